@@ -1,0 +1,23 @@
+"""Drizzle: a cloud game engine with time warp. This module is the API for game authors."""
+
+from drizzle.engine.columns import Solidness
+from drizzle.engine.game import Game, Options
+from drizzle.engine.objects import GameObject
+from drizzle.engine.rng import Random
+from drizzle.engine.scene import Canvas
+from drizzle.engine.sprite import Sprite
+from drizzle.engine.world import FRAME_RATE, World
+from drizzle.errors import DrizzleError
+
+__all__ = [
+    "FRAME_RATE",
+    "Canvas",
+    "DrizzleError",
+    "Game",
+    "GameObject",
+    "Options",
+    "Random",
+    "Solidness",
+    "Sprite",
+    "World",
+]

@@ -1,0 +1,3 @@
+from drizzle.commands import main
+
+main(prog_name="drizzle")

@@ -1,0 +1,1 @@
+"""The thin clients: a browser canvas, a pygame window and a bot."""

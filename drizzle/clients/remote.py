@@ -1,0 +1,96 @@
+"""A Python client's connection. Its thread answers echoes at once and keeps the newest frame."""
+
+import contextlib
+import threading
+import time
+from typing import NamedTuple
+
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.sync.client import ClientConnection, connect
+
+from drizzle import protocol, streaming
+from drizzle.engine.cells import Grid
+from drizzle.errors import DrizzleError, ProtocolError
+
+
+class Picture(NamedTuple):
+    tick: int
+    content: Grid
+    received_at: float
+
+
+class Remote:
+    def __init__(self, url: str) -> None:
+        self.start: protocol.Start | None = None
+        self.ended = False  # whether the server said that the game was over
+        self.error: DrizzleError | None = None
+        self.closed = threading.Event()
+        self._url = url
+        self._connection: ClientConnection | None = None
+        self._newest: Picture | None = None
+        self._changed = threading.Condition()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def next_picture(self, timeout_s: float) -> Picture | None:
+        """The newest frame not yet taken. Older ones are dropped, so there is never a burst."""
+        with self._changed:
+            if self._newest is None:
+                self._changed.wait(timeout_s)
+            picture, self._newest = self._newest, None
+        return picture
+
+    def send(self, message: protocol.FromClient) -> None:
+        if self._connection:
+            with contextlib.suppress(ConnectionClosed):
+                self._connection.send(protocol.encode(message))
+
+    def report(self, picture: Picture) -> None:
+        wait_ms = (time.perf_counter() - picture.received_at) * 1000
+        self.send(protocol.Shown(picture.tick, round(wait_ms, 1)))
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def _run(self) -> None:
+        try:
+            with connect(
+                self._url,
+                proxy=None,
+                ping_interval=None,
+                open_timeout=30,
+                close_timeout=0.2,
+                max_size=2**23,
+            ) as connection:
+                self._connection = connection
+                self._listen(connection)
+        except ConnectionClosed:
+            self.error = DrizzleError("The connection closed before the game ended.")
+        except InvalidStatus as error:
+            reason = error.response.body.decode(errors="replace").strip()[:200]
+            self.error = DrizzleError(f"The server refused the connection: {reason or error}")
+        except (OSError, WebSocketException) as error:
+            self.error = DrizzleError(f"Cannot reach a game at {self._url}: {error}.")
+        except DrizzleError as error:
+            self.error = error
+        finally:
+            self.closed.set()
+
+    def _listen(self, connection: ClientConnection) -> None:
+        start = protocol.decode_from_server(connection.recv())
+        if not isinstance(start, protocol.Start) or start.version != protocol.VERSION:
+            raise ProtocolError("The server speaks another version of the protocol.")
+        decoder = streaming.find(start.streaming).decoder()
+        self.start = start
+        while not self.ended:
+            message = protocol.decode_from_server(connection.recv())
+            received_at = time.perf_counter()
+            if isinstance(message, protocol.Echo):
+                self.send(message)
+            elif isinstance(message, protocol.Frame):
+                picture = Picture(message.tick, decoder.decode(message.payload), received_at)
+                with self._changed:
+                    self._newest = picture
+                    self._changed.notify()
+            else:
+                self.ended = isinstance(message, protocol.End)

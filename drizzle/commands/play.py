@@ -1,0 +1,116 @@
+"""`drizzle play`, `serve` and `connect`."""
+
+import contextlib
+import secrets
+import tempfile
+import threading
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from drizzle import games, streaming
+from drizzle.commands.terminal import PORT, Command
+from drizzle.latency.delay import MAX_RTT_MS, Delay
+from drizzle.latency.network import Network
+from drizzle.latency.sockets import LOOPBACK, address, listen
+from drizzle.processes import Child
+from drizzle.server.listener import Listener
+from drizzle.server.loop import Loop
+from drizzle.server.match import Match
+from drizzle.server.spec import MatchSpec, Result, ServerSpec, pacing, read_result
+
+DEFAULT_PORT = 9876
+
+_game = click.argument("game", default=games.DEFAULT_GAME)
+_time_warp = click.option("--time-warp", is_flag=True, help="Roll back for late input.")
+_streaming = click.option(
+    "--streaming",
+    "mode",
+    type=click.Choice(list(streaming.MODES)),
+    default=streaming.DEFAULT_MODE,
+    show_default=True,
+)
+
+
+def _summary(result: Result) -> str:
+    if result.status != "completed":
+        return f"The game did not finish ({result.reason}). {result.detail}".strip()
+    return f"Score {result.score}, at a round trip of {result.measurements.rtt_p50_ms} ms."
+
+
+@click.command(cls=Command)
+@_game
+@click.option(
+    "--latency",
+    type=click.IntRange(0, MAX_RTT_MS),
+    default=0,
+    metavar="MS",
+    help="Round-trip time to add.",
+)
+@_time_warp
+@_streaming
+def play(game: str, latency: int, time_warp: bool, mode: str) -> None:
+    """Try a condition: a server, the delay and a window, on this machine."""
+    from drizzle.clients.window import Window
+
+    games.load(game)
+    window, delay, ticket = Window(), Delay(latency), secrets.token_urlsafe()
+    timing = pacing(delay, latency)
+    match = MatchSpec(
+        game=game,
+        seed=secrets.randbits(32),
+        time_warp=time_warp,
+        streaming=mode,
+        countdown_ticks=max(MatchSpec().countdown_ticks, timing.shortest_countdown_ticks),
+        settle_ticks=timing.settle_ticks,
+    )
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        network = Network()
+        stack.callback(network.stop)
+        spec = ServerSpec(match=match, ticket=ticket, folder=folder, delay=delay)
+        server = Child("drizzle.server", spec)
+        stack.callback(server.stop)
+        network.open(ticket, server.answer()["port"], delay)
+        try:
+            window.play(network.local_url(ticket))
+        finally:
+            server.stop()
+            click.echo(_summary(read_result(Path(folder))))
+
+
+@click.command(cls=Command)
+@_game
+@click.option("--host", default=LOOPBACK, show_default=True, help="0.0.0.0 admits other machines.")
+@click.option("--port", type=PORT, default=DEFAULT_PORT, show_default=True)
+@_time_warp
+@_streaming
+def serve(game: str, host: str, port: int, time_warp: bool, mode: str) -> None:
+    """Serve a game to one player after another, until Ctrl+C."""
+    games.load(game)
+    sock = listen(host, port, "choose another with --port")
+    listener = Listener(sock, None, deflate=streaming.find(mode).deflate)
+    click.echo(f"Serving {game}. To play: drizzle connect {address(host, listener.port)}")
+    with contextlib.suppress(KeyboardInterrupt):
+        while True:
+            if link := listener.accept(0.2):
+                match = MatchSpec(
+                    game=game, seed=secrets.randbits(32), time_warp=time_warp, streaming=mode
+                )
+                loop = Loop(ServerSpec(match=match), Match(match), link, threading.Event())
+                click.echo(_summary(loop.run()))
+
+
+@click.command(cls=Command)
+@click.argument("server", metavar="HOST[:PORT]")
+def connect(server: str) -> None:
+    """Play on a `drizzle serve`, in a window."""
+    from drizzle.clients.window import Window
+
+    try:
+        parts = urlsplit(f"//{server}")
+        url = f"ws://{address(parts.hostname or LOOPBACK, parts.port or DEFAULT_PORT)}/"
+    except ValueError:
+        raise click.BadParameter(f"{server!r} is not HOST or HOST:PORT.") from None
+    Window().play(url)

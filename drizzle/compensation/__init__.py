@@ -1,0 +1,1 @@
+"""Latency compensation, one file a technique. No I/O and no clock."""

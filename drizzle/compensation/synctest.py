@@ -1,0 +1,65 @@
+"""Checks that a game is safe under rollback, by rolling back on every tick."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from drizzle.engine import columns
+from drizzle.engine.game import Game
+from drizzle.engine.inputs import KEYS, Event, KeyEvent
+from drizzle.engine.rng import Random
+from drizzle.engine.simulation import Simulation
+from drizzle.engine.state import State
+from drizzle.errors import GameError
+
+_USUAL_KEYS = KEYS[:5]
+
+
+def random_input(seed: int, tick: int) -> list[Event]:
+    random = Random(seed, "input", tick)
+    if not random.chance(0.3):
+        return []
+    return [
+        KeyEvent(random.choice(_USUAL_KEYS if random.chance(0.8) else KEYS), random.chance(0.6))
+    ]
+
+
+def synctest(game: Game, ticks: int, depth: int, seed: int) -> Iterator[int]:
+    """Yield each tick that replays to the same state; raise at the first that does not.
+
+    When the game ends, another begins with the next seed.
+    """
+    simulation = Simulation(game, seed)
+    history = deque([simulation.snapshot()], maxlen=depth + 1)
+    for done in range(ticks):
+        if history[0].end_reason is not None:
+            seed += 1
+            simulation = Simulation(game, seed)
+            history = deque([simulation.snapshot()], maxlen=depth + 1)
+        simulation.step(random_input(seed, simulation.state.tick + 1))
+        simulation.scene()  # Replays do not draw, so drawing that changes the world shows up.
+        history.append(simulation.snapshot())
+        simulation.restore(history[0])
+        for expected in list(history)[1:]:
+            simulation.step(random_input(seed, expected.tick))
+            if simulation.state.checksum() != expected.checksum():
+                raise GameError(
+                    f"Tick {expected.tick} (seed {seed}) came out differently when replayed: "
+                    f"{_difference(simulation, expected)}. Look for state outside declared "
+                    "fields, such as a global, a clock or the random module."
+                )
+        yield done + 1
+
+
+def _difference(simulation: Simulation, expected: State) -> str:
+    state = simulation.state
+    if state.count != expected.count:
+        return f"there were {expected.count} objects, and then {state.count}"
+    for row in range(state.count):
+        item = simulation.world._object(row)
+        if state.table[columns.ID, row] != expected.table[columns.ID, row]:
+            return f"another {type(item).__name__} exists"
+        for name, field in item._fields.items():
+            was, now = expected.table[field.column, row], state.table[field.column, row]
+            if was != now:
+                return f"{type(item).__name__}.{name} was {was:g}, and then {now:g}"
+    return "the score or the end differs" if state.score != expected.score else "the world differs"

@@ -1,0 +1,17 @@
+"""Time warp: input acts on the world that the player saw, however late it arrives."""
+
+from drizzle.compensation.technique import Technique
+
+WINDOW_TICKS = 300
+
+
+class TimeWarp(Technique):
+    def __init__(self, window_ticks: int = WINDOW_TICKS) -> None:
+        self._window_ticks = window_ticks
+
+    def step_for(self, stamp: int, head: int) -> int:
+        return stamp + 1
+
+    def last_closed(self, reported: int, head: int) -> int:
+        # Messages arrive in order, so all input stamped before frame T precedes report T.
+        return max(reported, head - self._window_ticks)

@@ -1,0 +1,105 @@
+"""A simulation that takes late input.
+
+Invariants:
+- Frame T shows the state after step T.
+- The *head* is the newest state, and is what gets streamed. It is speculative.
+- The *confirmed* state is the newest that no input can change. Results come from it alone.
+- There is a snapshot for every tick from the confirmed state to the head.
+- The head always equals a fresh run with every input so far in its step.
+- Inputs keep their order: none enters an earlier step than the one before it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+
+from drizzle.compensation.technique import Technique
+from drizzle.engine.inputs import Event
+from drizzle.engine.simulation import Simulation
+from drizzle.engine.state import State
+
+
+class PlacedInput(msgspec.Struct, frozen=True, array_like=True):
+    event: Event
+    stamped: int  # the frame on the player's screen
+    arrived: int  # the head's tick when the server took it
+    applied: int  # the step it entered
+
+
+class Rollback(NamedTuple):
+    depth: int
+    before: State  # the head as it had been streamed
+    after: State  # the same tick, corrected
+
+
+class Timeline:
+    def __init__(
+        self,
+        simulation: Simulation,
+        technique: Technique,
+        on_confirm: Callable[[State], None] = lambda state: None,
+    ) -> None:
+        self.simulation = simulation
+        self.confirmed = simulation.state.copy()
+        self.inputs: list[PlacedInput] = []
+        self.clamped = 0
+        self._technique = technique
+        self._on_confirm = on_confirm
+        self._snapshots = {0: self.confirmed}
+        self._events: defaultdict[int, list[Event]] = defaultdict(list)
+        self._reported = 0
+        self._earliest_late: int | None = None
+
+    @property
+    def head(self) -> State:
+        return self.simulation.state
+
+    def receive(self, event: Event, stamp: int) -> None:
+        """Take an input. A stamp before 0 is from the countdown, and counts as 0."""
+        head = self.head.tick
+        wanted = self._technique.step_for(max(stamp, 0), head)
+        earliest = max(self.confirmed.tick + 1, self.inputs[-1].applied if self.inputs else 0)
+        step = min(max(wanted, earliest), head + 1)
+        self.clamped += step != wanted
+        self.place(PlacedInput(event, stamp, head, step))
+
+    def place(self, placed: PlacedInput) -> None:
+        self.inputs.append(placed)
+        self._events[placed.applied].append(placed.event)
+        if placed.applied <= self.head.tick and self._earliest_late is None:
+            self._earliest_late = placed.applied
+
+    def report(self, tick: int) -> None:
+        """The client has shown this frame."""
+        self._reported = max(self._reported, min(tick, self.head.tick))
+
+    def advance(self) -> Rollback | None:
+        """Correct the past if late input came, then step the head."""
+        rollback = self.replay_late_input()
+        self._step()
+        self._confirm()
+        return rollback
+
+    def replay_late_input(self) -> Rollback | None:
+        if self._earliest_late is None:
+            return None
+        before, first = self.head, self._earliest_late
+        self._earliest_late = None
+        self.simulation.restore(self._snapshots[first - 1])
+        while self.head.tick < before.tick:
+            self._step()
+        return Rollback(before.tick - first + 1, before, self._snapshots[before.tick])
+
+    def _step(self) -> None:
+        self.simulation.step(self._events.get(self.head.tick + 1, ()))
+        self._snapshots[self.head.tick] = self.simulation.snapshot()
+
+    def _confirm(self) -> None:
+        closed = self._technique.last_closed(self._reported, self.head.tick)
+        for tick in range(self.confirmed.tick + 1, closed + 1):
+            del self._snapshots[tick - 1]
+            self._events.pop(tick, None)
+            self.confirmed = self._snapshots[tick]
+            self._on_confirm(self.confirmed)

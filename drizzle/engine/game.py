@@ -1,0 +1,60 @@
+"""A game: its rules, sprites and options."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import msgspec
+
+from drizzle.engine.cells import COLUMNS, ROWS
+from drizzle.errors import GameError
+
+if TYPE_CHECKING:
+    from drizzle.engine.scene import Canvas
+    from drizzle.engine.sprite import Sprite
+    from drizzle.engine.world import World
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Extend this with annotated fields, each with a default, to give a game options."""
+
+
+class Game:
+    """A game holds no state of its own: whatever changes lives in objects, where it rolls back."""
+
+    title: ClassVar[str] = "Untitled"
+    rules_version: ClassVar[int] = 1
+    """Raise it when the same input would play out differently. Recordings store it."""
+
+    sprites: ClassVar[Mapping[str, Sprite]] = {}
+    world_size: ClassVar[tuple[int, int]] = (COLUMNS, ROWS)
+
+    options: Options = Options()
+
+    def __init__(self, **options: Any) -> None:
+        try:
+            chosen = msgspec.convert(options, type(self.options))
+        except msgspec.ValidationError as error:
+            raise GameError(f"Wrong options for {self.title}: {error}.") from None
+        object.__setattr__(self, "options", chosen)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise GameError(
+            f"A Game cannot keep {name!r}, because a rollback would not restore it. "
+            "Make it a field of a GameObject."
+        )
+
+    @property
+    def instructions(self) -> str:
+        """How to play, in Markdown."""
+        return ""
+
+    def on_start(self, world: World) -> None:
+        """Spawn the first objects."""
+
+    def on_step(self, world: World) -> None:
+        """Called on every tick, before the objects' `on_step`."""
+
+    def draw(self, world: World, canvas: Canvas) -> None:
+        """Write text over the objects. It must not change the world."""

@@ -1,0 +1,192 @@
+"""The class that authors extend. An instance is a handle on one row of the object table."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import zlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from drizzle.engine import columns
+from drizzle.engine.columns import Solidness
+from drizzle.engine.rng import Random
+from drizzle.errors import GameError
+
+if TYPE_CHECKING:
+    from drizzle.engine.world import World
+
+_FIELD_TYPES: dict[str, Callable[[Any], Any]] = {"int": int, "float": float, "bool": bool}
+
+
+class Field:
+    """An attribute that lives in a column."""
+
+    def __init__(self, name: str, column: int, read: Callable[[Any], Any]) -> None:
+        self.name, self.column, self.read = name, column, read
+
+    def __get__(self, item: GameObject | None, owner: type) -> Any:
+        if item is None:
+            return self
+        return self.read(item.world._state.table.item(self.column, item._row))
+
+    def write(self, item: GameObject, value: Any) -> None:
+        try:
+            valid = math.isfinite(value) and self.read(value) == value
+        except (TypeError, ValueError):
+            valid = False
+        if not valid:
+            raise GameError(
+                f"{type(item).__name__}.{self.name} is declared {self.read.__name__}, "
+                f"and cannot be set to {value!r}."
+            )
+        item.world._state.table[self.column, item._row] = value
+
+
+class _SpriteField(Field):
+    """Setting the sprite restarts its animation and sizes the object's box."""
+
+    def __get__(self, item: GameObject | None, owner: type) -> Any:
+        number = super().__get__(item, owner)
+        if item is None:
+            return number
+        return None if number == columns.NO_SPRITE else item.world._atlas.names[number]
+
+    def write(self, item: GameObject, value: str | None) -> None:
+        atlas, state = item.world._atlas, item.world._state
+        number = columns.NO_SPRITE if value is None else atlas.number(value)
+        width, height = item.box or ((0, 0) if value is None else atlas.size[:, number])
+        row = state.table[:, item._row]
+        row[columns.SPRITE], row[columns.ANIMATED_FROM] = number, state.tick
+        row[columns.HALF_SIZE] = width / 2, height / 2
+
+
+_BUILT_IN = [
+    Field("x", columns.X, float),
+    Field("y", columns.Y, float),
+    Field("vx", columns.VX, float),
+    Field("vy", columns.VY, float),
+    Field("ax", columns.AX, float),
+    Field("ay", columns.AY, float),
+    Field("altitude", columns.ALTITUDE, int),
+    Field("solidness", columns.SOLIDNESS, Solidness),
+    Field("visible", columns.VISIBLE, bool),
+    _SpriteField("sprite", columns.SPRITE, int),
+]
+
+
+class GameObject:
+    """A thing in the world. Declare its state as annotated `int`, `float` or `bool` fields.
+
+    A handle is good until the handler that got it returns. Positions are the object's centre,
+    in cells; velocities are in cells a tick.
+    """
+
+    __slots__ = ("_row", "world")
+
+    world: World
+    _row: int
+
+    x: float
+    y: float
+    vx: float
+    vy: float
+    ax: float
+    ay: float
+    altitude: int
+    solidness: Solidness
+    visible: bool
+    sprite: str | None
+
+    box: ClassVar[tuple[float, float] | None] = None
+    """The width and height that collide, if not the sprite's."""
+
+    collides_with: ClassVar[tuple[type[GameObject], ...]] = ()
+    """The classes that `on_collision` hears of; empty for all."""
+
+    _fields: ClassVar[dict[str, Field]] = {field.name: field for field in _BUILT_IN}
+    _defaults: ClassVar[dict[str, Any]] = {
+        "solidness": Solidness.SOFT,
+        "visible": True,
+        "sprite": None,
+    }
+    _column_count: ClassVar[int] = columns.FIRST_DECLARED
+    _kind: ClassVar[int]
+
+    def __init_subclass__(cls) -> None:
+        if sum(issubclass(base, GameObject) for base in cls.__bases__) > 1:
+            raise GameError(f"{cls.__name__} may extend only one GameObject class.")
+        # A hash, not a counter: the number is in checksums, so it cannot depend on import order.
+        cls._kind = zlib.crc32(cls.__qualname__.encode())
+        cls._fields, cls._defaults = dict(cls._fields), dict(cls._defaults)
+        for name, annotation in inspect.get_annotations(cls).items():
+            if name not in cls._fields and "ClassVar" not in str(annotation):
+                cls._declare(name, getattr(annotation, "__name__", str(annotation)))
+        for name, field in cls._fields.items():
+            if name in vars(cls):
+                cls._defaults[name] = vars(cls)[name]
+            setattr(cls, name, field)
+
+    @classmethod
+    def _declare(cls, name: str, type_name: str) -> None:
+        if hasattr(GameObject, name):
+            raise GameError(f"{cls.__name__}.{name}: the engine uses that name. Choose another.")
+        if type_name not in _FIELD_TYPES:
+            raise GameError(
+                f"{cls.__name__}.{name} is declared {type_name}. A field is int, float or bool; "
+                "mark a constant ClassVar."
+            )
+        cls._fields[name] = Field(name, cls._column_count, _FIELD_TYPES[type_name])
+        cls._column_count += 1
+
+    def __init__(self) -> None:
+        raise GameError(f"Make objects with world.spawn({type(self).__name__}).")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        field = self._fields.get(name)
+        if field is None:
+            raise GameError(
+                f"{type(self).__name__} has no field {name!r}, so a rollback would not restore "
+                f"it. Declare it in the class, such as `{name}: int = 0`."
+            )
+        field.write(self, value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GameObject) and self.id == other.id
+
+    def __hash__(self) -> int:
+        return self.id
+
+    @property
+    def id(self) -> int:
+        """A number that stays the same when a rollback spawns the object again."""
+        return int(self.world._state.table.item(columns.ID, self._row))
+
+    @property
+    def age(self) -> int:
+        """Ticks since the object was spawned."""
+        state = self.world._state
+        return state.tick - int(state.table.item(columns.BORN, self._row))
+
+    def random(self, name: str) -> Random:
+        """Numbers that depend on this object and `name`, but not on the tick."""
+        return Random(self.world._seed, name, "object", self.id)
+
+    def destroy(self) -> None:
+        """Remove the object. It hears of no further event."""
+        self.world._destroyed.add(self._row)
+
+    def on_spawn(self) -> None:
+        """Called once, when the object's fields have been set."""
+
+    def on_key(self, key: str, pressed: bool) -> None:
+        """Called for each key that goes down or up, before `on_step`."""
+
+    def on_step(self) -> None:
+        """Called on every tick, before objects move."""
+
+    def on_collision(self, other: GameObject) -> None:
+        """Called on each tick in which the paths of the two objects' boxes overlap."""
+
+    def on_out(self) -> None:
+        """Called when the object's box has moved wholly out of the world."""

@@ -1,0 +1,71 @@
+"""Animated text sprites, and the atlas that lets NumPy draw many at once."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from drizzle.engine import cells
+from drizzle.errors import GameError
+
+
+class Sprite:
+    """Frames of text. Each frame is a sequence of rows; short rows are left empty at the end.
+
+    `color` is one colour, or one for each frame. `paint` gives single characters their own.
+    Each frame shows for `slowdown` ticks; 0 holds the first. `transparent` is not drawn.
+    """
+
+    def __init__(
+        self,
+        *frames: Sequence[str],
+        color: str | Sequence[str] = "white",
+        paint: Mapping[str, str] | None = None,
+        slowdown: int = 1,
+        transparent: str | None = " ",
+    ) -> None:
+        if any(isinstance(frame, str) for frame in frames):
+            raise GameError('A sprite\'s frame is a list of rows, such as ["<o>"], not a string.')
+        colors = [color] * len(frames) if isinstance(color, str) else color
+        if len(colors) != len(frames):
+            raise GameError(f"The sprite has {len(frames)} frames but {len(colors)} colours.")
+        if slowdown < 0:
+            raise GameError(f"A sprite's slowdown is 0 or more, not {slowdown}.")
+        self.frames = len(frames)
+        self.width = max((len(row) for frame in frames for row in frame), default=0)
+        self.height = max(map(len, frames), default=0)
+        self.slowdown = slowdown
+        if not self.width:
+            raise GameError("A sprite needs at least one character.")
+        self._cells = np.zeros((self.frames, self.height, self.width), np.uint16)
+        for number, (frame, frame_color) in enumerate(zip(frames, colors, strict=True)):
+            for y, row in enumerate(frame):
+                for x, (character, code) in enumerate(zip(row, cells.encode(row), strict=True)):
+                    if character != transparent:
+                        shade = cells.color_number((paint or {}).get(character, frame_color))
+                        self._cells[number, y, x] = shade << 8 | code
+
+
+class Atlas:
+    """A game's sprites, numbered, with the drawn cells of all their frames in flat arrays."""
+
+    def __init__(self, sprites: Mapping[str, Sprite]) -> None:
+        self.names = sorted(sprites)
+        self.sprites = [sprites[name] for name in self.names]
+        self.frames = np.array([sprite.frames for sprite in self.sprites], np.intp)
+        self.slowdown = np.array([sprite.slowdown or 2**30 for sprite in self.sprites], np.intp)
+        self.size = np.array([(s.width, s.height) for s in self.sprites], float).reshape(-1, 2).T
+        self.first_picture = self.frames.cumsum() - self.frames
+        self.pictures = [picture for sprite in self.sprites for picture in sprite._cells]
+        drawn = [(*picture.nonzero(), picture[picture > 0]) for picture in self.pictures]
+        self.count = np.array([len(part[0]) for part in drawn], np.intp)
+        self.start = self.count.cumsum() - self.count
+        self.dy, self.dx, values = (
+            np.concatenate([np.empty(0, np.intp), *(part[i] for part in drawn)]) for i in range(3)
+        )
+        self.values = values.astype(np.uint16)
+
+    def number(self, name: str) -> int:
+        if name not in self.names:
+            known = ", ".join(self.names) or "none"
+            raise GameError(f"The game has no sprite {name!r}. Its sprites are: {known}.")
+        return self.names.index(name)

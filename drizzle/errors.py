@@ -1,0 +1,21 @@
+"""The errors that Drizzle reports to people. Each message names its cause."""
+
+
+class DrizzleError(Exception):
+    """Something that the user can mend; shown without a traceback."""
+
+
+class GameError(DrizzleError):
+    """A game misuses the engine."""
+
+
+class ProtocolError(DrizzleError):
+    """The peer sent bytes that are not a valid message or frame."""
+
+
+class RecordingError(DrizzleError):
+    """A recording cannot be read, or does not replay to its stored states."""
+
+
+class LatencyError(DrizzleError):
+    """Latency cannot be added as requested."""

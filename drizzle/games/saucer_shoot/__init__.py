@@ -1,0 +1,1 @@
+"""Cloud Saucer Shoot, the game of the two papers."""

@@ -1,0 +1,63 @@
+"""The rules of the 2019 paper: ever more saucers, and one hit destroys the ship."""
+
+from drizzle import FRAME_RATE, Canvas, Game, World
+from drizzle.games.saucer_shoot.objects import BOTTOM_LANE, TOP_LANE, Ship, Star, launch_saucer
+from drizzle.games.saucer_shoot.sprites import SPRITES
+
+_MIDDLE_LANE = 12
+_STARS = (("far star", 12, -1 / 8), ("near star", 6, -1 / 3))  # sprite, count, speed
+
+# The paper says only that saucers grow in number. The curve is ours: it starts gently.
+_FIRST_RATE = 0.6  # saucers a second
+_RATE_GROWTH = 0.02  # so many more a second, for each second played
+_CALM_SECONDS = 8  # until then saucers fly level, so that a ship that keeps firing is safe
+_STEEPEST_DRIFT = 8  # lanes across the screen
+
+
+def saucers_by(tick: int) -> int:
+    """How many saucers have been launched by this tick."""
+    seconds = tick / FRAME_RATE
+    return int(_FIRST_RATE * seconds + _RATE_GROWTH * seconds * seconds * (1 + seconds / 60))
+
+
+class SaucerShoot(Game):
+    title = "Cloud Saucer Shoot"
+    sprites = SPRITES
+
+    @property
+    def instructions(self) -> str:
+        return (
+            "You fly the blue ship on the left. Green saucers rush in from the right, more and "
+            "more of them. Shoot as many as you can.\n\n"
+            "- `↑` and `↓` move the ship.\n"
+            "- `Space` fires. Hold it down to keep firing.\n"
+            "- You get 10 points for each saucer and 1 point for each second alive.\n"
+            "- If a saucer hits your ship, the game ends.\n"
+        )
+
+    def on_start(self, world: World) -> None:
+        world.spawn(Ship, x=6, y=_MIDDLE_LANE)
+        random = world.random("stars")
+        for sprite, count, speed in _STARS:
+            for _ in range(count):
+                x, y = random.integer(0, world.width - 1), random.integer(1, world.height - 1)
+                world.spawn(Star, sprite=sprite, x=x + 0.5, y=y + 0.5, vx=speed)
+
+    def on_step(self, world: World) -> None:
+        if world.tick % FRAME_RATE == 0:
+            world.score += 1
+        due = 0 if world.over else saucers_by(world.tick) - saucers_by(world.tick - 1)
+        if not due:
+            return
+        random = world.random("saucers")
+        reach = 4 + int(world.seconds / 3)
+        steepest = min(max(int((world.seconds - _CALM_SECONDS) / 2), 0), _STEEPEST_DRIFT)
+        for _ in range(due):
+            lane = random.integer(
+                max(_MIDDLE_LANE - reach, TOP_LANE), min(_MIDDLE_LANE + reach, BOTTOM_LANE)
+            )
+            last_lane = lane + random.integer(-steepest, steepest)
+            launch_saucer(world, lane, min(max(last_lane, TOP_LANE), BOTTOM_LANE))
+
+    def draw(self, world: World, canvas: Canvas) -> None:
+        canvas.text(1, 0, f"SCORE {world.score}", "white")

@@ -1,0 +1,98 @@
+"""The ship, its bullets, the saucers and the scenery."""
+
+from drizzle import GameObject, Solidness, World
+from drizzle.games.saucer_shoot.sprites import BLAST_TICKS
+
+TOP_LANE, BOTTOM_LANE = 2, 23  # for the centre of a two-row sprite; row 0 holds the score
+TICKS_A_ROW = 2
+RELOAD_TICKS = 4
+SAUCER_POINTS = 10
+SAUCER_WIDTH = 9
+SAUCER_SPEED = 80 / 24  # cells a tick: the screen in 800 ms
+
+# Boxes are half a row lower than their two-row sprites. A sprite is drawn at the nearest row, so
+# two boxes then overlap exactly when the sprites are drawn on a shared row.
+_BOX_HEIGHT = 1.5
+
+
+class Star(GameObject):
+    solidness = Solidness.SPECTRAL
+    altitude = -1
+
+    def on_out(self) -> None:
+        self.x += self.world.width + 1
+
+
+class Blast(GameObject):
+    sprite = "blast"
+    solidness = Solidness.SPECTRAL
+    altitude = 2
+
+    def on_step(self) -> None:
+        if self.age >= BLAST_TICKS:
+            self.destroy()
+
+
+def explode(item: GameObject) -> None:
+    item.world.spawn(Blast, x=item.x, y=item.y)
+    item.destroy()
+
+
+class Saucer(GameObject):
+    sprite = "saucer"
+    box = (SAUCER_WIDTH, _BOX_HEIGHT)
+    altitude = 1
+    vx = -SAUCER_SPEED
+
+    def on_out(self) -> None:
+        self.destroy()
+
+
+def launch_saucer(world: World, lane: int, last_lane: int) -> None:
+    """A saucer that enters in one lane and has reached another at the left edge."""
+    drift = (last_lane - lane) * SAUCER_SPEED / (world.width + SAUCER_WIDTH + 4)
+    world.spawn(Saucer, x=world.width + SAUCER_WIDTH / 2, y=lane, vy=drift)
+
+
+class Bullet(GameObject):
+    sprite = "bullet"
+    box = (2, _BOX_HEIGHT)
+    collides_with = (Saucer,)
+    vx = 2.0
+
+    def on_collision(self, other: GameObject) -> None:
+        self.world.score += SAUCER_POINTS
+        explode(other)
+        self.destroy()
+
+    def on_out(self) -> None:
+        self.destroy()
+
+
+class Ship(GameObject):
+    sprite = "ship"
+    box = (6, _BOX_HEIGHT)
+    collides_with = (Saucer,)
+    altitude = 1
+
+    moves_at: int = 0
+    fires_at: int = 0
+
+    def on_step(self) -> None:
+        world = self.world
+        self.vy = 0
+        if world.over:
+            return
+        direction = world.is_down("down") - world.is_down("up")
+        if direction and world.tick >= self.moves_at:
+            self.moves_at = world.tick + TICKS_A_ROW
+            self.vy = direction if TOP_LANE <= self.y + direction <= BOTTOM_LANE else 0
+        if world.is_down("space") and world.tick >= self.fires_at:
+            self.fires_at = world.tick + RELOAD_TICKS
+            world.spawn(Bullet, x=self.x + 2, y=self.y + self.vy)
+
+    def on_collision(self, other: GameObject) -> None:
+        if not self.world.over:
+            explode(other)
+            explode(self)
+            self.world.end("destroyed")

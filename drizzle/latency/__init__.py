@@ -1,0 +1,1 @@
+"""Added latency: the gateway, and the back ends that delay its traffic."""

@@ -1,0 +1,48 @@
+"""How long to hold bytes, and whether a connection was held as asked. No I/O and no clock."""
+
+import math
+import random
+import statistics
+from collections.abc import Sequence
+
+import msgspec
+
+MAX_RTT_MS = 5000
+
+
+class Delay(msgspec.Struct, frozen=True):
+    """Added round-trip time. Each direction gets half of it, and half of the jitter."""
+
+    rtt_ms: float = 0
+    jitter_ms: float = 0  # the round trip stays within this much either side
+    seed: int = 0
+
+
+class DelayLine:
+    """One direction of a connection. Nothing overtakes what came before it."""
+
+    def __init__(self, delay: Delay, direction: str) -> None:
+        self._delay = delay
+        self._random = random.Random(f"{delay.seed}/{direction}")
+        self._last_due = -math.inf
+
+    def due(self, arrived: float) -> float:
+        """When to pass on what arrived at this time, in seconds."""
+        jitter_ms = self._delay.jitter_ms * (2 * self._random.random() - 1)
+        hold_s = max(self._delay.rtt_ms + jitter_ms, 0) / 2000
+        self._last_due = max(self._last_due, arrived + hold_s)
+        return self._last_due
+
+
+def latency_fault(round_trips_ms: Sequence[float], delay: Delay, tolerance_ms: float) -> str | None:
+    """Why these round trips do not show the delay, or None if they do."""
+    if not round_trips_ms:
+        return "No echo came back during the countdown."
+    median = statistics.median(round_trips_ms)
+    measured = f"The round trip was {median:.0f} ms, with {delay.rtt_ms:g} ms to be added"
+    # A network only ever adds time, so the lower bound needs no tolerance but the clock's.
+    if median < delay.rtt_ms - delay.jitter_ms - 2:
+        return f"{measured}: the delay is missing."
+    if median > delay.rtt_ms + delay.jitter_ms + tolerance_ms:
+        return f"{measured}: the machine or the network is too slow or too busy."
+    return None

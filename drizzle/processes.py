@@ -1,0 +1,139 @@
+"""Child processes that never outlive their parent.
+
+Parent and child exchange JSON lines over the child's standard input and output. When the parent
+dies, however it dies, the pipe closes and the child leaves.
+"""
+
+import contextlib
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import IO, Any, cast
+
+import msgspec
+
+from drizzle.errors import DrizzleError
+
+Message = dict[str, Any]
+
+_START_TIMEOUT_S = 60
+
+
+class Child:
+    """The parent's handle on `python -m module`."""
+
+    def __init__(self, module: str, first_message: object, log: Path | None = None) -> None:
+        self._module = module
+        self._log = log
+        self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        # OpenBLAS would start a spinning thread for each core, and disturb live games.
+        environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+        with log.open("ab") if log else contextlib.nullcontext() as errors:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", module],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env=environment,
+            )
+        self._stdin = cast(IO[bytes], self._process.stdin)
+        threading.Thread(target=self._read, daemon=True).start()
+        self.send(first_message)
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: object) -> None:
+        with contextlib.suppress(OSError, ValueError):  # A dead child shows in `alive`.
+            self._stdin.write(msgspec.json.encode(message) + b"\n")
+            self._stdin.flush()
+
+    def poll(self) -> Message | None:
+        """The child's next message, if one is waiting."""
+        return None if self._messages.empty() else self._messages.get()
+
+    def answer(self) -> Message:
+        """Wait for the child's next message. An `error` in it, or its death, is raised."""
+        try:
+            message = self._messages.get(timeout=_START_TIMEOUT_S)
+        except queue.Empty:
+            message = None
+        if message is None:
+            self._messages.put(None)
+            see = f" See {self._log}." if self._log else ""
+            raise DrizzleError(f"The process {self._module} stopped without answering.{see}")
+        if "error" in message:
+            raise DrizzleError(message["error"])
+        return message
+
+    def dismiss(self) -> None:
+        """Ask the child to leave, without waiting."""
+        with contextlib.suppress(OSError):
+            self._stdin.close()
+
+    def stop(self, grace_s: float = 1.5) -> None:
+        self.dismiss()
+        try:
+            self._process.wait(grace_s)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def _read(self) -> None:
+        with cast(IO[bytes], self._process.stdout) as lines:
+            for line in lines:
+                with contextlib.suppress(msgspec.DecodeError):
+                    self._messages.put(msgspec.json.decode(line, type=Message))
+        self._messages.put(None)
+
+
+class Parent:
+    """The child's end. Once the parent has gone, the child has `grace_s` to tidy up."""
+
+    def __init__(self, grace_s: float = 1.0) -> None:
+        # Ctrl+C reaches every process of the terminal; only the topmost acts on it.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        self.gone = threading.Event()
+        self._grace_s = grace_s
+        self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        self._send_lock = threading.Lock()
+        # The pipes move off the standard streams. A stray print must not reach the parent, and
+        # on Windows a blocked read of standard input stalls the loading of DLLs.
+        self._in, self._out = os.dup(0), os.dup(1)
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def receive(self, timeout_s: float | None = None) -> Message | None:
+        """The parent's next message; None if it has gone or the time is up."""
+        try:
+            return self._messages.get(timeout=timeout_s)
+        except queue.Empty:
+            return None
+
+    def send(self, **message: object) -> None:
+        with self._send_lock, contextlib.suppress(OSError):
+            os.write(self._out, msgspec.json.encode(message) + b"\n")
+
+    def _watch(self) -> None:
+        pending = b""
+        with contextlib.suppress(OSError):
+            while data := os.read(self._in, 65536):
+                *lines, pending = (pending + data).split(b"\n")
+                for line in lines:
+                    self._messages.put(msgspec.json.decode(line))
+        self.gone.set()
+        self._messages.put(None)
+        time.sleep(self._grace_s)
+        os._exit(0)

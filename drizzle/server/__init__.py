@@ -1,0 +1,1 @@
+"""The game server: a match, its real-time loop, telemetry and recordings."""

@@ -1,0 +1,121 @@
+"""Runs a match in real time over a link."""
+
+import threading
+import time
+import traceback
+from pathlib import Path
+
+import msgspec
+
+from drizzle import protocol
+from drizzle.durable import write_durably
+from drizzle.engine.world import FRAME_RATE
+from drizzle.latency.delay import latency_fault
+from drizzle.server.link import Link
+from drizzle.server.match import Match
+from drizzle.server.spec import RECORDING_FILE, RESULT_FILE, STARTED_FILE, Result, ServerSpec
+
+SILENCE_S = 2.0
+_TICK_S = 1 / FRAME_RATE
+
+
+def store(spec: ServerSpec, match: Match, result: Result) -> Result:
+    """The result goes last: when it exists, so does the recording."""
+    if spec.folder:
+        if result.started:
+            write_durably(Path(spec.folder, RECORDING_FILE), match.recording().to_bytes())
+        write_durably(Path(spec.folder, RESULT_FILE), msgspec.json.encode(result))
+    return result
+
+
+class Loop:
+    def __init__(self, spec: ServerSpec, match: Match, link: Link, stop: threading.Event) -> None:
+        self._spec, self._match, self._link, self._stop = spec, match, link, stop
+        self._one_way_s = spec.delay.rtt_ms / 2000 if spec.delay else 0.0
+        self._countdown_round_trips: list[float] = []
+        self._left: str | None = None
+        self._heard_at = 0.0
+        self._result: Result | None = None
+
+    def run(self) -> Result:
+        """Play to the end. It returns as the client learns of that, whatever the latency."""
+        try:
+            unfinished = self._play()
+        except Exception:
+            unfinished = self._match.cut_short("failed", "server_error", traceback.format_exc())
+        if self._result is None:
+            assert unfinished is not None
+            self._result = store(self._spec, self._match, unfinished)
+        elif unfinished is None:
+            self._link.send(protocol.End())
+            self._stop.wait(self._one_way_s)
+        self._link.close()
+        return self._result
+
+    def _play(self) -> Result | None:
+        match, link = self._match, self._link
+        link.send(match.start_message())
+        deadline = time.perf_counter() + self._spec.lead_in_s
+        self._stop.wait(self._spec.lead_in_s - _TICK_S)
+        self._heard_at = deadline + 2 * self._one_way_s
+        while not match.finished:
+            time.sleep(max(deadline - time.perf_counter(), 0))
+            now = time.perf_counter()
+            self._take_messages()
+            if match.decided and self._result is None:
+                self._result = store(self._spec, match, match.result())
+            if unfinished := self._interruption(now) or self._pass_tick_zero():
+                return unfinished
+            for message in match.advance():
+                link.send(message)
+            if match.tick >= 0:
+                match.telemetry.tick_lateness_ms.append((now - deadline) * 1000)
+                match.telemetry.sent.append((now, link.bytes_sent))
+            # After a stall the game resumes at its own pace: no burst of ticks to catch up.
+            deadline = max(deadline, now - _TICK_S / 2) + _TICK_S
+        self._result = self._result or store(self._spec, match, match.result())
+        return None
+
+    def _take_messages(self) -> None:
+        match = self._match
+        for arrived, message in self._link.received():
+            if isinstance(message, protocol.Echo):
+                if (rtt_ms := self._link.round_trip_ms(message, arrived)) is None:
+                    continue
+                if match.tick < 0:
+                    self._countdown_round_trips.append(rtt_ms)
+                else:
+                    match.telemetry.round_trips.append((match.tick, round(rtt_ms, 2)))
+            elif isinstance(message, protocol.Leave):
+                self._left = message.reason
+            else:
+                # A frozen page still answers echoes, so only frame reports break the silence.
+                if isinstance(message, protocol.Shown):
+                    self._heard_at = max(self._heard_at, arrived)
+                match.receive(message, arrived)
+
+    def _interruption(self, now: float) -> Result | None:
+        match = self._match
+        if self._stop.is_set():
+            return match.cut_short("interrupted", "server_stopped")
+        if self._link.fault:
+            return match.cut_short("failed", "protocol_error", str(self._link.fault))
+        if self._link.closed.is_set():
+            self._take_messages()  # Its last words may have come since the tick began.
+            return match.cut_short("interrupted", self._left or "disconnected")
+        if self._left or now - self._heard_at > SILENCE_S:
+            return match.cut_short("interrupted", self._left or "silence")
+        return None
+
+    def _pass_tick_zero(self) -> Result | None:
+        spec = self._spec
+        if self._match.tick != -1:
+            return None
+        fault = spec.delay and latency_fault(
+            self._countdown_round_trips, spec.delay, spec.tolerance_ms
+        )
+        if fault:
+            return self._match.cut_short("failed", "latency_check", fault)
+        if spec.folder:
+            Path(spec.folder, STARTED_FILE).touch()
+        return None

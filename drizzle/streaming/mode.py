@@ -1,0 +1,22 @@
+"""The interface of a streaming mode."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from drizzle.engine.cells import Grid
+from drizzle.engine.scene import Scene
+
+
+class Encoder(Protocol):
+    def encode(self, scene: Scene) -> bytes: ...
+
+
+class Decoder(Protocol):
+    def decode(self, payload: bytes) -> Grid:
+        """Every payload must be decoded, in order, whether or not it is drawn."""
+
+
+class Mode(NamedTuple):
+    encoder: Callable[[], Encoder]
+    decoder: Callable[[], Decoder]
+    deflate: bool  # whether the connection compresses it
