@@ -110,7 +110,7 @@ class Parent:
         # The pipes move off the standard streams. A stray print must not reach the parent, and
         # on Windows a blocked read of standard input stalls the loading of DLLs.
         self._in, self._out = os.dup(0), os.dup(1)
-        with open(os.devnull, "rb") as nothing:
+        with Path(os.devnull).open("rb") as nothing:
             os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
         threading.Thread(target=self._watch, daemon=True).start()

@@ -57,7 +57,7 @@ class Atlas:
         self.first_picture = self.frames.cumsum() - self.frames
         self.pictures = [picture for sprite in self.sprites for picture in sprite._cells]
         drawn = [(*picture.nonzero(), picture[picture > 0]) for picture in self.pictures]
-        self.count = np.array([len(part[0]) for part in drawn], np.intp)
+        self.count = np.array([np.count_nonzero(each) for each in self.pictures], np.intp)
         self.start = self.count.cumsum() - self.count
         self.dy, self.dx, values = (
             np.concatenate([np.empty(0, np.intp), *(part[i] for part in drawn)]) for i in range(3)

@@ -69,8 +69,7 @@ class Reactor:
         sock.close()
 
     def stop(self) -> None:
-        self._running = False
-        self.call(lambda: None)
+        self.call(partial(setattr, self, "_running", False))  # after the calls that are waiting
         self._thread.join()
         self.scheduler.stop()
         for key in list(self._selector.get_map().values()):

@@ -1,0 +1,11 @@
+"""Installs what is needed and runs the tests. Options go to pytest."""
+
+import os
+import sys
+
+from environment import ROOT, hand_over, prepare
+
+if __name__ == "__main__":
+    prepare("[dev]")
+    os.chdir(ROOT)
+    hand_over("-m", "pytest", *sys.argv[1:])

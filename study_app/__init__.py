@@ -1,0 +1,28 @@
+"""Drizzle Study: runs user studies of latency in games."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+__all__ = ["create_app"]
+
+
+def create_app(folder: str | os.PathLike[str] | None = None) -> Flask:
+    """The study in `folder`, else in `$DRIZZLE_INSTANCE`, else in `./instance`.
+
+    It starts nothing and writes nothing: the first request opens the study.
+    """
+    # Imported here, so that the orchestrator and most commands start without the web stack.
+    from study_app.commands import main
+    from study_app.folder import StudyFolder
+    from study_app.site import Site
+    from study_app.web import build_app
+
+    app = build_app(Site(StudyFolder.locate(folder)))
+    for command in main.commands.values():
+        app.cli.add_command(command)
+    return app

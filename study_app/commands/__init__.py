@@ -1,0 +1,16 @@
+"""The `drizzle-study` command. `flask` has the same subcommands."""
+
+import click
+
+from study_app.commands import data, serve, setup
+
+
+@click.group(
+    commands=[setup.init, setup.check, setup.reset_password, serve.serve, data.export_results]
+)
+@click.version_option(package_name="drizzle-study")
+def main() -> None:
+    """Run a user study of latency in games.
+
+    The study's folder is $DRIZZLE_INSTANCE, or else ./instance.
+    """

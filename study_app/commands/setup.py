@@ -1,0 +1,49 @@
+"""`init`, `check` and `reset-password`."""
+
+import os
+
+import click
+
+from drizzle.commands.terminal import Command
+from study_app.commands.context import study_folder
+from study_app.database import Database
+from study_app.design.factors import show_level
+from study_app.design.studyfile import load_study, write_missing_files
+from study_app.errors import StudyError
+from study_app.orchestrator.machine import check_machine
+from study_app.workflow import password
+
+
+@click.command(cls=Command)
+def init() -> None:
+    """Write a commented study.toml and consent.md."""
+    folder = study_folder().create()
+    written = write_missing_files(folder)
+    if folder.study_file not in written:
+        click.echo(f"{folder.study_file} exists, and was left as it is.")
+    for path in written:
+        click.echo(f"Wrote {path}")
+    click.echo("Put your approved text in consent.md, then run `drizzle-study serve`.")
+
+
+@click.command(cls=Command)
+def check() -> None:
+    """Validate the study file and this machine's set-up."""
+    folder = study_folder()
+    study = load_study(folder)
+    settings = study.settings
+    click.echo(f"{settings.title}, in {folder.path}")
+    for name, levels in settings.design.factors.items():
+        click.echo(f"  {name}: {', '.join(map(show_level, levels))}")
+    click.echo(f"  {study.session_count} sessions in {settings.design.order} order")
+    if not os.access(folder.path, os.W_OK):
+        raise StudyError(f"You may not write to {folder.path}, so no result could be stored.")
+    check_machine(study)
+    click.echo("The study and this machine are ready.")
+
+
+@click.command(cls=Command)
+def reset_password() -> None:
+    """Make and print a new dashboard password. It ends all logins."""
+    with Database(study_folder()) as database:
+        click.echo(f"Dashboard password: {password.make(database, replace=True)}")

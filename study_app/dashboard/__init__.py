@@ -1,0 +1,1 @@
+"""The experimenter's pages, all behind the password."""

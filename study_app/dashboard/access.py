@@ -1,0 +1,45 @@
+"""Logging in and locking. The password is needed even on loopback: participants sit here too."""
+
+from flask import Blueprint, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from study_app import visitor
+from study_app.site import site
+from study_app.workflow import enrolment, password
+
+blueprint = Blueprint("dashboard", __name__, url_prefix="/dashboard", template_folder="templates")
+
+
+@blueprint.before_request
+def require_login() -> ResponseReturnValue | None:
+    logged_in = session.get("dashboard") == password.login_mark(site().database)
+    if logged_in or request.endpoint == "dashboard.login":
+        return None
+    return redirect(url_for("dashboard.login"), 303)
+
+
+@blueprint.route("/login", methods=["GET", "POST"])
+def login() -> ResponseReturnValue:
+    if request.method == "GET":
+        return render_template("dashboard/login.html")
+    if not password.is_right(site().database, request.form.get("password", "")):
+        return render_template("dashboard/login.html", wrong=True), 403
+    session["dashboard"] = password.login_mark(site().database)
+    return redirect(url_for("dashboard.overview"), 303)
+
+
+@blueprint.post("/lock")
+def lock() -> ResponseReturnValue:
+    """For when this browser's participant is to go on."""
+    del session["dashboard"]
+    return redirect(url_for("pages.welcome"), 303)
+
+
+@blueprint.post("/next")
+def next_participant() -> ResponseReturnValue:
+    with site().database.read() as tx:
+        participant = enrolment.find(tx, visitor.token() or "")
+    if participant:
+        enrolment.abandon(site().database, participant.id)
+    visitor.start_clean()
+    return redirect(url_for("pages.welcome"), 303)

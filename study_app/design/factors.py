@@ -1,0 +1,28 @@
+"""The factors that a study can vary. A condition gives each of its factors one level."""
+
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta
+
+from drizzle.latency.delay import MAX_RTT_MS
+
+Level = int | float | bool | str
+Condition = dict[str, Level]
+
+
+class Factor(NamedTuple):
+    type: Any
+    default: Level  # in the practice, and when the study does not vary it
+    description: str
+
+
+FACTORS = {
+    "latency_ms": Factor(
+        Annotated[int, Meta(ge=0, le=MAX_RTT_MS)], 0, "Round-trip time added to the connection."
+    ),
+    "time_warp": Factor(bool, False, "Whether the server rolled back for late input."),
+}
+
+
+def show_level(level: Level) -> str:
+    return str(level).lower() if isinstance(level, bool) else str(level)

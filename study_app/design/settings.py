@@ -1,0 +1,36 @@
+"""The keys of `study.toml`, with their defaults."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from drizzle.games import DEFAULT_GAME
+from drizzle.streaming import DEFAULT_MODE
+
+
+class Design(Struct, kw_only=True):
+    order: Literal["williams", "shuffle"] = "williams"
+    factors: dict[str, Any] = field(
+        default_factory=lambda: {"latency_ms": [0, 100, 200, 400, 800], "time_warp": [False, True]}
+    )
+
+
+class Game(Struct, kw_only=True):
+    name: str = DEFAULT_GAME
+    client: Literal["browser", "pygame"] = "browser"
+    streaming: str = DEFAULT_MODE
+    practice_seconds: Annotated[float, Meta(ge=0, le=3600)] = 15.0
+    session_seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 60.0
+    countdown_seconds: Annotated[float, Meta(ge=0, le=60)] = 3.0
+
+
+class Network(Struct, kw_only=True):
+    backend: str = "relay"
+    tolerance_ms: Annotated[float, Meta(ge=1, le=2000)] = 50.0
+
+
+class Settings(Struct, kw_only=True):
+    title: Annotated[str, Meta(min_length=1)] = "Cloud Saucer Shoot"
+    design: Design = field(default_factory=Design)
+    game: Game = field(default_factory=Game)
+    network: Network = field(default_factory=Network)

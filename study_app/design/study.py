@@ -1,0 +1,84 @@
+"""A study as a participant is pinned to it: its settings with all defaults, texts and questions."""
+
+import hashlib
+import itertools
+from typing import Literal
+
+import msgspec
+
+from drizzle.engine.rng import digest
+from drizzle.engine.world import FRAME_RATE
+from drizzle.latency.delay import Delay
+from drizzle.server.spec import MatchSpec, ServerSpec, pacing
+from study_app.design.factors import FACTORS, Condition
+from study_app.design.questions import Question, Stage
+from study_app.design.settings import Settings
+
+PRACTICE = 0  # the practice's position
+
+
+def fingerprint(content: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:12]
+
+
+def game_seed(study_seed: int, position: int, retry: int) -> int:
+    """The condition plays no part, so no condition gets easier saucers."""
+    return digest(study_seed, position, retry) % 2**31
+
+
+class Study(msgspec.Struct, kw_only=True):
+    format: Literal[1] = 1
+    settings: Settings
+    texts: dict[str, str]  # Markdown
+    questions: dict[Stage, list[Question]]
+
+    @property
+    def version(self) -> str:
+        return fingerprint(self)
+
+    @property
+    def consent_version(self) -> str:
+        return fingerprint(self.texts["consent"])
+
+    @property
+    def design_version(self) -> str:
+        """Orders are balanced among all who share this, so mending a typo does not reset them."""
+        return fingerprint((self.settings.design.order, self.conditions))
+
+    @property
+    def conditions(self) -> list[Condition]:
+        factors = dict(sorted(self.settings.design.factors.items()))
+        return [
+            dict(zip(factors, levels, strict=True))
+            for levels in itertools.product(*factors.values())
+        ]
+
+    @property
+    def session_count(self) -> int:
+        return len(self.conditions)
+
+    def resolve(self, condition: Condition) -> Condition:
+        """A condition with a level for every factor that there is."""
+        return {name: factor.default for name, factor in FACTORS.items()} | condition
+
+    def server_spec(self, condition: Condition, position: int, seed: int) -> ServerSpec:
+        game, levels = self.settings.game, self.resolve(condition)
+        delay = Delay(float(levels["latency_ms"]))
+        longest = max(float(self.resolve(each)["latency_ms"]) for each in self.conditions)
+        timing = pacing(delay, longest)
+        seconds = game.practice_seconds if position == PRACTICE else game.session_seconds
+        countdown_ticks = round(game.countdown_seconds * FRAME_RATE)
+        return ServerSpec(
+            match=MatchSpec(
+                game=game.name,
+                seed=seed,
+                time_warp=bool(levels["time_warp"]),
+                streaming=game.streaming,
+                limit_ticks=max(round(seconds * FRAME_RATE), 1),
+                countdown_ticks=max(countdown_ticks, timing.shortest_countdown_ticks),
+                settle_ticks=timing.settle_ticks,
+            ),
+            delay=delay,
+            tolerance_ms=self.settings.network.tolerance_ms,
+            lead_in_s=timing.lead_in_s,
+        )

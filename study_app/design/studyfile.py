@@ -1,0 +1,98 @@
+"""Reads a study from its folder, and writes the files that a new one starts with."""
+
+import math
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from drizzle import games, streaming
+from drizzle.durable import write_durably
+from drizzle.latency.network import BACKENDS
+from drizzle.textfiles import read_text
+from study_app.design.factors import FACTORS, Level
+from study_app.design.questions import STANDARD
+from study_app.design.settings import Settings
+from study_app.design.study import Study
+from study_app.design.toml import read_toml
+from study_app.design.values import one_of, read_struct, read_table, read_value, show, wrong
+from study_app.errors import StudyError
+from study_app.folder import StudyFolder
+
+MAX_CONDITIONS = 200
+_STARTER = Path(__file__).parent / "starter"
+STARTER_FILES = ("study.toml", "consent.md")
+
+
+def load_study(folder: StudyFolder) -> Study:
+    """A file that is missing counts as the starter's."""
+    path = _existing(folder.require().study_file)
+    raw = read_toml(path)
+    try:
+        settings = _read_settings(raw)
+    except StudyError as error:
+        raise StudyError(f"{path}: {error}") from None
+    return Study(
+        settings=settings,
+        texts={
+            "consent": _read_markdown(folder.path / "consent.md"),
+            "instructions": games.load(settings.game.name).instructions,
+        },
+        questions=STANDARD,
+    )
+
+
+def write_missing_files(folder: StudyFolder) -> list[Path]:
+    missing = [path for name in STARTER_FILES if _existing(path := folder.path / name) != path]
+    for path in missing:
+        write_durably(path, (_STARTER / path.name).read_bytes())
+    return missing
+
+
+def _existing(path: Path) -> Path:
+    if path.exists():
+        return path
+    if (misnamed := path.with_name(f"{path.name}.txt")).exists():
+        raise StudyError(f"{misnamed} must be named {path.name}. The editor added .txt to it.")
+    return _STARTER / path.name
+
+
+def _read_markdown(path: Path) -> str:
+    text = read_text(_existing(path)).strip()
+    if not text:
+        raise StudyError(f"{path} is empty. Write the text, or delete the file to use the default.")
+    return text
+
+
+def _read_settings(raw: dict[str, Any]) -> Settings:
+    settings = read_struct("", raw, Settings)
+    game, network = settings.game, settings.network
+    game.name = _choose("game.name", game.name, games.GAMES)
+    game.streaming = _choose("game.streaming", game.streaming, streaming.MODES)
+    network.backend = _choose("network.backend", network.backend, BACKENDS)
+    settings.design.factors = _read_factors(settings.design.factors)
+    return settings
+
+
+def _choose(key: str, value: str, choices: Collection[str]) -> str:
+    if value.lower() not in choices:
+        raise wrong(key, value, one_of(choices))
+    return value.lower()
+
+
+def _read_factors(raw: dict[str, Any]) -> dict[str, list[Level]]:
+    factors = {}
+    for name, typed in read_table("design.factors", raw, FACTORS).items():
+        key = f"design.factors.{name}"
+        listed = typed if isinstance(typed, list) else [typed]
+        levels = [read_value(key, level, FACTORS[name].type) for level in listed]
+        if not levels:
+            raise wrong(key, typed, "a list with at least one level")
+        for index, level in enumerate(levels):
+            if level in levels[:index]:
+                raise StudyError(f"{key} has the level {show(level)} twice. Give each level once.")
+        factors[name] = levels
+    if not factors:
+        raise StudyError(f"[design.factors] is empty. Give it one of: {', '.join(FACTORS)}.")
+    if (count := math.prod(map(len, factors.values()))) > MAX_CONDITIONS:
+        raise StudyError(f"design.factors make {count} conditions. The most is {MAX_CONDITIONS}.")
+    return factors

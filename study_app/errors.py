@@ -1,0 +1,7 @@
+"""Errors that an experimenter can mend."""
+
+from drizzle.errors import DrizzleError
+
+
+class StudyError(DrizzleError):
+    """The study folder, its files or a request to it is wrong. The message says how."""

@@ -1,0 +1,1 @@
+"""The process that runs games: latency, server, client, result and clean-up."""

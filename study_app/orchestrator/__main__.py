@@ -1,0 +1,32 @@
+"""The orchestrator's process. `Keeper` is its parent's side."""
+
+from pathlib import Path
+
+from filelock import Timeout
+
+from drizzle.errors import DrizzleError
+from drizzle.processes import Parent
+from study_app.database import Database
+from study_app.folder import StudyFolder
+from study_app.orchestrator.keeper import orchestrator_lock
+from study_app.orchestrator.service import Orchestrator
+
+
+def main() -> None:
+    parent = Parent(grace_s=1.5)
+    if (setup := parent.receive()) is None:
+        return
+    folder = StudyFolder(Path(setup["folder"]))
+    try:
+        with orchestrator_lock(folder).acquire(timeout=2), Database(folder) as database:
+            orchestrator = Orchestrator(database, setup["host"], setup["port"])
+            parent.send(port=orchestrator.address.port)
+            orchestrator.run(parent.gone)
+    except Timeout:
+        parent.send(error=f"Another orchestrator is running the study in {folder.path}.")
+    except DrizzleError as error:
+        parent.send(error=str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Sees to it that a study has an orchestrator."""
+
+import threading
+
+from filelock import FileLock, Timeout
+
+from drizzle.errors import DrizzleError
+from drizzle.latency.sockets import LOOPBACK
+from drizzle.processes import Child
+from study_app.errors import StudyError
+from study_app.folder import StudyFolder
+from study_app.orchestrator.address import Address, last_address
+
+
+def orchestrator_lock(folder: StudyFolder) -> FileLock:
+    return FileLock(folder.run_file("orchestrator.lock"))
+
+
+def is_running(folder: StudyFolder) -> bool:
+    try:
+        with orchestrator_lock(folder).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+class Keeper:
+    def __init__(self, folder: StudyFolder, host: str = LOOPBACK, port: int | None = None) -> None:
+        self._folder, self._host, self._port = folder, host, port
+        self._child: Child | None = None
+        self._address: Address | None = None
+        self._lock = threading.Lock()
+        self._stopped = False
+
+    def ensure(self) -> Address:
+        """Where the gateway listens. Starts an orchestrator if nobody holds the study's lock."""
+        with self._lock:
+            if self._child and self._child.alive and self._address:
+                return self._address
+            # Whoever holds this has either no orchestrator yet, or one that has its address.
+            with FileLock(self._folder.run_file("start.lock")):
+                running = is_running(self._folder) or self._stopped
+                address = last_address(self._folder) if running else self._start()
+            if address is None:
+                raise StudyError("The study's orchestrator has not said where its gateway is.")
+            return address
+
+    def stop(self) -> None:
+        self._stopped = True
+        if self._child:
+            self._child.stop()
+
+    def _start(self) -> Address:
+        if self._child:
+            self._child.stop()
+        setup = {"folder": str(self._folder.path), "host": self._host, "port": self._port}
+        self._address, self._child = None, Child("study_app.orchestrator", setup)
+        try:
+            self._address = Address(self._host, self._child.answer()["port"])
+        except DrizzleError:
+            self._child.stop()
+            raise
+        return self._address

@@ -1,0 +1,98 @@
+"""One attempt, from the launch of its server to the end of its last process."""
+
+import time
+from typing import Literal
+
+import msgspec
+
+from drizzle.errors import DrizzleError
+from drizzle.latency.delay import Delay
+from drizzle.latency.network import Network
+from drizzle.processes import Child
+from drizzle.server.spec import RESULT_FILE, STARTED_FILE, read_result
+from study_app.database import Database
+from study_app.workflow import attempts
+from study_app.workflow.attempts import Launch
+
+_START_TIMEOUT_S = 30
+_OVERTIME_S = 120  # beyond twice the time limit, a server counts as hung
+
+
+class Run:
+    def __init__(self, database: Database, network: Network, launch: Launch) -> None:
+        self.starting = True
+        self._database, self._network, self._launch = database, network, launch
+        self._recorded = False
+        self._fault: tuple[Literal["failed", "interrupted"], str, str] | None = None
+        self._window: Child | None = None
+        self._deadline = time.monotonic() + _START_TIMEOUT_S
+        launch.folder.mkdir(parents=True, exist_ok=True)
+        for stale in (RESULT_FILE, STARTED_FILE):
+            (launch.folder / stale).unlink(missing_ok=True)
+        self._log = launch.folder / "log.txt"
+        self._server = Child("drizzle.server", launch.spec, self._log)
+
+    def poll(self) -> bool:
+        """Move the attempt along, without waiting. False once nothing of it is left."""
+        alive = self._server.alive
+        while message := self._server.poll():
+            if "port" in message:
+                self._open_path(message["port"])
+            elif "connected" in message:
+                attempts.move(self._database, self._launch.id, "ready", "playing")
+            elif "ended" in message:
+                self._record()
+        message = self._window.poll() if self._window else None
+        if message and "error" in message and not (self._launch.folder / RESULT_FILE).exists():
+            self.abort("failed", "client_error", message["error"])
+        if time.monotonic() > self._deadline:
+            self.abort("failed", "server_error", "The game's server hung.")
+            self._server.stop(0)
+        if not alive:
+            self.finish()
+        return alive
+
+    def abort(
+        self, status: Literal["failed", "interrupted"], reason: str, detail: str = ""
+    ) -> None:
+        """Ask the processes to leave. A result that is already stored still counts."""
+        self._fault = self._fault or (status, reason, detail)
+        self._server.dismiss()
+        if self._window:
+            self._window.dismiss()
+
+    def finish(self) -> None:
+        self._server.stop(0.5)
+        if self._window:
+            self._window.stop(0.5)
+        self._network.close(self._launch.ticket)
+        self._record()
+
+    def _open_path(self, port: int) -> None:
+        launch = self._launch
+        self.starting = False
+        game = launch.study.settings.game
+        longest_s = max(game.session_seconds, game.practice_seconds) + game.countdown_seconds
+        self._deadline = time.monotonic() + 2 * longest_s + _OVERTIME_S
+        try:
+            self._network.open(launch.ticket, port, launch.spec.delay or Delay())
+        except DrizzleError as error:
+            self.abort("failed", "latency_error", str(error))
+            return
+        backend = launch.study.settings.network.backend
+        attempts.move(self._database, launch.id, "starting", "ready", backend=backend)
+        if game.client == "pygame":
+            url = self._network.local_url(launch.ticket)
+            self._window = Child("drizzle.clients.window", {"url": url}, self._log)
+
+    def _record(self) -> None:
+        if self._recorded:
+            return
+        result = read_result(self._launch.folder)
+        if self.starting and not self._fault:
+            self._fault = "failed", "server_error", self._log.read_text("utf-8", "replace")[-4000:]
+        if self._fault and result.status != "completed":
+            status, reason, detail = self._fault
+            result = msgspec.structs.replace(result, status=status, reason=reason, detail=detail)
+        attempts.record(self._database, self._launch.id, result)
+        self._recorded = True

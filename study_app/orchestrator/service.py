@@ -1,0 +1,83 @@
+"""The orchestrator's loop. Only the holder of the study's lock may make one."""
+
+import logging
+import threading
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from drizzle.errors import DrizzleError
+from drizzle.latency.network import Network
+from drizzle.server.spec import Result, read_result
+from study_app.database import Database
+from study_app.models import LIVE, now
+from study_app.orchestrator.address import Address, last_address, publish
+from study_app.orchestrator.run import Run
+from study_app.workflow import attempts
+
+_POLL_S = 0.02
+_STALE = timedelta(seconds=15)  # Nobody still waits for a request that is this old at start-up.
+
+_log = logging.getLogger(__name__)
+
+
+class Orchestrator:
+    def __init__(self, database: Database, host: str, port: int | None) -> None:
+        """Without a port, it takes the last one if that is free, so that open pages still work."""
+        self._database = database
+        self._runs: list[Run] = []
+        self._recover()
+        last = last_address(database.folder)
+        try:
+            self._network = Network(host, port if port is not None else last.port if last else 0)
+        except DrizzleError:
+            if port is not None:
+                raise
+            self._network = Network(host, 0)
+        self.address = Address(host, self._network.port)
+        publish(database.folder, self.address)
+
+    def run(self, stop: threading.Event) -> None:
+        try:
+            while not stop.wait(_POLL_S):
+                try:
+                    self._poll()
+                except (sa.exc.OperationalError, OSError, DrizzleError) as error:
+                    # A full disk, say. Results wait in their folders, and the next poll tries again.
+                    _log.error("The orchestrator cannot go on, and will try again: %s", error)
+                    stop.wait(1)
+        finally:
+            for run in self._runs:
+                run.abort("interrupted", "server_stopped")
+            for run in self._runs:
+                run.finish()
+            self._network.stop()
+
+    def _recover(self) -> None:
+        for launch in attempts.with_status(self._database, *LIVE):
+            if launch.status != "requested" or now() - launch.requested_at > _STALE:
+                attempts.record(self._database, launch.id, read_result(launch.folder))
+
+    def _poll(self) -> None:
+        if not self._network.alive:
+            for run in self._runs:
+                run.abort("interrupted", "gateway_stopped")
+            self._network.stop()
+            self._network = Network(self.address.host, self.address.port)
+        for run in list(self._runs):
+            if not run.poll():
+                self._runs.remove(run)
+        # Servers start one at a time: several at once take the processor from live games.
+        if not any(run.starting for run in self._runs):
+            self._start_next()
+
+    def _start_next(self) -> None:
+        for launch in attempts.with_status(self._database, "requested")[:1]:
+            if attempts.move(self._database, launch.id, "requested", "starting"):
+                try:
+                    self._runs.append(Run(self._database, self._network, launch))
+                except OSError as error:
+                    result = Result(
+                        status="failed", reason="server_error", detail=str(error), started=False
+                    )
+                    attempts.record(self._database, launch.id, result)

@@ -1,0 +1,55 @@
+"""Lets a view run only when it is the participant's next step."""
+
+import functools
+from collections.abc import Callable
+
+from flask import g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug import Response
+
+from study_app import visitor
+from study_app.database import Transaction
+from study_app.models import Participant
+from study_app.site import site
+from study_app.workflow import enrolment
+from study_app.workflow.steps import Step, StepName, fraction_done, next_step
+
+StepView = Callable[[Participant, Step], ResponseReturnValue]
+
+
+def current_participant(tx: Transaction) -> Participant | None:
+    token = visitor.token()
+    return enrolment.find(tx, token) if token else None
+
+
+def to_step(participant: Participant | None) -> Response:
+    if participant is None:
+        return redirect(url_for("pages.welcome"), 303)
+    name = next_step(participant).name
+    return redirect(url_for(f"{'game' if name in ('practice', 'play') else 'pages'}.{name}"), 303)
+
+
+def onward() -> Response:
+    """Redirect to wherever this browser's participant now is."""
+    with site().database.read() as tx:
+        return to_step(current_participant(tx))
+
+
+def at_step(name: StepName) -> Callable[[StepView], Callable[[], ResponseReturnValue]]:
+    def decorate(view: StepView) -> Callable[[], ResponseReturnValue]:
+        @functools.wraps(view)
+        def guarded() -> ResponseReturnValue:
+            with site().database.read() as tx:
+                participant = current_participant(tx)
+                if participant is None or (step := next_step(participant)).name != name:
+                    return to_step(participant)
+                stale = request.form.get("position", type=int) != step.position
+                if request.method == "POST" and stale:
+                    return to_step(participant)
+                g.step, g.study, g.progress = name, participant.study, fraction_done(participant)
+                g.position = step.position
+                return view(participant, step)
+
+        return guarded
+
+    return decorate

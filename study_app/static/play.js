@@ -1,0 +1,70 @@
+// Starts a game on Enter, follows its attempt, and reloads when that is over. The server then
+// decides which page comes next.
+
+import { play } from "../client/client.js";
+import { Keyboard } from "../client/keyboard.js";
+
+const stage = document.getElementById("stage");
+const form = stage.querySelector("form");
+const status = document.getElementById("status");
+const inBrowser = stage.dataset.client === "browser";
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function attemptState() {
+  for (;;) {
+    try {
+      const response = await fetch(stage.dataset.stateUrl);
+      if (response.ok) return await response.json();
+    } catch {
+      // The study may be restarting. Nothing is lost by waiting.
+    }
+    say("The study cannot be reached. Trying again…");
+    await pause(500);
+  }
+}
+
+function say(text) {
+  status.textContent = text;
+  status.parentElement.hidden = false;
+}
+
+async function follow(request) {
+  form.hidden = true;
+  say(inBrowser ? "Get ready" : "The game opens in its own window.");
+  const keys = new AbortController();
+  const keyboard = inBrowser && new Keyboard(keys.signal);
+  await request;
+  let played = false;
+  for (let attempt; (attempt = await attemptState()).state !== "over"; ) {
+    if (attempt.state === "ready" && !played) {
+      // The gateway has moved, and this page's security policy names the old address.
+      if (!attempt.url.startsWith(`${stage.dataset.origin}/`)) break;
+      played = true;
+      const uncover = () => (status.parentElement.hidden = true);
+      const ended = await play(attempt.url, stage.querySelector("canvas"), keyboard, uncover);
+      keys.abort();
+      if (!ended) say("The game was interrupted. One moment…");
+      // The same pause in every condition, long enough for the result to be in.
+      await pause(250);
+    } else {
+      await pause(50);
+    }
+  }
+  location.reload();
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const body = new URLSearchParams(new FormData(form));
+  follow(fetch(location.href, { method: "POST", body, redirect: "manual" }).catch(() => {}));
+});
+
+addEventListener("keydown", (event) => {
+  if (form.hidden || event.target.closest("a")) return;
+  // A key that is still held from the last page must not start the game.
+  if (event.key === "Enter" || event.repeat) event.preventDefault();
+  if (event.key === "Enter" && !event.repeat) form.requestSubmit();
+});
+
+if ("live" in stage.dataset) follow();

@@ -1,0 +1,103 @@
+"""Builds the Flask app: blueprints, security headers and error pages."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from flask import Blueprint, Flask, Response, g, render_template, request
+from flask_wtf.csrf import CSRFError, CSRFProtect
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from werkzeug.exceptions import HTTPException
+
+import drizzle.clients
+from drizzle.errors import DrizzleError
+from study_app.dashboard import views as dashboard
+from study_app.participant import game, pages
+from study_app.site import Site
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; connect-src 'self'"
+)
+_NOT_AVAILABLE = "The study is not available just now"
+_markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+def build_app(site: Site) -> Flask:
+    app = Flask("study_app", instance_path=str(site.folder.path))
+    app.extensions["study"] = site
+    app.config.update(
+        SESSION_COOKIE_SAMESITE="Lax",
+        WTF_CSRF_TIME_LIMIT=None,  # A participant may take a long break on any page.
+        MAX_CONTENT_LENGTH=2**20,
+    )
+    CSRFProtect(app)
+    client_files = Path(drizzle.clients.__file__).parent / "web"
+    client = Blueprint("client", __name__, static_folder=client_files, static_url_path="/client")
+    for blueprint in (pages.blueprint, game.blueprint, dashboard.blueprint, client):
+        app.register_blueprint(blueprint)
+    app.jinja_env.filters["markdown"] = lambda text: Markup(_markdown.render(text))
+    app.after_request(_secure)
+    _add_error_pages(app)
+    _open_on_first_request(app, site)
+    return app
+
+
+def _open_on_first_request(app: Flask, site: Site) -> None:
+    """Flask reads the secret key before any of its hooks run, so this wraps the whole app."""
+    inner = app.wsgi_app
+
+    def opening(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        if app.secret_key is None:
+            try:
+                site.open()
+            except DrizzleError as error:
+                return Response(f"{error}\n", 503, mimetype="text/plain")(environ, start_response)
+            app.config["SESSION_COOKIE_NAME"] = site.cookie_name("session")
+            app.secret_key = site.secret_key
+        return inner(environ, start_response)
+
+    app.wsgi_app = opening  # type: ignore[method-assign]
+
+
+def _secure(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = f"{_POLICY} {g.get('game_origin', '')}".strip()
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
+    if not (request.endpoint or "").endswith("static"):
+        # Back must not show the next person what the last one answered.
+        response.headers["Cache-Control"] = "no-store"
+    elif request.path.endswith(".js"):
+        # Windows' registry may call it plain text, which browsers refuse as a module.
+        response.mimetype = "text/javascript"
+    return response
+
+
+def _add_error_pages(app: Flask) -> None:
+    def page(status: int, heading: str, text: str) -> tuple[str, int]:
+        return render_template("error.html", heading=heading, text=text), status
+
+    @app.errorhandler(CSRFError)
+    def stale_form(_: CSRFError) -> tuple[str, int]:
+        return page(
+            400,
+            "That page had expired",
+            "Your earlier answers are safe. The study needs cookies to be allowed.",
+        )
+
+    @app.errorhandler(HTTPException)
+    def http_error(error: HTTPException) -> tuple[str, int]:
+        return page(error.code or 500, error.name, error.description or "")
+
+    @app.errorhandler(DrizzleError)
+    def study_error(error: DrizzleError) -> tuple[str, int]:
+        # The message may quote a condition, so it goes to the experimenter's terminal only.
+        app.logger.error("%s", error)
+        return page(503, _NOT_AVAILABLE, "Please tell the experimenter, whose terminal says why.")
+
+    @app.errorhandler(sa.exc.OperationalError)
+    def database_error(error: sa.exc.OperationalError) -> tuple[str, int]:
+        app.logger.error("The database refused: %s", error.orig)
+        return page(503, _NOT_AVAILABLE, "That step was not saved. Please tell the experimenter.")

@@ -1,0 +1,1 @@
+"""What can happen to a participant. These modules own the transactions."""

@@ -1,0 +1,111 @@
+"""An attempt's life in the database: a page requests it, and the orchestrator does the rest."""
+
+import secrets
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+
+from drizzle.engine.world import FRAME_RATE
+from drizzle.latency.delay import Delay
+from drizzle.server.spec import Result, ServerSpec
+from study_app.database import Database
+from study_app.design.study import PRACTICE, Study, game_seed
+from study_app.models import LIVE, Attempt, Participant, now
+from study_app.workflow.flags import attempt_flags
+from study_app.workflow.progress import move_on
+from study_app.workflow.settings import study_seed
+from study_app.workflow.steps import next_step
+
+MAX_RETRIES = 2
+
+
+class Launch(NamedTuple):
+    """What the orchestrator needs to know of an attempt."""
+
+    id: int
+    status: str
+    requested_at: datetime
+    ticket: str
+    folder: Path
+    study: Study
+    spec: ServerSpec
+
+
+def request(database: Database, participant_id: int, position: int) -> int | None:
+    """The id of the session's live attempt, made if need be; None if it is not up for play."""
+    with database.write() as tx:
+        step = next_step(tx.get_one(Participant, participant_id))
+        session = step.session
+        if session is None or step.name == "rate" or session.position != position:
+            return None
+        if session.live:
+            return session.live.id
+        retry = sum(earlier.started for earlier in session.attempts)
+        attempt = Attempt(
+            number=len(session.attempts) + 1,
+            retry=retry,
+            seed=game_seed(study_seed(tx), position, retry),
+            ticket=secrets.token_urlsafe(24),
+        )
+        session.attempts.append(attempt)
+        tx.flush()
+        return attempt.id
+
+
+def with_status(database: Database, *statuses: str) -> list[Launch]:
+    """Oldest first."""
+    with database.read() as tx:
+        query = sa.select(Attempt).where(Attempt.status.in_(statuses)).order_by(Attempt.id)
+        return [_launch(database, attempt) for attempt in tx.scalars(query)]
+
+
+def move(database: Database, attempt_id: int, old: str, new: str, **fields: str) -> bool:
+    """Change an attempt's status if it still is `old`, and say whether it was."""
+    with database.write() as tx:
+        change = (
+            sa.update(Attempt)
+            .where(Attempt.id == attempt_id, Attempt.status == old)
+            .values(status=new, **fields)
+        )
+        return tx.connection().execute(change).rowcount == 1
+
+
+def record(database: Database, attempt_id: int, result: Result) -> None:
+    """Import a server's result. Doing so twice changes nothing."""
+    with database.write() as tx:
+        attempt = tx.get(Attempt, attempt_id)
+        if attempt is None or attempt.status not in LIVE:
+            return
+        session = attempt.session
+        delay = _launch(database, attempt).spec.delay or Delay()
+        attempt.status, attempt.started = result.status, result.started
+        attempt.end_reason, attempt.detail = result.reason, result.detail or None
+        attempt.score, attempt.ticks = result.score, result.ticks
+        attempt.duration_s = None if result.ticks is None else round(result.ticks / FRAME_RATE, 3)
+        attempt.measurements = msgspec.to_builtins(result.measurements)
+        attempt.flags = attempt_flags(result, delay, attempt.retry)
+        attempt.ended_at = now()
+        if result.status == "completed":
+            session.status = "done" if session.position == PRACTICE else "played"
+        elif result.started and attempt.retry >= MAX_RETRIES:
+            session.status = "missing"
+        move_on(tx, session.participant)
+
+
+def _launch(database: Database, attempt: Attempt) -> Launch:
+    session = attempt.session
+    study = session.participant.study
+    folder = database.folder.attempt(session.participant.code, session.position, attempt.number)
+    spec = study.server_spec(session.condition, session.position, attempt.seed)
+    return Launch(
+        attempt.id,
+        attempt.status,
+        attempt.requested_at,
+        attempt.ticket,
+        folder,
+        study,
+        msgspec.structs.replace(spec, ticket=attempt.ticket, folder=str(folder)),
+    )

@@ -1,0 +1,50 @@
+"""Marks on a session whose data may not be what it seems. Nothing flagged is ever dropped."""
+
+from drizzle.engine.world import FRAME_RATE
+from drizzle.latency.delay import Delay
+from drizzle.server.spec import Result
+from study_app.models import Session
+
+SHORT_S = 5
+LOWEST_FPS = 27
+DRIFT_P50_MS, DRIFT_P95_MS = 10, 25
+
+MEANINGS = {
+    "retried": "an earlier attempt was cut short after play had begun",
+    "missing": "no attempt was completed, after two retries",
+    "short": f"the game lasted under {SHORT_S} s",
+    "no_input": "the player pressed nothing",
+    "focus_lost": "the game lost the keyboard",
+    "latency_drift": f"the round trip was off by over {DRIFT_P50_MS} ms at the median, "
+    f"or {DRIFT_P95_MS} ms at the 95th percentile",
+    "low_frame_rate": f"the client drew under {LOWEST_FPS} frames a second",
+    "clamped_input": "some input came too late to be put where it belonged",
+}
+
+
+def attempt_flags(result: Result, delay: Delay, retry: int) -> list[str]:
+    if not result.started:
+        return []
+    measured = result.measurements
+    p50, p95 = measured.rtt_p50_ms, measured.rtt_p95_ms
+    raised = {
+        "retried": retry > 0,
+        "short": result.ticks is not None and result.ticks < SHORT_S * FRAME_RATE,
+        "no_input": measured.inputs == 0,
+        "focus_lost": bool(measured.focus_losses),
+        "latency_drift": p50 is not None
+        and p95 is not None
+        and (
+            abs(p50 - delay.rtt_ms) > DRIFT_P50_MS + delay.jitter_ms
+            or p95 - delay.rtt_ms > DRIFT_P95_MS + delay.jitter_ms
+        ),
+        "low_frame_rate": (measured.frame_rate_fps or FRAME_RATE) < LOWEST_FPS,
+        "clamped_input": bool(measured.clamped_inputs),
+    }
+    return [flag for flag, is_raised in raised.items() if is_raised]
+
+
+def session_flags(session: Session) -> list[str]:
+    if session.status == "missing":
+        return ["missing"]
+    return session.counted.flags if session.counted else []

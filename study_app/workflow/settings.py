@@ -1,0 +1,24 @@
+"""Values that belong to the whole study and live in its database."""
+
+import secrets
+from typing import Any
+
+from study_app.database import Transaction
+from study_app.models import Setting
+
+
+def get(tx: Transaction, name: str, default: Any = None) -> Any:
+    setting = tx.get(Setting, name)
+    return default if setting is None else setting.value
+
+
+def put(tx: Transaction, name: str, value: Any) -> None:
+    tx.merge(Setting(name=name, value=value))
+
+
+def study_seed(tx: Transaction) -> int:
+    """Made on first use, so call it in a write."""
+    seed: int | None = get(tx, "seed")
+    if seed is None:
+        put(tx, "seed", seed := secrets.randbits(31))
+    return seed

@@ -1,0 +1,96 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from study_app import create_app
+from study_app.database import Database
+from study_app.folder import StudyFolder
+from study_app.orchestrator.address import Address, publish
+from study_app.orchestrator.keeper import orchestrator_lock
+from tests.support.actors import Visitor
+from tests.support.live import Served
+from tests.support.transports import AppTransport
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"In CI a skip fails: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty study folder, with the kind of name that breaks careless code."""
+    path = tmp_path / "my stüdy 100%"
+    monkeypatch.setenv("DRIZZLE_INSTANCE", str(path))
+    return StudyFolder.locate().create()
+
+
+@pytest.fixture
+def database(folder):
+    with Database(folder) as database:
+        yield database
+
+
+@pytest.fixture
+def app(folder):
+    """The test holds the orchestrator's lock, and plays the games itself in virtual time."""
+    app = create_app()
+    app.testing = True
+    with orchestrator_lock(folder):
+        publish(folder, Address("127.0.0.1", 9))
+        yield app
+    app.extensions["study"].close()
+
+
+@pytest.fixture
+def visit(app, database):
+    """Opens the study in a new browser."""
+    return lambda: Visitor(AppTransport(app), database).opens("/")
+
+
+@pytest.fixture
+def person(visit):
+    return visit()
+
+
+@pytest.fixture
+def serve(folder):
+    """Starts real `drizzle-study serve` processes."""
+    started = []
+
+    def serve(*options, **keywords):
+        started.append(served := Served(folder, *options, **keywords))
+        return served.wait_until_ready()
+
+    yield serve
+    for served in started:
+        served.kill_everything()
+
+
+@pytest.fixture
+def page():
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        pytest.skip("Chromium is not on PATH, and $CHROMIUM does not name it")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        page = browser.new_context(viewport={"width": 1280, "height": 900}).new_page()
+        page.set_default_timeout(60_000)
+        problems = []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda m: "Security Policy" in m.text and problems.append(m.text))
+        yield page
+        browser.close()
+    assert not problems

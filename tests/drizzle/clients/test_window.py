@@ -1,0 +1,47 @@
+import subprocess
+import sys
+
+import pygame
+import pytest
+from click.testing import CliRunner
+
+from drizzle.clients.window import Window
+from drizzle.commands import main
+from drizzle.latency.delay import Delay
+from drizzle.server.recording import Recording
+from drizzle.server.spec import RECORDING_FILE, read_result
+from tests.support.games import hosted
+
+
+@pytest.fixture(autouse=True)
+def no_screen(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+
+
+def test_keys_reach_the_server_and_lost_focus_releases_them(tmp_path):
+    window = Window()
+    pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_SPACE))
+    pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_F5))
+    pygame.event.post(pygame.Event(pygame.WINDOWFOCUSLOST))
+    with hosted(tmp_path, Delay(0)) as url:
+        window.play(url)
+    inputs = Recording.from_bytes((tmp_path / RECORDING_FILE).read_bytes()).inputs
+    assert [(i.event.key, i.event.pressed) for i in inputs] == [("space", True), ("space", False)]
+    result = read_result(tmp_path)
+    assert (result.status, result.measurements.focus_losses) == ("completed", 1)
+
+
+def test_connect_plays_on_serve_and_explains_a_closed_port():
+    command = [sys.executable, "-m", "drizzle", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            address = server.stdout.readline().split()[-1].decode()
+            pygame.display.init()
+            pygame.event.post(pygame.Event(pygame.QUIT))
+            assert CliRunner().invoke(main, ["connect", address]).exit_code == 0
+            assert server.stdout.readline().startswith(b"The game did not finish (closed)")
+        finally:
+            server.kill()
+    refused = CliRunner().invoke(main, ["connect", address])
+    assert (refused.exit_code, "Cannot reach a game" in refused.stderr) == (1, True)

@@ -1,0 +1,67 @@
+from statistics import mean
+
+import pytest
+
+from drizzle import games
+from drizzle.engine.inputs import KeyEvent
+from drizzle.engine.simulation import Simulation
+from drizzle.games.saucer_shoot.bot import SaucerBot
+from drizzle.games.saucer_shoot.game import saucers_by
+from drizzle.games.saucer_shoot.objects import Bullet, Saucer, Ship, launch_saucer
+from drizzle.latency.delay import Delay
+from drizzle.server.match import Match
+from drizzle.server.spec import MatchSpec
+from drizzle.server.virtual import play_virtually
+
+
+def after(ticks, *events, saucer_lane=None):
+    simulation = Simulation(games.load("saucer-shoot"), 1)
+    if saucer_lane:
+        launch_saucer(simulation.world, saucer_lane, saucer_lane)
+    simulation.step(events)
+    for _ in range(ticks - 1):
+        simulation.step()
+    return simulation.world
+
+
+def bot_results(latency_ms, time_warp):
+    for seed in range(6):
+        match = Match(MatchSpec(seed=seed, time_warp=time_warp, limit_ticks=900, countdown_ticks=0))
+        play_virtually(match, SaucerBot(seed), Delay(latency_ms))
+        yield match.result()
+
+
+def test_a_saucer_is_worth_ten_points_and_a_second_one():
+    world = after(30, KeyEvent("space", True), KeyEvent("space", False), saucer_lane=12)
+    assert (world.score, world.all(Saucer), world.all(Bullet)) == (11, [], [])
+
+
+def test_one_hit_destroys_ship_and_saucer():
+    world = after(30, saucer_lane=13)
+    assert (world.over, world.all(Ship), world.all(Saucer), world.score) == (True, [], [], 0)
+
+
+def test_a_saucer_crosses_the_screen_in_800_ms():
+    start, end = (after(ticks, saucer_lane=3).all(Saucer)[0].x for ticks in (1, 25))
+    assert start - end == pytest.approx(80)
+
+
+@pytest.mark.parametrize(("key", "lane"), [("up", 2), ("down", 23), ("right", 12)])
+def test_the_ship_moves_up_and_down_and_stays_on_screen(key, lane):
+    [ship] = after(40, KeyEvent(key, True)).all(Ship)
+    assert (ship.x, ship.y) == (6, lane)
+
+
+def test_saucers_grow_in_number():
+    launched = [saucers_by(tick + 300) - saucers_by(tick) for tick in range(0, 1800, 300)]
+    assert launched == sorted(set(launched))
+
+
+def test_a_fair_player_lasts_twenty_seconds_without_latency():
+    assert min(result.ticks for result in bot_results(0, False)) >= 600
+
+
+@pytest.mark.parametrize("latency_ms", [100, 200, 400])
+def test_the_bot_scores_more_with_warp(latency_ms):
+    off, on = (mean(r.score for r in bot_results(latency_ms, warp)) for warp in (False, True))
+    assert on > off

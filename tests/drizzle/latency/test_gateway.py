@@ -1,0 +1,80 @@
+import contextlib
+import random
+import socket
+import threading
+import time
+
+import pytest
+
+from drizzle.latency import relay
+from drizzle.latency.delay import Delay
+from drizzle.latency.gateway import Gateway
+from drizzle.latency.sockets import LOOPBACK, listen
+
+REQUEST = b"GET /play/one HTTP/1.1\r\n"
+
+
+@pytest.fixture
+def join():
+    """Connects through a gateway, and returns the client's and the server's sockets."""
+    with contextlib.ExitStack() as stack:
+        door = listen(LOOPBACK, 0)
+        gateway = Gateway(door)
+        stack.callback(gateway.stop)
+
+        def dial():
+            return stack.enter_context(socket.create_connection(door.getsockname(), 30))
+
+        def join(delay, pieces=(REQUEST,)):
+            server = stack.enter_context(listen(LOOPBACK, 0))
+            gateway.open("one", server.getsockname()[1], delay)
+            client = dial()
+            for piece in pieces:
+                client.sendall(piece)
+            accepted = stack.enter_context(server.accept()[0])
+            accepted.settimeout(30)
+            return client, accepted
+
+        join.dial = dial
+        yield join
+
+
+def read_all(sock):
+    return b"".join(iter(lambda: sock.recv(65536), b""))
+
+
+@pytest.mark.parametrize(
+    "pieces", [[REQUEST + b"more"], [bytes([byte]) for byte in REQUEST + b"more"]]
+)
+def test_every_byte_is_held_from_the_first_and_the_end_follows_them(join, pieces):
+    began = time.perf_counter()
+    client, server = join(Delay(100), pieces)
+    client.shutdown(socket.SHUT_WR)
+    assert read_all(server) == REQUEST + b"more"
+    server.sendall(b"reply")
+    server.close()
+    assert read_all(client) == b"reply"
+    assert time.perf_counter() - began >= 0.1
+
+
+@pytest.mark.parametrize("line", [REQUEST, b"GET /play/two HTTP/1.1\r\n", b"GET /\n", b"x" * 300])
+def test_a_used_or_unknown_ticket_is_refused(join, line):
+    join(Delay(0))
+    (other := join.dial()).sendall(line)
+    assert other.recv(99).startswith(b"HTTP/1.1 403")
+
+
+def test_a_peer_that_stops_reading_slows_its_sender_and_loses_nothing(join, monkeypatch):
+    monkeypatch.setattr(relay, "BYTE_CAP", 100_000)
+    data = random.Random(1).randbytes(40_000_000)
+    client, server = join(Delay(0))
+    sender = threading.Thread(
+        target=lambda: (server.sendall(data), server.shutdown(socket.SHUT_WR))
+    )
+    sender.start()
+    sender.join(0.5)
+    assert sender.is_alive()
+    client.sendall(b"still open")
+    assert b"".join(server.recv(1) for _ in REQUEST + b"still open").endswith(b"still open")
+    assert read_all(client) == data
+    sender.join()

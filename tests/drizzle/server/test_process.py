@@ -1,0 +1,65 @@
+"""A real server behind a real gateway."""
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from drizzle import DrizzleError, protocol
+from drizzle.clients.bot import play_live
+from drizzle.clients.player import Player
+from drizzle.engine.inputs import KeyEvent
+from drizzle.latency.delay import Delay
+from drizzle.server.recording import Recording, replay
+from drizzle.server.spec import RECORDING_FILE, read_result
+from tests.support.games import hosted
+
+
+class Tapper(Player):
+    pressed = False
+
+    def see(self, grid):
+        self.pressed = not self.pressed
+        return [KeyEvent("space", self.pressed)]
+
+
+def test_a_live_game_is_delayed_stored_and_replayable(tmp_path):
+    with hosted(tmp_path, Delay(100), time_warp=True) as url:
+        play_live(url, Tapper())
+        result = read_result(tmp_path)
+        with pytest.raises(DrizzleError, match="no valid ticket"):
+            play_live(url, Tapper())
+    assert (result.status, result.ticks, result.score) == ("completed", 30, 1)
+    assert result.measurements.rtt_p50_ms >= 100
+    assert result.measurements.rollback_depth_max_ticks >= 3
+    assert len(list(replay(Recording.from_bytes((tmp_path / RECORDING_FILE).read_bytes())))) > 30
+
+
+def test_a_missing_delay_fails_the_attempt_before_tick_zero(tmp_path):
+    with hosted(tmp_path, Delay(400), added=Delay(0)) as url, pytest.raises(DrizzleError):
+        play_live(url, Tapper())
+    result = read_result(tmp_path)
+    assert (result.status, result.reason, result.started) == ("failed", "latency_check", False)
+    assert "the delay is missing" in result.detail
+
+
+@pytest.mark.parametrize(
+    ("extra", "reason"),
+    [
+        (None, "silence"),
+        (protocol.encode(protocol.Leave("hidden")), "hidden"),
+        (b"\x00{", "protocol_error"),
+    ],
+)
+def test_a_client_that_stops_playing_ends_the_attempt(tmp_path, extra, reason):
+    with (
+        hosted(tmp_path, Delay(0), limit_ticks=10) as url,
+        connect(url, proxy=None) as client,
+        pytest.raises(ConnectionClosed),
+    ):
+        if extra:
+            client.send(extra)
+        while True:
+            if isinstance(protocol.decode_from_server(data := client.recv(30)), protocol.Echo):
+                client.send(data)
+    result = read_result(tmp_path)
+    assert (result.status != "completed", result.reason) == (True, reason)

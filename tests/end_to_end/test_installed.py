@@ -1,0 +1,33 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.studies import write_study
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_runs_the_study(folder, serve, tmp_path, source):
+    if source == "wheel":
+        build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+        subprocess.run(build, cwd=ROOT, check=True)
+        [package] = tmp_path.glob("*.whl")
+    else:
+        package = f"git+{ROOT.as_uri()}"
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    programs = tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin")
+    install = [programs / "pip", "install", "-q", "--no-compile", "-c", ROOT / "constraints.txt"]
+    subprocess.run([*install, package], check=True)
+
+    write_study(folder, "latency_ms = [100]")
+    command = [programs / "drizzle-study", "serve", "--no-browser"]
+    person = serve(command=command, cwd=tmp_path).visit()
+    assert person.gets_ready().plays_live().rates(1, 2).step == "done"
+    for path in ("/static/play.js", "/client/glyphs.png", "/dashboard"):
+        assert person.opens(path).status == 200
+    export = [programs / "flask", "--app", "study_app", "export-results"]
+    assert b"P001,1,100,false" in subprocess.check_output(export, cwd=tmp_path)

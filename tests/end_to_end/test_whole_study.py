@@ -1,0 +1,80 @@
+import re
+
+from tests.support.browsing import gets_ready, goes_on, reaches, starts_game
+from tests.support.studies import exported, write_study
+
+
+class Witness:
+    """Collects all that reaches the browser in a session, less what is random or a position."""
+
+    def __init__(self, page):
+        self.heard = set()
+        page.on("response", self.response)
+        page.on("websocket", self.websocket)
+        page.route("**/game", self.state)
+
+    def state(self, route):
+        answer = route.fetch()
+        # How many polls find the attempt in between is a matter of timing.
+        if answer.json() not in ({"state": "waiting"}, {"state": "playing"}):
+            self.add(answer.text())
+        route.fulfill(response=answer)
+
+    def add(self, text):
+        text = re.sub(r'(?<=csrf_token" value=")[^"]+|(?<=/play/)[\w-]+', "*", text)
+        self.heard.add(re.sub(r'(Session |"position" value="|<progress value=")\d+', r"\1*", text))
+
+    def response(self, response):
+        if response.request.resource_type in ("document", "fetch"):
+            headers = {
+                name: value
+                for name, value in response.headers.items()
+                if name not in ("date", "content-length")
+            }
+            self.add(f"{response.url} {headers}")
+
+    def websocket(self, socket):
+        self.add(socket.url)
+        socket.on("framereceived", lambda data: data[0] == 0 and self.add(data[1:].decode()))
+
+    def page(self, page):
+        self.add(page.url + page.request.get(page.url).text())
+
+    def take(self):
+        heard, self.heard = self.heard, set()
+        return heard
+
+
+def test_ten_blind_sessions_in_chromium_export_what_was_entered(folder, serve, page):
+    write_study(folder, factors="", practice_seconds=0.3, session_seconds=0.3)
+    served = serve()
+    gets_ready(page, served.url, "practice")
+    page.keyboard.press("Enter")
+    reaches(page, "play")
+
+    witness, heard, entered = Witness(page), [], []
+    for position in range(1, 11):
+        witness.page(page)
+        starts_game(page)
+        page.keyboard.press("Space")
+        reaches(page, "rate")
+        witness.page(page)
+        heard.append(witness.take())
+        entered.append((str(position % 6), str((position * 5 + 1) % 6)))
+        answers = dict(zip(("responsiveness", "consistency"), entered[-1], strict=True))
+        goes_on(page, "play" if position < 10 else "done", **answers)
+        witness.take()
+
+    rows = exported()
+    assert [(row["responsiveness"], row["consistency"]) for row in rows] == entered
+    assert sorted((int(row["latency_ms"]), row["time_warp"]) for row in rows) == [
+        (ms, warp) for ms in (0, 100, 200, 400, 800) for warp in ("false", "true")
+    ]
+    for position, row in enumerate(rows, 1):
+        assert (row["position"], row["attempts"]) == (str(position), "1")
+        assert (row["end_reason"], row["duration_s"]) == ("time_limit", "0.3")
+        assert (row["play_frequency"], row["gender"], row["age"]) == ("Never", "other", "<20")
+        assert float(row["rtt_p50_ms"]) >= int(row["latency_ms"])
+
+    assert any('"type":"start"' in text for text in heard[0])
+    assert all(each == heard[0] for each in heard)

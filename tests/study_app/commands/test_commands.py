@@ -1,0 +1,50 @@
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.studies import run, write_study
+
+
+def test_init_never_overwrites(folder):
+    assert "Wrote" in run("init").output
+    folder.study_file.write_text("title = 'Mine'", "utf-8")
+    assert "left as it is" in run("init").output
+    assert run("check").output.startswith("Mine")
+
+
+@pytest.mark.parametrize("command", ["check", "export-results", "reset-password"])
+def test_only_some_commands_make_a_folder(folder, command):
+    folder.path.rmdir()
+    result = run(command)
+    assert (result.exit_code, folder.path.exists()) == (1, False)
+    assert "There is no study folder" in result.stderr
+
+
+def test_the_required_columns_are_there_from_the_start(folder):
+    required = (
+        "participant position latency_ms time_warp score responsiveness consistency duration_s "
+        "end_reason attempts rtt_p50_ms rtt_p95_ms flags"
+    )
+    assert set(required.split()) <= set(run("export-results").stdout.strip().split(","))
+    result = run("export-results", "--output", folder.path / "nowhere" / "x.csv")
+    assert (result.exit_code, "Cannot write" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("option", ["--port", "--game-port"])
+def test_a_busy_port_is_explained(folder, option):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        command = [sys.executable, "-m", "study_app", "serve", "--no-browser", "--port", "0"]
+        result = subprocess.run([*command, option, port], capture_output=True, timeout=60)
+    assert result.returncode == 1
+    assert f"Port {port} is already in use".encode() in result.stderr
+    assert f"with {option}".encode() in result.stderr
+    assert b"Traceback" not in result.stderr
+
+
+def test_check_finds_that_pygame_has_no_display(folder, monkeypatch):
+    write_study(folder, client="pygame")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "no-such-driver")
+    assert "Cannot open a game window" in run("check").stderr

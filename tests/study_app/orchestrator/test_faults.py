@@ -1,0 +1,96 @@
+"""Real processes, killed for real."""
+
+import sys
+
+import pytest
+
+from drizzle.clients.remote import Remote
+from drizzle.server.spec import RESULT_FILE
+from tests.support.live import is_gone
+from tests.support.studies import exported, run, stored, write_study
+from tests.support.waiting import eventually
+
+
+def play_until(person, condition):
+    remote = Remote(person.gets_game_url())
+    while True:
+        assert not remote.closed.is_set()
+        if picture := remote.next_picture(1):
+            remote.report(picture)
+            if condition(picture.tick):
+                return remote
+
+
+def test_after_kill_9_of_everything_nothing_is_lost(folder, serve):
+    write_study(folder, "latency_ms = [0, 50, 100]")
+    served = serve()
+    person = served.visit().gets_ready().plays_live().rates(0, 5)
+    order = [row["latency_ms"] for row in exported()]
+    play_until(person, lambda tick: tick >= 0)
+    served.kill_everything()
+
+    served = serve("--port", served.port)
+    assert "password" not in served.output
+    assert "Session 2/3" in person.reloads().html
+    play_until(person, lambda _: (folder.attempt("P001", 2, 2) / RESULT_FILE).exists())
+    served.kill_everything()
+
+    serve("--port", served.port)
+    assert person.reloads().step == "rate"
+    rows = exported()
+    assert [row["latency_ms"] for row in rows] == order
+    assert (rows[0]["responsiveness"], rows[0]["consistency"]) == ("0", "5")
+    assert (rows[1]["attempts"], "retried" in rows[1]["flags"]) == ("2", True)
+
+
+@pytest.mark.parametrize("how", ["kill", "terminate"])
+def test_no_process_outlives_serve(folder, serve, how):
+    write_study(folder, session_seconds=60)
+    served = serve()
+    play_until(served.visit().gets_ready(), lambda tick: tick >= 0)
+    processes = served.processes()
+    assert len(processes) >= 4
+    getattr(served.process, how)()
+    eventually(lambda: all(map(is_gone, processes)))
+    assert "Traceback" not in served.output
+    assert [attempt.status for attempt in stored(folder)] == ["interrupted"]
+
+
+def test_the_study_goes_on_when_a_part_dies_or_the_network_drops(folder, serve):
+    write_study(folder)
+    served = serve()
+    person = served.visit().gets_ready()
+    for module in ("drizzle.server", "drizzle.latency", "study_app.orchestrator"):
+        play_until(person, lambda tick: True)
+        served.processes(module)[-1].kill()
+        assert "Session 1/2" in person.waits_for_the_end().html
+
+    play_until(person, lambda tick: tick >= 5).close()
+    assert person.waits_for_the_end().step == "play"
+    play_until(person, lambda tick: tick >= 20).close()
+    assert person.waits_for_the_end().step == "rate"
+    assert [attempt.status for attempt in stored(folder)] == ["interrupted"] * 4 + ["completed"]
+    assert "being served already" in run("serve", "--port", 0, "--no-browser").stderr
+
+
+def test_under_flask_run_the_first_game_starts_the_orchestrator(folder, serve):
+    write_study(folder)
+    served = serve(command=[sys.executable, "-m", "flask", "run"])
+    person = served.visit().consents()
+    assert not served.processes("study_app.orchestrator")
+    person = served.visit().gets_ready().plays_live()
+    assert person.step == "rate"
+
+
+def test_a_session_runs_through_the_pygame_client(folder, serve, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    write_study(folder, "latency_ms = [100]", client="pygame", session_seconds=1)
+    served = serve()
+    person = served.visit().gets_ready().submits()
+    window = eventually(lambda: served.processes("drizzle.clients.window"))
+    assert "url" not in person.game_state()
+    assert person.waits_for_the_end().rates(4, 2).step == "done"
+    eventually(lambda: all(map(is_gone, window)))
+    [row] = exported()
+    assert (row["score"], row["end_reason"], row["responsiveness"]) == ("1", "time_limit", "4")
+    assert float(row["rtt_p50_ms"]) >= 100

@@ -1,0 +1,63 @@
+import shutil
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from study_app.database import MIGRATIONS, Database
+from study_app.errors import StudyError
+from study_app.models import Base
+from tests.support.studies import exported, write_study
+
+NEXT = """
+import sqlalchemy as sa
+from alembic import op
+revision, down_revision = "next", {head!r}
+def upgrade():
+    with op.batch_alter_table("participants", recreate="always") as table:
+        table.add_column(sa.Column("extra", sa.Integer))
+    {then}
+"""
+
+
+def with_next_migration(tmp_path, then=""):
+    migrations = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+    head = ScriptDirectory(str(migrations)).get_current_head()
+    (migrations / "versions" / "next.py").write_text(NEXT.format(head=head, then=then), "utf-8")
+    return migrations
+
+
+def test_the_migrations_make_the_models_tables(database):
+    with database.read() as tx:
+        assert compare_metadata(MigrationContext.configure(tx.connection()), Base.metadata) == []
+        assert tx.scalar(sa.text("PRAGMA synchronous")) == 2
+
+
+def test_a_migration_keeps_child_rows_and_leaves_a_backup(folder, person, tmp_path, monkeypatch):
+    write_study(folder)
+    person.gets_ready().finishes()
+    before = exported()
+    with Database(folder, with_next_migration(tmp_path)) as migrated, migrated.read() as tx:
+        assert tx.scalar(sa.text("SELECT count(*) FROM answers")) == 7
+    with pytest.raises(StudyError, match="written by a newer"):
+        Database(folder)
+    [backup] = folder.backups.iterdir()
+    shutil.copy(backup, tmp_path / folder.database.name)
+    monkeypatch.setenv("DRIZZLE_INSTANCE", str(tmp_path))
+    assert exported() == before
+
+
+def test_a_migration_that_fails_changes_nothing(folder, database, tmp_path):
+    with pytest.raises(StudyError, match="no such table"):
+        Database(folder, with_next_migration(tmp_path, 'op.execute("DROP TABLE nothing_")'))
+    with database.read() as tx:
+        assert compare_metadata(MigrationContext.configure(tx.connection()), Base.metadata) == []
+
+
+def test_a_file_that_is_no_database_is_named_and_kept(folder):
+    folder.database.write_bytes(b"my notes" * 99)
+    with pytest.raises(StudyError, match="not a database"):
+        Database(folder)
+    assert folder.database.read_bytes() == b"my notes" * 99

@@ -1,0 +1,102 @@
+import pytest
+
+from drizzle.latency.delay import Delay
+from drizzle.server.spec import Result
+from drizzle.server.telemetry import Measurements
+from study_app.models import Participant
+from study_app.workflow import attempts, enrolment
+from study_app.workflow.flags import attempt_flags
+from tests.support.actors import COMPLETED
+from tests.support.studies import exported, stored, write_study
+
+
+def test_a_retry_is_free_before_tick_zero_and_flagged_after(folder, person):
+    write_study(folder)
+    person.gets_ready()
+    for _ in range(4):
+        person.is_interrupted(started=False)
+    assert "interrupted" in person.html
+    person.plays(COMPLETED).rates(1, 1).is_interrupted().plays(COMPLETED)
+    seeds = [attempt.seed for attempt in stored(folder)]
+    assert (len(set(seeds[:5])), len(set(seeds))) == (1, 3)
+    assert [(row["attempts"], row["flags"]) for row in exported()] == [("5", ""), ("2", "retried")]
+
+
+def test_after_two_retries_the_session_is_missing_and_the_study_goes_on(folder, person):
+    write_study(folder)
+    assert "Session 1/2" in person.gets_ready().is_interrupted().is_interrupted().html
+    assert "Session 2/2" in person.is_interrupted().html
+    person.finishes()
+    first, second = exported()
+    assert (first["flags"], first["score"], first["responsiveness"]) == ("missing", "", "")
+    assert (second["score"], second["participant_status"]) == ("70", "finished")
+
+
+def test_importing_a_result_twice_changes_nothing(folder, person, database):
+    write_study(folder)
+    person.gets_ready().plays(COMPLETED).rates(2, 2)
+    before = exported()
+    attempts.record(database, 1, Result(status="interrupted", reason="x", started=True))
+    assert exported() == before
+
+
+def test_an_attempt_is_claimed_once(person, database):
+    launch = person.gets_ready().presses_enter()
+    claims = [attempts.move(database, launch.id, "requested", "starting") for _ in range(2)]
+    assert claims == [True, False]
+
+
+def test_the_practice_has_no_latency_and_comes_before_the_order(folder, person):
+    spec = person.gets_ready().presses_enter().spec
+    assert (spec.delay.rtt_ms, spec.match.time_warp, spec.match.limit_ticks) == (0, False, 450)
+    assert exported() == []
+    person.plays(COMPLETED)
+    assert [row["position"] for row in exported()] == [str(n) for n in range(1, 11)]
+
+
+def test_seeds_follow_the_position_and_not_the_condition(folder, visit):
+    write_study(folder)
+    for _ in range(2):
+        visit().gets_ready().finishes()
+    rows = exported()
+    assert rows[0]["latency_ms"] != rows[2]["latency_ms"]
+    assert rows[0]["seed"] == rows[2]["seed"] != rows[1]["seed"] == rows[3]["seed"]
+
+
+def test_abandoning_frees_a_sequence(folder, visit, database):
+    write_study(folder, factors="")
+    for _ in range(10):
+        visit().gets_ready()
+    enrolment.abandon(database, 4)
+    visit().gets_ready()
+    sequences = [participant.sequence for participant in stored(folder, Participant)]
+    assert (sorted(sequences[:10]), sequences[10]) == (list(range(10)), sequences[3])
+
+
+def test_a_plain_shuffle_gives_each_person_every_condition(folder, visit):
+    write_study(folder, factors="", more="[design]\norder = 'shuffle'")
+    for _ in range(3):
+        visit().gets_ready()
+    played = [(row["latency_ms"], row["time_warp"]) for row in exported()]
+    orders = {tuple(played[start : start + 10]) for start in (0, 10, 20)}
+    assert len(orders) > 1
+    assert {len(set(order)) for order in orders} == {10}
+
+
+@pytest.mark.parametrize(
+    ("ticks", "measured", "flags"),
+    [
+        (150, {}, []),
+        (149, {"inputs": 0}, ["short", "no_input"]),
+        (150, {"rtt_p95_ms": 130}, ["latency_drift"]),
+        (150, {"rtt_p50_ms": 2}, ["latency_drift"]),
+        (150, {"frame_rate_fps": 20, "focus_losses": 1}, ["focus_lost", "low_frame_rate"]),
+    ],
+)
+def test_doubtful_sessions_are_flagged(ticks, measured, flags):
+    sound = {"inputs": 3, "rtt_p50_ms": 101, "rtt_p95_ms": 103, "frame_rate_fps": 30}
+    measurements = Measurements(**sound | measured)
+    result = Result(
+        status="completed", reason="", started=True, ticks=ticks, measurements=measurements
+    )
+    assert attempt_flags(result, Delay(100), retry=0) == flags

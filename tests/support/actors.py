@@ -1,0 +1,114 @@
+"""People who use the study as a browser would: through its forms."""
+
+import json
+import re
+from html.parser import HTMLParser
+
+from drizzle.clients.bot import play_live
+from drizzle.games.saucer_shoot.bot import SaucerBot
+from drizzle.latency.delay import Delay
+from drizzle.server.match import Match
+from drizzle.server.spec import Result
+from drizzle.server.virtual import play_virtually
+from study_app.workflow import attempts
+from tests.support.waiting import eventually
+
+DEMOGRAPHICS = {"play_frequency": "Never", "gender": "other", "age": "<20"}
+
+
+class Forms(HTMLParser):
+    """Each form's action, its hidden fields, and what its first button sends."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.forms = []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if tag == "form":
+            self.forms.append({"action": given.get("action"), "fields": {}, "button": None})
+        elif tag == "input" and given.get("type") == "hidden":
+            self.forms[-1]["fields"][given["name"]] = given["value"]
+        elif tag == "button" and self.forms and self.forms[-1]["button"] is None:
+            self.forms[-1]["button"] = {given["name"]: given["value"]} if "name" in given else {}
+
+
+class Visitor:
+    def __init__(self, transport, database=None):
+        self.transport, self.database = transport, database
+        self.seen = []
+
+    @property
+    def step(self):
+        found = re.search(r'<body data-step="(\w+)"', self.html)
+        return found and found[1]
+
+    def opens(self, path, fields=None):
+        self.status, self.path, self.html = self.transport.request(path, fields)
+        self.seen.append((self.path, self.html))
+        return self
+
+    def reloads(self):
+        return self.opens(self.path)
+
+    def form(self, action=None, **answers):
+        """The path and fields that submitting a form on this page would send."""
+        form = next(f for f in Forms(self.html).forms if (f["action"] or "").endswith(action or ""))
+        return form["action"] or self.path, form["fields"] | (form["button"] or {}) | answers
+
+    def submits(self, action=None, **answers):
+        return self.opens(*self.form(action, **answers))
+
+    def consents(self):
+        return self.submits().submits()
+
+    def gets_ready(self, **answers):
+        """From the welcome page to the first game."""
+        return self.consents().submits(**DEMOGRAPHICS, **answers).submits()
+
+    def presses_enter(self):
+        self.submits()
+        return attempts.with_status(self.database, "requested")[-1]
+
+    def plays(self, result=None):
+        """A bot plays in virtual time, unless the result is given."""
+        launch = self.presses_enter()
+        if result is None:
+            match = Match(launch.spec.match)
+            play_virtually(match, SaucerBot(launch.id), launch.spec.delay or Delay())
+            result = match.result()
+        attempts.record(self.database, launch.id, result)
+        return self.reloads()
+
+    def is_interrupted(self, started=True):
+        return self.plays(Result(status="interrupted", reason="disconnected", started=started))
+
+    def game_state(self):
+        return json.loads(self.transport.request("/game")[2])
+
+    def gets_game_url(self):
+        self.submits()
+        return eventually(lambda: self.game_state().get("url"))
+
+    def plays_live(self):
+        play_live(self.gets_game_url(), SaucerBot(1))
+        return self.waits_for_the_end()
+
+    def waits_for_the_end(self):
+        eventually(lambda: self.game_state()["state"] == "over")
+        return self.reloads()
+
+    def rates(self, responsiveness, consistency, **more):
+        return self.submits(responsiveness=responsiveness, consistency=consistency, **more)
+
+    def finishes(self):
+        while self.step in ("practice", "play", "rate"):
+            self.rates(3, 3) if self.step == "rate" else self.plays(COMPLETED)
+        return self
+
+    def logs_in(self, password):
+        return self.opens("/dashboard").submits(password=password)
+
+
+COMPLETED = Result(status="completed", reason="destroyed", started=True, score=70, ticks=300)

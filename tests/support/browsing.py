@@ -1,0 +1,29 @@
+"""Steps in a real browser."""
+
+from tests.support.actors import DEMOGRAPHICS
+
+
+def reaches(page, step):
+    page.wait_for_selector(f"body[data-step={step}]")
+    page.wait_for_load_state()
+
+
+def goes_on(page, step, **answers):
+    for name, value in answers.items():
+        page.check(f'input[name="{name}"][value="{value}"]')
+    page.locator("[type=submit]").first.click()
+    reaches(page, step)
+
+
+def gets_ready(page, url, first_game="play"):
+    page.goto(url)
+    goes_on(page, "consent")
+    goes_on(page, "demographics")
+    goes_on(page, "instructions", **DEMOGRAPHICS)
+    goes_on(page, first_game)
+
+
+def starts_game(page):
+    """Returns when the first frame has been drawn."""
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".cover", state="hidden")

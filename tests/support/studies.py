@@ -1,0 +1,35 @@
+"""Study files for tests, and ways to read what a study stored."""
+
+import csv
+import io
+
+import sqlalchemy as sa
+from click.testing import CliRunner
+
+from study_app.commands import main
+from study_app.database import Database
+from study_app.models import Attempt
+
+
+def write_study(folder, factors="latency_ms = [0, 100]", more="", network="", **game):
+    """A quick study. The wide tolerance keeps a busy test machine from failing attempts."""
+    game = {"practice_seconds": 0, "session_seconds": 0.5, "countdown_seconds": 0} | game
+    lines = [more, "[game]", *(f"{key} = {value!r}" for key, value in game.items())]
+    lines += ["[network]", "tolerance_ms = 1000", network]
+    lines += ["[design.factors]", factors] if factors else []
+    folder.study_file.write_text("\n".join(lines), "utf-8")
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def exported(*options):
+    result = run("export-results", *options)
+    assert result.exit_code == 0, result.output
+    return list(csv.DictReader(io.StringIO(result.stdout_bytes.decode(), newline="")))
+
+
+def stored(folder, model=Attempt):
+    with Database(folder) as database, database.read() as tx:
+        return tx.scalars(sa.select(model)).all()
