@@ -101,8 +101,10 @@ class Parent:
     """The child's end. Once the parent has gone, the child has `grace_s` to tidy up."""
 
     def __init__(self, grace_s: float = 1.0) -> None:
-        # Ctrl+C reaches every process of the terminal; only the topmost acts on it.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # These reach every process of the terminal; only the topmost acts on them.
+        for name in ("SIGINT", "SIGHUP", "SIGBREAK"):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), signal.SIG_IGN)
         self.gone = threading.Event()
         self._grace_s = grace_s
         self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()

@@ -39,6 +39,6 @@ def _likely_encodings(data: bytes, fallback: str) -> list[str]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return [encoding]
-    if b"\0" in data:
+    if data.count(0) > len(data) / 8:
         return ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
     return ["utf-8", fallback]

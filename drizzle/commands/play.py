@@ -5,7 +5,6 @@ import secrets
 import tempfile
 import threading
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import click
 
@@ -13,7 +12,7 @@ from drizzle import games, streaming
 from drizzle.commands.terminal import PORT, Command
 from drizzle.latency.delay import MAX_RTT_MS, Delay
 from drizzle.latency.network import Network
-from drizzle.latency.sockets import LOOPBACK, address, listen
+from drizzle.latency.sockets import LOOPBACK, address, listen, parse_address
 from drizzle.processes import Child
 from drizzle.server.listener import Listener
 from drizzle.server.loop import Loop
@@ -108,9 +107,5 @@ def connect(server: str) -> None:
     """Play on a `drizzle serve`, in a window."""
     from drizzle.clients.window import Window
 
-    try:
-        parts = urlsplit(f"//{server}")
-        url = f"ws://{address(parts.hostname or LOOPBACK, parts.port or DEFAULT_PORT)}/"
-    except ValueError:
-        raise click.BadParameter(f"{server!r} is not HOST or HOST:PORT.") from None
+    url = f"ws://{address(*parse_address(server, DEFAULT_PORT))}/"
     Window().play(url)

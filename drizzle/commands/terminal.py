@@ -1,9 +1,14 @@
 """What the commands of both packages share: errors without tracebacks, and progress bars."""
 
-from collections.abc import Iterable
+import contextlib
+import io
+import signal
+import sys
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 import click
+import msgspec
 
 from drizzle.errors import DrizzleError
 
@@ -14,6 +19,8 @@ PORT = click.IntRange(0, 65535)
 
 class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # A title may not fit the terminal.
         try:
             return super().invoke(ctx)
         except DrizzleError as error:
@@ -34,3 +41,18 @@ def progress(items: Iterable[T], description: str, total: int) -> Iterable[T]:
     return track(
         items, description, total, console=console, transient=True, disable=not console.is_terminal
     )
+
+
+def echo_json(document: object) -> None:
+    click.echo(msgspec.json.format(msgspec.json.encode(document)))
+
+
+@contextlib.contextmanager
+def until_interrupted() -> Iterator[None]:
+    """Ctrl+C, and the system's requests to stop, end the block in an orderly way."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # nohup
+            signal.signal(number, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        yield

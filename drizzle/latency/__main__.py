@@ -1,19 +1,70 @@
-"""The gateway's process. `drizzle.latency.network.Network` is its parent's side."""
+"""The gateway's process. `drizzle.latency.network.Network` is its parent's side.
 
+The back ends live here too. So if this process dies, its games end with it, and none goes on
+undelayed.
+"""
+
+import contextlib
 import gc
 import sys
 
 import msgspec
 
 from drizzle.errors import DrizzleError
+from drizzle.latency.backend import Backend
+from drizzle.latency.backends import open_backend, resolve
 from drizzle.latency.delay import Delay
 from drizzle.latency.gateway import Gateway
 from drizzle.latency.sockets import listen
-from drizzle.processes import Parent
+from drizzle.processes import Message, Parent
+
+
+class Paths:
+    """Each ticket's route through the gateway, with the delay on it."""
+
+    def __init__(self, gateway: Gateway, stack: contextlib.ExitStack) -> None:
+        self._gateway, self._stack = gateway, stack
+        self._backends: dict[str, Backend] = {}
+        self._open: dict[str, tuple[Backend, int]] = {}
+        self._faults: dict[str, str] = {}
+
+    def handle(self, request: Message) -> Message:
+        if "open" in request:
+            backend, port = self._backend(request["backend"]), request["port"]
+            hold = backend.apply(port, msgspec.convert(request["delay"], Delay))
+            self._open[request["open"]] = backend, port
+            self._gateway.open(request["open"], port, hold)
+        elif "close" in request:
+            self._faults.pop(request["close"], None)
+            self._close(request["close"])
+        elif "fault" in request:
+            return {"fault": self._faults.get(request["fault"])}
+        elif "clear" in request:
+            open_backend(request["clear"]).close()
+        return {}
+
+    def cut_faulty(self) -> None:
+        for ticket, (backend, port) in list(self._open.items()):
+            if fault := backend.fault(port):
+                self._faults[ticket] = fault
+                with contextlib.suppress(DrizzleError):
+                    self._close(ticket)
+
+    def _backend(self, name: str) -> Backend:
+        name = resolve(name)
+        if name not in self._backends:
+            self._backends[name] = open_backend(name)
+            self._stack.callback(self._backends[name].close)
+        return self._backends[name]
+
+    def _close(self, ticket: str) -> None:
+        self._gateway.close(ticket)
+        if path := self._open.pop(ticket, None):
+            path[0].remove(path[1])
 
 
 def main() -> None:
-    parent = Parent()
+    parent = Parent(grace_s=3)
     if (setup := parent.receive()) is None:
         return
     try:
@@ -21,17 +72,20 @@ def main() -> None:
     except DrizzleError as error:
         parent.send(error=str(error))
         return
-    gateway = Gateway(listener)
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
-    parent.send(port=listener.getsockname()[1])
-    while gateway.alive and not parent.gone.is_set():
-        request = parent.receive(timeout_s=0.2) or {}
-        if "open" in request:
-            gateway.open(request["open"], request["port"], msgspec.convert(request["delay"], Delay))
-            parent.send(opened=True)
-        elif "close" in request:
-            gateway.close(request["close"])
+    with contextlib.ExitStack() as stack:
+        gateway = Gateway(listener)
+        stack.callback(gateway.stop)
+        paths = Paths(gateway, stack)
+        sys.setswitchinterval(0.0005)
+        gc.freeze()
+        parent.send(port=listener.getsockname()[1])
+        while gateway.alive and not parent.gone.is_set():
+            if request := parent.receive(timeout_s=0.2):
+                try:
+                    parent.send(**paths.handle(request))
+                except DrizzleError as error:
+                    parent.send(error=str(error))
+            paths.cut_faulty()
 
 
 if __name__ == "__main__":

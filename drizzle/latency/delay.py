@@ -34,14 +34,18 @@ class DelayLine:
         return self._last_due
 
 
+def is_undelayed(round_trip_ms: float, delay: Delay) -> bool:
+    """A network only ever adds time, so one quick echo proves it, bar the clocks' error."""
+    return round_trip_ms < (delay.rtt_ms - delay.jitter_ms) * 0.99 - 2
+
+
 def latency_fault(round_trips_ms: Sequence[float], delay: Delay, tolerance_ms: float) -> str | None:
     """Why these round trips do not show the delay, or None if they do."""
     if not round_trips_ms:
         return "No echo came back during the countdown."
-    median = statistics.median(round_trips_ms)
+    median = statistics.median(round_trips_ms[-7:])  # The first may have met TCP's slow start.
     measured = f"The round trip was {median:.0f} ms, with {delay.rtt_ms:g} ms to be added"
-    # A network only ever adds time, so the lower bound needs no tolerance but the clock's.
-    if median < delay.rtt_ms - delay.jitter_ms - 2:
+    if is_undelayed(median, delay):
         return f"{measured}: the delay is missing."
     if median > delay.rtt_ms + delay.jitter_ms + tolerance_ms:
         return f"{measured}: the machine or the network is too slow or too busy."

@@ -8,7 +8,7 @@ from functools import partial
 
 from drizzle.latency.delay import Delay
 from drizzle.latency.relay import Connection, Reactor
-from drizzle.latency.sockets import LOOPBACK
+from drizzle.latency.sockets import Target
 
 _REQUEST_LINE = re.compile(rb"GET /play/([\w-]{1,64}) HTTP/1\.1\r\n")
 _MAX_LINE_BYTES = 256
@@ -81,7 +81,7 @@ class Gateway:
             return
         del self._unnamed[client]
         route.connection = Connection(
-            self._reactor, client, socket.socket(), (LOOPBACK, route.port), route.hold, request
+            self._reactor, client, Target.local(route.port), route.hold, request
         )
 
     def _refuse(self, client: socket.socket) -> None:

@@ -1,11 +1,10 @@
 """Starts the gateway's process, and opens a delayed path through it for each game."""
 
+
 from drizzle.errors import DrizzleError
 from drizzle.latency.delay import Delay
 from drizzle.latency.sockets import LOOPBACK, address
-from drizzle.processes import Child
-
-BACKENDS = ("relay",)
+from drizzle.processes import Child, Message
 
 
 class Network:
@@ -27,13 +26,30 @@ class Network:
         host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self.host, self.host)
         return f"ws://{address(host, self.port)}/play/{ticket}"
 
-    def open(self, ticket: str, server_port: int, delay: Delay) -> None:
+    def open(self, ticket: str, server_port: int, delay: Delay, backend: str = "relay") -> None:
         """When this returns the delay is in place, so it holds from the first byte."""
-        self._process.send({"open": ticket, "port": server_port, "delay": delay})
+        self._process.send(
+            {"open": ticket, "port": server_port, "delay": delay, "backend": backend}
+        )
         self._process.answer()
 
     def close(self, ticket: str) -> None:
-        self._process.send({"close": ticket})
+        self._try({"close": ticket})
+
+    def clear(self, backend: str) -> None:
+        """Remove the rules that a crashed process left, if this one may."""
+        self._try({"clear": backend})
+
+    def fault(self, ticket: str) -> str | None:
+        """Why the gateway cut this connection, if its delay died."""
+        return self._try({"fault": ticket}).get("fault")
+
+    def _try(self, request: Message) -> Message:
+        self._process.send(request)
+        try:
+            return self._process.answer()
+        except DrizzleError:
+            return {}
 
     def stop(self) -> None:
-        self._process.stop()
+        self._process.stop(grace_s=4)

@@ -20,10 +20,11 @@ from functools import partial
 
 from drizzle.latency.delay import Delay, DelayLine
 from drizzle.latency.scheduler import Scheduler
+from drizzle.latency.sockets import Target, for_games
 
 BYTE_CAP = 16 * 2**20
 _RETRY_S = 0.001
-_CHUNK_OVERHEAD = 256  # counted for each read, so that a flood of tiny ones is capped too
+CHUNK_OVERHEAD = 256  # counted for each read, so that a flood of tiny ones is capped too
 
 
 class Reactor:
@@ -98,24 +99,22 @@ class Connection:
         self,
         reactor: Reactor,
         client: socket.socket,
-        upstream: socket.socket,
-        target: tuple[str, int],
+        target: Target,
         delay: Delay,
         already_read: bytes = b"",
     ) -> None:
         self.reactor = reactor
         self.closed = False
         self.lock = threading.Lock()  # keeps a socket from closing under a write
+        upstream = socket.socket(target.family)
         self._sockets = client, upstream
         self._up = _Direction(self, client, upstream, DelayLine(delay, "up"))
         self._down = _Direction(self, upstream, client, DelayLine(delay, "down"))
         for sock in self._sockets:
-            sock.setblocking(False)
-            with contextlib.suppress(OSError):
-                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            for_games(sock).setblocking(False)
         reactor.ignore(client)
         try:
-            upstream.connect(target)
+            upstream.connect(target.address)
         except BlockingIOError:
             pass
         except OSError:
@@ -163,7 +162,7 @@ class _Direction:
             self._reactor.call_later(0.005, self.resume)
 
     def hold(self, data: bytes) -> None:
-        self._bytes_in += len(data) + _CHUNK_OVERHEAD
+        self._bytes_in += len(data) + CHUNK_OVERHEAD
         self._reactor.scheduler.at(
             self._line.due(time.perf_counter()), partial(self._release, data)
         )
@@ -209,5 +208,5 @@ class _Direction:
                 if sent < len(data):
                     self._due[0] = data[sent:]
                 else:
-                    self._bytes_out += _CHUNK_OVERHEAD
+                    self._bytes_out += CHUNK_OVERHEAD
                     self._due.popleft()

@@ -1,7 +1,11 @@
 """Listening sockets and addresses."""
 
+import contextlib
 import errno
 import socket
+import sys
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from drizzle.errors import DrizzleError
 
@@ -10,22 +14,68 @@ LOOPBACK = "127.0.0.1"
 _WSAEADDRINUSE = 10048
 
 
-def listen(host: str, port: int, advice: str = "choose another port") -> socket.socket:
+class Target(NamedTuple):
+    """An address that needs no more looking up, so that connecting to it never blocks."""
+
+    family: socket.AddressFamily
+    address: tuple[Any, ...]
+
+    @classmethod
+    def local(cls, port: int) -> "Target":
+        return cls(socket.AF_INET, (LOOPBACK, port))
+
+    @classmethod
+    def resolve(cls, host: str, port: int) -> "Target":
+        """IPv4 if the name has both: more servers listen on it."""
+        try:
+            family, *_, found = min(socket.getaddrinfo(host, port), key=lambda each: each[0])
+        except (OSError, UnicodeError):
+            raise DrizzleError(f"Cannot find the host {host!r}.") from None
+        return cls(family, found)
+
+
+def listen(
+    host: str, port: int, advice: str = "choose another port", *, udp: bool = False
+) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=256)
+        if not udp:
+            return for_games(socket.create_server((host, port), family=family, backlog=256))
+        with contextlib.ExitStack() as on_error:
+            sock = on_error.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+            sock.bind((host, port))
+            on_error.pop_all()
+            return sock
     except OSError as error:
-        raise cannot_listen(host, port, error, advice) from None
+        if error.errno in (errno.EADDRINUSE, _WSAEADDRINUSE):
+            raise DrizzleError(
+                f"Port {port} is already in use on {host}. Stop the program that has it, "
+                f"or {advice}."
+            ) from None
+        raise DrizzleError(f"Cannot listen on {address(host, port)}: {error.strerror}.") from None
 
 
-def cannot_listen(host: str, port: int, error: OSError, advice: str) -> DrizzleError:
-    if error.errno in (errno.EADDRINUSE, _WSAEADDRINUSE):
-        return DrizzleError(
-            f"Port {port} is already in use on {host}. Stop the program that has it, or {advice}."
-        )
-    return DrizzleError(f"Cannot listen on {address(host, port)}: {error.strerror}.")
+def for_games(sock: socket.socket) -> socket.socket:
+    """Send at once. Under packet delay, Nagle's algorithm and BBR's pacing both add their own."""
+    with contextlib.suppress(OSError):
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":
+        for algorithm in (b"reno", b"cubic"):  # the last that this user may have
+            with contextlib.suppress(OSError):
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, algorithm)
+    return sock
 
 
 def address(host: str, port: int) -> str:
     """Host and port as a URL has them."""
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def parse_address(text: str, default_port: int | None = None) -> tuple[str, int]:
+    """`HOST:PORT`. Without a host, it is loopback."""
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(f"//:{text}" if text.isdigit() else f"//{text}")
+        port = default_port if parts.port is None else parts.port
+        if port is not None and not parts.path:
+            return parts.hostname or LOOPBACK, port
+    raise DrizzleError(f"{text!r} is not HOST:PORT, such as 127.0.0.1:9000 or [::1]:9000.")

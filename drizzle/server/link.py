@@ -67,14 +67,13 @@ class Link:
         self._outbox.put(None)
 
     def _read(self) -> None:
-        try:
+        with contextlib.suppress(ConnectionClosed):
             while True:
                 data = self._connection.recv()
-                self._inbox.append((time.perf_counter(), protocol.decode_from_client(data)))
-        except ProtocolError as error:
-            self.fault = error
-        except ConnectionClosed:
-            pass
+                try:
+                    self._inbox.append((time.perf_counter(), protocol.decode_from_client(data)))
+                except ProtocolError as error:
+                    self.fault = error
         self.closed.set()
 
     def _write(self) -> None:

@@ -10,7 +10,7 @@ import msgspec
 from drizzle import protocol
 from drizzle.durable import write_durably
 from drizzle.engine.world import FRAME_RATE
-from drizzle.latency.delay import latency_fault
+from drizzle.latency.delay import is_undelayed, latency_fault
 from drizzle.server.link import Link
 from drizzle.server.match import Match
 from drizzle.server.spec import RECORDING_FILE, RESULT_FILE, STARTED_FILE, Result, ServerSpec
@@ -34,6 +34,7 @@ class Loop:
         self._one_way_s = spec.delay.rtt_ms / 2000 if spec.delay else 0.0
         self._countdown_round_trips: list[float] = []
         self._left: str | None = None
+        self._undelayed_ms: float | None = None
         self._heard_at = 0.0
         self._result: Result | None = None
 
@@ -62,7 +63,7 @@ class Loop:
             time.sleep(max(deadline - time.perf_counter(), 0))
             now = time.perf_counter()
             self._take_messages()
-            if match.decided and self._result is None:
+            if match.decided and self._result is None and self._undelayed_ms is None:
                 self._result = store(self._spec, match, match.result())
             if unfinished := self._interruption(now) or self._pass_tick_zero():
                 return unfinished
@@ -86,6 +87,8 @@ class Loop:
                     self._countdown_round_trips.append(rtt_ms)
                 else:
                     match.telemetry.round_trips.append((match.tick, round(rtt_ms, 2)))
+                    if self._spec.delay and is_undelayed(rtt_ms, self._spec.delay):
+                        self._undelayed_ms = rtt_ms
             elif isinstance(message, protocol.Leave):
                 self._left = message.reason
             else:
@@ -98,6 +101,9 @@ class Loop:
         match = self._match
         if self._stop.is_set():
             return match.cut_short("interrupted", "server_stopped")
+        if self._undelayed_ms is not None and self._result is None:
+            detail = f"The delay died during the game: an echo took {self._undelayed_ms:.0f} ms."
+            return match.cut_short("failed", "latency_lost", detail)
         if self._link.fault:
             return match.cut_short("failed", "protocol_error", str(self._link.fault))
         if self._link.closed.is_set():

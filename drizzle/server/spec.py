@@ -8,6 +8,7 @@ import msgspec
 
 from drizzle.engine.world import FRAME_RATE
 from drizzle.games import DEFAULT_GAME
+from drizzle.latency.backends import delays_packets
 from drizzle.latency.delay import Delay
 from drizzle.server.telemetry import Measurements
 from drizzle.streaming import DEFAULT_MODE
@@ -45,16 +46,21 @@ class Pacing(NamedTuple):
     shortest_countdown_ticks: int  # in which the latency check gets a few echoes
 
 
-def pacing(delay: Delay, longest_rtt_ms: float) -> Pacing:
+def pacing(delay: Delay, longest_rtt_ms: float, backend: str = "relay") -> Pacing:
     """Waits that make a game start and end as it would in the study's slowest condition.
 
-    The handshake and the first frame take one round trip between them.
+    The handshake and the first frame take one round trip between them. Where packets are delayed,
+    TCP's own handshake takes another, and its slow start needs three more of the countdown.
     """
-    spare_ticks = math.ceil((longest_rtt_ms + 200) * FRAME_RATE / 1000)
+    packets = delays_packets(backend)
+
+    def ticks(round_trips: int) -> int:
+        return math.ceil((round_trips * longest_rtt_ms + 200) * FRAME_RATE / 1000)
+
     return Pacing(
-        lead_in_s=max(longest_rtt_ms - delay.rtt_ms, 0) / 1000 + 0.1,
-        settle_ticks=max(spare_ticks, FRAME_RATE),
-        shortest_countdown_ticks=spare_ticks + FRAME_RATE // 3,
+        lead_in_s=(2 if packets else 1) * max(longest_rtt_ms - delay.rtt_ms, 0) / 1000 + 0.1,
+        settle_ticks=max(ticks(1), FRAME_RATE),
+        shortest_countdown_ticks=ticks(4 if packets else 1) + FRAME_RATE // 3,
     )
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import signal
 import socket
 import threading
 import time
@@ -11,7 +10,7 @@ import webbrowser
 import click
 from filelock import FileLock, Timeout
 
-from drizzle.commands.terminal import PORT, Command
+from drizzle.commands.terminal import PORT, Command, until_interrupted
 from drizzle.errors import DrizzleError
 from drizzle.latency.sockets import LOOPBACK, address, listen
 from study_app.commands.context import study_folder
@@ -34,19 +33,17 @@ def serve(host: str, port: int, game_port: int | None, no_browser: bool) -> None
     from study_app.web import build_app
 
     folder = study_folder().create()
-    check_machine(load_study(folder))
+    study = load_study(folder)
     with contextlib.ExitStack() as stack:
         sock = stack.enter_context(listen(host, port, "choose another with --port"))
         try:
             stack.enter_context(FileLock(folder.run_file("serve.lock")).acquire(blocking=False))
         except Timeout:
             raise StudyError(f"The study in {folder.path} is being served already.") from None
+        check_machine(study, folder)
         site = Site(folder, Keeper(folder, host, game_port))
         stack.callback(site.close)
-        stack.enter_context(contextlib.suppress(KeyboardInterrupt))
-        for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
-            if hasattr(signal, name):
-                signal.signal(getattr(signal, name), signal.default_int_handler)
+        stack.enter_context(until_interrupted())
         gateway = site.keeper.ensure()
         site.open()
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)

@@ -8,17 +8,18 @@ from drizzle.commands.terminal import Command
 from study_app.commands.context import study_folder
 from study_app.database import Database
 from study_app.design.factors import show_level
-from study_app.design.studyfile import load_study, write_missing_files
+from study_app.design.studyfile import PRESETS, load_study, write_missing_files
 from study_app.errors import StudyError
 from study_app.orchestrator.machine import check_machine
 from study_app.workflow import password
 
 
 @click.command(cls=Command)
-def init() -> None:
+@click.option("--preset", type=click.Choice(PRESETS), help="Start from another study.")
+def init(preset: str | None) -> None:
     """Write a commented study.toml and consent.md."""
     folder = study_folder().create()
-    written = write_missing_files(folder)
+    written = write_missing_files(folder, preset)
     if folder.study_file not in written:
         click.echo(f"{folder.study_file} exists, and was left as it is.")
     for path in written:
@@ -38,7 +39,7 @@ def check() -> None:
     click.echo(f"  {study.session_count} sessions in {settings.design.order} order")
     if not os.access(folder.path, os.W_OK):
         raise StudyError(f"You may not write to {folder.path}, so no result could be stored.")
-    check_machine(study)
+    check_machine(study, folder)
     click.echo("The study and this machine are ready.")
 
 

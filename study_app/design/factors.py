@@ -20,6 +20,9 @@ FACTORS = {
     "latency_ms": Factor(
         Annotated[int, Meta(ge=0, le=MAX_RTT_MS)], 0, "Round-trip time added to the connection."
     ),
+    "jitter_ms": Factor(
+        Annotated[int, Meta(ge=0, le=1000)], 0, "The most by which the added round trip varies."
+    ),
     "time_warp": Factor(bool, False, "Whether the server rolled back for late input."),
 }
 

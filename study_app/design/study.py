@@ -63,9 +63,10 @@ class Study(msgspec.Struct, kw_only=True):
 
     def server_spec(self, condition: Condition, position: int, seed: int) -> ServerSpec:
         game, levels = self.settings.game, self.resolve(condition)
-        delay = Delay(float(levels["latency_ms"]))
-        longest = max(float(self.resolve(each)["latency_ms"]) for each in self.conditions)
-        timing = pacing(delay, longest)
+        delay = self._delay(condition, seed)
+        delays = (self._delay(each, seed) for each in self.conditions)
+        longest = max(each.rtt_ms + each.jitter_ms for each in delays)
+        timing = pacing(delay, longest, self.settings.network.backend)
         seconds = game.practice_seconds if position == PRACTICE else game.session_seconds
         countdown_ticks = round(game.countdown_seconds * FRAME_RATE)
         return ServerSpec(
@@ -82,3 +83,7 @@ class Study(msgspec.Struct, kw_only=True):
             tolerance_ms=self.settings.network.tolerance_ms,
             lead_in_s=timing.lead_in_s,
         )
+
+    def _delay(self, condition: Condition, seed: int) -> Delay:
+        levels = self.resolve(condition)
+        return Delay(float(levels["latency_ms"]), float(levels["jitter_ms"]), seed)

@@ -7,7 +7,7 @@ from typing import Any
 
 from drizzle import games, streaming
 from drizzle.durable import write_durably
-from drizzle.latency.network import BACKENDS
+from drizzle.latency.backends import BACKENDS
 from drizzle.textfiles import read_text
 from study_app.design.factors import FACTORS, Level
 from study_app.design.questions import STANDARD
@@ -21,6 +21,7 @@ from study_app.folder import StudyFolder
 MAX_CONDITIONS = 200
 _STARTER = Path(__file__).parent / "starter"
 STARTER_FILES = ("study.toml", "consent.md")
+PRESETS = sorted(path.stem for path in _STARTER.glob("*.toml") if path.stem != "study")
 
 
 def load_study(folder: StudyFolder) -> Study:
@@ -41,10 +42,16 @@ def load_study(folder: StudyFolder) -> Study:
     )
 
 
-def write_missing_files(folder: StudyFolder) -> list[Path]:
+def write_missing_files(folder: StudyFolder, preset: str | None = None) -> list[Path]:
     missing = [path for name in STARTER_FILES if _existing(path := folder.path / name) != path]
+    if preset and folder.study_file not in missing:
+        raise StudyError(
+            f"{folder.study_file} exists, and was left as it is. For the preset, move that file "
+            "away, or set DRIZZLE_INSTANCE to a new folder."
+        )
     for path in missing:
-        write_durably(path, (_STARTER / path.name).read_bytes())
+        source = f"{preset}.toml" if preset and path == folder.study_file else path.name
+        write_durably(path, (_STARTER / source).read_bytes())
     return missing
 
 

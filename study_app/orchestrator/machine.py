@@ -1,10 +1,21 @@
 """Finds out, before any participant does, whether this machine can run a study."""
 
+import contextlib
+
+from drizzle.latency.backends import open_backend
+from drizzle.latency.delay import Delay
+from drizzle.latency.sockets import LOOPBACK, listen
 from drizzle.processes import Child
 from study_app.design.study import Study
+from study_app.folder import StudyFolder
+from study_app.orchestrator.keeper import is_running
 
 
-def check_machine(study: Study) -> None:
+def check_machine(study: Study, folder: StudyFolder) -> None:
+    if not is_running(folder):  # A running study has the back end to itself.
+        backend = open_backend(study.settings.network.backend)
+        with contextlib.closing(backend), listen(LOOPBACK, 0) as unused:
+            backend.apply(unused.getsockname()[1], Delay(100))
     if study.settings.game.client == "pygame":
         window = Child("drizzle.clients.window", {})
         try:

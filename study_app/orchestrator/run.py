@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from drizzle.errors import DrizzleError
+from drizzle.latency.backends import resolve
 from drizzle.latency.delay import Delay
 from drizzle.latency.network import Network
 from drizzle.processes import Child
@@ -65,8 +66,8 @@ class Run:
         self._server.stop(0.5)
         if self._window:
             self._window.stop(0.5)
-        self._network.close(self._launch.ticket)
         self._record()
+        self._network.close(self._launch.ticket)
 
     def _open_path(self, port: int) -> None:
         launch = self._launch
@@ -75,11 +76,11 @@ class Run:
         longest_s = max(game.session_seconds, game.practice_seconds) + game.countdown_seconds
         self._deadline = time.monotonic() + 2 * longest_s + _OVERTIME_S
         try:
-            self._network.open(launch.ticket, port, launch.spec.delay or Delay())
+            backend = resolve(launch.study.settings.network.backend)
+            self._network.open(launch.ticket, port, launch.spec.delay or Delay(), backend)
         except DrizzleError as error:
             self.abort("failed", "latency_error", str(error))
             return
-        backend = launch.study.settings.network.backend
         attempts.move(self._database, launch.id, "starting", "ready", backend=backend)
         if game.client == "pygame":
             url = self._network.local_url(launch.ticket)
@@ -91,6 +92,8 @@ class Run:
         result = read_result(self._launch.folder)
         if self.starting and not self._fault:
             self._fault = "failed", "server_error", self._log.read_text("utf-8", "replace")[-4000:]
+        if not self._fault and (cause := self._network.fault(self._launch.ticket)):
+            self._fault = "failed", "latency_lost", cause
         if self._fault and result.status != "completed":
             status, reason, detail = self._fault
             result = msgspec.structs.replace(result, status=status, reason=reason, detail=detail)

@@ -34,6 +34,7 @@ class Orchestrator:
             if port is not None:
                 raise
             self._network = Network(host, 0)
+        self._clear_rules()
         self.address = Address(host, self._network.port)
         publish(database.folder, self.address)
 
@@ -58,12 +59,18 @@ class Orchestrator:
             if launch.status != "requested" or now() - launch.requested_at > _STALE:
                 attempts.record(self._database, launch.id, read_result(launch.folder))
 
+    def _clear_rules(self) -> None:
+        """By what attempts used, not by the study file, which may have changed since the crash."""
+        for backend in attempts.backends_used(self._database):
+            self._network.clear(backend)
+
     def _poll(self) -> None:
         if not self._network.alive:
             for run in self._runs:
                 run.abort("interrupted", "gateway_stopped")
             self._network.stop()
             self._network = Network(self.address.host, self.address.port)
+            self._clear_rules()
         for run in list(self._runs):
             if not run.poll():
                 self._runs.remove(run)

@@ -62,6 +62,11 @@ def with_status(database: Database, *statuses: str) -> list[Launch]:
         return [_launch(database, attempt) for attempt in tx.scalars(query)]
 
 
+def backends_used(database: Database) -> list[str]:
+    with database.read() as tx:
+        return [name for name in tx.scalars(sa.select(Attempt.backend).distinct()) if name]
+
+
 def move(database: Database, attempt_id: int, old: str, new: str, **fields: str) -> bool:
     """Change an attempt's status if it still is `old`, and say whether it was."""
     with database.write() as tx:

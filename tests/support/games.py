@@ -6,7 +6,7 @@ from drizzle.server.spec import MatchSpec, ServerSpec
 
 
 @contextlib.contextmanager
-def hosted(folder, delay, added=None, **match):
+def hosted(folder, delay, added=None, backend="relay", **match):
     """The URL of a short game that expects `delay`, behind a gateway that adds it, or `added`."""
     spec = ServerSpec(
         match=MatchSpec(**{"limit_ticks": 30, "countdown_ticks": 20} | match),
@@ -20,5 +20,5 @@ def hosted(folder, delay, added=None, **match):
         stack.callback(server.stop)
         network = Network()
         stack.callback(network.stop)
-        network.open("ticket", server.answer()["port"], added or delay)
+        network.open("ticket", server.answer()["port"], added or delay, backend)
         yield network.local_url("ticket")

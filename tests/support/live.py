@@ -66,8 +66,10 @@ class Served:
 
     def kill_everything(self):
         processes = self.processes() if self.process.poll() is None else []
-        for process in processes:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
+        # Frozen first, so that no child sees its parent die and tidies up.
+        for act in (psutil.Process.suspend, psutil.Process.kill):
+            for process in processes:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    act(process)
         self.process.wait()
         eventually(lambda: all(map(is_gone, processes)))

@@ -1,5 +1,7 @@
 """A real server behind a real gateway."""
 
+import time
+
 import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -63,3 +65,22 @@ def test_a_client_that_stops_playing_ends_the_attempt(tmp_path, extra, reason):
                 client.send(data)
     result = read_result(tmp_path)
     assert (result.status != "completed", result.reason) == (True, reason)
+
+
+def test_a_delay_that_dies_mid_game_fails_the_attempt(tmp_path):
+    """The client holds echoes back in place of a delay, until the game has begun."""
+    with (
+        hosted(tmp_path, Delay(60), added=Delay(0), limit_ticks=900) as url,
+        connect(url, proxy=None) as client,
+        pytest.raises(ConnectionClosed),
+    ):
+        tick = -1
+        while True:
+            message = protocol.decode_from_server(data := client.recv(30))
+            if isinstance(message, protocol.Echo):
+                time.sleep(0.06 * (tick < 0))
+                client.send(data)
+            elif isinstance(message, protocol.Frame):
+                client.send(protocol.encode(protocol.Shown(tick := message.tick)))
+    result = read_result(tmp_path)
+    assert (result.status, result.reason, result.started) == ("failed", "latency_lost", True)

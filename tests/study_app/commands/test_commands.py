@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from study_app.design.studyfile import load_study
 from tests.support.studies import run, write_study
 
 
@@ -48,3 +49,11 @@ def test_check_finds_that_pygame_has_no_display(folder, monkeypatch):
     write_study(folder, client="pygame")
     monkeypatch.setenv("SDL_VIDEODRIVER", "no-such-driver")
     assert "Cannot open a game window" in run("check").stderr
+
+
+def test_the_paper_preset_is_the_papers_apparatus(folder):
+    assert run("init", "--preset", "paper").exit_code == 0
+    settings = load_study(folder).settings
+    chosen = settings.design.order, settings.game.client, settings.network.backend
+    assert chosen == ("shuffle", "pygame", "system")
+    assert "left as it is" in run("init", "--preset", "paper").stderr

@@ -100,3 +100,16 @@ def test_doubtful_sessions_are_flagged(ticks, measured, flags):
         status="completed", reason="", started=True, ticks=ticks, measurements=measurements
     )
     assert attempt_flags(result, Delay(100), retry=0) == flags
+
+
+def test_jitter_is_a_factor_and_the_measurements_are_exported(folder, person):
+    factors = "latency_ms = [200]\njitter_ms = [40]\ntime_warp = [true]"
+    write_study(folder, factors, session_seconds=8)
+    launch = person.gets_ready().presses_enter()
+    assert launch.spec.delay == Delay(200, 40, launch.spec.match.seed)
+    person.plays()
+    [row] = exported()
+    assert set(Measurements.__struct_fields__) < set(row)
+    assert (row["jitter_ms"], row["clamped_inputs"]) == ("40", "0")
+    assert int(row["rollback_depth_max_ticks"]) >= 5
+    assert int(row["corrections_appeared"]) > 0
