@@ -105,6 +105,7 @@ class Parent:
         for name in ("SIGINT", "SIGHUP", "SIGBREAK"):
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: self._leave())
         self.gone = threading.Event()
         self._grace_s = grace_s
         self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
@@ -135,7 +136,14 @@ class Parent:
                 *lines, pending = (pending + data).split(b"\n")
                 for line in lines:
                     self._messages.put(msgspec.json.decode(line))
-        self.gone.set()
-        self._messages.put(None)
-        time.sleep(self._grace_s)
-        os._exit(0)
+        self._leave()
+
+    def _leave(self) -> None:
+        def wait_and_exit() -> None:
+            self.gone.set()
+            self._messages.put(None)
+            time.sleep(self._grace_s)
+            os._exit(0)
+
+        # A thread, because a signal's handler must not take the locks of the code it interrupted.
+        threading.Thread(target=wait_and_exit, daemon=True).start()

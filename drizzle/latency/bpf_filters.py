@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from drizzle.errors import LatencyError
-from drizzle.latency.tc import tc
+from drizzle.latency.tc import run_tc
 
 
 def remove_dead_filters() -> None:
@@ -22,14 +22,14 @@ def remove_dead_filters() -> None:
         alive = _programs_in_use() if ours else set()
         dead = [each for each in ours if each[2]["prog"]["id"] not in alive]
         for side, pref, options in dead:
-            tc(f"filter del dev lo {side} pref {pref} handle {options['handle']} bpf")
+            run_tc(f"filter del dev lo {side} pref {pref} handle {options['handle']} bpf")
         if len(dead) == len(filters):
-            tc("qdisc del dev lo clsact")  # the hook that they hung on, now empty
+            run_tc("qdisc del dev lo clsact")  # the hook that they hung on, now empty
 
 
 def _filters() -> Iterator[tuple[str, int, dict[str, Any]]]:
     for side in ("ingress", "egress"):
-        for entry in json.loads(tc(f"-json filter show dev lo {side}") or "[]"):
+        for entry in json.loads(run_tc(f"filter show dev lo {side}", as_json=True).stdout or "[]"):
             if "options" in entry:
                 yield side, entry["pref"], entry["options"]
 

@@ -30,6 +30,7 @@ WINDOWS_CAUSES = {
     1275: "security software blocks the driver. Allow WinDivert in it.",
     1753: "the Base Filtering Engine service is off. Start it in services.msc.",
 }
+_STILL_UNLOADING = (1058, 1072)  # The service is disabled, or marked for deletion.
 
 
 def explain(error: Exception) -> LatencyError:
@@ -86,12 +87,15 @@ class Divert(Backend):
             self.remove(port)
         self._stack.close()
 
-    def _open(self, packets: str) -> Any:
+    def _open(self, packets: str, tries: int = 10) -> Any:
         try:
             handle = self._pydivert.Divert(packets, interfaces=["lo"])
             handle.open()
         except (OSError, ImportError, NotImplementedError) as error:
-            raise explain(error) from None
+            if getattr(error, "winerror", 0) not in _STILL_UNLOADING or tries == 1:
+                raise explain(error) from None
+            time.sleep(0.2)
+            return self._open(packets, tries - 1)
         return handle
 
 

@@ -11,23 +11,20 @@ Invariants:
 
 import contextlib
 import math
-import os
+import platform
 import re
-import shutil
-import subprocess
-import sys
 import time
 from dataclasses import dataclass
 
 from drizzle.errors import LatencyError
 from drizzle.latency.backend import Backend, claim, unusable
 from drizzle.latency.delay import Delay
+from drizzle.latency.tc import run_tc
 
 HANDLE = "d21e:"
 _BANDS = 16  # the most that prio has
 _LIMIT = 50_000  # packets; netem drops past it, and its default of 1,000 is soon reached
 _LOOK_EVERY_S = 1
-_TIMEOUT_S = 10
 _NO_MODULE = re.compile("kind is unknown|classifier not found|answers: No such file")
 # One pref serves one protocol, so the filters take every protocol and read the IP version. Without
 # IPv6 in the kernel, its filters simply never match.
@@ -67,7 +64,8 @@ class _Listing:
 
 class Netem(Backend):
     def __init__(self) -> None:
-        self._program = _find_tc()
+        if platform.system() != "Linux":
+            raise unusable("netem", "it exists on Linux only. On Windows, choose divert.")
         self._rules: dict[int, _Rule] = {}
         self._looked_at = -math.inf
         with contextlib.ExitStack() as stack:
@@ -77,7 +75,7 @@ class Netem(Backend):
             self._ensure_root(self._look())
             self._try_modules()
             # Seeds came with iproute2 6.6 and Linux 6.6. An older kernel ignores one.
-            self._takes_seed = "seed" in self._run("qdisc add netem help").stderr
+            self._takes_seed = "seed" in run_tc("qdisc add netem help").stderr
             self._stack = stack.pop_all()
 
     def apply(self, port: int, delay: Delay, *, udp: bool = False) -> Delay:
@@ -184,7 +182,7 @@ class Netem(Backend):
         return _Listing(self._tc("qdisc show dev lo", "filter show dev lo"))
 
     def _tc(self, *commands: str, module: str | None = None) -> str:
-        done = self._run(*commands)
+        done = run_tc(*commands)
         if done.returncode == 0:
             return done.stdout
         if "Operation not permitted" in done.stderr:
@@ -197,29 +195,6 @@ class Netem(Backend):
         else:
             cause = f"tc failed ({' '.join(done.stderr.split())})."
         raise unusable("netem", cause)
-
-    def _run(self, *commands: str) -> subprocess.CompletedProcess[str]:
-        try:
-            return subprocess.run(
-                [self._program, "-batch", "-"],
-                input="".join(f"{command}\n" for command in commands),
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=_TIMEOUT_S,
-                start_new_session=True,  # The terminal's Ctrl+C is for us, who tidy up.
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise unusable("netem", f"tc did not run ({error}).") from None
-
-
-def _find_tc() -> str:
-    if sys.platform != "linux":
-        raise unusable("netem", "it exists on Linux only. On Windows, choose divert.")
-    folders = [os.environ.get("PATH", os.defpath), "/sbin", "/usr/sbin"]
-    if program := shutil.which("tc", path=os.pathsep.join(folders)):
-        return program
-    raise unusable("netem", "the program tc is missing. Install iproute2 (iproute-tc on Fedora).")
 
 
 def _filters(port: int, band: str, udp: bool) -> list[str]:

@@ -1,6 +1,5 @@
 """Starts the gateway's process, and opens a delayed path through it for each game."""
 
-
 from drizzle.errors import DrizzleError
 from drizzle.latency.delay import Delay
 from drizzle.latency.sockets import LOOPBACK, address
