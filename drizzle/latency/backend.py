@@ -37,13 +37,15 @@ def unusable(name: str, cause: str) -> LatencyError:
 
 
 def claim(name: str) -> socket.socket:
-    """Linux only: be this network namespace's one user of a back end, until the socket closes.
+    """Be this network namespace's one user of a back end, until the socket closes.
 
     The kernel frees the name when its holder dies, so whatever rules the claimant then finds are
     a dead process's, and may be removed.
     """
-    assert sys.platform == "linux"
-    holder = socket.socket(socket.AF_UNIX)
+    if sys.platform == "linux":
+        holder = socket.socket(socket.AF_UNIX)
+    else:
+        raise unusable(name, "it exists on Linux only. On Windows, choose divert.")
     try:
         holder.bind(f"\0drizzle-{name}")
     except OSError:

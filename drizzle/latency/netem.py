@@ -11,7 +11,6 @@ Invariants:
 
 import contextlib
 import math
-import platform
 import re
 import time
 from dataclasses import dataclass
@@ -64,8 +63,6 @@ class _Listing:
 
 class Netem(Backend):
     def __init__(self) -> None:
-        if platform.system() != "Linux":
-            raise unusable("netem", "it exists on Linux only. On Windows, choose divert.")
         self._rules: dict[int, _Rule] = {}
         self._looked_at = -math.inf
         with contextlib.ExitStack() as stack:

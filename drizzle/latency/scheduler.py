@@ -16,6 +16,7 @@ from collections.abc import Callable
 
 _COARSE_S = 0.02 if sys.platform == "win32" else 0.002
 _SLICE_S = 0.0005  # Sleeps are short, because an earlier deadline may come in the meantime.
+_SPIN_S = 0.00025  # Waking from a sleep takes about this long, so the very end is waited out awake.
 
 
 class Scheduler:
@@ -53,12 +54,15 @@ class Scheduler:
                 if not self._heap:
                     self._changed.wait()
                     continue
-                remaining = self._heap[0][0] - time.perf_counter()
+                deadline = self._heap[0][0]
+                remaining = deadline - time.perf_counter()
                 if remaining > _COARSE_S:
                     self._changed.wait(remaining - _COARSE_S)
                     continue
-                action = heapq.heappop(self._heap)[2] if remaining <= 0 else None
-            if action:
-                action()
-            else:
-                time.sleep(min(remaining, _SLICE_S))
+                action = heapq.heappop(self._heap)[2] if remaining <= _SPIN_S else None
+            if action is None:
+                time.sleep(min(remaining - _SPIN_S, _SLICE_S))
+                continue
+            while time.perf_counter() < deadline:
+                pass
+            action()
