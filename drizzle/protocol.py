@@ -3,8 +3,9 @@
 Each WebSocket message is binary, and its first byte says what follows:
 
     0  a control message, as JSON
-    1  a frame: the tick (int32, little-endian), then the streaming mode's payload
+    1  a frame: the tick (int32, little-endian), the streaming mode's number (a byte), its payload
     2  an echo: a number (uint32), which the client sends back at once
+    3  a sound for later use: its name in UTF-8, a zero byte, then a WAV file
 
 The server's control messages are the same in every condition, so they cannot unblind a player.
 """
@@ -19,8 +20,8 @@ from drizzle.errors import ProtocolError
 
 VERSION = 1
 
-_CONTROL, _FRAME, _ECHO = b"\x00", b"\x01", b"\x02"
-_TICK, _NUMBER = struct.Struct("<i"), struct.Struct("<I")
+_CONTROL, _FRAME, _ECHO, _ASSET = b"\x00", b"\x01", b"\x02", b"\x03"
+_FRAME_HEAD, _NUMBER = struct.Struct("<iB"), struct.Struct("<I")
 
 ControlT = TypeVar("ControlT")
 Tick = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**31)]
@@ -35,15 +36,25 @@ class Start(_Control, frozen=True):
 
     version: int
     title: str
-    streaming: str
     columns: int
     rows: int
     palette: list[str]
     keys: list[str]
+    pointer: bool
 
 
 class End(_Control, frozen=True):
     """The game is over and its result is stored."""
+
+
+class Play(_Control, frozen=True):
+    name: str
+
+
+class Music(_Control, frozen=True):
+    """Loop this sound from now on, or none."""
+
+    name: str | None
 
 
 class Input(_Control, frozen=True):
@@ -68,17 +79,26 @@ class Leave(_Control, frozen=True):
 
 class Frame(NamedTuple):
     tick: int
+    mode: int
     payload: bytes
+
+
+class Asset(NamedTuple):
+    name: str
+    wav: bytes
 
 
 class Echo(NamedTuple):
     number: int
 
 
-FromServer = Start | End | Frame | Echo
+Audio = Asset | Play | Music
+FromServer = Start | End | Frame | Echo | Audio
 FromClient = Input | Shown | Blur | Leave | Echo
 
-_server_control: msgspec.json.Decoder[Start | End] = msgspec.json.Decoder(Start | End)
+_server_control: msgspec.json.Decoder[Start | End | Play | Music] = msgspec.json.Decoder(
+    Start | End | Play | Music
+)
 _client_control: msgspec.json.Decoder[Input | Shown | Blur | Leave] = msgspec.json.Decoder(
     Input | Shown | Blur | Leave
 )
@@ -86,15 +106,21 @@ _client_control: msgspec.json.Decoder[Input | Shown | Blur | Leave] = msgspec.js
 
 def encode(message: FromServer | FromClient) -> bytes:
     if isinstance(message, Frame):
-        return _FRAME + _TICK.pack(message.tick) + message.payload
+        return _FRAME + _FRAME_HEAD.pack(message.tick, message.mode) + message.payload
+    if isinstance(message, Asset):
+        return _ASSET + message.name.encode() + b"\0" + message.wav
     if isinstance(message, Echo):
         return _ECHO + _NUMBER.pack(message.number)
     return _CONTROL + msgspec.json.encode(message)
 
 
 def decode_from_server(data: bytes | str) -> FromServer:
-    if isinstance(data, bytes) and data[:1] == _FRAME and len(data) > _TICK.size:
-        return Frame(_TICK.unpack_from(data, 1)[0], data[1 + _TICK.size :])
+    if isinstance(data, bytes) and data[:1] == _FRAME and len(data) > _FRAME_HEAD.size:
+        tick, mode = _FRAME_HEAD.unpack_from(data, 1)
+        return Frame(tick, mode, data[1 + _FRAME_HEAD.size :])
+    if isinstance(data, bytes) and data[:1] == _ASSET:
+        name, _, wav = data[1:].partition(b"\0")
+        return Asset(name.decode(errors="replace"), wav)
     return _decode(data, _server_control)
 
 

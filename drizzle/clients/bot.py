@@ -3,6 +3,7 @@
 from drizzle import protocol
 from drizzle.clients.player import Player
 from drizzle.clients.remote import Remote
+from drizzle.display.raster import as_grid
 
 
 def play_live(url: str, player: Player) -> None:
@@ -11,7 +12,7 @@ def play_live(url: str, player: Player) -> None:
     while not remote.closed.is_set():
         if picture := remote.next_picture(0.05):
             remote.report(picture)
-            for event in player.see(picture.content):
+            for event in player.see(as_grid(picture.content)):
                 remote.send(protocol.Input(picture.tick, event))
     if remote.error:
         raise remote.error

@@ -3,19 +3,21 @@
 import contextlib
 import threading
 import time
+from collections import deque
 from typing import NamedTuple
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from drizzle import protocol, streaming
+from drizzle.display.raster import Pixels
 from drizzle.engine.cells import Grid
 from drizzle.errors import DrizzleError, ProtocolError
 
 
 class Picture(NamedTuple):
     tick: int
-    content: Grid
+    content: Grid | Pixels
     received_at: float
 
 
@@ -25,6 +27,7 @@ class Remote:
         self.ended = False  # whether the server said that the game was over
         self.error: DrizzleError | None = None
         self.closed = threading.Event()
+        self.audio: deque[protocol.Audio] = deque(maxlen=1000)
         self._url = url
         self._connection: ClientConnection | None = None
         self._newest: Picture | None = None
@@ -80,7 +83,7 @@ class Remote:
         start = protocol.decode_from_server(connection.recv())
         if not isinstance(start, protocol.Start) or start.version != protocol.VERSION:
             raise ProtocolError("The server speaks another version of the protocol.")
-        decoder = streaming.find(start.streaming).decoder()
+        decoder = None
         self.start = start
         while not self.ended:
             message = protocol.decode_from_server(connection.recv())
@@ -88,9 +91,15 @@ class Remote:
             if isinstance(message, protocol.Echo):
                 self.send(message)
             elif isinstance(message, protocol.Frame):
+                if decoder is None:
+                    if message.mode >= len(streaming.MODES):
+                        raise ProtocolError("The server streams in a mode that this client lacks.")
+                    decoder = streaming.find(list(streaming.MODES)[message.mode]).decoder()
                 picture = Picture(message.tick, decoder.decode(message.payload), received_at)
                 with self._changed:
                     self._newest = picture
                     self._changed.notify()
+            elif isinstance(message, protocol.Audio):
+                self.audio.append(message)
             else:
                 self.ended = isinstance(message, protocol.End)

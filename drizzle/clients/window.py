@@ -7,18 +7,23 @@ import time
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
+import numpy as np
 import pygame
 
 from drizzle import protocol
 from drizzle.clients.remote import Picture, Remote
-from drizzle.display.raster import HEIGHT, WIDTH, Raster
-from drizzle.engine.inputs import KEYS, KeyEvent
+from drizzle.clients.speaker import Speaker
+from drizzle.display.raster import HEIGHT, WIDTH, Raster, as_grid
+from drizzle.engine.cells import COLUMNS, ROWS
+from drizzle.engine.inputs import KEYS, Button, KeyEvent, PointerEvent
 from drizzle.engine.scene import Canvas, draw_texts
 from drizzle.errors import DrizzleError
 from drizzle.processes import Parent
 
 _POLL_S = 0.001
 _KEY_NAMES = {"return": "enter", "left shift": "shift", "right shift": "shift"}
+_BUTTONS: dict[int, Button] = {1: "left", 2: "middle", 3: "right"}
+_CLICKS = pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP
 
 
 class Window:
@@ -38,6 +43,9 @@ class Window:
         pygame.display.set_caption("Drizzle")
         self._raster = Raster()
         self._held: set[str] = set()
+        self._buttons: set[Button] = set()
+        self._moved_to: tuple[int, int] | None = None
+        self._speaker = Speaker()
         self._on_screen = -1
 
     def play(self, url: str, stop: threading.Event | None = None) -> None:
@@ -50,7 +58,11 @@ class Window:
             while not remote.closed.is_set():
                 if (stop and stop.is_set()) or not self._take_events(remote):
                     return
+                while remote.audio:
+                    self._speaker.take(remote.audio.popleft())
                 if picture := remote.next_picture(0):
+                    if self._moved_to:  # A step uses only the last position.
+                        self._point(remote, self._moved_to)
                     self._draw(picture)
                     remote.report(picture)
                 else:
@@ -62,7 +74,10 @@ class Window:
             raise remote.error
 
     def _draw(self, picture: Picture) -> None:
-        pixels = self._raster.draw(picture.content)
+        content = picture.content
+        pixels = np.ascontiguousarray(
+            content if content.ndim == 3 else self._raster.draw(as_grid(content))
+        )
         image = pygame.image.frombuffer(pixels.data, (WIDTH, HEIGHT), "RGB")
         if self._screen.get_size() != image.get_size():
             image = pygame.transform.smoothscale(image.convert(), self._screen.get_size())
@@ -83,10 +98,33 @@ class Window:
                 remote.send(protocol.Blur())
                 for key in sorted(self._held):
                     self._set_key(remote, key, pressed=False)
+                for button in sorted(self._buttons):
+                    self._point(remote, pygame.mouse.get_pos(), button)
             elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
                 name = pygame.key.name(event.key)
                 self._set_key(remote, _KEY_NAMES.get(name, name), event.type == pygame.KEYDOWN)
+            elif remote.start.pointer and event.type == pygame.MOUSEMOTION:
+                self._moved_to = event.pos
+            elif remote.start.pointer and event.type in _CLICKS and event.button in _BUTTONS:
+                self._point(remote, event.pos, _BUTTONS[event.button], event.type == _CLICKS[0])
         return True
+
+    def _point(
+        self,
+        remote: Remote,
+        pixel: tuple[int, int],
+        button: Button | None = None,
+        pressed: bool = False,
+    ) -> None:
+        self._moved_to = None
+        if button:
+            self._buttons = self._buttons | {button} if pressed else self._buttons - {button}
+        x, y = (
+            ((np.divide(pixel, self._screen.get_size())).clip(0, 1) * (COLUMNS, ROWS))
+            .round(2)
+            .tolist()
+        )
+        remote.send(protocol.Input(self._on_screen, PointerEvent(x, y, button, pressed)))
 
     def _set_key(self, remote: Remote, key: str, pressed: bool) -> None:
         if key in KEYS and pressed != (key in self._held):

@@ -2,7 +2,7 @@
 
 import click
 
-from drizzle.commands import latency, play, synctest
+from drizzle.commands import bench, latency, play, sprite, synctest
 
 
 @click.group(
@@ -13,6 +13,8 @@ from drizzle.commands import latency, play, synctest
         latency.delay,
         latency.calibrate,
         synctest.synctest,
+        sprite.sprite,
+        bench.bench,
     ]
 )
 @click.version_option(package_name="drizzle-study")

@@ -54,6 +54,7 @@ def play(game: str, latency: int, time_warp: bool, mode: str) -> None:
     from drizzle.clients.window import Window
 
     games.load(game)
+    streaming.find(mode)
     window, delay, ticket = Window(), Delay(latency), secrets.token_urlsafe()
     timing = pacing(delay, latency)
     match = MatchSpec(
@@ -88,6 +89,7 @@ def play(game: str, latency: int, time_warp: bool, mode: str) -> None:
 def serve(game: str, host: str, port: int, time_warp: bool, mode: str) -> None:
     """Serve a game to one player after another, until Ctrl+C."""
     games.load(game)
+    streaming.find(mode)
     sock = listen(host, port, "choose another with --port")
     listener = Listener(sock, None, deflate=streaming.find(mode).deflate)
     click.echo(f"Serving {game}. To play: drizzle connect {address(host, listener.port)}")

@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Iterator
 
 from drizzle.engine import columns
+from drizzle.engine.cells import COLUMNS, ROWS
 from drizzle.engine.game import Game
-from drizzle.engine.inputs import KEYS, Event, KeyEvent
+from drizzle.engine.inputs import KEYS, Event, KeyEvent, PointerEvent
 from drizzle.engine.rng import Random
 from drizzle.engine.simulation import Simulation
 from drizzle.engine.state import State
@@ -18,6 +19,9 @@ def random_input(seed: int, tick: int) -> list[Event]:
     random = Random(seed, "input", tick)
     if not random.chance(0.3):
         return []
+    if random.chance(0.3):
+        x, y = random.uniform(0, COLUMNS), random.uniform(0, ROWS)
+        return [PointerEvent(x, y), PointerEvent(x, y, "left", random.chance(0.6))]
     return [
         KeyEvent(random.choice(_USUAL_KEYS if random.chance(0.8) else KEYS), random.chance(0.6))
     ]

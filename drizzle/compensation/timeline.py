@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from drizzle.compensation.effects import EffectLedger
 from drizzle.compensation.technique import Technique
 from drizzle.engine.inputs import Event
 from drizzle.engine.simulation import Simulation
@@ -45,6 +46,9 @@ class Timeline:
         self.confirmed = simulation.state.copy()
         self.inputs: list[PlacedInput] = []
         self.clamped = 0
+        self.effects = EffectLedger()
+        self.effects.stepped(0, simulation.opening_effects)
+        self.effects.confirmed(0)
         self._technique = technique
         self._on_confirm = on_confirm
         self._snapshots = {0: self.confirmed}
@@ -87,13 +91,15 @@ class Timeline:
             return None
         before, first = self.head, self._earliest_late
         self._earliest_late = None
+        self.effects.undo_from(first)
         self.simulation.restore(self._snapshots[first - 1])
         while self.head.tick < before.tick:
             self._step()
         return Rollback(before.tick - first + 1, before, self._snapshots[before.tick])
 
     def _step(self) -> None:
-        self.simulation.step(self._events.get(self.head.tick + 1, ()))
+        effects = self.simulation.step(self._events.get(self.head.tick + 1, ()))
+        self.effects.stepped(self.head.tick, effects)
         self._snapshots[self.head.tick] = self.simulation.snapshot()
 
     def _confirm(self) -> None:
@@ -102,4 +108,5 @@ class Timeline:
             del self._snapshots[tick - 1]
             self._events.pop(tick, None)
             self.confirmed = self._snapshots[tick]
+            self.effects.confirmed(tick)
             self._on_confirm(self.confirmed)

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from drizzle.engine.cells import COLUMNS, PALETTE, ROWS, Grid
+from drizzle.engine.cells import COLUMNS, ENCODING, PALETTE, ROWS, Grid
 
 Pixels = NDArray[np.uint8]  # rows, columns, RGB
 
 CELL_WIDTH, CELL_HEIGHT = 13, 32
 WIDTH, HEIGHT = COLUMNS * CELL_WIDTH, ROWS * CELL_HEIGHT
 GLYPH_SHEET = Path(__file__).parent.parent / "clients" / "web" / "glyphs.png"
+_COLORS = np.array([list(bytes.fromhex(code[1:])) for code in PALETTE.values()], float)
 
 
 @cache
@@ -23,9 +24,8 @@ def _tiles() -> Pixels:
         sheet = np.asarray(image.getchannel("A")) / 255
     glyphs = sheet.reshape(16, CELL_HEIGHT, 16, CELL_WIDTH).swapaxes(1, 2)
     alpha = glyphs.reshape(256, CELL_HEIGHT, CELL_WIDTH, 1)
-    colors = np.array([list(bytes.fromhex(code[1:])) for code in PALETTE.values()], float)
     return np.concatenate(
-        [(colors[0] + alpha * (color - colors[0])).round().astype(np.uint8) for color in colors]
+        [(_COLORS[0] + alpha * (color - _COLORS[0])).round().astype(np.uint8) for color in _COLORS]
     )
 
 
@@ -43,3 +43,17 @@ class Raster:
         self._pixels[rows, :, columns] = _tiles().take(grid[rows, columns], 0, mode="clip")
         self._grid = grid
         return self._pixels.reshape(HEIGHT, WIDTH, 3)
+
+
+def as_grid(content: Grid | Pixels) -> Grid:
+    """For bots: a picture as half blocks, from the colour in the middle of each half cell."""
+    if content.ndim == 2:
+        return content.astype(np.uint16, copy=False)
+    halves = content[CELL_HEIGHT // 4 :: CELL_HEIGHT // 2, CELL_WIDTH // 2 :: CELL_WIDTH, None]
+    nearest = abs(halves - _COLORS).sum(axis=3).argmin(axis=2)
+    upper, lower = nearest[::2], nearest[1::2]
+    blocks = np.array([0, *"▀▄█".encode(ENCODING)])
+    grid: Grid = (np.maximum(upper, lower) << 8 | blocks[(upper > 0) + 2 * (lower > 0)]).astype(
+        np.uint16
+    )
+    return grid

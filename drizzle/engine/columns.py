@@ -29,3 +29,4 @@ class Solidness(IntEnum):
 
     SPECTRAL = 0  # never collides
     SOFT = 1  # collides, and passes through
+    HARD = 2  # collides, and is stopped by other hard objects

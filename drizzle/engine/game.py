@@ -12,6 +12,7 @@ from drizzle.errors import GameError
 
 if TYPE_CHECKING:
     from drizzle.engine.scene import Canvas
+    from drizzle.engine.sound import Sound
     from drizzle.engine.sprite import Sprite
     from drizzle.engine.world import World
 
@@ -28,7 +29,10 @@ class Game:
     """Raise it when the same input would play out differently. Recordings store it."""
 
     sprites: ClassVar[Mapping[str, Sprite]] = {}
-    world_size: ClassVar[tuple[int, int]] = (COLUMNS, ROWS)
+    sounds: ClassVar[Mapping[str, Sound]] = {}
+    world_size: tuple[int, int] = (COLUMNS, ROWS)
+    uses_pointer: ClassVar[bool] = False
+    """Only then do clients send the mouse, each move of which causes a rollback."""
 
     options: Options = Options()
 

@@ -1,11 +1,14 @@
 """The player's input, as the engine takes it."""
 
 import string
+from typing import Annotated, Literal
 
 import msgspec
 
+from drizzle.engine.cells import COLUMNS, ROWS
+
 KEYS = (
-    *("up", "down", "left", "right", "space", "enter", "shift"),
+    *("up", "down", "left", "right", "space", "enter", "shift", "backspace", "escape"),
     *string.ascii_lowercase,
     *string.digits,
 )
@@ -20,4 +23,16 @@ class KeyEvent(msgspec.Struct, frozen=True, tag="key"):
             raise ValueError(f"unknown key {self.key!r}")
 
 
-Event = KeyEvent
+Button = Literal["left", "middle", "right"]
+
+
+class PointerEvent(msgspec.Struct, frozen=True, tag="pointer"):
+    """Where the pointer is on screen, in cells. Without a button, it has only moved."""
+
+    x: Annotated[float, msgspec.Meta(ge=0, le=COLUMNS)]
+    y: Annotated[float, msgspec.Meta(ge=0, le=ROWS)]
+    button: Button | None = None
+    pressed: bool = False
+
+
+Event = KeyEvent | PointerEvent

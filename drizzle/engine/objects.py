@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import inspect
 import math
 import zlib
@@ -14,6 +15,7 @@ from drizzle.engine.rng import Random
 from drizzle.errors import GameError
 
 if TYPE_CHECKING:
+    from drizzle.engine.scene import Canvas
     from drizzle.engine.world import World
 
 _FIELD_TYPES: dict[str, Callable[[Any], Any]] = {"int": int, "float": float, "bool": bool}
@@ -50,11 +52,11 @@ class _SpriteField(Field):
         number = super().__get__(item, owner)
         if item is None:
             return number
-        return None if number == columns.NO_SPRITE else item.world._atlas.names[number]
+        return None if number == columns.NO_SPRITE else item.world._sprite_names[number]
 
     def write(self, item: GameObject, value: str | None) -> None:
         atlas, state = item.world._atlas, item.world._state
-        number = columns.NO_SPRITE if value is None else atlas.number(value)
+        number = columns.NO_SPRITE if value is None else item.world._sprite_number(value)
         width, height = item.box or ((0, 0) if value is None else atlas.size[:, number])
         row = state.table[:, item._row]
         row[columns.SPRITE], row[columns.ANIMATED_FROM] = number, state.tick
@@ -139,6 +141,10 @@ class GameObject:
         cls._fields[name] = Field(name, cls._column_count, _FIELD_TYPES[type_name])
         cls._column_count += 1
 
+    @classmethod
+    def _handles(cls, handler: str) -> bool:
+        return getattr(cls, handler) is not getattr(GameObject, handler)
+
     def __init__(self) -> None:
         raise GameError(f"Make objects with world.spawn({type(self).__name__}).")
 
@@ -176,11 +182,27 @@ class GameObject:
         """Remove the object. It hears of no further event."""
         self.world._destroyed.add(self._row)
 
+    def after(self, ticks: int, name: str) -> None:
+        """Call this object's `on_timer(name)` so many ticks from now, if it is still there."""
+        state = self.world._state
+        timer = state.tick + max(int(ticks), 1), self.id, name
+        place = bisect.bisect(state.timers, timer)
+        state.timers = (*state.timers[:place], timer, *state.timers[place:])
+
     def on_spawn(self) -> None:
         """Called once, when the object's fields have been set."""
 
     def on_key(self, key: str, pressed: bool) -> None:
         """Called for each key that goes down or up, before `on_step`."""
+
+    def on_pointer(self, x: float, y: float, button: str | None, pressed: bool) -> None:
+        """Called when the pointer moves (`button` is None) or clicks, with its place in the world."""
+
+    def on_timer(self, name: str) -> None:
+        """Called when a time set with `after` is up."""
+
+    def on_event(self, name: str, value: Any) -> None:
+        """Called at once for each `world.emit`."""
 
     def on_step(self) -> None:
         """Called on every tick, before objects move."""
@@ -190,3 +212,6 @@ class GameObject:
 
     def on_out(self) -> None:
         """Called when the object's box has moved wholly out of the world."""
+
+    def on_draw(self, canvas: Canvas) -> None:
+        """Write text over the objects. It must not change the world."""

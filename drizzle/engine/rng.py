@@ -15,8 +15,14 @@ _MASK = 2**64 - 1
 
 def digest(*key: int | str) -> int:
     """Hash a key to 53 bits, which a float64 and JavaScript both hold exactly."""
-    text = "\x1f".join(map(str, key))
+    text = ("%s\x1f" * len(key) % key)[:-1]
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little") >> 11
+
+
+def child_id(parent: int, kind: int, tick: int, nth: int) -> int:
+    """53 bits that name a spawned object. It is arithmetic, because games spawn all the time."""
+    z = (parent * 0x9E3779B97F4A7C15 + (kind << 32 | tick)) * 0xBF58476D1CE4E5B9 & _MASK
+    return ((z ^ z >> 29) + nth) * 0x94D049BB133111EB >> 11 & _MASK >> 11
 
 
 class Random:

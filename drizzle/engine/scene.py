@@ -65,6 +65,8 @@ class Scene:
         rows = ((table[columns.SPRITE] >= 0) & (table[columns.VISIBLE] > 0)).nonzero()[0]
         size = atlas.size.take(table[columns.SPRITE, rows].astype(np.intp), 1)
         corners = table[columns.POSITION].take(rows, 1) - size * 0.5 + 0.5
+        if state.view != (0, 0):
+            corners -= np.array(state.view)[:, None]
         within = (corners < _VIEW) & (corners + size >= 1)
         seen = (within[0] & within[1]).nonzero()[0]
         shown = table.take(rows[seen], 1)
@@ -83,17 +85,24 @@ class Scene:
         )
 
     def grid(self) -> Grid:
-        atlas, sprites = self.atlas, self.sprites
-        frames = (self.tick - self.animated_from) // atlas.slowdown[sprites] % atlas.frames[sprites]
-        pictures = atlas.first_picture[sprites] + frames
-        owner, cell = spread(atlas.start[pictures], atlas.count[pictures])
         left, top = np.floor(self.corners).astype(np.intp)
-        x, y = left[owner] + atlas.dx[cell], top[owner] + atlas.dy[cell]
-        inside = (x >= 0) & (x < COLUMNS) & (y >= 0) & (y < ROWS)
-        grid = np.zeros((ROWS, COLUMNS), np.uint16)
-        # `put` writes in order, so where cells repeat the highest object wins.
-        grid.put((y * COLUMNS + x)[inside], atlas.values[cell[inside]])
-        return draw_texts(self.texts, grid)
+        return paint(
+            self.atlas, self.sprites, self.tick - self.animated_from, left, top, self.texts
+        )
+
+
+def paint(
+    atlas: Atlas, sprites: Rows, ages: Rows, left: Rows, top: Rows, texts: list[Text]
+) -> Grid:
+    frames = ages // atlas.slowdown[sprites] % atlas.frames[sprites]
+    pictures = atlas.first_picture[sprites] + frames
+    owner, cell = spread(atlas.start[pictures], atlas.count[pictures])
+    x, y = left[owner] + atlas.dx[cell], top[owner] + atlas.dy[cell]
+    inside = (x >= 0) & (x < COLUMNS) & (y >= 0) & (y < ROWS)
+    grid = np.zeros((ROWS, COLUMNS), np.uint16)
+    # `put` writes in order, so where cells repeat the highest object wins.
+    grid.put((y * COLUMNS + x)[inside], atlas.values[cell[inside]])
+    return draw_texts(texts, grid)
 
 
 def draw_texts(texts: list[Text], grid: Grid | None = None) -> Grid:

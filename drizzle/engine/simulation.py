@@ -1,32 +1,25 @@
 """Steps a world, and saves and restores it.
 
-A step runs, in order: input handlers, `on_step`, movement, collisions by time of impact,
-`on_out`, and the time limit.
+A step runs, in order: input handlers, timers, `on_step`, movement, collisions by time of impact,
+`on_out`, the view, and the time limit.
 """
 
-from collections.abc import Iterator, Sequence
+import bisect
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from drizzle.engine import columns
-from drizzle.engine.collisions import Sweep
-from drizzle.engine.columns import Floats, Rows
+from drizzle.engine.cells import COLUMNS, ROWS
+from drizzle.engine.columns import Floats
 from drizzle.engine.game import Game
-from drizzle.engine.inputs import Event
-from drizzle.engine.objects import GameObject
+from drizzle.engine.inputs import Event, KeyEvent
+from drizzle.engine.meetings import find_meetings, stop_hard_objects
 from drizzle.engine.scene import Canvas, Scene
 from drizzle.engine.state import State
-from drizzle.engine.world import World
+from drizzle.engine.world import Effects, World
 
 TIME_LIMIT = "time_limit"
-
-
-def _handles(kind: type[GameObject], handler: str) -> bool:
-    return getattr(kind, handler) is not getattr(GameObject, handler)
-
-
-def _hears_of(kind: type[GameObject], other: type[GameObject]) -> bool:
-    return _handles(kind, "on_collision") and issubclass(other, kind.collides_with or GameObject)
 
 
 class Simulation:
@@ -35,11 +28,8 @@ class Simulation:
         self.atlas = self.world._atlas
         self._limit_ticks = limit_ticks
         self._size = np.array([[self.world.width], [self.world.height]], float)
-        self._listeners: dict[str, list[type[GameObject]]] = {}
-        self._rivals: list[tuple[type[GameObject], type[GameObject]]] = []
-        self._kinds_indexed = -1
         game.on_start(self.world)
-        self._finish_step()
+        self.opening_effects = self._finish_step()
 
     @property
     def state(self) -> State:
@@ -53,80 +43,71 @@ class Simulation:
 
     def scene(self) -> Scene:
         canvas = Canvas()
+        for item in self.world._each("on_draw"):
+            if item.visible:
+                item.on_draw(canvas)
         self.world.game.draw(self.world, canvas)
         scene = Scene.of(self.state, self.atlas)
         scene.texts = canvas._texts
         return scene
 
-    def step(self, events: Sequence[Event] = ()) -> None:
+    def step(self, events: Sequence[Event] = ()) -> Effects:
         world, state = self.world, self.state
         state.tick += 1
         self._take_input(events)
+        self._ring_timers()
         world._actor = 0
         world.game.on_step(world)
-        for item in self._each("on_step"):
+        for item in world._each("on_step"):
             item.on_step()
 
         table = state.table[:, : state.count]
         table[columns.VELOCITY] += table[columns.ACCELERATION]
-        meetings = self._find_meetings(table)
+        movement, stops = stop_hard_objects(table)
+        meetings = find_meetings(table, movement, world._rivals, stops)
         was_out = self._outside(table)
-        table[columns.POSITION] += table[columns.VELOCITY]
+        table[columns.POSITION] += movement
         left = (self._outside(table) > was_out).nonzero()[0]
         self._collide(meetings)
-        for item in self._acting(left):
+        for item in world._acting(left.tolist()):
             item.on_out()
 
         if state.tick == self._limit_ticks:
             world.end(TIME_LIMIT)
-        self._finish_step()
+        return self._finish_step()
 
-    def _finish_step(self) -> None:
-        self.state.remove(self.world._destroyed)
-        self.world._destroyed.clear()
-        self.world._births.clear()
+    def _finish_step(self) -> Effects:
+        world = self.world
+        self._follow()
+        self.state.remove(world._destroyed)
+        world._destroyed.clear()
+        world._births.clear()
+        effects, world._effects = world._effects, Effects([], [])
+        return effects
 
     def _take_input(self, events: Sequence[Event]) -> None:
+        world, state = self.world, self.state
+        keys = [event for event in events if isinstance(event, KeyEvent)]
+        for key in keys:
+            state.held = state.held | {key.key} if key.pressed else state.held - {key.key}
+        world._down = state.held | {key.key for key in keys if key.pressed}
+        for event in events:
+            if isinstance(event, KeyEvent):
+                for item in world._each("on_key"):
+                    item.on_key(event.key, event.pressed)
+            else:
+                state.pointer = float(event.x), float(event.y)
+                for item in world._each("on_pointer"):
+                    item.on_pointer(*world.pointer, event.button, event.pressed)
+
+    def _ring_timers(self) -> None:
         state = self.state
-        pressed = {event.key for event in events if event.pressed}
-        for event in events:
-            state.held = state.held | {event.key} if event.pressed else state.held - {event.key}
-        self.world._down = state.held | pressed
-        for event in events:
-            for item in self._each("on_key"):
-                item.on_key(event.key, event.pressed)
-
-    def _index_kinds(self) -> None:
-        """Work out once who listens to what, in an order that no rollback can change."""
-        if self._kinds_indexed == len(self.world._kinds):
-            return
-        kinds = [kind for _, kind in sorted(self.world._kinds.items())]
-        self._kinds_indexed = len(kinds)
-        self._listeners = {
-            handler: [kind for kind in kinds if _handles(kind, handler)]
-            for handler in vars(GameObject)
-            if handler.startswith("on_")
-        }
-        self._rivals = [
-            (kind, other)
-            for index, kind in enumerate(kinds)
-            for other in kinds[index:]
-            if _hears_of(kind, other) or _hears_of(other, kind)
-        ]
-
-    def _each(self, handler: str) -> Iterator[GameObject]:
-        """The objects that have this handler, as of now: not those that it goes on to spawn."""
-        self._index_kinds()
-        for rows in [self.world._rows(kind) for kind in self._listeners[handler]]:
-            yield from self._acting(rows)
-
-    def _acting(self, rows: Rows) -> Iterator[GameObject]:
-        world = self.world
-        for row in rows.tolist():
-            if row not in world._destroyed:
-                item = world._object(row)
-                world._actor = item.id
-                yield item
+        count = bisect.bisect(state.timers, state.tick, key=lambda timer: timer[0])
+        due, state.timers = state.timers[:count], state.timers[count:]
+        for _, object_id, name in due:
+            row = state.row_of(object_id)
+            for item in self.world._acting([] if row is None else [row]):
+                item.on_timer(name)
 
     def _outside(self, table: Floats) -> np.typing.NDArray[np.bool_]:
         position, half = table[columns.POSITION], table[columns.HALF_SIZE]
@@ -134,28 +115,22 @@ class Simulation:
         either: np.typing.NDArray[np.bool_] = out[0] | out[1]
         return either
 
-    def _find_meetings(self, table: Floats) -> list[tuple[float, int, int]]:
-        self._index_kinds()
-        solid = table[columns.KIND] * (table[columns.SOLIDNESS] > 0)
-        rows = {kind: (solid == kind._kind).nonzero()[0] for pair in self._rivals for kind in pair}
-        sweep = None
-        meetings: list[tuple[float, int, int]] = []
-        for kind, other in self._rivals:
-            if len(rows[kind]) and len(rows[other]):
-                sweep = sweep or Sweep(table)
-                if found := sweep.contacts(rows[kind], rows[other]):
-                    pairs = zip(*(part.tolist() for part in found), strict=True)
-                    meetings += (m for m in pairs if kind is not other or m[1] < m[2])
-        return sorted(meetings)
-
-    def _collide(self, meetings: list[tuple[float, int, int]]) -> None:
+    def _collide(self, meetings: Iterable[tuple[int, int]]) -> None:
         """Both objects hear of a meeting, even if the first one's handler destroys the second."""
-        world = self.world
-        for _, row, other_row in meetings:
-            if row in world._destroyed or other_row in world._destroyed:
+        world, destroyed = self.world, self.world._destroyed
+        for row, other_row in meetings:
+            if row in destroyed or other_row in destroyed:
                 continue
             pair = world._object(row), world._object(other_row)
             for item, other in (pair, pair[::-1]):
-                if _hears_of(type(item), type(other)):
+                if (type(item), type(other)) in world._hearing:
                     world._actor = item.id
                     item.on_collision(other)
+
+    def _follow(self) -> None:
+        state = self.state
+        if state.following is None or (row := state.row_of(state.following[0])) is None:
+            return
+        centred = state.table[columns.POSITION, row] - (COLUMNS / 2, ROWS / 2)
+        slack = np.array(state.following[1:])
+        self.world.view = tuple(np.clip(state.view, centred - slack, centred + slack).tolist())

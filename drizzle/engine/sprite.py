@@ -7,6 +7,8 @@ import numpy as np
 from drizzle.engine import cells
 from drizzle.errors import GameError
 
+Sheet = tuple[cells.Grid, int]  # a sprite's cells by frame, row and column; and its slowdown
+
 
 class Sprite:
     """Frames of text. Each frame is a sequence of rows; short rows are left empty at the end.
@@ -48,24 +50,18 @@ class Sprite:
 class Atlas:
     """A game's sprites, numbered, with the drawn cells of all their frames in flat arrays."""
 
-    def __init__(self, sprites: Mapping[str, Sprite]) -> None:
-        self.names = sorted(sprites)
-        self.sprites = [sprites[name] for name in self.names]
-        self.frames = np.array([sprite.frames for sprite in self.sprites], np.intp)
-        self.slowdown = np.array([sprite.slowdown or 2**30 for sprite in self.sprites], np.intp)
-        self.size = np.array([(s.width, s.height) for s in self.sprites], float).reshape(-1, 2).T
+    def __init__(self, sheets: Sequence[Sheet]) -> None:
+        self.sheets = sheets
+        shapes = np.array([sheet.shape for sheet, _ in sheets], np.intp).reshape(-1, 3)
+        self.frames = shapes[:, 0]
+        self.size = shapes[:, :0:-1].T.astype(float)  # widths, then heights
+        self.slowdown = np.array([slowdown or 2**30 for _, slowdown in sheets], np.intp)
         self.first_picture = self.frames.cumsum() - self.frames
-        self.pictures = [picture for sprite in self.sprites for picture in sprite._cells]
-        drawn = [(*picture.nonzero(), picture[picture > 0]) for picture in self.pictures]
-        self.count = np.array([np.count_nonzero(each) for each in self.pictures], np.intp)
+        pictures = [picture for sheet, _ in sheets for picture in sheet]
+        drawn = [(*picture.nonzero(), picture[picture > 0]) for picture in pictures]
+        self.count = np.array([np.count_nonzero(picture) for picture in pictures], np.intp)
         self.start = self.count.cumsum() - self.count
         self.dy, self.dx, values = (
             np.concatenate([np.empty(0, np.intp), *(part[i] for part in drawn)]) for i in range(3)
         )
         self.values = values.astype(np.uint16)
-
-    def number(self, name: str) -> int:
-        if name not in self.names:
-            known = ", ".join(self.names) or "none"
-            raise GameError(f"The game has no sprite {name!r}. Its sprites are: {known}.")
-        return self.names.index(name)

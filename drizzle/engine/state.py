@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from drizzle.engine.columns import FIRST_DECLARED, Floats
+from drizzle.engine.columns import FIRST_DECLARED, ID, Floats
 
 
 @dataclass(slots=True)
@@ -18,6 +18,11 @@ class State:
     tick: int = 0
     score: int = 0
     held: frozenset[str] = frozenset()
+    pointer: tuple[float, float] = (0.0, 0.0)  # on screen
+    view: tuple[int, int] = (0, 0)  # the world's cell at the top left of the screen
+    following: tuple[int, float, float] | None = None  # an object's id, and its slack
+    timers: tuple[tuple[int, int, str], ...] = ()  # tick, object's id and name, by tick
+    music: str | None = None
     end_reason: str | None = None
     end_tick: int = 0
 
@@ -38,13 +43,22 @@ class State:
         return self.count - 1
 
     def remove(self, rows: set[int]) -> None:
-        """Fill each hole with the last row, so that the cost does not grow with the table."""
-        for row in sorted(rows, reverse=True):
-            self.count -= 1
-            self.table[:, row] = self.table[:, self.count]
-            self.table[:, self.count] = 0
+        """Fill each hole from the last rows, so that the cost does not grow with the table."""
+        if not rows:
+            return
+        end, self.count = self.count, self.count - len(rows)
+        holes = sorted(row for row in rows if row < self.count)
+        self.table[:, holes] = self.table[:, [r for r in range(self.count, end) if r not in rows]]
+        self.table[:, self.count : end] = 0
+
+    def row_of(self, object_id: int) -> int | None:
+        rows = (self.table[ID, : self.count] == object_id).nonzero()[0]
+        return int(rows[0]) if len(rows) else None
 
     def checksum(self) -> int:
-        scalars = (self.tick, self.score, sorted(self.held), self.end_reason, self.end_tick)
+        scalars = (
+            *(self.tick, self.score, sorted(self.held), self.end_reason, self.end_tick),
+            *(self.pointer, self.view, self.following, self.timers, self.music),
+        )
         table = self.table[:, : self.count].astype("<f8").tobytes()
         return zlib.crc32(table, zlib.crc32(repr(scalars).encode()))

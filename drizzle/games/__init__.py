@@ -12,7 +12,7 @@ from drizzle.games.saucer_shoot.game import SaucerShoot
 
 class Entry(NamedTuple):
     game: type[Game]
-    bot: Callable[[int], Player]  # from a seed
+    bot: Callable[[int, float], Player]  # from a seed, and a skill from 0 to 1
 
 
 DEFAULT_GAME = "saucer-shoot"

@@ -4,6 +4,7 @@ It answers `{"port": ...}`, `{"connected": true}` and, once the result is stored
 """
 
 import gc
+import logging
 import sys
 import time
 
@@ -23,6 +24,7 @@ _CLIENT_TIMEOUT_S = 30
 def main() -> None:
     parent = Parent()
     spec = msgspec.convert(parent.receive(), ServerSpec)
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
     match = Match(spec.match)
     deflate = streaming.find(spec.match.streaming).deflate
     listener = Listener(listen(LOOPBACK, 0), spec.ticket, deflate=deflate)

@@ -13,6 +13,7 @@ from websockets.sync.server import ServerConnection, serve
 
 from drizzle.server.link import Link
 
+WINDOW_BITS = 15  # The default of 12 bits holds one frame of `graphics`; this holds eight.
 _MAX_MESSAGE_BYTES = 4096
 
 # Cookies ignore ports, so a browser's handshake carries the study's. The library must not log it.
@@ -27,13 +28,13 @@ class Listener:
         self._ticket = ticket
         self._busy = threading.Lock()
         self._links: queue.SimpleQueue[Link] = queue.SimpleQueue()
-        # The default window of 12 bits holds one frame; 15 bits hold eight.
-        compression = ServerPerMessageDeflateFactory(server_max_window_bits=15)
         self._server = serve(
             self._hold,
             sock=sock,
             compression=None,
-            extensions=[compression] if deflate else [],
+            extensions=[ServerPerMessageDeflateFactory(server_max_window_bits=WINDOW_BITS)]
+            if deflate
+            else [],
             process_request=self._admit,
             open_timeout=30,
             ping_interval=None,

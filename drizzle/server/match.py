@@ -9,8 +9,9 @@ from typing import Literal
 from drizzle import games, protocol, streaming
 from drizzle.compensation.technique import Technique
 from drizzle.compensation.time_warp import TimeWarp
-from drizzle.compensation.timeline import Timeline
+from drizzle.compensation.timeline import Rollback, Timeline
 from drizzle.engine.cells import COLUMNS, PALETTE, ROWS
+from drizzle.engine.game import Game
 from drizzle.engine.inputs import KEYS
 from drizzle.engine.scene import Scene
 from drizzle.engine.simulation import TIME_LIMIT, Simulation
@@ -27,9 +28,9 @@ _UNREPORTED_LIMIT = 60  # frames beyond the round trip, after which frames are s
 
 
 class Match:
-    def __init__(self, spec: MatchSpec) -> None:
+    def __init__(self, spec: MatchSpec, game: Game | None = None) -> None:
         self.spec = spec
-        self.game = games.load(spec.game, spec.options)
+        self.game = game or games.load(spec.game, spec.options)
         self.tick = self._reported = -spec.countdown_ticks - 1  # of the last frame made
         self.telemetry = Telemetry()
         self.timeline = Timeline(
@@ -38,6 +39,8 @@ class Match:
             self._on_confirm,
         )
         self._encoder = streaming.find(spec.streaming).encoder()
+        self._mode = list(streaming.MODES).index(spec.streaming)
+        self._music: str | None = None
         self._checksums: dict[int, int] = {}
         self._final: State | None = None
         self._shown_over_at: int | None = None
@@ -56,11 +59,11 @@ class Match:
         return protocol.Start(
             version=protocol.VERSION,
             title=self.game.title,
-            streaming=self.spec.streaming,
             columns=COLUMNS,
             rows=ROWS,
             palette=list(PALETTE.values()),
             keys=list(KEYS),
+            pointer=self.game.uses_pointer,
         )
 
     def receive(self, message: protocol.Input | protocol.Shown | protocol.Blur, now: float) -> None:
@@ -81,9 +84,21 @@ class Match:
         self.tick += 1
         if self.tick > 0:
             self._step()
+        sounds = self.timeline.effects.take_sounds() if self.tick >= 0 else []
         if self.tick - self._reported > _UNREPORTED_LIMIT + self.spec.settle_ticks:
             return []
-        return [protocol.Frame(self.tick, self._encoder.encode(self.scene()))]
+        frame = protocol.Frame(self.tick, self._mode, self._encoder.encode(self.scene()))
+        return [frame, *self._audio(sounds)] if self.spec.sound else [frame]
+
+    def _audio(self, sounds: list[str]) -> list[protocol.Audio]:
+        messages: list[protocol.Audio] = []
+        # After the first frame, so that their size cannot hold that back.
+        if self.tick == -self.spec.countdown_ticks:
+            messages += [protocol.Asset(name, each.wav) for name, each in self.game.sounds.items()]
+        if self.tick >= 0 and self.timeline.head.music != self._music:
+            self._music = self.timeline.head.music
+            messages.append(protocol.Music(self._music))
+        return messages + [protocol.Play(name) for name in dict.fromkeys(sounds)]
 
     def scene(self) -> Scene:
         scene = self.timeline.simulation.scene()
@@ -119,16 +134,18 @@ class Match:
     def _step(self) -> None:
         rollback = self.timeline.advance()
         if rollback and not self.decided:
-            self.telemetry.rollback_depths.append(rollback.depth)
-            self.telemetry.corrections.append(
-                visible_corrections(rollback, self.timeline.simulation.atlas)
-            )
+            self._measure_rollback(rollback)
         if self.timeline.head.end_reason is None:
             self._shown_over_at = None
         elif self._shown_over_at is None:
             self._shown_over_at = self.tick
         elif self.decided and self.tick >= self._shown_over_at + self.spec.settle_ticks:
             self._banner_at = self._banner_at or self.tick
+
+    def _measure_rollback(self, rollback: Rollback) -> None:
+        self.telemetry.rollback_depths.append(rollback.depth)
+        atlas = self.timeline.simulation.atlas
+        self.telemetry.corrections.append(visible_corrections(rollback, atlas))
 
     def _on_confirm(self, state: State) -> None:
         if self._final is None:

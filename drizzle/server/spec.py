@@ -24,6 +24,7 @@ class MatchSpec(msgspec.Struct, frozen=True, kw_only=True):
     seed: int = 0
     time_warp: bool = False
     streaming: str = DEFAULT_MODE
+    sound: bool = True
     limit_ticks: int | None = None
     countdown_ticks: int = 3 * FRAME_RATE
     settle_ticks: int = FRAME_RATE

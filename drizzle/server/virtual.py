@@ -4,6 +4,7 @@ from collections import deque
 
 from drizzle import protocol, streaming
 from drizzle.clients.player import Player
+from drizzle.display.raster import as_grid
 from drizzle.engine.world import FRAME_RATE
 from drizzle.latency.delay import Delay, DelayLine
 from drizzle.server.match import Match
@@ -27,5 +28,5 @@ def play_virtually(match: Match, player: Player, delay: Delay) -> None:
                 # The player answers frames in order, so it can answer each one ahead of time.
                 arrival = up.due(down.due(now) + _CLIENT_TIME_S)
                 replies.append((arrival, protocol.Shown(message.tick)))
-                for event in player.see(decoder.decode(message.payload)):
+                for event in player.see(as_grid(decoder.decode(message.payload))):
                     replies.append((arrival, protocol.Input(message.tick, event)))

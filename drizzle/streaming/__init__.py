@@ -1,14 +1,24 @@
 """Ways to send a scene: one file a mode, from frame to bytes to frame."""
 
 from drizzle.errors import DrizzleError
-from drizzle.streaming import graphics
+from drizzle.streaming import characters, graphics, image, sprites, video
 from drizzle.streaming.mode import Mode
 
 DEFAULT_MODE = "graphics"
-MODES: dict[str, Mode] = {"graphics": graphics.MODE}
+
+# A frame names its mode by its place here, and so does clients/web/streams.js. Add at the end.
+MODES: dict[str, Mode] = {
+    "graphics": graphics.MODE,
+    "characters": characters.MODE,
+    "sprites": sprites.MODE,
+    "image": image.MODE,
+    "video": video.MODE,
+}
 
 
 def find(name: str) -> Mode:
+    """The mode, if it can work on this machine."""
     if name not in MODES:
         raise DrizzleError(f"There is no streaming mode {name!r}. Use: {', '.join(MODES)}.")
+    MODES[name].check()
     return MODES[name]

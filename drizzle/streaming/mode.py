@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from drizzle.display.raster import Pixels
 from drizzle.engine.cells import Grid
 from drizzle.engine.scene import Scene
 
@@ -12,7 +13,7 @@ class Encoder(Protocol):
 
 
 class Decoder(Protocol):
-    def decode(self, payload: bytes) -> Grid:
+    def decode(self, payload: bytes) -> Grid | Pixels:
         """Every payload must be decoded, in order, whether or not it is drawn."""
 
 
@@ -20,3 +21,4 @@ class Mode(NamedTuple):
     encoder: Callable[[], Encoder]
     decoder: Callable[[], Decoder]
     deflate: bool  # whether the connection compresses it
+    check: Callable[[], None] = lambda: None  # raises if this machine lacks what it needs

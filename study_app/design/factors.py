@@ -1,10 +1,11 @@
 """The factors that a study can vary. A condition gives each of its factors one level."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
 from drizzle.latency.delay import MAX_RTT_MS
+from drizzle.streaming import DEFAULT_MODE, MODES
 
 Level = int | float | bool | str
 Condition = dict[str, Level]
@@ -24,6 +25,7 @@ FACTORS = {
         Annotated[int, Meta(ge=0, le=1000)], 0, "The most by which the added round trip varies."
     ),
     "time_warp": Factor(bool, False, "Whether the server rolled back for late input."),
+    "streaming": Factor(Literal[tuple(MODES)], DEFAULT_MODE, "How frames were sent to the client."),
 }
 
 

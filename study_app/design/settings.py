@@ -19,6 +19,8 @@ class Game(Struct, kw_only=True):
     name: str = DEFAULT_GAME
     client: Literal["browser", "pygame"] = "browser"
     streaming: str = DEFAULT_MODE
+    sound: bool = True
+    options: dict[str, Any] = {}
     practice_seconds: Annotated[float, Meta(ge=0, le=3600)] = 15.0
     session_seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 60.0
     countdown_seconds: Annotated[float, Meta(ge=0, le=60)] = 3.0

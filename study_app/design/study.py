@@ -59,7 +59,19 @@ class Study(msgspec.Struct, kw_only=True):
 
     def resolve(self, condition: Condition) -> Condition:
         """A condition with a level for every factor that there is."""
-        return {name: factor.default for name, factor in FACTORS.items()} | condition
+        game = self.settings.game
+        defaults = {name: factor.default for name, factor in FACTORS.items()}
+        return defaults | {"streaming": game.streaming} | game.options | condition
+
+    @property
+    def streaming_modes(self) -> set[str]:
+        practice: list[Condition] = [{}] if self.settings.game.practice_seconds else []
+        return {str(self.resolve(each)["streaming"]) for each in practice + self.conditions}
+
+    @property
+    def needs_webcodecs(self) -> bool:
+        """In any session: asking only before some would give their condition away."""
+        return self.settings.game.client == "browser" and "video" in self.streaming_modes
 
     def server_spec(self, condition: Condition, position: int, seed: int) -> ServerSpec:
         game, levels = self.settings.game, self.resolve(condition)
@@ -74,7 +86,9 @@ class Study(msgspec.Struct, kw_only=True):
                 game=game.name,
                 seed=seed,
                 time_warp=bool(levels["time_warp"]),
-                streaming=game.streaming,
+                streaming=str(levels["streaming"]),
+                options={name: levels[name] for name in game.options},
+                sound=game.sound,
                 limit_ticks=max(round(seconds * FRAME_RATE), 1),
                 countdown_ticks=max(countdown_ticks, timing.shortest_countdown_ticks),
                 settle_ticks=timing.settle_ticks,

@@ -5,13 +5,15 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from drizzle import games, streaming
 from drizzle.durable import write_durably
 from drizzle.latency.backends import BACKENDS
 from drizzle.textfiles import read_text
 from study_app.design.factors import FACTORS, Level
 from study_app.design.questions import STANDARD
-from study_app.design.settings import Settings
+from study_app.design.settings import Game, Settings
 from study_app.design.study import Study
 from study_app.design.toml import read_toml
 from study_app.design.values import one_of, read_struct, read_table, read_value, show, wrong
@@ -36,7 +38,7 @@ def load_study(folder: StudyFolder) -> Study:
         settings=settings,
         texts={
             "consent": _read_markdown(folder.path / "consent.md"),
-            "instructions": games.load(settings.game.name).instructions,
+            "instructions": games.load(settings.game.name, settings.game.options).instructions,
         },
         questions=STANDARD,
     )
@@ -71,13 +73,33 @@ def _read_markdown(path: Path) -> str:
 
 
 def _read_settings(raw: dict[str, Any]) -> Settings:
-    settings = read_struct("", raw, Settings)
-    game, network = settings.game, settings.network
-    game.name = _choose("game.name", game.name, games.GAMES)
+    top = read_table("", raw, Settings.__struct_fields__)
+    game = _read_game(top.pop("game", {}))
+    settings = read_struct("", top, Settings)
+    settings.game, network = game, settings.network
     game.streaming = _choose("game.streaming", game.streaming, streaming.MODES)
     network.backend = _choose("network.backend", network.backend, BACKENDS)
     settings.design.factors = _read_factors(settings.design.factors)
     return settings
+
+
+def _read_game(raw: Any) -> Game:
+    """The chosen game's own options may stand in [game], or in [game.options]."""
+    named = {key.lower(): value for key, value in raw.items()} if isinstance(raw, dict) else {}
+    name = read_value("game.name", named.get("name", games.DEFAULT_GAME), str)
+    name = _choose("game.name", name, games.GAMES)
+    kind = type(games.find(name).game.options)
+    table = read_table("game", raw, (*Game.__struct_fields__, *kind.__struct_fields__))
+    game = read_struct(
+        "game", {k: v for k, v in table.items() if k in Game.__struct_fields__}, Game
+    )
+    options = read_table("game.options", game.options, kind.__struct_fields__)
+    for option in table.keys() - Game.__struct_fields__:
+        if option in options:
+            raise StudyError(f"game.{option} is given twice.")
+        options[option] = table[option]
+    game.name, game.options = name, msgspec.structs.asdict(read_struct("game", options, kind))
+    return game
 
 
 def _choose(key: str, value: str, choices: Collection[str]) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 
+from drizzle import streaming
 from drizzle.latency.backends import open_backend
 from drizzle.latency.delay import Delay
 from drizzle.latency.sockets import LOOPBACK, listen
@@ -12,6 +13,8 @@ from study_app.orchestrator.keeper import is_running
 
 
 def check_machine(study: Study, folder: StudyFolder) -> None:
+    for mode in study.streaming_modes:
+        streaming.find(mode)
     if not is_running(folder):  # A running study has the back end to itself.
         backend = open_backend(study.settings.network.backend)
         with contextlib.closing(backend), listen(LOOPBACK, 0) as unused:

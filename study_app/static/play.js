@@ -3,6 +3,8 @@
 
 import { play } from "../client/client.js";
 import { Keyboard } from "../client/keyboard.js";
+import { Speaker } from "../client/speaker.js";
+import { canPlayVideo } from "../client/streams.js";
 
 const stage = document.getElementById("stage");
 const form = stage.querySelector("form");
@@ -34,6 +36,7 @@ async function follow(request) {
   say(inBrowser ? "Get ready" : "The game opens in its own window.");
   const keys = new AbortController();
   const keyboard = inBrowser && new Keyboard(keys.signal);
+  const speaker = inBrowser && new Speaker();
   await request;
   let played = false;
   for (let attempt; (attempt = await attemptState()).state !== "over"; ) {
@@ -42,7 +45,9 @@ async function follow(request) {
       if (!attempt.url.startsWith(`${stage.dataset.origin}/`)) break;
       played = true;
       const uncover = () => (status.parentElement.hidden = true);
-      const ended = await play(attempt.url, stage.querySelector("canvas"), keyboard, uncover);
+      const canvas = stage.querySelector("canvas");
+      const ended = await play(attempt.url, { canvas, keyboard, speaker }, uncover);
+      speaker.close();
       keys.abort();
       if (!ended) say("The game was interrupted. One moment…");
       // The same pause in every condition, long enough for the result to be in.
@@ -67,4 +72,16 @@ addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.repeat) form.requestSubmit();
 });
 
+if ("video" in stage.dataset) {
+  const wasHidden = form.hidden;
+  form.hidden = true;
+  if (await canPlayVideo()) form.hidden = wasHidden;
+  else {
+    delete stage.dataset.live;
+    say(
+      "This browser cannot show this study's game, because it offers no video decoder (WebCodecs) " +
+        "here. That needs a recent browser, and an https or localhost address. Please tell the experimenter.",
+    );
+  }
+}
 if ("live" in stage.dataset) follow();

@@ -10,7 +10,12 @@ from drizzle.errors import ProtocolError
 
 
 def test_messages_survive_the_trip():
-    for message in (protocol.Frame(-3, b"\0\1"), protocol.Echo(7), protocol.End()):
+    for message in (
+        protocol.Frame(-3, 2, b"\0\1"),
+        protocol.Asset("é", b"\0a"),
+        protocol.Echo(7),
+        protocol.End(),
+    ):
         assert protocol.decode_from_server(protocol.encode(message)) == message
     for message in (protocol.Input(4, KeyEvent("up", True)), protocol.Shown(4, 1.5)):
         assert protocol.decode_from_client(protocol.encode(message)) == message

@@ -35,7 +35,12 @@ class Witness:
 
     def websocket(self, socket):
         self.add(socket.url)
-        socket.on("framereceived", lambda data: data[0] == 0 and self.add(data[1:].decode()))
+        socket.on("framereceived", self.message)
+
+    def message(self, data):
+        # Sound effects follow the player's own actions, as frames do.
+        if data[0] == 0 and b'"type":"play"' not in data:
+            self.add(data[1:].decode())
 
     def page(self, page):
         self.add(page.url + page.request.get(page.url).text())

@@ -1,39 +1,58 @@
 // The browser's thin client: it draws the frames it is sent, and sends input back.
 
+import { Pointer } from "./pointer.js";
 import { VERSION, decode, encodeControl } from "./protocol.js";
 import { Screen } from "./screen.js";
+import { DECODERS } from "./streams.js";
 
-const SILENCE_MS = 10000;
+const SILENCE_MS = 20000;
 
 // Resolves to true when the game ends, and to false when the connection is lost or given up.
-export function play(url, canvas, keyboard, onFirstFrame) {
+export function play(url, { canvas, keyboard, speaker }, onFirstFrame) {
   const socket = new WebSocket(url);
   socket.binaryType = "arraybuffer";
   const listeners = new AbortController();
-  let screen, watchdog, finish;
+  const { signal } = listeners;
+  let layout, screen, pointer, decoder, watchdog, finish;
   let newest = null; // only the newest frame is drawn, so a stall never ends in a burst
+  let decoded = -Infinity;
   let onScreen = null;
 
   function send(message) {
     if (socket.readyState === WebSocket.OPEN) socket.send(encodeControl(message));
   }
 
+  function sendInput(event) {
+    send({ type: "input", stamp: onScreen ?? -1, event });
+  }
+
   function start(message) {
     if (message.version !== VERSION) return finish(false);
-    screen = new Screen(canvas, message);
+    layout = message;
+    screen = new Screen(canvas, layout);
+    pointer = layout.pointer ? new Pointer(canvas, layout, sendInput, signal) : null;
     keyboard.onchange = (key, pressed) => {
-      if (!message.keys.includes(key)) return;
-      send({ type: "input", stamp: onScreen ?? -1, event: { type: "key", key, pressed } });
+      if (layout.keys.includes(key)) sendInput({ type: "key", key, pressed });
     };
     keyboard.onblur = () => send({ type: "blur" });
     for (const key of keyboard.held.values()) keyboard.onchange(key, true);
     leaveIfHidden();
   }
 
+  function deliver({ tick, receivedAt }, content) {
+    if (tick < decoded) return content.close?.(); // Images may finish decoding out of order.
+    decoded = tick;
+    if (newest) newest.content.close?.();
+    else requestAnimationFrame(draw);
+    newest = { tick, receivedAt, content };
+  }
+
   function draw() {
     const { tick, content, receivedAt } = newest;
     newest = null;
+    pointer?.flush();
     screen.draw(content);
+    content.close?.();
     if (onScreen === null) onFirstFrame();
     onScreen = tick;
     send({ type: "shown", tick, wait_ms: Math.round((performance.now() - receivedAt) * 10) / 10 });
@@ -56,14 +75,13 @@ export function play(url, canvas, keyboard, onFirstFrame) {
     if (message.type === "echo") socket.send(data);
     else if (message.type === "start") start(message);
     else if (message.type === "end") return finish(true);
-    else {
-      if (!newest) requestAnimationFrame(draw);
-      newest = { tick: message.tick, content: new Uint16Array(message.payload.buffer), receivedAt };
-    }
+    else if (message.type === "frame") {
+      decoder ??= DECODERS[message.mode](layout, deliver, () => finish(false));
+      decoder({ ...message, receivedAt });
+    } else speaker.take(message);
     expectMore();
   };
   socket.onclose = () => finish(false);
-  const { signal } = listeners;
   document.addEventListener("visibilitychange", leaveIfHidden, { signal });
   addEventListener("pagehide", () => send({ type: "leave", reason: "closed" }), { signal });
   expectMore();

@@ -31,7 +31,12 @@ export class Screen {
     this.context.fillRect(0, 0, canvas.width, canvas.height);
   }
 
-  draw(cells) {
+  draw(content) {
+    if (content instanceof Uint16Array) this.drawCells(content);
+    else this.context.drawImage(content, 0, 0);
+  }
+
+  drawCells(cells) {
     for (let index = 0; index < cells.length; index++) {
       const cell = cells[index];
       if (cell === this.shown[index]) continue;

@@ -22,7 +22,9 @@ class SaucerBot(Player):
     It is never told the latency and does not adapt to it.
     """
 
-    def __init__(self, seed: int, reaction_ms: float = 250, aim_noise_rows: float = 0.6) -> None:
+    def __init__(self, seed: int, skill: float = 0.5) -> None:
+        """`skill` runs from 0 to 1. At 0.5 it reacts in 250 ms, and errs by 0.6 rows (SD)."""
+        reaction_ms, aim_noise_rows = 300 - 100 * skill, 0.9 - 0.6 * skill
         self._random = random.Random(seed)
         self._reaction = round(reaction_ms * FRAME_RATE / 1000)
         self._aim_noise = aim_noise_rows

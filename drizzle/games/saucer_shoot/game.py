@@ -1,7 +1,11 @@
-"""The rules of the 2019 paper: ever more saucers, and one hit destroys the ship."""
+"""The game. By the 2019 paper's rules there are ever more saucers, and one hit ends it."""
 
-from drizzle import FRAME_RATE, Canvas, Game, World
+from typing import Literal
+
+from drizzle import FRAME_RATE, Canvas, Game, Options, World
+from drizzle.games.saucer_shoot import thesis
 from drizzle.games.saucer_shoot.objects import BOTTOM_LANE, TOP_LANE, Ship, Star, launch_saucer
+from drizzle.games.saucer_shoot.sounds import SOUNDS
 from drizzle.games.saucer_shoot.sprites import SPRITES
 
 _MIDDLE_LANE = 12
@@ -13,6 +17,28 @@ _RATE_GROWTH = 0.02  # so many more a second, for each second played
 _CALM_SECONDS = 8  # until then saucers fly level, so that a ship that keeps firing is safe
 _STEEPEST_DRIFT = 8  # lanes across the screen
 
+_INSTRUCTIONS = """\
+You fly the blue ship on the left. Green saucers rush in from the right, more and more of them.
+Shoot as many as you can.
+
+- {} move the ship.
+- `Space` fires. Hold it down to keep firing.
+- You get {}.
+- {}
+"""
+_RULES = {
+    "paper": (
+        "`↑` and `↓`",
+        "10 points for each saucer and 1 point for each second alive",
+        "If a saucer hits your ship, the game ends.",
+    ),
+    "thesis": (
+        "`↑`, `↓`, `←` and `→`",
+        "1 point for each saucer",
+        f"The game ends after {thesis.SECONDS} seconds, or when {thesis.HEALTH} saucers have hit you.",
+    ),
+}
+
 
 def saucers_by(tick: int) -> int:
     """How many saucers have been launched by this tick."""
@@ -20,23 +46,26 @@ def saucers_by(tick: int) -> int:
     return int(_FIRST_RATE * seconds + _RATE_GROWTH * seconds * seconds * (1 + seconds / 60))
 
 
+class SaucerOptions(Options, frozen=True):
+    rules: Literal["paper", "thesis"] = "paper"
+
+
 class SaucerShoot(Game):
     title = "Cloud Saucer Shoot"
     sprites = SPRITES
+    sounds = SOUNDS
+    options: SaucerOptions = SaucerOptions()
 
     @property
     def instructions(self) -> str:
-        return (
-            "You fly the blue ship on the left. Green saucers rush in from the right, more and "
-            "more of them. Shoot as many as you can.\n\n"
-            "- `↑` and `↓` move the ship.\n"
-            "- `Space` fires. Hold it down to keep firing.\n"
-            "- You get 10 points for each saucer and 1 point for each second alive.\n"
-            "- If a saucer hits your ship, the game ends.\n"
-        )
+        return _INSTRUCTIONS.format(*_RULES[self.options.rules])
 
     def on_start(self, world: World) -> None:
-        world.spawn(Ship, x=6, y=_MIDDLE_LANE)
+        world.music = "theme"
+        if self.options.rules == "thesis":
+            thesis.start(world, _MIDDLE_LANE)
+        else:
+            world.spawn(Ship, x=6, y=_MIDDLE_LANE)
         random = world.random("stars")
         for sprite, count, speed in _STARS:
             for _ in range(count):
@@ -44,6 +73,10 @@ class SaucerShoot(Game):
                 world.spawn(Star, sprite=sprite, x=x + 0.5, y=y + 0.5, vx=speed)
 
     def on_step(self, world: World) -> None:
+        if self.options.rules == "thesis":
+            if world.seconds >= thesis.SECONDS:
+                world.end("time_limit")
+            return
         if world.tick % FRAME_RATE == 0:
             world.score += 1
         due = 0 if world.over else saucers_by(world.tick) - saucers_by(world.tick - 1)

@@ -1,5 +1,7 @@
 """The ship, its bullets, the saucers and the scenery."""
 
+from typing import ClassVar
+
 from drizzle import GameObject, Solidness, World
 from drizzle.games.saucer_shoot.sprites import BLAST_TICKS
 
@@ -28,14 +30,19 @@ class Blast(GameObject):
     solidness = Solidness.SPECTRAL
     altitude = 2
 
-    def on_step(self) -> None:
-        if self.age >= BLAST_TICKS:
-            self.destroy()
+    def on_spawn(self) -> None:
+        self.after(BLAST_TICKS, "fade")
+
+    def on_timer(self, name: str) -> None:
+        self.destroy()
 
 
 def explode(item: GameObject) -> None:
     item.world.spawn(Blast, x=item.x, y=item.y)
+    item.world.play_sound("hit" if isinstance(item, Saucer) else "crash")
     item.destroy()
+    if isinstance(item, Saucer):
+        item.on_gone()
 
 
 class Saucer(GameObject):
@@ -46,6 +53,10 @@ class Saucer(GameObject):
 
     def on_out(self) -> None:
         self.destroy()
+        self.on_gone()
+
+    def on_gone(self) -> None:
+        """Called when the saucer has been hit, or has left."""
 
 
 def launch_saucer(world: World, lane: int, last_lane: int) -> None:
@@ -59,9 +70,10 @@ class Bullet(GameObject):
     box = (2, _BOX_HEIGHT)
     collides_with = (Saucer,)
     vx = 2.0
+    points: ClassVar[int] = SAUCER_POINTS
 
     def on_collision(self, other: GameObject) -> None:
-        self.world.score += SAUCER_POINTS
+        self.world.score += self.points
         explode(other)
         self.destroy()
 
@@ -74,6 +86,7 @@ class Ship(GameObject):
     box = (6, _BOX_HEIGHT)
     collides_with = (Saucer,)
     altitude = 1
+    bullet: ClassVar[type[Bullet]] = Bullet
 
     moves_at: int = 0
     fires_at: int = 0
@@ -89,7 +102,8 @@ class Ship(GameObject):
             self.vy = direction if TOP_LANE <= self.y + direction <= BOTTOM_LANE else 0
         if world.is_down("space") and world.tick >= self.fires_at:
             self.fires_at = world.tick + RELOAD_TICKS
-            world.spawn(Bullet, x=self.x + 2, y=self.y + self.vy)
+            world.spawn(self.bullet, x=self.x + 2, y=self.y + self.vy)
+            world.play_sound("fire")
 
     def on_collision(self, other: GameObject) -> None:
         if not self.world.over:

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pygame
 import pytest
 from click.testing import CliRunner
@@ -10,6 +11,7 @@ from drizzle.commands import main
 from drizzle.latency.delay import Delay
 from drizzle.server.recording import Recording
 from drizzle.server.spec import RECORDING_FILE, read_result
+from drizzle.streaming import MODES
 from tests.support.games import hosted
 
 
@@ -45,3 +47,16 @@ def test_connect_plays_on_serve_and_explains_a_closed_port():
             server.kill()
     refused = CliRunner().invoke(main, ["connect", address])
     assert (refused.exit_code, "Cannot reach a game" in refused.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_each_mode_shows_the_game_and_sounds_arrive(tmp_path, mode, monkeypatch):
+    window, ship_colors = Window(), []
+    size = np.array(pygame.display.get_surface().get_size())
+    ship = (size * (5.5 / 80, 12 / 24)).astype(int).tolist()
+    look = lambda: ship_colors.append(pygame.display.get_surface().get_at(ship)[:3])  # noqa: E731
+    monkeypatch.setattr(pygame.display, "flip", look)
+    with hosted(tmp_path, Delay(0), streaming=mode, limit_ticks=5) as url:
+        window.play(url)
+    assert ship_colors[-1] == pytest.approx((0x55, 0xE6, 0xFF), abs=12)
+    assert set(window._speaker._sounds) == {"fire", "hit", "crash", "theme"}

@@ -56,3 +56,48 @@ def test_the_sorted_search_finds_the_same_pairs_as_testing_all(seed):
     expected = sorted(zip(*collisions._all_pairs(ours, theirs), strict=True))
     assert expected
     assert sorted(zip(*collisions._neighbours(ours, theirs), strict=True)) == expected
+
+
+class Block(Dot):
+    solidness = Solidness.HARD
+
+
+def places(simulation, ticks):
+    for _ in range(ticks):
+        simulation.step()
+    return [pytest.approx((each.x, each.y)) for each in simulation.world.all(Block)]
+
+
+def test_a_hard_object_stops_at_a_wall_slides_along_it_and_can_leave():
+    class Wall(GameObject):
+        solidness = Solidness.HARD
+        box = (1, 100)
+
+    simulation = simulate((Block, {"vx": 3.3, "vy": 1}), (Wall, {"x": 5}))
+    assert places(simulation, 4) == [(4, 4)]
+    [block] = simulation.world.all(Block)
+    assert block.hits == 3
+    block.vx = -1
+    assert places(simulation, 2) == [(2, 6)]
+    assert simulation.world.all(Block)[0].hits == 3
+
+
+def test_hard_objects_queue_up_and_soft_ones_pass():
+    movers = ((Block, {"x": x, "vx": 2}) for x in (7, 6, 5))
+    simulation = simulate((Block, {"x": 10}), *movers, (Dot, {"vx": 2}))
+    assert places(simulation, 9) == [(10, 0), (9, 0), (8, 0), (7, 0)]
+    assert max(dot.x for dot in simulation.world.all(Dot)) == 18
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_hard_objects_never_come_to_overlap(seed):
+    random = np.random.default_rng(seed)
+    speeds = random.uniform(-1, 1, (36, 2))
+    starts = np.array([(x * 2, y * 2) for x in range(6) for y in range(6)])
+    moves = np.hstack((starts, speeds, (5 - starts) / 50)).tolist()
+    names = ("x", "y", "vx", "vy", "ax", "ay")
+    simulation = simulate(*((Block, dict(zip(names, each, strict=True))) for each in moves))
+    for _ in range(30):
+        simulation.step()
+        at = np.array([(each.x, each.y) for each in simulation.world.all(Block)])
+        assert (abs(at[:, None] - at).max(axis=2) + np.eye(36) > 1 - 1e-6).all()

@@ -3,8 +3,10 @@ from statistics import mean
 import pytest
 
 from drizzle import games
+from drizzle.compensation.synctest import synctest
 from drizzle.engine.inputs import KeyEvent
 from drizzle.engine.simulation import Simulation
+from drizzle.games.saucer_shoot import thesis
 from drizzle.games.saucer_shoot.bot import SaucerBot
 from drizzle.games.saucer_shoot.game import saucers_by
 from drizzle.games.saucer_shoot.objects import Bullet, Saucer, Ship, launch_saucer
@@ -65,3 +67,35 @@ def test_a_fair_player_lasts_twenty_seconds_without_latency():
 def test_the_bot_scores_more_with_warp(latency_ms):
     off, on = (mean(r.score for r in bot_results(latency_ms, warp)) for warp in (False, True))
     assert on > off
+
+
+def thesis_game(*keys):
+    simulation = Simulation(games.load("saucer-shoot", {"rules": "thesis"}), 1)
+    simulation.step([KeyEvent(key, True) for key in keys])
+    return simulation, simulation.world
+
+
+def test_the_thesis_ship_moves_four_ways_and_has_health():
+    simulation, world = thesis_game("right", "up")
+    simulation.step([KeyEvent("right", False), KeyEvent("up", False)])
+    [ship] = world.all(Ship)
+    assert (ship.x, ship.y) == (7, 11)
+    for health in (4, 3, 2, 1, 0):
+        assert not world.over
+        world.spawn(Saucer, x=7, y=11)
+        simulation.step()
+        assert world.all(thesis.Health)[0].value == health
+    assert world.over
+
+
+def test_thesis_saucers_are_worth_one_point_and_multiply_up_to_a_cap_for_15_s():
+    simulation, world = thesis_game("space")
+    counts, scores = [], []
+    while not world.over:
+        simulation.step()
+        counts.append(len(world.all(Saucer)))
+        scores.append(world.score)
+    assert (counts[0], max(counts), counts == sorted(counts)) == (4, thesis.MOST_SAUCERS, True)
+    assert (world.tick, set(scores)) == (450, set(range(world.score + 1)))
+    assert world.score > 0
+    assert len(list(synctest(world.game, 500, 6, 1))) == 500

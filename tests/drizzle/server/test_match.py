@@ -75,7 +75,7 @@ def test_input_in_flight_at_the_time_limit_still_counts():
 
 @pytest.mark.parametrize("time_warp", [False, True])
 def test_a_silent_client_gets_no_result_and_no_backlog(time_warp):
-    match = Match(MatchSpec(time_warp=time_warp, limit_ticks=10, countdown_ticks=0))
+    match = Match(MatchSpec(time_warp=time_warp, limit_ticks=10, countdown_ticks=0, sound=False))
     frames = sum(len(match.advance()) for _ in range(400))
     assert (match.decided, frames) == (False, 90)
 

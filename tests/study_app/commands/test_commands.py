@@ -57,3 +57,16 @@ def test_the_paper_preset_is_the_papers_apparatus(folder):
     chosen = settings.design.order, settings.game.client, settings.network.backend
     assert chosen == ("shuffle", "pygame", "system")
     assert "left as it is" in run("init", "--preset", "paper").stderr
+
+
+def test_the_thesis_preset_sets_the_games_rules(folder):
+    run("init", "--preset", "thesis")
+    study = load_study(folder)
+    assert study.server_spec({}, 1, 0).match.options == {"rules": "thesis"}
+    assert "←" in study.texts["instructions"]
+
+
+def test_video_without_pyav_is_refused_before_anyone_starts(folder, monkeypatch):
+    write_study(folder, "streaming = ['graphics', 'video']")
+    monkeypatch.setitem(sys.modules, "av", None)
+    assert "needs PyAV" in run("check").stderr

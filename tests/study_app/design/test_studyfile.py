@@ -56,6 +56,10 @@ def test_the_file_reads_the_same_however_it_was_saved(folder, saved):
         ("[game]\nsession_seconds = nan", "session_seconds cannot be NaN"),
         ("[game]\nsession_seconds = true", "session_seconds cannot be true"),
         ("[network]\nbackend = 'clumsy'", "network.backend cannot be"),
+        (
+            "[game]\nrules = 'mine'",
+            'game.rules cannot be "mine". It must be one of "paper", "thesis"',
+        ),
         ("game = 3", "begun by the line [game]"),
         (
             "[design.factors]\nlatency_ms = [-1]",

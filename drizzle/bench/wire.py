@@ -1,0 +1,17 @@
+"""Sizes messages as a connection would send them."""
+
+from websockets.extensions.permessage_deflate import PerMessageDeflate
+from websockets.frames import Frame, Opcode
+
+from drizzle import protocol, streaming
+from drizzle.server.listener import WINDOW_BITS
+
+
+class Wire:
+    def __init__(self, mode: str) -> None:
+        deflate = streaming.find(mode).deflate
+        self._deflate = PerMessageDeflate(False, False, 15, WINDOW_BITS) if deflate else None
+
+    def payload_bytes(self, message: protocol.FromServer) -> int:
+        frame = Frame(Opcode.BINARY, protocol.encode(message))
+        return len((self._deflate.encode(frame) if self._deflate else frame).data)

@@ -1,0 +1,46 @@
+"""Lets what a step does outside the world happen once, however often the step is replayed."""
+
+import logging
+
+from drizzle.engine.world import Effects
+
+_log = logging.getLogger("drizzle.game")
+
+_CREDIT_TICKS = 3  # how long after its tick is confirmed an undone sound may still come again
+
+
+class EffectLedger:
+    """A sound goes out when it first occurs, in the head or in a replay.
+
+    A rollback turns the sounds of the undone ticks into credit. The same sound from the same
+    object then spends that credit and stays silent, even if it has moved to another tick. Log
+    lines can wait, so they go out when their tick is confirmed.
+    """
+
+    def __init__(self) -> None:
+        self._open: dict[int, Effects] = {}
+        self._credit: list[tuple[int, tuple[str, int]]] = []
+        self._new_sounds: list[str] = []
+
+    def stepped(self, tick: int, effects: Effects) -> None:
+        self._open[tick] = effects
+        for sound in effects.sounds:
+            paid = next((each for each in self._credit if each[1] == sound), None)
+            if paid:
+                self._credit.remove(paid)
+            else:
+                self._new_sounds.append(sound[0])
+
+    def undo_from(self, first: int) -> None:
+        for tick in [tick for tick in self._open if tick >= first]:
+            self._credit += [(tick, sound) for sound in self._open.pop(tick).sounds]
+
+    def confirmed(self, tick: int) -> None:
+        for line in self._open.pop(tick).log:
+            _log.info("tick %d: %s", tick, line)
+        if self._credit:
+            self._credit = [each for each in self._credit if each[0] > tick - _CREDIT_TICKS]
+
+    def take_sounds(self) -> list[str]:
+        sounds, self._new_sounds = self._new_sounds, []
+        return sounds

@@ -1,0 +1,67 @@
+"""Which objects meet in a step, and how far hard objects get before they are stopped."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from drizzle.engine import columns
+from drizzle.engine.collisions import Contacts, Sweep
+from drizzle.engine.columns import Floats, Solidness
+from drizzle.engine.objects import GameObject
+
+Rivals = Sequence[tuple[type[GameObject], type[GameObject]]]
+
+_ROUNDS = 8  # A stopped object may stop the one behind it, and so on.
+
+
+def stop_hard_objects(table: Floats) -> tuple[Floats, list[Contacts]]:
+    """Every object's movement in this step, with the contacts that shortened any.
+
+    An object stops only on the axis of the contact, so it slides along a wall. Objects that
+    overlap already are let apart.
+    """
+    movement = table[columns.VELOCITY]
+    hard = (table[columns.SOLIDNESS] == Solidness.HARD).nonzero()[0]
+    if len(hard) < 2:
+        return movement, []
+    movement, stops = movement.copy(), []
+    for round_number in range(4 * _ROUNDS):
+        moving = hard[movement[:, hard].any(axis=0)]
+        found = Sweep(table, movement).contacts(moving, hard) if len(moving) else None
+        if found is None:
+            break
+        row, axis = found.first, found.axis
+        gap = table[axis, found.second] - table[axis, row]
+        blocked = found.fresh & (gap * movement[axis, row] > 0)
+        if not blocked.any():
+            break
+        stops.append(Contacts(*(part[blocked] for part in found)))  # type: ignore[arg-type]
+        # Only the earliest contact counts: after it the object is on another path.
+        earliest = np.ones(table.shape[1])
+        np.minimum.at(earliest, row[blocked], found.time[blocked])
+        now = blocked & (found.time == earliest[row])
+        movement[axis[now], row[now]] *= found.time[now] * (round_number < _ROUNDS)
+    return movement, stops
+
+
+def find_meetings(
+    table: Floats, movement: Floats, rivals: Rivals, stops: list[Contacts]
+) -> Iterable[tuple[int, int]]:
+    """Pairs of rows, each once, in order of impact."""
+    solid = table[columns.KIND] * (table[columns.SOLIDNESS] > 0)
+    rows = {kind: (solid == kind._kind).nonzero()[0] for pair in rivals for kind in pair}
+    sweep, found = None, list(stops)
+    for kind, other in rivals:
+        if len(rows[kind]) and len(rows[other]):
+            sweep = sweep or Sweep(table, movement)
+            fewer, more = sorted((rows[kind], rows[other]), key=len)
+            if contacts := sweep.contacts(fewer, more):
+                found.append(contacts)
+    if not found:
+        return []
+    time, first, second = (np.concatenate([each[i] for each in found]) for i in range(3))
+    low, high = np.minimum(first, second), np.maximum(first, second)
+    order = np.lexsort((low * table.shape[1] + high, time))
+    pairs = zip(low[order].tolist(), high[order].tolist(), strict=True)
+    # A pair can be found twice only within one class, or if it was also a stop.
+    return dict.fromkeys(pairs) if stops or any(a is b for a, b in rivals) else pairs
