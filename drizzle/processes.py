@@ -62,10 +62,10 @@ class Child:
         """The child's next message, if one is waiting."""
         return None if self._messages.empty() else self._messages.get()
 
-    def answer(self) -> Message:
+    def answer(self, timeout_s: float = _START_TIMEOUT_S) -> Message:
         """Wait for the child's next message. An `error` in it, or its death, is raised."""
         try:
-            message = self._messages.get(timeout=_START_TIMEOUT_S)
+            message = self._messages.get(timeout=timeout_s)
         except queue.Empty:
             message = None
         if message is None:

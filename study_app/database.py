@@ -39,6 +39,7 @@ def _make_engine(path: Path, *, foreign_keys: bool = True) -> sa.Engine:
         connection.isolation_level = None
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA synchronous=FULL")
+        connection.execute("PRAGMA secure_delete=ON")
         connection.execute(f"PRAGMA foreign_keys={int(foreign_keys)}")
 
     @sa.event.listens_for(engine, "begin")
@@ -89,6 +90,11 @@ class Database:
             contextlib.closing(sqlite3.connect(path)) as copy,
         ):
             source.backup(copy)
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds what has been deleted."""
+        with contextlib.closing(sqlite3.connect(self.folder.database, timeout=5)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._engine.dispose()

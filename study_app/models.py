@@ -17,7 +17,13 @@ from study_app.design.factors import Condition
 from study_app.design.study import Study
 
 KINDS = {"real": "P", "pilot": "PILOT", "simulated": "SIM"}  # with the prefix of their codes
-LIVE = ("requested", "starting", "ready", "playing")  # an attempt's statuses before its result
+LIVE = (
+    "requested",
+    "starting",
+    "ready",
+    "playing",
+    "virtual",
+)  # an attempt's statuses before its result
 
 
 def now() -> datetime:
@@ -72,7 +78,6 @@ class Version(Base):
     consent_version: Mapped[str]
     design_version: Mapped[str]
     document: Mapped[str]
-    software: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     @property
@@ -97,9 +102,18 @@ class Participant(Base):
     number: Mapped[int]
     token_hash: Mapped[str] = mapped_column(unique=True)
     version_id: Mapped[str] = mapped_column(sa.ForeignKey("versions.id"))
-    status: Mapped[str] = mapped_column(default="active")  # or finished, abandoned
+    status: Mapped[str] = mapped_column(default="active")  # or finished, abandoned, withdrawn
     sequence: Mapped[int | None]  # of the Williams square, from 0
     consented_at: Mapped[datetime] = mapped_column(default=now)
+    software: Mapped[str]  # the version of Drizzle Study at the time
+    seed: Mapped[int]  # the study's, or that of a simulation
+    active_at: Mapped[datetime] = mapped_column(default=now)
+    erased: Mapped[bool] = mapped_column(default=False)
+    exclusion_reason: Mapped[str | None]
+    notes: Mapped[str] = mapped_column(default="")
+    resume_hash: Mapped[str | None] = mapped_column(unique=True)
+    resume_until: Mapped[datetime | None]
+    questioned_at: Mapped[datetime | None]  # the questions at the end
     surveyed_at: Mapped[datetime | None]
     instructed_at: Mapped[datetime | None]
     ended_at: Mapped[datetime | None]
@@ -118,6 +132,9 @@ class Participant(Base):
     def study(self) -> Study:
         return self.version.study
 
+    def answers_by_place(self) -> dict[tuple[int, str], Any]:
+        return {(each.position, each.question): each.value for each in self.answers}
+
 
 class Session(Base):
     """One condition of one participant. Position 0 is the practice."""
@@ -130,6 +147,7 @@ class Session(Base):
     position: Mapped[int]
     condition: Mapped[Condition] = mapped_column(sa.JSON)
     status: Mapped[str] = mapped_column(default="pending")  # or played, done, missing
+    redone_after: Mapped[int] = mapped_column(default=0)  # so many attempts, by the experimenter
     rated_at: Mapped[datetime | None]
 
     participant: Mapped[Participant] = relationship(back_populates="sessions")
@@ -146,7 +164,7 @@ class Session(Base):
         return next((each for each in self.attempts if each.status in LIVE), None)
 
 
-_HOLDS_THE_SESSION = sa.text("status IN ('requested', 'starting', 'ready', 'playing', 'completed')")
+_HOLDS_THE_SESSION = sa.text(f"status IN {(*LIVE, 'completed')}")
 
 
 class Attempt(Base):
@@ -162,6 +180,7 @@ class Attempt(Base):
             sqlite_where=_HOLDS_THE_SESSION,
             postgresql_where=_HOLDS_THE_SESSION,
         ),
+        {"sqlite_autoincrement": True},  # An erased attempt's result must not find a new owner.
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -180,6 +199,7 @@ class Attempt(Base):
     duration_s: Mapped[float | None]
     measurements: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
     flags: Mapped[list[str]] = mapped_column(sa.JSON, default=list)
+    replaced_answers: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
     requested_at: Mapped[datetime] = mapped_column(default=now)
     ended_at: Mapped[datetime | None]
 
@@ -195,3 +215,17 @@ class Answer(Base):
     position: Mapped[int]  # of the session that it rates; 0 if it is about the participant
     question: Mapped[str]
     value: Mapped[Any] = mapped_column(sa.JSON)
+
+
+class Change(Base):
+    """Something that the experimenter did."""
+
+    __tablename__ = "changes"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(default=now)
+    participant_id: Mapped[int | None] = mapped_column(sa.ForeignKey("participants.id"))
+    action: Mapped[str]
+    detail: Mapped[str]
+
+    participant: Mapped[Participant | None] = relationship()

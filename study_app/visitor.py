@@ -28,7 +28,13 @@ def give_token(new: str | None = None) -> None:
         return response
 
 
-def start_clean() -> None:
+def kind() -> str:
+    """What this browser would enrol as."""
+    return str(session.get("kind", "real"))
+
+
+def start_clean(new_token: str | None = None, kind: str = "real") -> None:
     """For the next person: a new token, a locked dashboard, and no open form that still works."""
     session.clear()
-    give_token()
+    session["kind"] = kind
+    give_token(new_token)

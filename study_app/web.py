@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 import drizzle.clients
 from drizzle.errors import DrizzleError
 from study_app.dashboard import views as dashboard
-from study_app.participant import game, pages
+from study_app.participant import game, joining, pages
 from study_app.site import Site
 
 _POLICY = (
@@ -36,7 +36,13 @@ def build_app(site: Site) -> Flask:
     CSRFProtect(app)
     client_files = Path(drizzle.clients.__file__).parent / "web"
     client = Blueprint("client", __name__, static_folder=client_files, static_url_path="/client")
-    for blueprint in (pages.blueprint, game.blueprint, dashboard.blueprint, client):
+    for blueprint in (
+        pages.blueprint,
+        joining.blueprint,
+        game.blueprint,
+        dashboard.blueprint,
+        client,
+    ):
         app.register_blueprint(blueprint)
     app.jinja_env.filters["markdown"] = lambda text: Markup(_markdown.render(text))
     app.after_request(_secure)

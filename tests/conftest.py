@@ -9,6 +9,8 @@ from study_app.database import Database
 from study_app.folder import StudyFolder
 from study_app.orchestrator.address import Address, publish
 from study_app.orchestrator.keeper import orchestrator_lock
+from study_app.workflow import password as passwords
+from study_app.workflow import settings as study_settings
 from tests.support.actors import Visitor
 from tests.support.live import Served
 from tests.support.transports import AppTransport
@@ -37,6 +39,8 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def database(folder):
     with Database(folder) as database:
+        with database.write() as tx:
+            study_settings.put(tx, "seed", 1)
         yield database
 
 
@@ -94,3 +98,13 @@ def page():
         yield page
         browser.close()
     assert not problems
+
+
+@pytest.fixture
+def password(database):
+    return passwords.make(database, replace=True)
+
+
+@pytest.fixture
+def experimenter(password, visit):
+    return visit().logs_in(password)

@@ -117,7 +117,7 @@ class Match:
     def cut_short(
         self, status: Literal["interrupted", "failed"], reason: str, detail: str = ""
     ) -> Result:
-        return self._result(status, reason, self.timeline.confirmed, detail)
+        return self._result(status, reason, self._final or self.timeline.confirmed, detail)
 
     def recording(self) -> Recording:
         return Recording(
@@ -128,7 +128,8 @@ class Match:
             checksums=dict(self._checksums),
             undrawn=list(self.telemetry.undrawn),
             round_trips=list(self.telemetry.round_trips),
-            score=self._final.score if self._final else None,
+            score=(self._final or self.timeline.confirmed).score,
+            confirmed_tick=(self._final or self.timeline.confirmed).tick,
         )
 
     def _step(self) -> None:

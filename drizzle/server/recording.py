@@ -32,7 +32,8 @@ class Recording(msgspec.Struct, frozen=True, kw_only=True):
     checksums: dict[int, int]  # of confirmed states, by tick
     undrawn: list[int]
     round_trips: list[tuple[int, float]]
-    score: int | None
+    confirmed_tick: int
+    score: int  # at that tick
 
     def to_bytes(self) -> bytes:
         return gzip.compress(msgspec.json.encode(self), mtime=0)
@@ -65,6 +66,10 @@ def replay(recording: Recording) -> Iterator[Scene]:
         expected = recording.checksums.get(state.tick)
         if expected is not None and expected != state.checksum():
             raise RecordingError(f"The replay differs from the recording at tick {state.tick}.")
+        if state.tick == recording.confirmed_tick and state.score != recording.score:
+            raise RecordingError(
+                f"The replay scores {state.score}, not the stored {recording.score}."
+            )
 
     timeline = Timeline(Simulation(game, spec.seed, spec.limit_ticks), TimeWarp(), verify)
     waiting = deque(recording.inputs)
@@ -80,7 +85,3 @@ def replay(recording: Recording) -> Iterator[Scene]:
         timeline.place(placed)
     timeline.report(recording.last_tick)
     timeline.advance()
-    if recording.score not in (None, timeline.confirmed.score):
-        raise RecordingError(
-            f"The replay scores {timeline.confirmed.score}, not the stored {recording.score}."
-        )

@@ -1,13 +1,19 @@
 """Plays a match against a simulated player in virtual time, over a delayed connection."""
 
+import traceback
 from collections import deque
+from pathlib import Path
 
-from drizzle import protocol, streaming
+import msgspec
+
+from drizzle import games, protocol, streaming
 from drizzle.clients.player import Player
 from drizzle.display.raster import as_grid
 from drizzle.engine.world import FRAME_RATE
 from drizzle.latency.delay import Delay, DelayLine
+from drizzle.server.loop import store
 from drizzle.server.match import Match
+from drizzle.server.spec import Result, ServerSpec
 
 # What a real connection and client add, so that no message arrives exactly on a tick.
 _CLIENT_TIME_S = 0.001
@@ -27,6 +33,33 @@ def play_virtually(match: Match, player: Player, delay: Delay) -> None:
             if isinstance(message, protocol.Frame):
                 # The player answers frames in order, so it can answer each one ahead of time.
                 arrival = up.due(down.due(now) + _CLIENT_TIME_S)
+                if message.tick >= 0 and message.tick % 3 == 0:
+                    match.telemetry.round_trips.append(
+                        (message.tick, round((arrival - now) * 1000, 2))
+                    )
                 replies.append((arrival, protocol.Shown(message.tick)))
                 for event in player.see(as_grid(decoder.decode(message.payload))):
                     replies.append((arrival, protocol.Input(message.tick, event)))
+
+
+class Job(msgspec.Struct):
+    spec: ServerSpec
+    bot_seed: int
+    skill: float
+
+
+def run_job(job: Job) -> Result:
+    """The game's bot plays it, and the result is stored as a live server's would be."""
+    # Virtual time has no bandwidth, so the streaming mode could only slow things down.
+    spec = msgspec.structs.replace(job.spec.match, streaming="graphics", countdown_ticks=0)
+    try:
+        match = Match(spec)
+        bot = games.find(spec.game).bot(job.bot_seed, job.skill)
+        play_virtually(match, bot, job.spec.delay or Delay())
+    except Exception:
+        return Result(
+            status="failed", reason="server_error", detail=traceback.format_exc(), started=False
+        )
+    if job.spec.folder:
+        Path(job.spec.folder).mkdir(parents=True, exist_ok=True)
+    return store(job.spec, match, match.result())

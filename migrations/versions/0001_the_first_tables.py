@@ -25,7 +25,6 @@ def upgrade() -> None:
         sa.Column("consent_version", sa.Text(), nullable=False),
         sa.Column("design_version", sa.Text(), nullable=False),
         sa.Column("document", sa.Text(), nullable=False),
-        sa.Column("software", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
     )
@@ -39,6 +38,15 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("sequence", sa.Integer(), nullable=True),
         sa.Column("consented_at", sa.DateTime(), nullable=False),
+        sa.Column("software", sa.Text(), nullable=False),
+        sa.Column("seed", sa.Integer(), nullable=False),
+        sa.Column("active_at", sa.DateTime(), nullable=False),
+        sa.Column("erased", sa.Boolean(), nullable=False),
+        sa.Column("exclusion_reason", sa.Text(), nullable=True),
+        sa.Column("notes", sa.Text(), nullable=False),
+        sa.Column("resume_hash", sa.Text(), nullable=True),
+        sa.Column("resume_until", sa.DateTime(), nullable=True),
+        sa.Column("questioned_at", sa.DateTime(), nullable=True),
         sa.Column("surveyed_at", sa.DateTime(), nullable=True),
         sa.Column("instructed_at", sa.DateTime(), nullable=True),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
@@ -47,6 +55,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_participants")),
         sa.UniqueConstraint("kind", "number", name=op.f("uq_participants_kind_number")),
+        sa.UniqueConstraint("resume_hash", name=op.f("uq_participants_resume_hash")),
         sa.UniqueConstraint("token_hash", name=op.f("uq_participants_token_hash")),
     )
     op.create_table(
@@ -68,12 +77,25 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "changes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("participant_id", sa.Integer(), nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participants.id"], name=op.f("fk_changes_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_changes")),
+    )
+    op.create_table(
         "sessions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("participant_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("condition", sa.JSON(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("redone_after", sa.Integer(), nullable=False),
         sa.Column("rated_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["participant_id"], ["participants.id"], name=op.f("fk_sessions_participant_id")
@@ -101,6 +123,7 @@ def upgrade() -> None:
         sa.Column("duration_s", sa.Double(), nullable=True),
         sa.Column("measurements", sa.JSON(), nullable=False),
         sa.Column("flags", sa.JSON(), nullable=False),
+        sa.Column("replaced_answers", sa.JSON(), nullable=False),
         sa.Column("requested_at", sa.DateTime(), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -108,6 +131,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_attempts")),
         sa.UniqueConstraint("session_id", "number", name=op.f("uq_attempts_session_id_number")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("attempts", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_attempts_status"), ["status"], unique=False)
@@ -116,9 +140,9 @@ def upgrade() -> None:
             ["session_id"],
             unique=True,
             sqlite_where=sa.text(
-                "status IN ('requested', 'starting', 'ready', 'playing', 'completed')"
+                "status IN ('requested', 'starting', 'ready', 'playing', 'virtual', 'completed')"
             ),
             postgresql_where=sa.text(
-                "status IN ('requested', 'starting', 'ready', 'playing', 'completed')"
+                "status IN ('requested', 'starting', 'ready', 'playing', 'virtual', 'completed')"
             ),
         )

@@ -6,7 +6,16 @@ from study_app.commands import data, serve, setup
 
 
 @click.group(
-    commands=[setup.init, setup.check, setup.reset_password, serve.serve, data.export_results]
+    commands=[
+        setup.init,
+        setup.check,
+        setup.reset_password,
+        serve.serve,
+        data.export_results,
+        data.simulate,
+        data.backup,
+        data.restore,
+    ]
 )
 @click.version_option(package_name="drizzle-study")
 def main() -> None:

@@ -1,37 +1,123 @@
-"""`export-results`."""
+"""`export-results`, `backup`, `restore` and `simulate`."""
 
+import contextlib
 import sys
 from pathlib import Path
 
 import click
 
-from drizzle.commands.terminal import Command
+from drizzle.commands.terminal import Command, progress, until_interrupted
 from drizzle.durable import write_durably
+from drizzle.server.launcher import Launcher
+from study_app import archive
 from study_app.commands.context import study_folder
 from study_app.database import Database
+from study_app.design.studyfile import load_study, write_missing_files
 from study_app.errors import StudyError
 from study_app.models import KINDS
+from study_app.orchestrator.keeper import is_running
 from study_app.results.csv_format import to_csv
-from study_app.results.tables import sessions_table, without_sessions
+from study_app.results.formats import FORMATS
+from study_app.results.package_format import package_files
+from study_app.results.tables import Tables
+from study_app.simulation.simulate import simulate as run_simulation
+
+kind_option = click.option(
+    "--kind", type=click.Choice(list(KINDS)), default="real", show_default=True
+)
 
 
 @click.command(cls=Command)
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A file to write.")
-@click.option("--format", "format_name", type=click.Choice(["csv"]), default="csv")
-@click.option("--kind", type=click.Choice(list(KINDS)), default="real", show_default=True)
-def export_results(output: Path | None, format_name: str, kind: str) -> None:
+@click.option(
+    "--output", type=click.Path(path_type=Path), help="A file. For a package: a .zip, or a folder."
+)
+@click.option(
+    "--format",
+    "name",
+    type=click.Choice(list(FORMATS)),
+    help="[default: by the output's ending, else csv]",
+)
+@kind_option
+def export_results(output: Path | None, name: str | None, kind: str) -> None:
     """Export one row a session, by default as CSV on standard output."""
-    with Database(study_folder()) as database, database.read() as tx:
-        table, rowless = sessions_table(tx, kind), without_sessions(tx, kind)
-    if output:
-        try:
-            write_durably(output, to_csv(table, as_file=True))
-        except OSError as error:
-            raise StudyError(f"Cannot write {output}: {error.strerror}.") from None
-        click.echo(f"Wrote {len(table.rows)} sessions to {output}", err=True)
-    else:
-        sys.stdout.buffer.write(to_csv(table, as_file=False))
-    if rowless:
-        click.echo(f"No rows for those not past the practice: {', '.join(rowless)}", err=True)
-    elif not table.rows:
-        click.echo(f"There are no {kind} participants in {database.folder.path} yet.", err=True)
+    by_suffix = {each.suffix: key for key, each in FORMATS.items()}
+    name = name or by_suffix.get(output.suffix.lower() if output else "", "csv")
+    if output is None and name in ("xlsx", "package") and sys.stdout.isatty():
+        raise StudyError(f"The {name} format is not text. Name a file with --output.")
+    folder = study_folder()
+    if output and output.resolve() in (folder.database, folder.study_file, folder.key_file):
+        raise StudyError(f"{output} is part of the study. Choose another name.")
+    with Database(folder) as database, database.read() as tx:
+        tables = Tables(tx, kind)
+        if output:
+            _write(output, name, tables)
+            click.echo(f"Wrote {output}", err=True)
+        elif name == "csv":
+            sys.stdout.buffer.write(to_csv(tables.sessions(), as_file=False))
+        else:
+            sys.stdout.buffer.write(FORMATS[name].write(tables))
+        if not tables.versions:
+            click.echo(f"There are no {kind} participants in {folder.path} yet.", err=True)
+        elif rowless := tables.without_sessions():
+            click.echo(
+                f"These have no sessions, and are only in the participants table of the xlsx and "
+                f"package formats: {', '.join(rowless)}",
+                err=True,
+            )
+
+
+def _write(output: Path, name: str, tables: Tables) -> None:
+    try:
+        if name == "package" and output.suffix.lower() != ".zip":
+            for part, data in package_files(tables).items():
+                (output / part).parent.mkdir(parents=True, exist_ok=True)
+                write_durably(output / part, data)
+        else:
+            write_durably(output, FORMATS[name].write(tables))
+    except OSError as error:
+        raise StudyError(f"Cannot write {output}: {error.strerror}.") from None
+
+
+@click.command(cls=Command)
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Put the whole study in one archive. It is safe while the study runs."""
+    if not file.parent.is_dir():
+        raise StudyError(f"There is no folder {file.parent} to put the backup in.")
+    with Database(study_folder()) as database:
+        click.echo(f"Wrote {file}, with {archive.back_up(database, file)} files.")
+
+
+@click.command(cls=Command)
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Move a study that is there into its backups folder.")
+def restore(file: Path, force: bool) -> None:
+    """Unpack a backup into the study folder."""
+    folder = study_folder().create()
+    if is_running(folder):
+        raise StudyError(f"The study in {folder.path} is running. Stop it first.")
+    if aside := archive.restore(file, folder, force=force):
+        click.echo(f"The study that was there is now in {aside}")
+    click.echo(f"Restored {file} to {folder.path}")
+
+
+@click.command(cls=Command)
+@click.option("--participants", type=click.IntRange(1), required=True, metavar="N")
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="S")
+def simulate(participants: int, seed: int) -> None:
+    """Have bots take the study in virtual time. They are stored apart, as simulated."""
+    folder = study_folder().create()
+    write_missing_files(folder)
+    study = load_study(folder)
+    total = participants * (study.session_count + bool(study.settings.game.practice_seconds))
+    with (
+        until_interrupted(),
+        Database(folder) as database,
+        contextlib.closing(Launcher()) as launcher,
+        contextlib.closing(run_simulation(database, study, participants, seed, launcher)) as games,
+    ):
+        for _ in progress(games, "Simulating", total):
+            pass
+        click.echo(f"Simulated {participants} participants. To see them, use --kind simulated.")
+        return
+    raise click.Abort

@@ -7,7 +7,7 @@ import click
 from drizzle.commands.terminal import Command
 from study_app.commands.context import study_folder
 from study_app.database import Database
-from study_app.design.factors import show_level
+from study_app.design.preview import preview
 from study_app.design.studyfile import PRESETS, load_study, write_missing_files
 from study_app.errors import StudyError
 from study_app.orchestrator.machine import check_machine
@@ -32,11 +32,8 @@ def check() -> None:
     """Validate the study file and this machine's set-up."""
     folder = study_folder()
     study = load_study(folder)
-    settings = study.settings
-    click.echo(f"{settings.title}, in {folder.path}")
-    for name, levels in settings.design.factors.items():
-        click.echo(f"  {name}: {', '.join(map(show_level, levels))}")
-    click.echo(f"  {study.session_count} sessions in {settings.design.order} order")
+    click.echo(f"{study.settings.title}, in {folder.path}")
+    click.echo("\n".join(preview(study)))
     if not os.access(folder.path, os.W_OK):
         raise StudyError(f"You may not write to {folder.path}, so no result could be stored.")
     check_machine(study, folder)

@@ -1,13 +1,30 @@
 """Logging in and locking. The password is needed even on loopback: participants sit here too."""
 
-from flask import Blueprint, redirect, render_template, request, session, url_for
+from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from study_app import visitor
+from study_app.database import Transaction
+from study_app.models import KINDS
 from study_app.site import site
-from study_app.workflow import enrolment, password
+from study_app.workflow import changes, enrolment, password, settings
 
 blueprint = Blueprint("dashboard", __name__, url_prefix="/dashboard", template_folder="templates")
+
+
+def chosen_kind() -> str:
+    kind = request.args.get("kind", "real")
+    return kind if kind in KINDS else abort(404, f"The kinds are: {', '.join(KINDS)}.")
+
+
+def is_blind(tx: Transaction, kind: str) -> bool:
+    """Pilots and bots are there to be looked at, so only real participants are hidden."""
+    return kind == "real" and bool(settings.get(tx, "blind"))
+
+
+def refuse_if_blind(tx: Transaction, kind: str) -> None:
+    if is_blind(tx, kind):
+        abort(403, "Conditions and results are hidden. You can show them on the dashboard.")
 
 
 @blueprint.before_request
@@ -32,7 +49,7 @@ def login() -> ResponseReturnValue:
 def lock() -> ResponseReturnValue:
     """For when this browser's participant is to go on."""
     del session["dashboard"]
-    return redirect(url_for("pages.welcome"), 303)
+    return redirect(url_for("joining.welcome"), 303)
 
 
 @blueprint.post("/next")
@@ -40,6 +57,6 @@ def next_participant() -> ResponseReturnValue:
     with site().database.read() as tx:
         participant = enrolment.find(tx, visitor.token() or "")
     if participant:
-        enrolment.abandon(site().database, participant.id)
-    visitor.start_clean()
-    return redirect(url_for("pages.welcome"), 303)
+        changes.abandon(site().database, participant.id)
+    visitor.start_clean(kind="pilot" if "pilot" in request.form else "real")
+    return redirect(url_for("joining.welcome"), 303)

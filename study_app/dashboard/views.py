@@ -1,8 +1,7 @@
-"""Participants, their progress and their results."""
+"""The study as a whole: who is where, the balance, the switches, the log and the downloads."""
 
 import io
 import math
-from collections import Counter
 
 import sqlalchemy as sa
 from flask import abort, redirect, render_template, request, send_file, url_for
@@ -11,19 +10,20 @@ from sqlalchemy.orm import selectinload
 
 from drizzle.errors import DrizzleError
 from study_app import visitor
-from study_app.dashboard.access import blueprint
-from study_app.database import Transaction
+from study_app.dashboard import people
+from study_app.dashboard.access import blueprint, chosen_kind, is_blind, refuse_if_blind
 from study_app.design.factors import show_level
 from study_app.design.studyfile import load_study
-from study_app.models import Decline, Participant, Session
-from study_app.results.csv_format import to_csv
-from study_app.results.tables import sessions_table
+from study_app.models import KINDS, Change, Decline, Participant, Session, Version
+from study_app.results.formats import FORMATS
+from study_app.results.tables import Tables
 from study_app.site import site
-from study_app.workflow import enrolment
+from study_app.workflow import changes, enrolment, settings
 from study_app.workflow.flags import MEANINGS, session_flags
+from study_app.workflow.ordering import fills, still_needed
 from study_app.workflow.steps import fraction_done, next_step
 
-__all__ = ["blueprint"]
+__all__ = ["blueprint", "people"]
 
 _PAGE_SIZE = 50
 
@@ -39,59 +39,84 @@ def helpers() -> dict[str, object]:
     }
 
 
+def _page(count: int) -> tuple[int, int]:
+    pages = max(math.ceil(count / _PAGE_SIZE), 1)
+    return min(max(request.args.get("page", 1, int), 1), pages), pages
+
+
 @blueprint.get("/")
 @blueprint.get("")
 def overview() -> ResponseReturnValue:
     try:
-        title, problem = load_study(site().folder).settings.title, None
+        study, problem = load_study(site().folder), None
     except DrizzleError as error:
-        title, problem = "Study", str(error)
+        study, problem = None, str(error)
+    kind = chosen_kind()
     with site().database.read() as tx:
-        counts = Counter(tx.scalars(sa.select(Participant.status)))
-        pages = max(math.ceil(counts.total() / _PAGE_SIZE), 1)
-        page = min(max(request.args.get("page", 1, int), 1), pages)
+        groups = Participant.kind, Participant.status
+        rows = tx.execute(sa.select(*groups, sa.func.count()).group_by(*groups)).all()
+        totals = {each: sum(n for of, _, n in rows if of == each) for each in KINDS}
+        page, pages = _page(totals[kind])
         participants = tx.scalars(
             sa.select(Participant)
-            .order_by(Participant.id.desc())
+            .where(Participant.kind == kind)
+            .order_by(Participant.number.desc())
             .limit(_PAGE_SIZE)
             .offset((page - 1) * _PAGE_SIZE)
             .options(selectinload(Participant.sessions).selectinload(Session.attempts))
         )
+        balanced = study and study.settings.design.order == "williams"
+        counts = fills(tx, kind, study) if study and balanced else []
         return render_template(
             "dashboard/overview.html",
-            title=title,
+            title=study.settings.title if study else "Study",
             problem=problem,
-            counts=counts,
+            kind=kind,
+            totals=totals,
+            counts={status: n for of, status, n in rows if of == kind},
             declined=tx.scalar(sa.select(sa.func.count()).select_from(Decline)),
             participants=participants.all(),
             here=enrolment.find(tx, visitor.token() or ""),
             page=page,
             pages=pages,
+            fills=counts,
+            needed=still_needed(counts) if counts else None,
+            switches={name: settings.get(tx, name, False) for name in changes.SWITCHES},
+            blind=is_blind(tx, kind),
+            formats=FORMATS,
         )
 
 
-def _participant_or_404(tx: Transaction, participant_id: int) -> Participant:
-    return tx.get(Participant, participant_id) or abort(404, "There is no such participant.")
+@blueprint.post("/switch/<name>")
+def switch(name: str) -> ResponseReturnValue:
+    if name not in changes.SWITCHES:
+        abort(404)
+    changes.switch(site().database, name, request.form.get("on") == "True")
+    return redirect(url_for(".overview"), 303)
 
 
-@blueprint.get("/participants/<int(max=2147483647):participant_id>")
-def participant(participant_id: int) -> ResponseReturnValue:
+@blueprint.get("/log")
+def log() -> ResponseReturnValue:
     with site().database.read() as tx:
-        person = _participant_or_404(tx, participant_id)
-        answers = {(each.position, each.question): each.value for each in person.answers}
-        return render_template("dashboard/participant.html", person=person, answers=answers)
+        page, pages = _page(tx.scalar(sa.select(sa.func.count()).select_from(Change)) or 0)
+        query = sa.select(Change).order_by(Change.id.desc())
+        return render_template(
+            "dashboard/log.html",
+            changes=tx.scalars(query.limit(_PAGE_SIZE).offset((page - 1) * _PAGE_SIZE)).all(),
+            versions=tx.scalars(sa.select(Version).order_by(Version.created_at.desc())).all(),
+            page=page,
+            pages=pages,
+        )
 
 
-@blueprint.post("/participants/<int(max=2147483647):participant_id>/abandon")
-def abandon(participant_id: int) -> ResponseReturnValue:
+@blueprint.get("/results.<suffix>")
+def download(suffix: str) -> ResponseReturnValue:
+    chosen = next(
+        (each for each in FORMATS.values() if each.suffix == f".{suffix}"), None
+    ) or abort(404)
+    kind = chosen_kind()
     with site().database.read() as tx:
-        _participant_or_404(tx, participant_id)
-    enrolment.abandon(site().database, participant_id)
-    return redirect(url_for(".participant", participant_id=participant_id), 303)
-
-
-@blueprint.get("/results.csv")
-def download() -> ResponseReturnValue:
-    with site().database.read() as tx:
-        data = to_csv(sessions_table(tx, "real"), as_file=True)
-    return send_file(io.BytesIO(data), "text/csv", as_attachment=True, download_name="results.csv")
+        refuse_if_blind(tx, kind)
+        data = io.BytesIO(chosen.write(Tables(tx, kind)))
+    name = f"results-{kind}{chosen.suffix}"
+    return send_file(data, chosen.media_type, as_attachment=True, download_name=name)

@@ -31,3 +31,7 @@ FACTORS = {
 
 def show_level(level: Level) -> str:
     return str(level).lower() if isinstance(level, bool) else str(level)
+
+
+def show_condition(condition: Condition) -> str:
+    return ", ".join(f"{name} = {show_level(level)}" for name, level in condition.items())

@@ -1,8 +1,5 @@
 """The orders in which participants meet the conditions."""
 
-import random
-from collections.abc import Mapping
-
 
 def williams(count: int) -> list[list[int]]:
     """Sequences with each condition equally often in each position and after each other one.
@@ -12,8 +9,3 @@ def williams(count: int) -> list[list[int]]:
     first = [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(count)]
     square = [[(condition + shift) % count for condition in first] for shift in range(count)]
     return square + [row[::-1] for row in square] if count % 2 and count > 1 else square
-
-
-def least_filled(sequences: int, filled: Mapping[int, int], chance: random.Random) -> int:
-    fewest = min(filled.get(number, 0) for number in range(sequences))
-    return chance.choice([number for number in range(sequences) if filled.get(number, 0) == fewest])

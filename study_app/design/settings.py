@@ -6,10 +6,13 @@ from msgspec import Meta, Struct, field
 
 from drizzle.games import DEFAULT_GAME
 from drizzle.streaming import DEFAULT_MODE
+from study_app.design.questions import Questions
 
 
 class Design(Struct, kw_only=True):
     order: Literal["williams", "shuffle"] = "williams"
+    repetitions: Annotated[int, Meta(ge=1, le=100)] = 1
+    idle_minutes: Annotated[float, Meta(ge=1, le=100_000)] = 30.0
     factors: dict[str, Any] = field(
         default_factory=lambda: {"latency_ms": [0, 100, 200, 400, 800], "time_warp": [False, True]}
     )
@@ -33,6 +36,8 @@ class Network(Struct, kw_only=True):
 
 class Settings(Struct, kw_only=True):
     title: Annotated[str, Meta(min_length=1)] = "Cloud Saucer Shoot"
+    on_withdrawal: Literal["keep", "erase"] = "keep"
     design: Design = field(default_factory=Design)
     game: Game = field(default_factory=Game)
     network: Network = field(default_factory=Network)
+    questions: Questions = field(default_factory=Questions)

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import math
 from typing import Literal
 
 import msgspec
@@ -11,6 +12,7 @@ from drizzle.engine.world import FRAME_RATE
 from drizzle.latency.delay import Delay
 from drizzle.server.spec import MatchSpec, ServerSpec, pacing
 from study_app.design.factors import FACTORS, Condition
+from study_app.design.orders import williams
 from study_app.design.questions import Question, Stage
 from study_app.design.settings import Settings
 
@@ -43,7 +45,9 @@ class Study(msgspec.Struct, kw_only=True):
     @property
     def design_version(self) -> str:
         """Orders are balanced among all who share this, so mending a typo does not reset them."""
-        return fingerprint((self.settings.design.order, self.conditions))
+        return fingerprint(
+            (self.settings.design.order, self.conditions, self.settings.design.repetitions)
+        )
 
     @property
     def conditions(self) -> list[Condition]:
@@ -55,7 +59,17 @@ class Study(msgspec.Struct, kw_only=True):
 
     @property
     def session_count(self) -> int:
-        return len(self.conditions)
+        return self.block_size * self.settings.design.repetitions
+
+    @property
+    def block_size(self) -> int:
+        return math.prod(map(len, self.settings.design.factors.values()))
+
+    def sequence(self, number: int) -> list[int]:
+        """Indices of conditions. Each repetition is the square's next row, so each is balanced."""
+        rows = williams(self.block_size)
+        blocks = range(number, number + self.settings.design.repetitions)
+        return [index for block in blocks for index in rows[block % len(rows)]]
 
     def resolve(self, condition: Condition) -> Condition:
         """A condition with a level for every factor that there is."""

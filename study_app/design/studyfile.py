@@ -12,7 +12,7 @@ from drizzle.durable import write_durably
 from drizzle.latency.backends import BACKENDS
 from drizzle.textfiles import read_text
 from study_app.design.factors import FACTORS, Level
-from study_app.design.questions import STANDARD
+from study_app.design.questions import resolve_questions
 from study_app.design.settings import Game, Settings
 from study_app.design.study import Study
 from study_app.design.toml import read_toml
@@ -24,6 +24,11 @@ MAX_CONDITIONS = 200
 _STARTER = Path(__file__).parent / "starter"
 STARTER_FILES = ("study.toml", "consent.md")
 PRESETS = sorted(path.stem for path in _STARTER.glob("*.toml") if path.stem != "study")
+TEXTS = ("welcome", "consent", "instructions", "debrief")
+_EXPLANATIONS = {
+    "responsiveness": "**Responsiveness** is how well the game answered your input.",
+    "consistency": "**Visual consistency** is how free the picture was of glitches.",
+}
 
 
 def load_study(folder: StudyFolder) -> Study:
@@ -32,16 +37,17 @@ def load_study(folder: StudyFolder) -> Study:
     raw = read_toml(path)
     try:
         settings = _read_settings(raw)
+        questions = resolve_questions(settings.questions)
     except StudyError as error:
         raise StudyError(f"{path}: {error}") from None
-    return Study(
-        settings=settings,
-        texts={
-            "consent": _read_markdown(folder.path / "consent.md"),
-            "instructions": games.load(settings.game.name, settings.game.options).instructions,
-        },
-        questions=STANDARD,
-    )
+    game = games.load(settings.game.name, settings.game.options)
+    asked = [
+        _EXPLANATIONS[each.name] for each in questions["session"] if each.name in _EXPLANATIONS
+    ]
+    rating = ["After each session you will rate it.", *asked] if questions["session"] else []
+    defaults = {"instructions": f"{game.instructions}\n{' '.join(rating)}".strip()}
+    texts = {name: _read_markdown(folder.path / f"{name}.md", defaults.get(name)) for name in TEXTS}
+    return Study(settings=settings, texts=texts, questions=questions)
 
 
 def write_missing_files(folder: StudyFolder, preset: str | None = None) -> list[Path]:
@@ -60,13 +66,16 @@ def write_missing_files(folder: StudyFolder, preset: str | None = None) -> list[
 def _existing(path: Path) -> Path:
     if path.exists():
         return path
-    if (misnamed := path.with_name(f"{path.name}.txt")).exists():
-        raise StudyError(f"{misnamed} must be named {path.name}. The editor added .txt to it.")
+    for other in path.parent.iterdir():
+        if other.name.lower() in (path.name, f"{path.name}.txt", f"{path.stem}.txt"):
+            raise StudyError(f"{other} must be named {path.name}, or it would be ignored.")
     return _STARTER / path.name
 
 
-def _read_markdown(path: Path) -> str:
-    text = read_text(_existing(path)).strip()
+def _read_markdown(path: Path, default: str | None) -> str:
+    if (source := _existing(path)) != path and default is not None:
+        return default
+    text = read_text(source).strip()
     if not text:
         raise StudyError(f"{path} is empty. Write the text, or delete the file to use the default.")
     return text
@@ -79,7 +88,7 @@ def _read_settings(raw: dict[str, Any]) -> Settings:
     settings.game, network = game, settings.network
     game.streaming = _choose("game.streaming", game.streaming, streaming.MODES)
     network.backend = _choose("network.backend", network.backend, BACKENDS)
-    settings.design.factors = _read_factors(settings.design.factors)
+    settings.design.factors = _read_factors(settings.design.factors, game)
     return settings
 
 
@@ -108,12 +117,15 @@ def _choose(key: str, value: str, choices: Collection[str]) -> str:
     return value.lower()
 
 
-def _read_factors(raw: dict[str, Any]) -> dict[str, list[Level]]:
+def _read_factors(raw: dict[str, Any], game: Game) -> dict[str, list[Level]]:
+    options = msgspec.structs.fields(games.find(game.name).game.options)
+    types = {name: factor.type for name, factor in FACTORS.items()}
+    types |= {option.name: option.type for option in options}
     factors = {}
-    for name, typed in read_table("design.factors", raw, FACTORS).items():
+    for name, typed in read_table("design.factors", raw, types).items():
         key = f"design.factors.{name}"
         listed = typed if isinstance(typed, list) else [typed]
-        levels = [read_value(key, level, FACTORS[name].type) for level in listed]
+        levels = [read_value(key, level, types[name]) for level in listed]
         if not levels:
             raise wrong(key, typed, "a list with at least one level")
         for index, level in enumerate(levels):
@@ -121,7 +133,7 @@ def _read_factors(raw: dict[str, Any]) -> dict[str, list[Level]]:
                 raise StudyError(f"{key} has the level {show(level)} twice. Give each level once.")
         factors[name] = levels
     if not factors:
-        raise StudyError(f"[design.factors] is empty. Give it one of: {', '.join(FACTORS)}.")
+        raise StudyError(f"[design.factors] is empty. Give it one of: {', '.join(types)}.")
     if (count := math.prod(map(len, factors.values()))) > MAX_CONDITIONS:
         raise StudyError(f"design.factors make {count} conditions. The most is {MAX_CONDITIONS}.")
     return factors

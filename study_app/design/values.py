@@ -69,6 +69,7 @@ def read_value(key: str, raw: object, kind: Any) -> Any:
     if isinstance(info, inspect.StructType):
         return read_struct(key, raw, info.cls)
     if isinstance(info, inspect.ListType):
+        raw = [raw] if isinstance(raw, Mapping) else raw  # [a] for [[a]]
         if not isinstance(raw, list):
             raise wrong(
                 key, raw, f"a list in square brackets, each item {_allowed(info.item_type)}"

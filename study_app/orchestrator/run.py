@@ -1,5 +1,6 @@
 """One attempt, from the launch of its server to the end of its last process."""
 
+import shutil
 import time
 from typing import Literal
 
@@ -14,6 +15,7 @@ from drizzle.server.spec import RESULT_FILE, STARTED_FILE, read_result
 from study_app.database import Database
 from study_app.workflow import attempts
 from study_app.workflow.attempts import Launch
+from study_app.workflow.withdrawal import remove_erased_files
 
 _START_TIMEOUT_S = 30
 _OVERTIME_S = 120  # beyond twice the time limit, a server counts as hung
@@ -22,6 +24,7 @@ _OVERTIME_S = 120  # beyond twice the time limit, a server counts as hung
 class Run:
     def __init__(self, database: Database, network: Network, launch: Launch) -> None:
         self.starting = True
+        self.attempt_id = launch.id
         self._database, self._network, self._launch = database, network, launch
         self._recorded = False
         self._fault: tuple[Literal["failed", "interrupted"], str, str] | None = None
@@ -68,6 +71,9 @@ class Run:
             self._window.stop(0.5)
         self._record()
         self._network.close(self._launch.ticket)
+        if attempts.withdrawn(self._database, [self.attempt_id]):
+            shutil.rmtree(self._launch.folder, ignore_errors=True)
+            remove_erased_files(self._database)
 
     def _open_path(self, port: int) -> None:
         launch = self._launch
@@ -90,7 +96,7 @@ class Run:
         if self._recorded:
             return
         result = read_result(self._launch.folder)
-        if self.starting and not self._fault:
+        if self.starting and not self._fault and self._log.exists():
             self._fault = "failed", "server_error", self._log.read_text("utf-8", "replace")[-4000:]
         if not self._fault and (cause := self._network.fault(self._launch.ticket)):
             self._fault = "failed", "latency_lost", cause

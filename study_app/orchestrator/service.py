@@ -14,6 +14,7 @@ from study_app.models import LIVE, now
 from study_app.orchestrator.address import Address, last_address, publish
 from study_app.orchestrator.run import Run
 from study_app.workflow import attempts
+from study_app.workflow.withdrawal import remove_erased_files
 
 _POLL_S = 0.02
 _STALE = timedelta(seconds=15)  # Nobody still waits for a request that is this old at start-up.
@@ -55,7 +56,8 @@ class Orchestrator:
             self._network.stop()
 
     def _recover(self) -> None:
-        for launch in attempts.with_status(self._database, *LIVE):
+        remove_erased_files(self._database)
+        for launch in attempts.with_status(self._database, *set(LIVE) - {"virtual"}):
             if launch.status != "requested" or now() - launch.requested_at > _STALE:
                 attempts.record(self._database, launch.id, read_result(launch.folder))
 
@@ -71,7 +73,11 @@ class Orchestrator:
             self._network.stop()
             self._network = Network(self.address.host, self.address.port)
             self._clear_rules()
+        live = [run.attempt_id for run in self._runs]
+        withdrawn = attempts.withdrawn(self._database, live) if live else set()
         for run in list(self._runs):
+            if run.attempt_id in withdrawn:
+                run.abort("interrupted", "withdrawn")
             if not run.poll():
                 self._runs.remove(run)
         # Servers start one at a time: several at once take the processor from live games.

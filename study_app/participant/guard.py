@@ -24,7 +24,7 @@ def current_participant(tx: Transaction) -> Participant | None:
 
 def to_step(participant: Participant | None) -> Response:
     if participant is None:
-        return redirect(url_for("pages.welcome"), 303)
+        return redirect(url_for("joining.welcome"), 303)
     name = next_step(participant).name
     return redirect(url_for(f"{'game' if name in ('practice', 'play') else 'pages'}.{name}"), 303)
 
@@ -33,6 +33,12 @@ def onward() -> Response:
     """Redirect to wherever this browser's participant now is."""
     with site().database.read() as tx:
         return to_step(current_participant(tx))
+
+
+def introduce(participant: Participant, step: str) -> None:
+    """What every page's frame shows."""
+    g.participant, g.study = participant, participant.study
+    g.step, g.progress = step, fraction_done(participant)
 
 
 def at_step(name: StepName) -> Callable[[StepView], Callable[[], ResponseReturnValue]]:
@@ -46,7 +52,7 @@ def at_step(name: StepName) -> Callable[[StepView], Callable[[], ResponseReturnV
                 stale = request.form.get("position", type=int) != step.position
                 if request.method == "POST" and stale:
                     return to_step(participant)
-                g.step, g.study, g.progress = name, participant.study, fraction_done(participant)
+                introduce(participant, name)
                 g.position = step.position
                 return view(participant, step)
 

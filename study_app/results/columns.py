@@ -1,10 +1,14 @@
 """The one definition of every exported column."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple, cast
 
-from study_app.design.factors import FACTORS
+import msgspec
+
+from study_app.design.factors import FACTORS, Level
 from study_app.design.questions import Question, Stage
 from study_app.design.study import Study
 from study_app.models import Attempt, Participant, Session
@@ -27,7 +31,7 @@ class Column(NamedTuple):
     name: str
     type: ColumnType
     description: str
-    value: Callable[[Source], Cell]
+    value: Callable[[Any], Cell]  # from a `Source`, but for the versions
 
 
 def _of(
@@ -48,11 +52,26 @@ def _measured(name: str, kind: ColumnType, description: str) -> Column:
 
 
 PARTICIPANT = _of("participant", "participant", "string", "The participant's code.", "code")
-POSITION = _of("session", "position", "integer", "The session's place in the order, from 1.")
+POSITION = _of(
+    "session", "position", "integer", "Its place in the order, from 1. 0 is the practice."
+)
+KIND = _of("participant", "kind", "string", "real, pilot or simulated.")
 
 ABOUT_PARTICIPANT = [
-    _of("participant", "kind", "string", "real, pilot or simulated."),
-    _of("participant", "participant_status", "string", "active, finished or abandoned.", "status"),
+    _of(
+        "participant",
+        "participant_status",
+        "string",
+        "active, finished, abandoned or withdrawn.",
+        "status",
+    ),
+    Column(
+        "excluded",
+        "boolean",
+        "Whether the experimenter excluded the participant.",
+        lambda s: s.participant.exclusion_reason is not None,
+    ),
+    _of("participant", "exclusion_reason", "string", "Why."),
     Column(
         "sequence",
         "integer",
@@ -69,6 +88,46 @@ ABOUT_PARTICIPANT = [
     _of("participant", "consented_at", "datetime", "When the participant agreed, in UTC."),
 ]
 
+RECORD_OF_PARTICIPANT = [
+    _of("participant", "ended_at", "datetime", "When they finished or left, in UTC."),
+    _of("participant", "erased", "boolean", "Whether their data was erased on withdrawal."),
+    _of("participant", "software", "string", "The version of Drizzle Study that they enrolled on."),
+    _of("participant", "notes", "string", "The experimenter's notes."),
+]
+
+LAUNCH = [
+    _of("attempt", "attempt", "integer", "Its number within the session, from 1.", "number"),
+    _of("attempt", "status", "string", "completed (it counts), interrupted, failed or replaced."),
+    _of("attempt", "started", "boolean", "Whether it reached tick 0."),
+    _of("attempt", "detail", "string", "What went wrong, if anything did."),
+    Column("flags", "string", "As for a session.", lambda s: ";".join(s.attempt.flags)),
+    Column(
+        "replaced_answers",
+        "string",
+        "As JSON, its ratings before the session was redone.",
+        lambda s: json.dumps(s.attempt.replaced_answers) if s.attempt.replaced_answers else None,
+    ),
+]
+
+VERSION = [
+    Column("study_version", "string", "A hash of the settings and texts.", lambda v: v.id),
+    Column("consent_version", "string", "A hash of the consent text.", lambda v: v.consent_version),
+    Column(
+        "first_used_at", "datetime", "When someone first enrolled on it.", lambda v: v.created_at
+    ),
+    Column(
+        "settings",
+        "string",
+        "As JSON, with all defaults. The package's versions folder has the texts too.",
+        lambda v: msgspec.json.encode(v.study.settings).decode(),
+    ),
+]
+
+CODEBOOK = [
+    Column(name, "string", f"Of the column described: its {name}.", itemgetter(index))
+    for index, name in enumerate(("table", "column", "type", "description"))
+]
+
 SCORE = _of("attempt", "score", "integer", "The game's final score.")
 EXPOSURE = [
     _of("attempt", "duration_s", "number", "Game time played: ticks / 30, without the countdown."),
@@ -76,6 +135,12 @@ EXPOSURE = [
 ]
 
 ABOUT_SESSION = [
+    Column(
+        "repetition",
+        "integer",
+        "Which time through the conditions this was, from 1.",
+        lambda s: (s.session.position - 1) // s.participant.study.block_size + 1,
+    ),
     Column(
         "attempts",
         "integer",
@@ -133,31 +198,66 @@ _LEVEL_TYPES: dict[type, ColumnType] = {
 }
 
 
+def _level_type(levels: Iterable[Level]) -> ColumnType:
+    types = {_LEVEL_TYPES[type(level)] for level in levels}
+    return (
+        types.pop() if len(types) == 1 else "number" if types <= {"integer", "number"} else "string"
+    )
+
+
 def factor_columns(studies: Sequence[Study]) -> list[Column]:
     """The paper's two factors, and every other that any of these studies varies."""
 
     def column(name: str) -> Column:
+        levels = [level for s in studies for level in s.settings.design.factors.get(name, ())]
+        known = FACTORS.get(name)
         return Column(
             name,
-            _LEVEL_TYPES[type(FACTORS[name].default)],
-            FACTORS[name].description,
-            lambda s: s.participant.study.resolve(s.session.condition)[name] if s.session else None,
+            _level_type([known.default] if known else levels),
+            known.description if known else "An option of the game, as a factor.",
+            lambda s: s.participant.study.resolve(s.session.condition).get(name),
         )
 
     varied = [name for study in studies for name in study.settings.design.factors]
     return [column(name) for name in dict.fromkeys(["latency_ms", "time_warp", *varied])]
 
 
+def _describe(question: Question) -> str:
+    if question.type == "scale":
+        low, high = question.points[0], question.points[-1]
+        ends = f"{low} {question.low}".strip(), f"{high} {question.high}".strip()
+        return f"{question.text} [{' to '.join(ends)}]"
+    how = "any of, separated by semicolons" if question.type == "multiple" else "one of"
+    return (
+        f"{question.text} [{how}: {' | '.join(question.choices)}]"
+        if question.choices
+        else question.text
+    )
+
+
 def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
-    def column(question: Question) -> Column:
+    """A question that changed between versions keeps one column, which describes them all."""
+    by_name: dict[str, list[Question]] = {}
+    for study in studies:
+        for question in study.questions[stage]:
+            by_name.setdefault(question.name, []).append(question)
+    per_session = {each.name for study in studies for each in study.questions["session"]}
+    at_first = {each.name for study in studies for each in study.questions["before"]}
+
+    def column(name: str, versions: list[Question]) -> Column:
+        types = {question.type for question in versions}
+        kind: ColumnType = "integer" if types == {"scale"} else "number"
+        kind = kind if types <= {"scale", "number"} else "string"
+
         def value(source: Source) -> Cell:
             position = source.session.position if source.session and stage == "session" else 0
-            return source.answers.get((position, question.name))
+            answer = source.answers.get((position, name))
+            if answer is None or kind != "string":
+                return cast(Cell, answer)
+            return ";".join(answer) if isinstance(answer, list) else str(answer)
 
-        kind: ColumnType = "integer" if question.type == "scale" else "string"
-        return Column(question.name, kind, question.text, value)
+        # One that moved from the sessions to another page needs a column of each kind.
+        title = f"{name}_once" if stage != "session" and name in per_session else name
+        return Column(title, kind, " / ".join(dict.fromkeys(map(_describe, versions))), value)
 
-    questions = {
-        question.name: question for study in studies for question in study.questions[stage]
-    }
-    return [column(question) for question in questions.values()]
+    return [column(*each) for each in by_name.items() if stage != "end" or each[0] not in at_first]

@@ -1,6 +1,6 @@
 """Reads a study's data into tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -19,58 +19,109 @@ class Table(NamedTuple):
     columns: list[Column]
     rows: list[list[Cell]]
 
+    def records(self) -> list[dict[str, Cell]]:
+        names = [column.name for column in self.columns]
+        return [dict(zip(names, row, strict=True)) for row in self.rows]
 
-def sessions_table(tx: Transaction, kind: str) -> Table:
-    """One row a session, played or not, without the practice."""
-    studies = _studies(tx, kind)
-    chosen = [
-        columns.PARTICIPANT,
-        columns.POSITION,
-        *columns.factor_columns(studies),
-        columns.SCORE,
-        *columns.question_columns(studies, "session"),
-        *columns.EXPOSURE,
-        *columns.ABOUT_SESSION,
-        *columns.ABOUT_ATTEMPT,
-        *columns.ABOUT_PARTICIPANT,
-        *columns.question_columns(studies, "before"),
-    ]
-    sources = (
-        source._replace(session=session, attempt=session.counted)
-        for source in _participants(tx, kind)
-        for session in source.participant.sessions
-        if session.position != PRACTICE
-    )
+
+def _table(chosen: list[Column], sources: Iterable[Source]) -> Table:
     return Table(chosen, [[column.value(source) for column in chosen] for source in sources])
 
 
-def without_sessions(tx: Transaction, kind: str) -> list[str]:
-    """The codes of those who have no order yet, and so no row among the sessions."""
-    query = sa.select(Participant).where(
-        Participant.kind == kind, ~Participant.sessions.any(Session.position != PRACTICE)
-    )
-    return [participant.code for participant in tx.scalars(query.order_by(Participant.number))]
+class Tables:
+    """One kind of participant, as of one transaction. Kinds never mix."""
 
+    def __init__(self, tx: Transaction, kind: str) -> None:
+        self._tx, self.kind = tx, kind
+        used = sa.select(Participant.version_id).where(Participant.kind == kind)
+        query = sa.select(Version).where(Version.id.in_(used)).order_by(Version.created_at)
+        self.versions = tx.scalars(query).all()
+        standard = Study(settings=Settings(), texts={}, questions=STANDARD)
+        self.studies = [version.study for version in self.versions] or [standard]
 
-def _studies(tx: Transaction, kind: str) -> list[Study]:
-    used = sa.select(Participant.version_id).where(Participant.kind == kind)
-    versions = tx.scalars(
-        sa.select(Version).where(Version.id.in_(used)).order_by(Version.created_at)
-    )
-    standard = Study(settings=Settings(), texts={}, questions=STANDARD)
-    return [version.study for version in versions] or [standard]
+    def sessions(self) -> Table:
+        """One row a session, played or not, without the practice."""
+        chosen = [
+            columns.PARTICIPANT,
+            columns.POSITION,
+            *columns.factor_columns(self.studies),
+            columns.SCORE,
+            *columns.question_columns(self.studies, "session"),
+            *columns.EXPOSURE,
+            *columns.ABOUT_SESSION,
+            *columns.ABOUT_ATTEMPT,
+            *self._about_participant(),
+        ]
+        sources = (
+            source._replace(session=session, attempt=session.counted)
+            for source in self._participants()
+            for session in source.participant.sessions
+            if session.position != PRACTICE
+        )
+        return _table(chosen, sources)
 
+    def attempts(self) -> Table:
+        chosen = [
+            columns.PARTICIPANT,
+            columns.KIND,
+            columns.POSITION,
+            *columns.LAUNCH,
+            *columns.factor_columns(self.studies),
+            columns.SCORE,
+            *columns.EXPOSURE,
+            *columns.ABOUT_ATTEMPT,
+        ]
+        sources = (
+            source._replace(session=session, attempt=attempt)
+            for source in self._participants()
+            for session in source.participant.sessions
+            for attempt in session.attempts
+        )
+        return _table(chosen, sources)
 
-def _participants(tx: Transaction, kind: str) -> Iterator[Source]:
-    query = (
-        sa.select(Participant)
-        .where(Participant.kind == kind)
-        .order_by(Participant.number)
-        .options(
+    def participants(self) -> Table:
+        chosen = [columns.PARTICIPANT, *self._about_participant(), *columns.RECORD_OF_PARTICIPANT]
+        return _table(chosen, self._participants())
+
+    def all(self) -> dict[str, Table]:
+        tables = {
+            "sessions": self.sessions(),
+            "attempts": self.attempts(),
+            "participants": self.participants(),
+            "versions": Table(
+                columns.VERSION,
+                [[c.value(each) for c in columns.VERSION] for each in self.versions],
+            ),
+        }
+        entries: list[list[Cell]] = [
+            [name, column.name, column.type, column.description]
+            for name, table in tables.items()
+            for column in table.columns
+        ]
+        return tables | {"codebook": Table(columns.CODEBOOK, entries)}
+
+    def without_sessions(self) -> list[str]:
+        """The codes of those who have no order, and so no row among the sessions."""
+        ordered = Participant.sessions.any(Session.position != PRACTICE)
+        return [each.code for each in self._tx.scalars(self._everyone().where(~ordered))]
+
+    def _about_participant(self) -> list[Column]:
+        return [
+            columns.KIND,
+            *columns.ABOUT_PARTICIPANT,
+            *columns.question_columns(self.studies, "before"),
+            *columns.question_columns(self.studies, "end"),
+        ]
+
+    def _everyone(self) -> "sa.Select[Participant]":
+        return (
+            sa.select(Participant).where(Participant.kind == self.kind).order_by(Participant.number)
+        )
+
+    def _participants(self) -> Iterator[Source]:
+        query = self._everyone().options(
             selectinload(Participant.answers),
             selectinload(Participant.sessions).selectinload(Session.attempts),
         )
-    )
-    for participant in tx.scalars(query.execution_options(yield_per=100)):
-        answers = {(each.position, each.question): each.value for each in participant.answers}
-        yield Source(participant, answers)
+        for participant in self._tx.scalars(query.execution_options(yield_per=100)):
+            yield Source(participant, participant.answers_by_place())

@@ -3,8 +3,8 @@
 const INTERVAL_MS = 2000;
 
 async function refresh() {
-  const response = await fetch(location.href);
-  if (response.redirected) return location.reload();
+  const response = await fetch(document.querySelector("[data-refresh]").dataset.refresh);
+  if (response.redirected) return location.assign(response.url);
   if (!response.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of document.querySelectorAll("[data-refresh]")) {
@@ -19,5 +19,7 @@ async function keepFresh() {
   setTimeout(keepFresh, INTERVAL_MS);
 }
 
-if (document.querySelector("[data-refresh]")) setTimeout(keepFresh, INTERVAL_MS);
-document.addEventListener("visibilitychange", () => document.hidden || refresh().catch(() => {}));
+if (document.querySelector("[data-refresh]")) {
+  setTimeout(keepFresh, INTERVAL_MS);
+  document.addEventListener("visibilitychange", () => document.hidden || refresh().catch(() => {}));
+}

@@ -9,6 +9,7 @@ import msgspec
 import sqlalchemy as sa
 
 from drizzle.engine.world import FRAME_RATE
+from drizzle.latency.backends import BACKENDS
 from drizzle.latency.delay import Delay
 from drizzle.server.spec import Result, ServerSpec
 from study_app.database import Database
@@ -16,7 +17,6 @@ from study_app.design.study import PRACTICE, Study, game_seed
 from study_app.models import LIVE, Attempt, Participant, now
 from study_app.workflow.flags import attempt_flags
 from study_app.workflow.progress import move_on
-from study_app.workflow.settings import study_seed
 from study_app.workflow.steps import next_step
 
 MAX_RETRIES = 2
@@ -34,25 +34,32 @@ class Launch(NamedTuple):
     spec: ServerSpec
 
 
-def request(database: Database, participant_id: int, position: int) -> int | None:
-    """The id of the session's live attempt, made if need be; None if it is not up for play."""
+def request(
+    database: Database, participant_id: int, position: int | None, *, virtual: bool = False
+) -> Launch | None:
+    """The session's live attempt, made if need be; None if it is not up for play.
+
+    The orchestrator leaves a virtual attempt to the caller.
+    """
     with database.write() as tx:
         step = next_step(tx.get_one(Participant, participant_id))
         session = step.session
         if session is None or step.name == "rate" or session.position != position:
             return None
         if session.live:
-            return session.live.id
+            return _launch(database, session.live)
         retry = sum(earlier.started for earlier in session.attempts)
         attempt = Attempt(
             number=len(session.attempts) + 1,
             retry=retry,
-            seed=game_seed(study_seed(tx), position, retry),
+            seed=game_seed(session.participant.seed, session.position, retry),
+            status="virtual" if virtual else "requested",
+            backend="virtual" if virtual else None,
             ticket=secrets.token_urlsafe(24),
         )
         session.attempts.append(attempt)
         tx.flush()
-        return attempt.id
+        return _launch(database, attempt)
 
 
 def with_status(database: Database, *statuses: str) -> list[Launch]:
@@ -64,7 +71,18 @@ def with_status(database: Database, *statuses: str) -> list[Launch]:
 
 def backends_used(database: Database) -> list[str]:
     with database.read() as tx:
-        return [name for name in tx.scalars(sa.select(Attempt.backend).distinct()) if name]
+        return [
+            name for name in tx.scalars(sa.select(Attempt.backend).distinct()) if name in BACKENDS
+        ]
+
+
+def withdrawn(database: Database, attempt_ids: list[int]) -> set[int]:
+    """Those of these attempts that a withdrawal has ended or erased."""
+    kept = sa.select(Attempt.id).where(
+        Attempt.id.in_(attempt_ids), Attempt.end_reason.is_distinct_from("withdrawn")
+    )
+    with database.read() as tx:
+        return set(attempt_ids) - set(tx.scalars(kept))
 
 
 def move(database: Database, attempt_id: int, old: str, new: str, **fields: str) -> bool:
@@ -91,11 +109,13 @@ def record(database: Database, attempt_id: int, result: Result) -> None:
         attempt.score, attempt.ticks = result.score, result.ticks
         attempt.duration_s = None if result.ticks is None else round(result.ticks / FRAME_RATE, 3)
         attempt.measurements = msgspec.to_builtins(result.measurements)
-        attempt.flags = attempt_flags(result, delay, attempt.retry)
+        retries = sum(each.started for each in session.attempts[session.redone_after : -1])
+        attempt.flags = attempt_flags(result, delay, retries)
         attempt.ended_at = now()
         if result.status == "completed":
-            session.status = "done" if session.position == PRACTICE else "played"
-        elif result.started and attempt.retry >= MAX_RETRIES:
+            rated = session.position != PRACTICE and session.participant.study.questions["session"]
+            session.status = "played" if rated else "done"
+        elif result.started and retries >= MAX_RETRIES:
             session.status = "missing"
         move_on(tx, session.participant)
 

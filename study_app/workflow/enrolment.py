@@ -1,6 +1,7 @@
-"""Joining and leaving. A browser is known by a random token, of which only a hash is stored."""
+"""Joining. A browser is known by a random token, of which only a hash is stored."""
 
 import hashlib
+import re
 from importlib import metadata
 
 import msgspec
@@ -9,31 +10,48 @@ import sqlalchemy as sa
 from study_app.database import Database, Transaction
 from study_app.design.study import Study
 from study_app.models import Decline, Participant, Version, now
+from study_app.workflow import settings
+from study_app.workflow.progress import move_on
 
 
-def _hash(token: str) -> str:
+def token_hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 def find(tx: Transaction, token: str) -> Participant | None:
-    return tx.scalar(sa.select(Participant).where(Participant.token_hash == _hash(token)))
+    return tx.scalar(sa.select(Participant).where(Participant.token_hash == token_hash(token)))
 
 
-def enrol(database: Database, study: Study, token: str, kind: str = "real") -> int:
-    """Record consent, and return the participant's id. One token enrols once."""
+def is_open(tx: Transaction, kind: str) -> bool:
+    return kind != "real" or not settings.get(tx, "closed")
+
+
+def enrol(
+    database: Database, study: Study, token: str, kind: str = "real", seed: int | None = None
+) -> int | None:
+    """Record consent, and return the participant's id; None if enrolment is closed.
+
+    One token enrols once.
+    """
     with database.write() as tx:
         if participant := find(tx, token):
             return participant.id
+        if not is_open(tx, kind):
+            return None
         version = tx.get(Version, study.version) or Version(
             id=study.version,
             consent_version=study.consent_version,
             design_version=study.design_version,
             document=msgspec.json.encode(study).decode(),
-            software=metadata.version("drizzle-study"),
         )
         last = tx.scalar(sa.select(sa.func.max(Participant.number)).where(Participant.kind == kind))
         participant = Participant(
-            kind=kind, number=(last or 0) + 1, token_hash=_hash(token), version=version
+            kind=kind,
+            number=(last or 0) + 1,
+            token_hash=token_hash(token),
+            version=version,
+            software=metadata.version("drizzle-study"),
+            seed=settings.study_seed(tx) if seed is None else seed,
         )
         tx.add(participant)
         tx.flush()
@@ -43,12 +61,22 @@ def enrol(database: Database, study: Study, token: str, kind: str = "real") -> i
 def decline(database: Database, token: str) -> None:
     with database.write() as tx:
         # Hashed apart from a participant's token, so that it links to nobody who later agrees.
-        tx.merge(Decline(token_hash=_hash(f"declined/{token}")))
+        tx.merge(Decline(token_hash=token_hash(f"declined/{token}")))
 
 
-def abandon(database: Database, participant_id: int) -> None:
-    """End an unfinished run. Its data is kept, and its place in the order is freed."""
+def resume(database: Database, code: str, new_token: str) -> bool:
+    """Move a participant to this browser. The code works once, and the old browser is let go."""
+    typed = token_hash(re.sub(r"[\W_]", "", code).upper())
     with database.write() as tx:
-        participant = tx.get_one(Participant, participant_id)
-        if participant.status == "active":
-            participant.status, participant.ended_at = "abandoned", now()
+        participant = tx.scalar(
+            sa.select(Participant).where(
+                Participant.resume_hash == typed, Participant.resume_until > now()
+            )
+        )
+        if participant is None:
+            return False
+        participant.token_hash, participant.resume_hash = token_hash(new_token), None
+        if participant.status == "abandoned":
+            participant.status, participant.ended_at = "active", None
+        move_on(tx, participant)
+        return True

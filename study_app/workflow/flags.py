@@ -12,6 +12,7 @@ DRIFT_P50_MS, DRIFT_P95_MS = 10, 25
 MEANINGS = {
     "retried": "an earlier attempt was cut short after play had begun",
     "missing": "no attempt was completed, after two retries",
+    "redone": "the experimenter had the session played again",
     "short": f"the game lasted under {SHORT_S} s",
     "no_input": "the player pressed nothing",
     "focus_lost": "the game lost the keyboard",
@@ -44,7 +45,8 @@ def attempt_flags(result: Result, delay: Delay, retry: int) -> list[str]:
     return [flag for flag, is_raised in raised.items() if is_raised]
 
 
-def session_flags(session: Session) -> list[str]:
-    if session.status == "missing":
-        return ["missing"]
-    return session.counted.flags if session.counted else []
+def session_flags(session: Session, blind: bool = False) -> list[str]:
+    """A short game is a result, and hints at its condition, so a blind view leaves that out."""
+    flags = ["missing"] * (session.status == "missing") + ["redone"] * bool(session.redone_after)
+    flags += session.counted.flags if session.counted else []
+    return [flag for flag in flags if not (blind and flag == "short")]

@@ -11,17 +11,33 @@ from study_app.design.questions import Value
 from study_app.design.study import PRACTICE
 from study_app.models import Answer, Participant, Session, now
 from study_app.workflow.ordering import assign_order
-from study_app.workflow.steps import next_step
+from study_app.workflow.steps import StepName, has_order, next_step
 
 
-def answer_demographics(
-    database: Database, participant_id: int, values: Mapping[str, Value]
+def answer(
+    database: Database,
+    participant_id: int,
+    name: StepName,
+    position: int | None,
+    values: Mapping[str, Value],
 ) -> None:
+    """Store one page of questions."""
     with database.write() as tx:
         participant = tx.get_one(Participant, participant_id)
-        if next_step(participant).name == "demographics":
-            _store(tx, participant, 0, values)
+        step = next_step(participant)
+        if (step.name, step.position) != (name, position):
+            return
+        tx.add_all(
+            Answer(participant_id=participant.id, position=position or 0, question=key, value=value)
+            for key, value in values.items()
+        )
+        if step.session:
+            step.session.status, step.session.rated_at = "done", now()
+        elif name == "demographics":
             participant.surveyed_at = now()
+        else:
+            participant.questioned_at = now()
+        move_on(tx, participant)
 
 
 def read_instructions(database: Database, participant_id: int) -> None:
@@ -36,32 +52,12 @@ def read_instructions(database: Database, participant_id: int) -> None:
             move_on(tx, participant)
 
 
-def rate(
-    database: Database, participant_id: int, position: int, values: Mapping[str, Value]
-) -> None:
-    with database.write() as tx:
-        participant = tx.get_one(Participant, participant_id)
-        step = next_step(participant)
-        if step.name == "rate" and step.session and step.position == position:
-            _store(tx, participant, position, values)
-            step.session.status, step.session.rated_at = "done", now()
-            move_on(tx, participant)
-
-
 def move_on(tx: Transaction, participant: Participant) -> None:
     """When nothing is left to do, give the participant their order, or else finish."""
+    participant.active_at = now()
     if participant.status != "active" or next_step(participant).name != "done":
         return
-    if all(session.position == PRACTICE for session in participant.sessions):
+    if not has_order(participant):
         assign_order(tx, participant)
     else:
         participant.status, participant.ended_at = "finished", now()
-
-
-def _store(
-    tx: Transaction, participant: Participant, position: int, values: Mapping[str, Value]
-) -> None:
-    tx.add_all(
-        Answer(participant_id=participant.id, position=position, question=name, value=value)
-        for name, value in values.items()
-    )

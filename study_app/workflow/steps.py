@@ -2,10 +2,18 @@
 
 from typing import Literal, NamedTuple
 
+from study_app.design.questions import Stage
 from study_app.design.study import PRACTICE
 from study_app.models import Participant, Session
 
-StepName = Literal["demographics", "instructions", "practice", "play", "rate", "done"]
+StepName = Literal[
+    "demographics", "instructions", "practice", "play", "rate", "questionnaire", "done"
+]
+STAGE_OF_STEP: dict[StepName, Stage] = {
+    "demographics": "before",
+    "rate": "session",
+    "questionnaire": "end",
+}
 
 
 class Step(NamedTuple):
@@ -20,20 +28,29 @@ class Step(NamedTuple):
 def next_step(participant: Participant) -> Step:
     if participant.status != "active":
         return Step("done")
-    if participant.surveyed_at is None:
+    questions = participant.study.questions
+    if participant.surveyed_at is None and questions["before"]:
         return Step("demographics")
     if participant.instructed_at is None:
         return Step("instructions")
+    # A game that has been played is rated before any other, even an earlier one to be redone.
+    for session in participant.sessions:
+        if session.status == "played":
+            return Step("rate", session)
     for session in participant.sessions:
         if session.status == "pending":
             return Step("practice" if session.position == PRACTICE else "play", session)
-        if session.status == "played":
-            return Step("rate", session)
+    if participant.questioned_at is None and questions["end"] and has_order(participant):
+        return Step("questionnaire")
     return Step("done")
+
+
+def has_order(participant: Participant) -> bool:
+    return any(session.position != PRACTICE for session in participant.sessions)
 
 
 def fraction_done(participant: Participant) -> float:
     sessions = sum(session.status in ("done", "missing") for session in participant.sessions)
     pages = (participant.surveyed_at is not None) + (participant.instructed_at is not None)
     total = participant.study.session_count + bool(participant.study.settings.game.practice_seconds)
-    return (1 + pages + sessions) / (3 + total)
+    return 1 if participant.status == "finished" else (pages + sessions + 1) / (total + 4)

@@ -33,3 +33,39 @@ def exported(*options):
 def stored(folder, model=Attempt):
     with Database(folder) as database, database.read() as tx:
         return tx.scalars(sa.select(model)).all()
+
+
+QUESTIONS = """
+[[questions.before]]
+name = "devices"
+text = "Which do you own?"
+type = "multiple"
+choices = ["PC", "-a \\"console\\"", "Téléphone"]
+
+[[questions.before]]
+name = "hours"
+text = "Hours a week?"
+type = "number"
+min = -1
+max = 168
+
+[[questions.session]]
+name = "fun"
+text = "Fun?"
+type = "scale"
+min = -3
+max = 3
+low = "none"
+
+[[questions.end]]
+name = "hand"
+text = "Which hand?"
+type = "choice"
+choices = ["left", "right"]
+required = false
+
+[[questions.end]]
+name = "comment"
+text = "Anything <b>else</b>?"
+type = "text"
+"""

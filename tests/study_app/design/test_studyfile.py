@@ -6,6 +6,7 @@ from drizzle import DrizzleError
 from study_app.design.studyfile import load_study, write_missing_files
 
 TEXT = 'title = "Étude – 1"\n[design.factors]\nlatency_ms = [0, 50]\ntime_warp = [true]\n'
+ASK = "[[questions.end]]\nname = 'a'\ntext = 'b'\n"
 
 
 def load(folder, content):
@@ -60,6 +61,15 @@ def test_the_file_reads_the_same_however_it_was_saved(folder, saved):
             "[game]\nrules = 'mine'",
             'game.rules cannot be "mine". It must be one of "paper", "thesis"',
         ),
+        (f"{ASK}type = 'slider'", 'questions.end[1].type cannot be "slider". It must be one of'),
+        (ASK, "questions.end[1] needs the key type"),
+        (f"{ASK}type = 'choice'\nchoices = ['a']", "two or more different choices"),
+        (f"{ASK}type = 'text'\nmin = 1", "takes no min"),
+        (f"{ASK}type = 'scale'\nmax = 100", "2 to 11 points"),
+        (f"{ASK}type = 'scale'\nmax = 2.5", "max cannot be 2.5"),
+        (f"{ASK}type = 'text'\n" * 2, "another question is named a"),
+        (f"{ASK}type = 'multiple'\nchoices = ['a;b', 'c']", "semicolon"),
+        ("[questions]\nstandard = ['height']", '"height". It must be one of "play_frequency"'),
         ("game = 3", "begun by the line [game]"),
         (
             "[design.factors]\nlatency_ms = [-1]",

@@ -4,7 +4,7 @@ from drizzle.latency.delay import Delay
 from drizzle.server.spec import Result
 from drizzle.server.telemetry import Measurements
 from study_app.models import Participant
-from study_app.workflow import attempts, enrolment
+from study_app.workflow import attempts, changes
 from study_app.workflow.flags import attempt_flags
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
@@ -67,7 +67,7 @@ def test_abandoning_frees_a_sequence(folder, visit, database):
     write_study(folder, factors="")
     for _ in range(10):
         visit().gets_ready()
-    enrolment.abandon(database, 4)
+    changes.abandon(database, 4)
     visit().gets_ready()
     sequences = [participant.sequence for participant in stored(folder, Participant)]
     assert (sorted(sequences[:10]), sequences[10]) == (list(range(10)), sequences[3])
@@ -112,4 +112,4 @@ def test_jitter_is_a_factor_and_the_measurements_are_exported(folder, person):
     assert set(Measurements.__struct_fields__) < set(row)
     assert (row["jitter_ms"], row["clamped_inputs"]) == ("40", "0")
     assert int(row["rollback_depth_max_ticks"]) >= 5
-    assert int(row["corrections_appeared"]) > 0
+    assert int(row["corrections_jumped"]) > 0

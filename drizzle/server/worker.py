@@ -1,0 +1,11 @@
+"""A process that plays the `Job`s that its parent sends, in virtual time."""
+
+import msgspec
+
+from drizzle.processes import Parent
+from drizzle.server.virtual import Job, run_job
+
+if __name__ == "__main__":
+    parent = Parent(grace_s=0.1)
+    while message := parent.receive():
+        parent.send(result=run_job(msgspec.convert(message, Job)))

@@ -1,0 +1,65 @@
+"""What the dashboard shows of recordings."""
+
+import base64
+import contextlib
+from typing import Any, NamedTuple
+
+from drizzle import streaming
+from drizzle.engine.cells import COLUMNS, PALETTE, ROWS
+from drizzle.errors import DrizzleError, RecordingError
+from drizzle.server.recording import Recording, replay
+from drizzle.server.spec import RECORDING_FILE
+from study_app.folder import StudyFolder
+from study_app.models import Attempt, Participant
+
+
+def read_recording(folder: StudyFolder, attempt: Attempt) -> Recording:
+    session = attempt.session
+    path = folder.attempt(session.participant.code, session.position, attempt.number)
+    try:
+        return Recording.from_bytes((path / RECORDING_FILE).read_bytes())
+    except FileNotFoundError:
+        raise RecordingError(
+            "This attempt has no recording: it never began, or its server was killed."
+        ) from None
+
+
+def replay_document(folder: StudyFolder, attempt: Attempt) -> dict[str, Any]:
+    """Every frame in the `sprites` mode, and a `problem` unless the replay bears the data out."""
+    frames, undrawn, problem = [], [], None
+    try:
+        recording, encoder = read_recording(folder, attempt), streaming.find("sprites").encoder()
+        undrawn = recording.undrawn
+        for scene in replay(recording):
+            frames.append(base64.b64encode(encoder.encode(scene)).decode())
+        if recording.score != attempt.score:
+            problem = f"The replay scores {recording.score}, but the study has {attempt.score}."
+    except DrizzleError as error:
+        problem = str(error)
+    layout = {"columns": COLUMNS, "rows": ROWS, "palette": list(PALETTE.values())}
+    return {"layout": layout, "frames": frames, "undrawn": undrawn, "problem": problem}
+
+
+class Trace(NamedTuple):
+    label: str
+    points: list[tuple[float, float]]  # the fraction of the game, and measured minus requested
+
+
+class Chart(NamedTuple):
+    traces: list[Trace]
+    low_ms: int
+    high_ms: int
+
+
+def latency_chart(folder: StudyFolder, participant: Participant) -> Chart:
+    traces = []
+    for session in participant.sessions:
+        requested = float(participant.study.resolve(session.condition)["latency_ms"])
+        for attempt in session.attempts:
+            with contextlib.suppress(RecordingError):
+                recording = read_recording(folder, attempt)
+                last = max(recording.last_tick, 1)
+                points = [(tick / last, ms - requested) for tick, ms in recording.round_trips]
+                traces.append(Trace(str(session.position or "practice"), points))
+    errors = [0.0, *(error for trace in traces for _, error in trace.points)]
+    return Chart(traces, int(min(errors) // 5 * 5), int(max(errors) // 5 * 5 + 5))

@@ -1,0 +1,1 @@
+"""Bots that take a study. Their data is simulated, and marked so."""

@@ -1,0 +1,72 @@
+"""Takes bots through the real workflow and engine, in virtual time."""
+
+import secrets
+from collections.abc import Generator
+
+from drizzle.engine.rng import digest
+from drizzle.server.launcher import Launcher
+from drizzle.server.virtual import Job
+from study_app.database import Database
+from study_app.design.study import Study
+from study_app.errors import StudyError
+from study_app.models import Participant
+from study_app.simulation.raters import Rater
+from study_app.workflow import attempts, changes, enrolment, progress
+from study_app.workflow.attempts import Launch
+from study_app.workflow.steps import STAGE_OF_STEP, next_step
+
+_BATCH = 32  # bots whose next games are played side by side
+
+
+class _Bot:
+    def __init__(self, database: Database, study: Study, seed: int) -> None:
+        self._database = database
+        token = secrets.token_urlsafe()
+        participant_id = enrolment.enrol(database, study, token, "simulated", seed)
+        assert participant_id is not None
+        self.id = participant_id
+        with database.read() as tx:
+            self._key = f"{seed}/{tx.get_one(Participant, self.id).code}"
+        self._rater = Rater(self._key)
+
+    def next_game(self) -> tuple[Launch, Job] | None:
+        """Fill in the pages up to the next game, and ask for that."""
+        while True:
+            with self._database.read() as tx:
+                participant = tx.get_one(Participant, self.id)
+                study, step = participant.study, next_step(participant)
+                counted = step.session.counted if step.session else None
+            if step.name == "done":
+                return None
+            if step.name == "instructions":
+                progress.read_instructions(self._database, self.id)
+            elif step.name in STAGE_OF_STEP:
+                values = self._rater.answers(
+                    study.questions[STAGE_OF_STEP[step.name]],
+                    counted.measurements if counted else {},
+                    (counted.duration_s or 0) if counted else 0,
+                )
+                progress.answer(self._database, self.id, step.name, step.position, values)
+            elif launch := attempts.request(self._database, self.id, step.position, virtual=True):
+                return launch, Job(
+                    launch.spec, digest(self._key, launch.spec.match.seed), self._rater.skill
+                )
+
+
+def simulate(
+    database: Database, study: Study, count: int, seed: int, launcher: Launcher
+) -> Generator[None, None, None]:
+    """Yields after each game. Bots that are cut short are marked abandoned."""
+    for first in range(0, count, _BATCH):
+        bots = [_Bot(database, study, seed) for _ in range(min(_BATCH, count - first))]
+        try:
+            while games := [game for bot in bots if (game := bot.next_game())]:
+                results = launcher.play_virtually([job for _, job in games])
+                for (launch, _), result in zip(games, results, strict=True):
+                    attempts.record(database, launch.id, result)
+                    if result.status != "completed":
+                        raise StudyError(f"A simulated game failed:\n{result.detail}")
+                    yield
+        finally:
+            for bot in bots:
+                changes.abandon(database, bot.id)

@@ -1,0 +1,40 @@
+"""Withdrawal. Afterwards nothing more is written about the participant."""
+
+import shutil
+
+import sqlalchemy as sa
+
+from study_app.database import Database
+from study_app.models import Change, Participant, now
+from study_app.workflow.changes import log
+
+WITHDRAWN = "withdrawn"
+
+
+def withdraw(database: Database, participant_id: int, *, by_experimenter: bool = False) -> None:
+    """Keeps or erases the data, as the study said when the participant consented."""
+    with database.write() as tx:
+        participant = tx.get_one(Participant, participant_id)
+        if participant.status == WITHDRAWN:
+            return
+        participant.status, participant.ended_at = WITHDRAWN, now()
+        participant.resume_hash = None
+        for attempt in filter(None, (session.live for session in participant.sessions)):
+            attempt.status, attempt.end_reason, attempt.ended_at = "interrupted", WITHDRAWN, now()
+        if participant.study.settings.on_withdrawal == "erase":
+            participant.erased = True
+            participant.sessions, participant.answers = [], []
+            participant.notes, participant.exclusion_reason, participant.sequence = "", None, None
+            tx.execute(sa.update(Change).where(Change.participant == participant).values(detail=""))
+        if by_experimenter:
+            log(tx, "recorded a withdrawal", participant)
+    if participant.erased:
+        remove_erased_files(database)
+        database.scrub()
+
+
+def remove_erased_files(database: Database) -> None:
+    """For everyone erased, so that it also finishes what a crash cut short."""
+    with database.read() as tx:
+        for participant in tx.scalars(sa.select(Participant).where(Participant.erased)):
+            shutil.rmtree(database.folder.attempts / participant.code, ignore_errors=True)

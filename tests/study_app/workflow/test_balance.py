@@ -1,0 +1,64 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from study_app.design.studyfile import load_study
+from study_app.models import Participant, now
+from study_app.workflow import attempts, changes, enrolment, progress, withdrawal
+from tests.support.actors import COMPLETED
+from tests.support.studies import exported, stored, write_study
+
+
+def start(database, study, token, kind="real"):
+    person = enrolment.enrol(database, study, token, kind)
+    progress.read_instructions(database, person)
+    return person
+
+
+def finish(database, person, sessions=10):
+    for position in range(1, sessions + 1):
+        attempts.record(database, attempts.request(database, person, position).id, COMPLETED)
+
+
+def quick_study(folder, factors="", design=""):
+    write_study(folder, factors, more=f"[questions]\nstandard = []\n[design]\n{design}")
+    return load_study(folder)
+
+
+def test_pilots_and_dropouts_leave_the_finishers_exactly_balanced(folder, database):
+    study = quick_study(folder)
+
+    def goes_quiet(database, person):
+        with database.write() as tx:
+            long_ago = now() - timedelta(minutes=31)
+            tx.execute(sa.update(Participant).filter_by(id=person).values(active_at=long_ago))
+
+    for number in range(7):
+        start(database, study, f"pilot {number}", "pilot")
+    for number in range(40):
+        person = start(database, study, str(number))
+        if number % 4 == 1:
+            (goes_quiet, changes.abandon, withdrawal.withdraw)[number % 3](database, person)
+        else:
+            finish(database, person)
+    finished = [each for each in stored(folder, Participant) if each.status == "finished"]
+    assert Counter(each.sequence for each in finished) == dict.fromkeys(range(10), 3)
+
+
+def test_200_enrolments_from_8_threads_are_exactly_balanced(folder, database):
+    study = quick_study(folder)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda number: start(database, study, str(number)), range(200)))
+    everyone = stored(folder, Participant)
+    assert Counter(each.sequence for each in everyone) == dict.fromkeys(range(10), 20)
+    assert len({each.code for each in everyone}) == 200
+
+
+def test_an_odd_count_with_repetitions_is_balanced_in_every_position(folder, database):
+    study = quick_study(folder, "latency_ms = [0, 1, 2]", "repetitions = 2")
+    for number in range(6):
+        start(database, study, str(number))
+    places = Counter((row["repetition"], row["position"], row["latency_ms"]) for row in exported())
+    assert (len(places), set(places.values())) == (18, {2})
