@@ -14,6 +14,8 @@ from drizzle.display.raster import Pixels
 from drizzle.engine.cells import Grid
 from drizzle.errors import DrizzleError, ProtocolError
 
+_SILENCE_S = 20
+
 
 class Picture(NamedTuple):
     tick: int
@@ -72,7 +74,9 @@ class Remote:
         except InvalidStatus as error:
             reason = error.response.body.decode(errors="replace").strip()[:200]
             self.error = DrizzleError(f"The server refused the connection: {reason or error}")
-        except (OSError, WebSocketException) as error:
+        except TimeoutError:
+            self.error = DrizzleError(f"The game at {self._url} does not answer.")
+        except (OSError, ValueError, WebSocketException) as error:
             self.error = DrizzleError(f"Cannot reach a game at {self._url}: {error}.")
         except DrizzleError as error:
             self.error = error
@@ -80,13 +84,13 @@ class Remote:
             self.closed.set()
 
     def _listen(self, connection: ClientConnection) -> None:
-        start = protocol.decode_from_server(connection.recv())
+        start = protocol.decode_from_server(connection.recv(_SILENCE_S))
         if not isinstance(start, protocol.Start) or start.version != protocol.VERSION:
             raise ProtocolError("The server speaks another version of the protocol.")
         decoder = None
         self.start = start
         while not self.ended:
-            message = protocol.decode_from_server(connection.recv())
+            message = protocol.decode_from_server(connection.recv(_SILENCE_S))
             received_at = time.perf_counter()
             if isinstance(message, protocol.Echo):
                 self.send(message)

@@ -1,4 +1,4 @@
-"""The pygame client. As a child process, it is sent `{"url": ...}`."""
+"""The pygame client. As a child process, it is sent `{"url": ..., "modes": [...]}`."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import numpy as np
 import pygame
 
-from drizzle import protocol
+from drizzle import protocol, streaming
 from drizzle.clients.remote import Picture, Remote
 from drizzle.clients.speaker import Speaker
 from drizzle.display.raster import HEIGHT, WIDTH, Raster, as_grid
@@ -139,6 +139,7 @@ def main() -> None:
     try:
         window = Window()
         if request:
+            streaming.warm_up(request["modes"])
             window.play(request["url"], parent.gone)
     except DrizzleError as error:
         parent.send(error=str(error))

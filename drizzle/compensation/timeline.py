@@ -86,6 +86,11 @@ class Timeline:
         self._confirm()
         return rollback
 
+    def settle(self) -> None:
+        """Confirm what has come, without stepping on."""
+        self.replay_late_input()
+        self._confirm()
+
     def replay_late_input(self) -> Rollback | None:
         if self._earliest_late is None:
             return None

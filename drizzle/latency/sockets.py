@@ -46,6 +46,8 @@ def listen(
             sock.bind((host, port))
             on_error.pop_all()
             return sock
+    except (TypeError, UnicodeError):
+        raise DrizzleError(f"{host!r} is not a host's name or address.") from None
     except OSError as error:
         if error.errno in (errno.EADDRINUSE, _WSAEADDRINUSE):
             raise DrizzleError(

@@ -25,6 +25,7 @@ def main() -> None:
     parent = Parent()
     spec = msgspec.convert(parent.receive(), ServerSpec)
     logging.basicConfig(level=logging.INFO, format="%(message)s")
+    streaming.warm_up(spec.modes)
     match = Match(spec.match)
     deflate = streaming.find(spec.match.streaming).deflate
     listener = Listener(listen(LOOPBACK, 0), spec.ticket, deflate=deflate)

@@ -62,7 +62,11 @@ class Loop:
         while not match.finished:
             time.sleep(max(deadline - time.perf_counter(), 0))
             now = time.perf_counter()
+            closed = link.closed.is_set()  # Read first, so that its last words are taken too.
             self._take_messages()
+            if closed or self._left:
+                self._left = self._left or "disconnected"
+                match.timeline.settle()  # A game that was seen to its end still counts.
             if match.decided and self._result is None and self._undelayed_ms is None:
                 self._result = store(self._spec, match, match.result())
             if unfinished := self._interruption(now) or self._pass_tick_zero():
@@ -106,9 +110,6 @@ class Loop:
             return match.cut_short("failed", "latency_lost", detail)
         if self._link.fault:
             return match.cut_short("failed", "protocol_error", str(self._link.fault))
-        if self._link.closed.is_set():
-            self._take_messages()  # Its last words may have come since the tick began.
-            return match.cut_short("interrupted", self._left or "disconnected")
         if self._left or now - self._heard_at > SILENCE_S:
             return match.cut_short("interrupted", self._left or "silence")
         return None

@@ -12,7 +12,7 @@ from drizzle.compensation.time_warp import TimeWarp
 from drizzle.compensation.timeline import Rollback, Timeline
 from drizzle.engine.cells import COLUMNS, PALETTE, ROWS
 from drizzle.engine.game import Game
-from drizzle.engine.inputs import KEYS
+from drizzle.engine.inputs import KEYS, KeyEvent
 from drizzle.engine.scene import Scene
 from drizzle.engine.simulation import TIME_LIMIT, Simulation
 from drizzle.engine.state import State
@@ -163,7 +163,10 @@ class Match:
         detail: str = "",
     ) -> Result:
         started = self.tick >= 0
-        presses = sum(p.event.pressed for p in self.timeline.inputs if p.applied <= state.tick)
+        inputs = [each for each in self.timeline.inputs if each.applied <= state.tick]
+        # Of the countdown's keys, only those still held play a part.
+        early = {p.event.key: p.event.pressed for p in inputs if p.stamped < 0 and isinstance(p.event, KeyEvent)}
+        presses = sum(early.values()) + sum(p.event.pressed for p in inputs if p.stamped >= 0)
         return Result(
             status=status,
             reason=reason,

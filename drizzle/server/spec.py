@@ -38,6 +38,7 @@ class ServerSpec(msgspec.Struct, frozen=True, kw_only=True):
     folder: str | None = None  # for the result and the recording
     delay: Delay | None = None  # what the connection should have; None skips the check
     tolerance_ms: float = 50
+    modes: list[str] = []  # all that the study streams in
     lead_in_s: float = 0  # from the handshake to the first frame
 
 

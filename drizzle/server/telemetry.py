@@ -18,6 +18,7 @@ class Measurements(msgspec.Struct, frozen=True):
     tick_late_p95_ms: float | None = None
     tick_late_max_ms: float | None = None
     frame_rate_fps: float | None = None
+    frame_gap_max_ms: float | None = None
     display_wait_p50_ms: float | None = None
     display_wait_p95_ms: float | None = None
     undrawn_frames: int | None = None
@@ -61,6 +62,7 @@ class Telemetry:
             tick_late_p95_ms=percentile(self.tick_lateness_ms, 95),
             tick_late_max_ms=percentile(self.tick_lateness_ms, 100),
             frame_rate_fps=_rate([(time, n) for n, time in enumerate(self.report_times)]),
+            frame_gap_max_ms=percentile((np.diff(self.report_times) * 1000).tolist(), 100),
             display_wait_p50_ms=percentile(self.display_waits_ms, 50),
             display_wait_p95_ms=percentile(self.display_waits_ms, 95),
             undrawn_frames=len(self.undrawn),

@@ -1,5 +1,7 @@
 """Ways to send a scene: one file a mode, from frame to bytes to frame."""
 
+from collections.abc import Iterable
+
 from drizzle.errors import DrizzleError
 from drizzle.streaming import characters, graphics, image, sprites, video
 from drizzle.streaming.mode import Mode
@@ -22,3 +24,9 @@ def find(name: str) -> Mode:
         raise DrizzleError(f"There is no streaming mode {name!r}. Use: {', '.join(MODES)}.")
     MODES[name].check()
     return MODES[name]
+
+
+def warm_up(names: Iterable[str]) -> None:
+    """Load every mode of a study, so that a game starts as soon in one as in another."""
+    for name in names:
+        find(name).encoder()

@@ -109,6 +109,7 @@ class Study(msgspec.Struct, kw_only=True):
             ),
             delay=delay,
             tolerance_ms=self.settings.network.tolerance_ms,
+            modes=sorted(self.streaming_modes),
             lead_in_s=timing.lead_in_s,
         )
 

@@ -26,7 +26,7 @@ class Run:
         self.starting = True
         self.attempt_id = launch.id
         self._database, self._network, self._launch = database, network, launch
-        self._recorded = False
+        self._recorded = self._connected = False
         self._fault: tuple[Literal["failed", "interrupted"], str, str] | None = None
         self._window: Child | None = None
         self._deadline = time.monotonic() + _START_TIMEOUT_S
@@ -43,12 +43,15 @@ class Run:
             if "port" in message:
                 self._open_path(message["port"])
             elif "connected" in message:
+                self._connected = True
                 attempts.move(self._database, self._launch.id, "ready", "playing")
             elif "ended" in message:
                 self._record()
         message = self._window.poll() if self._window else None
         if message and "error" in message and not (self._launch.folder / RESULT_FILE).exists():
             self.abort("failed", "client_error", message["error"])
+        if self._window and not self._window.alive and not self._connected:
+            self.abort("failed", "client_error", f"The game's window did not open. See {self._log}.")
         if time.monotonic() > self._deadline:
             self.abort("failed", "server_error", "The game's server hung.")
             self._server.stop(0)
@@ -90,7 +93,7 @@ class Run:
         attempts.move(self._database, launch.id, "starting", "ready", backend=backend)
         if game.client == "pygame":
             url = self._network.local_url(launch.ticket)
-            self._window = Child("drizzle.clients.window", {"url": url}, self._log)
+            self._window = Child("drizzle.clients.window", {"url": url, "modes": launch.spec.modes}, self._log)
 
     def _record(self) -> None:
         if self._recorded:

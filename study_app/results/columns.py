@@ -175,6 +175,7 @@ ABOUT_ATTEMPT = [
         "display_wait_p50_ms", "number", "Median time from a frame's arrival to its drawing."
     ),
     _measured("display_wait_p95_ms", "number", "Its 95th percentile."),
+    _measured("frame_gap_max_ms", "number", "The longest time between reports of drawn frames."),
     _measured("undrawn_frames", "integer", "Frames that the client never drew."),
     _measured("bitrate_kbps", "number", "Payload from server to client, after compression."),
     _measured("rollbacks", "integer", "Ticks on which the server rolled back."),

@@ -7,6 +7,7 @@ from study_app.models import Session
 
 SHORT_S = 5
 LOWEST_FPS = 27
+STALL_MS = 300
 DRIFT_P50_MS, DRIFT_P95_MS = 10, 25
 
 MEANINGS = {
@@ -19,6 +20,7 @@ MEANINGS = {
     "latency_drift": f"the round trip was off by over {DRIFT_P50_MS} ms at the median, "
     f"or {DRIFT_P95_MS} ms at the 95th percentile",
     "low_frame_rate": f"the client drew under {LOWEST_FPS} frames a second",
+    "stalled": f"the picture stood still for over {STALL_MS} ms",
     "clamped_input": "some input came too late to be put where it belonged",
 }
 
@@ -40,6 +42,7 @@ def attempt_flags(result: Result, delay: Delay, retry: int) -> list[str]:
             or p95 - delay.rtt_ms > DRIFT_P95_MS + delay.jitter_ms
         ),
         "low_frame_rate": (measured.frame_rate_fps or FRAME_RATE) < LOWEST_FPS,
+        "stalled": (measured.frame_gap_max_ms or 0) > STALL_MS + 2 * delay.jitter_ms,
         "clamped_input": bool(measured.clamped_inputs),
     }
     return [flag for flag, is_raised in raised.items() if is_raised]

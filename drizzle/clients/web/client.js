@@ -35,6 +35,7 @@ export function play(url, { canvas, keyboard, speaker }, onFirstFrame) {
       if (layout.keys.includes(key)) sendInput({ type: "key", key, pressed });
     };
     keyboard.onblur = () => send({ type: "blur" });
+    if (keyboard.blurred && !document.hasFocus()) keyboard.onblur();
     for (const key of keyboard.held.values()) keyboard.onchange(key, true);
     leaveIfHidden();
   }

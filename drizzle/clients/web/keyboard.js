@@ -7,7 +7,8 @@ const NAMES = {
 export class Keyboard {
   held = new Map(); // physical key to name, so that a release matches its press whatever Shift does
   onchange = () => {};
-  onblur = () => {};
+  blurred = false; // before anyone was listening
+  onblur = () => (this.blurred = true);
 
   constructor(signal) {
     addEventListener("keydown", (event) => this.press(event), { signal, capture: true });

@@ -60,3 +60,9 @@ def test_each_mode_shows_the_game_and_sounds_arrive(tmp_path, mode, monkeypatch)
         window.play(url)
     assert ship_colors[-1] == pytest.approx((0x55, 0xE6, 0xFF), abs=12)
     assert set(window._speaker._sounds) == {"fire", "hit", "crash", "theme"}
+
+
+@pytest.mark.parametrize("command", ["connect 127.0.0..1", "serve --host é..b"])
+def test_a_mistyped_host_is_named(command):
+    result = CliRunner().invoke(main, command.split(), catch_exceptions=False)
+    assert (result.exit_code, command.split()[-1] in result.stderr) == (1, True)

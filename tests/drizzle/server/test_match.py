@@ -110,3 +110,14 @@ def test_frames_that_were_not_reported_count_as_undrawn():
     measured = match.result().measurements
     assert match.recording().undrawn == [0, 3, 4, 5]
     assert (measured.undrawn_frames, measured.frame_rate_fps) == (4, 2)
+
+
+def test_a_game_seen_to_its_end_is_decided_without_another_tick():
+    match = Match(MatchSpec(time_warp=True, limit_ticks=5, countdown_ticks=2))
+    for _ in range(12):
+        match.advance()
+    for key, pressed in (("enter", True), ("enter", False), ("space", True)):
+        match.receive(protocol.Input(-1, KeyEvent(key, pressed)), 0)
+    match.receive(protocol.Shown(5), 0)
+    match.timeline.settle()
+    assert (match.decided, match.result().measurements.inputs) == (True, 1)

@@ -89,6 +89,7 @@ def test_a_plain_shuffle_gives_each_person_every_condition(folder, visit):
         (150, {}, []),
         (149, {"inputs": 0}, ["short", "no_input"]),
         (150, {"rtt_p95_ms": 130}, ["latency_drift"]),
+        (150, {"frame_gap_max_ms": 900}, ["stalled"]),
         (150, {"rtt_p50_ms": 2}, ["latency_drift"]),
         (150, {"frame_rate_fps": 20, "focus_losses": 1}, ["focus_lost", "low_frame_rate"]),
     ],
