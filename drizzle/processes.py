@@ -76,6 +76,10 @@ class Child:
             raise DrizzleError(message["error"])
         return message
 
+    def wait(self) -> None:
+        self._process.wait()
+        self.dismiss()
+
     def dismiss(self) -> None:
         """Ask the child to leave, without waiting."""
         with contextlib.suppress(OSError):

@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import BaseFileLock, Timeout
+
 from drizzle.durable import write_durably
 from study_app.errors import StudyError
 
@@ -39,6 +41,13 @@ class StudyFolder:
     def attempts(self) -> Path:
         return self.path / "attempts"
 
+    @property
+    def reports(self) -> Path:
+        return self.path / "reports"
+
+    def report(self, kind: str) -> Path:
+        return self.reports / kind
+
     def attempt(self, participant: str, position: int, number: int) -> Path:
         return self.attempts / participant / f"{position:02}-{number}"
 
@@ -71,3 +80,11 @@ class StudyFolder:
         if not self.key_file.exists() or not self.key_file.read_bytes().strip():
             write_durably(self.key_file, secrets.token_hex(32).encode(), private=True)
         return self.key_file.read_bytes().strip().decode("latin-1")
+
+
+def is_held(lock: BaseFileLock) -> bool:
+    try:
+        with lock.acquire(blocking=False):
+            return False
+    except Timeout:
+        return True

@@ -69,7 +69,8 @@ def _open_on_first_request(app: Flask, site: Site) -> None:
 
 
 def _secure(response: Response) -> Response:
-    response.headers["Content-Security-Policy"] = f"{_POLICY} {g.get('game_origin', '')}".strip()
+    policy = f"{_POLICY} {g.get('game_origin', '')}".strip()
+    response.headers.setdefault("Content-Security-Policy", policy)
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
     if not (request.endpoint or "").endswith("static"):

@@ -165,7 +165,11 @@ class Match:
         started = self.tick >= 0
         inputs = [each for each in self.timeline.inputs if each.applied <= state.tick]
         # Of the countdown's keys, only those still held play a part.
-        early = {p.event.key: p.event.pressed for p in inputs if p.stamped < 0 and isinstance(p.event, KeyEvent)}
+        early = {
+            p.event.key: p.event.pressed
+            for p in inputs
+            if p.stamped < 0 and isinstance(p.event, KeyEvent)
+        }
         presses = sum(early.values()) + sum(p.event.pressed for p in inputs if p.stamped >= 0)
         return Result(
             status=status,

@@ -2,7 +2,7 @@
 
 import click
 
-from study_app.commands import data, serve, setup
+from study_app.commands import analysis, data, serve, setup
 
 
 @click.group(
@@ -15,6 +15,8 @@ from study_app.commands import data, serve, setup
         data.simulate,
         data.backup,
         data.restore,
+        analysis.analyze,
+        analysis.power,
     ]
 )
 @click.version_option(package_name="drizzle-study")

@@ -10,7 +10,7 @@ from sqlalchemy.orm import selectinload
 
 from drizzle.errors import DrizzleError
 from study_app import visitor
-from study_app.dashboard import people
+from study_app.dashboard import people, reports
 from study_app.dashboard.access import blueprint, chosen_kind, is_blind, refuse_if_blind
 from study_app.design.factors import show_level
 from study_app.design.studyfile import load_study
@@ -23,7 +23,7 @@ from study_app.workflow.flags import MEANINGS, session_flags
 from study_app.workflow.ordering import fills, still_needed
 from study_app.workflow.steps import fraction_done, next_step
 
-__all__ = ["blueprint", "people"]
+__all__ = ["blueprint", "people", "reports"]
 
 _PAGE_SIZE = 50
 

@@ -50,6 +50,18 @@ class Study(msgspec.Struct, kw_only=True):
         )
 
     @property
+    def treatment(self) -> object:
+        """What must be the same for two versions' sessions to be analysed together."""
+        game = self.settings.game
+        played = sorted(fingerprint(self.resolve(each)) for each in self.conditions)
+        return game.name, game.session_seconds, played
+
+    @property
+    def measures(self) -> list[str]:
+        """The columns of what the game measures."""
+        return ["score"]
+
+    @property
     def conditions(self) -> list[Condition]:
         factors = dict(sorted(self.settings.design.factors.items()))
         return [

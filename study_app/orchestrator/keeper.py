@@ -2,13 +2,13 @@
 
 import threading
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from drizzle.errors import DrizzleError
 from drizzle.latency.sockets import LOOPBACK
 from drizzle.processes import Child
 from study_app.errors import StudyError
-from study_app.folder import StudyFolder
+from study_app.folder import StudyFolder, is_held
 from study_app.orchestrator.address import Address, last_address
 
 
@@ -17,11 +17,7 @@ def orchestrator_lock(folder: StudyFolder) -> FileLock:
 
 
 def is_running(folder: StudyFolder) -> bool:
-    try:
-        with orchestrator_lock(folder).acquire(blocking=False):
-            return False
-    except Timeout:
-        return True
+    return is_held(orchestrator_lock(folder))
 
 
 class Keeper:

@@ -51,7 +51,9 @@ class Run:
         if message and "error" in message and not (self._launch.folder / RESULT_FILE).exists():
             self.abort("failed", "client_error", message["error"])
         if self._window and not self._window.alive and not self._connected:
-            self.abort("failed", "client_error", f"The game's window did not open. See {self._log}.")
+            self.abort(
+                "failed", "client_error", f"The game's window did not open. See {self._log}."
+            )
         if time.monotonic() > self._deadline:
             self.abort("failed", "server_error", "The game's server hung.")
             self._server.stop(0)
@@ -93,7 +95,9 @@ class Run:
         attempts.move(self._database, launch.id, "starting", "ready", backend=backend)
         if game.client == "pygame":
             url = self._network.local_url(launch.ticket)
-            self._window = Child("drizzle.clients.window", {"url": url, "modes": launch.spec.modes}, self._log)
+            self._window = Child(
+                "drizzle.clients.window", {"url": url, "modes": launch.spec.modes}, self._log
+            )
 
     def _record(self) -> None:
         if self._recorded:

@@ -21,7 +21,7 @@ def cell_text(cell: Cell) -> str:
     return str(cell)
 
 
-def _for_spreadsheets(cell: Cell) -> str:
+def for_spreadsheets(cell: Cell) -> str:
     """Text that could be taken for a formula gets an apostrophe in front.
 
     So does such text that has apostrophes already, so that removing one always undoes this.
@@ -36,6 +36,6 @@ def to_csv(table: Table, *, as_file: bool) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(column.name for column in table.columns)
-    writer.writerows(map(_for_spreadsheets, row) for row in table.rows)
+    writer.writerows(map(for_spreadsheets, row) for row in table.rows)
     data = text.getvalue().encode()
     return codecs.BOM_UTF8 + data if as_file and not data.isascii() else data

@@ -30,6 +30,7 @@ def withdraw(database: Database, participant_id: int, *, by_experimenter: bool =
             log(tx, "recorded a withdrawal", participant)
     if participant.erased:
         remove_erased_files(database)
+        shutil.rmtree(database.folder.reports, ignore_errors=True)
         database.scrub()
 
 

@@ -14,12 +14,15 @@ from drizzle.games.saucer_shoot.objects import SAUCER_SPEED, TICKS_A_ROW
 _GREEN, _CYAN = color_number("green"), color_number("cyan")
 _RIM, _HULL = (_GREEN << 8 | code for code in "▀█".encode("cp437"))  # a saucer's leading edge
 _MARGIN_TICKS = 3.5  # it leaves a saucer alone unless it expects to be in line this much ahead
+_PASSING_TICKS = 5
+_CLEARANCE_ROWS = 3
 
 
 class SaucerBot(Player):
     """Keeps firing. It glances, makes one move towards a saucer, and waits to see the outcome.
 
-    It is never told the latency and does not adapt to it.
+    It keeps clear of saucers that are too close to shoot. It is never told the latency, and
+    does not adapt to it.
     """
 
     def __init__(self, seed: int, skill: float = 0.5) -> None:
@@ -50,11 +53,15 @@ class SaucerBot(Player):
         rows_off = lanes - lane
         ticks_needed = np.maximum(abs(rows_off) - 1, 0) * TICKS_A_ROW
         margin = _MARGIN_TICKS + self._random.uniform(-2, 2)
-        reachable = (ticks_left > ticks_needed + margin).nonzero()[0]
-        if not len(reachable):
-            return [{"space"}]
-        offset = int(rows_off[reachable[ticks_needed[reachable].argmin()]])
+        in_time = ticks_left > ticks_needed + margin
+        # The rest are too close to shoot, and fence the ship in until they have passed.
+        fence = rows_off[~in_time & (ticks_left > -_PASSING_TICKS)]
+        highest = fence[fence < -1].max(initial=-99) + _CLEARANCE_ROWS
+        lowest = fence[fence > 1].min(initial=99) - _CLEARANCE_ROWS
+        targets = (in_time & (rows_off >= highest - 1) & (rows_off <= lowest + 1)).nonzero()[0]
+        offset = int(rows_off[targets[ticks_needed[targets].argmin()]]) if len(targets) else 0
         rows = round(offset + self._random.gauss(0, self._aim_noise)) if abs(offset) > 1 else 0
+        rows = int(min(max(rows, highest), lowest)) if highest <= lowest else 0
         move = {"space", "down" if rows > 0 else "up"}
         # Looking again any sooner would show the ship where it was before the move.
         pause = (self._reaction if rows else 1) + self._random.randint(0, 2)

@@ -1,0 +1,36 @@
+"""The process in which the dashboard has a report made, so that no page waits for it."""
+
+import os
+import sys
+from pathlib import Path
+
+from drizzle.processes import Parent
+from study_app.analysis.jobs import error_file, job_lock
+from study_app.database import Database
+from study_app.folder import StudyFolder
+
+
+def main() -> None:
+    parent = Parent(grace_s=0)
+    if (job := parent.receive()) is None:
+        return
+    if sys.platform != "win32":
+        os.nice(10)  # Live games come first.
+    folder, kind = StudyFolder(Path(job["folder"])), job["kind"]
+    with job_lock(folder, kind):
+        error_file(folder, kind).unlink(missing_ok=True)
+        parent.send(started=True)
+        try:
+            from study_app.analysis.from_study import read_study
+            from study_app.analysis.report.build import study_report
+
+            with Database(folder) as database:
+                data = read_study(database, kind)
+            study_report(data, job["bars"]).write(folder.report(kind))
+        except Exception as error:
+            error_file(folder, kind).write_text(f"{type(error).__name__}: {error}", "utf-8")
+            raise
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+"""Starts reports in the background, and says how they are doing."""
+
+import threading
+from pathlib import Path
+
+from filelock import FileLock
+
+from drizzle.processes import Child
+from study_app.folder import StudyFolder, is_held
+
+
+def job_lock(folder: StudyFolder, kind: str) -> FileLock:
+    return FileLock(folder.run_file(f"report-{kind}.lock"))
+
+
+def error_file(folder: StudyFolder, kind: str) -> Path:
+    return folder.run_file(f"report-{kind}.error")
+
+
+def start_report(folder: StudyFolder, kind: str, bars: str) -> None:
+    if not is_held(job_lock(folder, kind)):
+        job = Child("study_app.analysis", {"folder": str(folder.path), "kind": kind, "bars": bars})
+        job.answer()
+        threading.Thread(target=job.wait, daemon=True).start()

@@ -1,0 +1,42 @@
+"""Reads numbers with either decimal mark, and never guesses which a file uses."""
+
+import re
+from collections.abc import Iterable
+
+from study_app.analysis.sheets import Value
+
+MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "-", "–", "—", "."}
+_LARGEST = 1e100  # whose square still fits a float
+
+
+def _pattern(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)"
+    return re.compile(rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[+-]?\d+)?", re.A | re.I)
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def to_number(value: Value, decimal: str) -> float | None:
+    if isinstance(value, float):
+        return value
+    text = value.replace("−", "-")
+    if not _PATTERNS[decimal].fullmatch(text):
+        return None
+    number = float(re.sub(rf"[^\deE+{decimal}-]", "", text).replace(",", "."))
+    return number if abs(number) < _LARGEST else None
+
+
+def is_ambiguous(value: Value) -> bool:
+    """As 1,234 is."""
+    point, comma = to_number(value, "."), to_number(value, ",")
+    return point is not None and comma is not None and point != comma
+
+
+def decimal_mark(values: Iterable[Value]) -> str | None:
+    """The mark that the first value to show one uses."""
+    for value in values:
+        fitting = [mark for mark in _PATTERNS if to_number(value, mark) is not None]
+        if len(fitting) == 1:
+            return fitting[0]
+    return None

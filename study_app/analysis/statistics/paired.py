@@ -1,0 +1,72 @@
+"""Differences between two conditions, and Holm's correction."""
+
+import math
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from scipy import special, stats
+
+from drizzle.engine.columns import Floats
+
+EXACT_UP_TO = 500  # differences; beyond that the normal approximation is as good
+
+
+class Paired(msgspec.Struct, kw_only=True):
+    n: int
+    difference: float
+    ci95_half: float | None = None
+    dz: float | None = None
+    p_paired_t: float | None = None
+    V: float = 0
+    rank_biserial: float | None = None
+    p_exact: float = 1
+    p_paired_t_holm: float | None = None
+    p_exact_holm: float | None = None
+
+
+def t_half_width(sd: float, n: int) -> float:
+    """Of a 95% interval for a mean."""
+    return float(special.stdtrit(n - 1, 0.975)) * sd / math.sqrt(n)
+
+
+def paired(differences: Floats) -> Paired:
+    """The paired t test, and Wilcoxon's signed-rank test with zeros dropped."""
+    # Rounded, so that averages which are equal but for their last bits tie.
+    differences, n = differences.round(9), len(differences)
+    result = Paired(n=n, difference=float(differences.mean()))
+    if n > 1 and np.ptp(differences) > 0:
+        sd = float(differences.std(ddof=1))
+        result.ci95_half, result.dz = t_half_width(sd, n), result.difference / sd
+        result.p_paired_t = float(2 * special.stdtr(n - 1, -abs(result.dz) * math.sqrt(n)))
+    if len(moved := differences[differences != 0]):
+        ranks = stats.rankdata(abs(moved))
+        result.V = float(ranks[moved > 0].sum())
+        result.rank_biserial = 2 * result.V / float(ranks.sum()) - 1
+        result.p_exact = _signed_rank_p(ranks, result.V)
+    return result
+
+
+def _signed_rank_p(ranks: Floats, v: float) -> float:
+    """Over all sign flips of the ranks as they are. SciPy's exact method ignores ties."""
+    smaller = min(v, float(ranks.sum()) - v)
+    if len(ranks) > EXACT_UP_TO:
+        z = (smaller + 0.5 - ranks.sum() / 2) / math.sqrt(np.square(ranks).sum() / 4)
+        return min(float(2 * special.ndtr(z)), 1)
+    chances = np.zeros(round(2 * smaller) + 1)  # of each sum, in half ranks
+    chances[0] = 1
+    for step in (2 * ranks).round().astype(int):
+        chances[step:] += chances[: max(len(chances) - step, 0)].copy()
+        chances /= 2
+    return min(float(2 * chances.sum()), 1)
+
+
+def holm(family: Sequence[float | None]) -> list[float | None]:
+    """A test that could not be made still counts towards the family's size."""
+    adjusted: list[float | None] = [None] * len(family)
+    highest = 0.0
+    for rank, (p, index) in enumerate(
+        sorted((p, i) for i, p in enumerate(family) if p is not None)
+    ):
+        adjusted[index] = highest = max(highest, min(p * (len(family) - rank), 1))
+    return adjusted
