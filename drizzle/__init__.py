@@ -1,8 +1,10 @@
 """Drizzle: a cloud game engine with time warp. This module is the API for game authors."""
 
+from drizzle.clients.player import Player
 from drizzle.engine.columns import Solidness
 from drizzle.engine.display import Display
 from drizzle.engine.game import Game, Options
+from drizzle.engine.inputs import KeyEvent, PointerEvent
 from drizzle.engine.objects import GameObject
 from drizzle.engine.rng import Random
 from drizzle.engine.scene import Canvas
@@ -19,7 +21,10 @@ __all__ = [
     "DrizzleError",
     "Game",
     "GameObject",
+    "KeyEvent",
     "Options",
+    "Player",
+    "PointerEvent",
     "Random",
     "Solidness",
     "Sound",

@@ -194,7 +194,8 @@ class Attempt(Base):
     started: Mapped[bool] = mapped_column(default=False)
     end_reason: Mapped[str | None]
     detail: Mapped[str | None]
-    score: Mapped[int | None]
+    score: Mapped[int | float | None] = mapped_column(sa.JSON(none_as_null=True))
+    metrics: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
     ticks: Mapped[int | None]
     duration_s: Mapped[float | None]
     measurements: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)

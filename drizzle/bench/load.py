@@ -11,6 +11,7 @@ from drizzle.bench.baseline import baseline_frame_ms
 from drizzle.bench.scenes import Crowd
 from drizzle.bench.stopwatch import Stopwatch
 from drizzle.bench.wire import Wire
+from drizzle.compensation.settings import Compensation
 from drizzle.engine.inputs import KeyEvent
 from drizzle.server.match import Match
 from drizzle.server.spec import MatchSpec
@@ -35,7 +36,10 @@ class Load(msgspec.Struct):
 
 def measure_load(objects: int, scene: str, mode: str, frames: int) -> Load:
     game = Crowd(objects=objects, scene=scene)
-    match = Match(MatchSpec(streaming=mode, time_warp=True, countdown_ticks=0), game)
+    match = Match(
+        MatchSpec(streaming=mode, compensation=Compensation(time_warp=True), countdown_ticks=0),
+        game,
+    )
     wire, watch, timeline = Wire(mode), Stopwatch(), match.timeline
 
     def frame() -> float:

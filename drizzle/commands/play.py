@@ -9,7 +9,9 @@ from pathlib import Path
 import click
 
 from drizzle import games, streaming
+from drizzle.commands.techniques import compensation_options
 from drizzle.commands.terminal import PORT, Command
+from drizzle.compensation.settings import Compensation
 from drizzle.latency.delay import MAX_RTT_MS, Delay
 from drizzle.latency.network import Network
 from drizzle.latency.sockets import LOOPBACK, address, listen, parse_address
@@ -22,7 +24,6 @@ from drizzle.server.spec import MatchSpec, Result, ServerSpec, pacing, read_resu
 DEFAULT_PORT = 9876
 
 _game = click.argument("game", default=games.DEFAULT_GAME)
-_time_warp = click.option("--time-warp", is_flag=True, help="Roll back for late input.")
 _streaming = click.option(
     "--streaming",
     "mode",
@@ -35,7 +36,8 @@ _streaming = click.option(
 def _summary(result: Result) -> str:
     if result.status != "completed":
         return f"The game did not finish ({result.reason}). {result.detail}".strip()
-    return f"Score {result.score}, at a round trip of {result.measurements.rtt_p50_ms} ms."
+    metrics = "".join(f" {name} {value}," for name, value in result.metrics.items())
+    return f"Score {result.score},{metrics} at a round trip of {result.measurements.rtt_p50_ms} ms."
 
 
 @click.command(cls=Command)
@@ -47,9 +49,9 @@ def _summary(result: Result) -> str:
     metavar="MS",
     help="Round-trip time to add.",
 )
-@_time_warp
+@compensation_options
 @_streaming
-def play(game: str, latency: int, time_warp: bool, mode: str) -> None:
+def play(game: str, latency: int, compensation: Compensation, mode: str) -> None:
     """Try a condition: a server, the delay and a window, on this machine."""
     from drizzle.clients.window import Window
 
@@ -60,7 +62,7 @@ def play(game: str, latency: int, time_warp: bool, mode: str) -> None:
     match = MatchSpec(
         game=game,
         seed=secrets.randbits(32),
-        time_warp=time_warp,
+        compensation=compensation,
         streaming=mode,
         countdown_ticks=max(MatchSpec().countdown_ticks, timing.shortest_countdown_ticks),
         settle_ticks=timing.settle_ticks,
@@ -84,9 +86,9 @@ def play(game: str, latency: int, time_warp: bool, mode: str) -> None:
 @_game
 @click.option("--host", default=LOOPBACK, show_default=True, help="0.0.0.0 admits other machines.")
 @click.option("--port", type=PORT, default=DEFAULT_PORT, show_default=True)
-@_time_warp
+@compensation_options
 @_streaming
-def serve(game: str, host: str, port: int, time_warp: bool, mode: str) -> None:
+def serve(game: str, host: str, port: int, compensation: Compensation, mode: str) -> None:
     """Serve a game to one player after another, until Ctrl+C."""
     games.load(game)
     streaming.find(mode)
@@ -97,7 +99,7 @@ def serve(game: str, host: str, port: int, time_warp: bool, mode: str) -> None:
         while True:
             if link := listener.accept(0.2):
                 match = MatchSpec(
-                    game=game, seed=secrets.randbits(32), time_warp=time_warp, streaming=mode
+                    game=game, seed=secrets.randbits(32), compensation=compensation, streaming=mode
                 )
                 loop = Loop(ServerSpec(match=match), Match(match), link, threading.Event())
                 click.echo(_summary(loop.run()))

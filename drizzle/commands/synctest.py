@@ -3,7 +3,9 @@
 import click
 
 from drizzle import games
+from drizzle.commands.techniques import compensation_options
 from drizzle.commands.terminal import Command, progress
+from drizzle.compensation.settings import Compensation
 from drizzle.compensation.synctest import synctest as run_synctest
 
 
@@ -14,8 +16,11 @@ from drizzle.compensation.synctest import synctest as run_synctest
     "--depth", type=click.IntRange(1, 300), default=6, show_default=True, help="Ticks to roll back."
 )
 @click.option("--seed", type=int, default=0, show_default=True)
-def synctest(game: str, ticks: int, depth: int, seed: int) -> None:
+@compensation_options
+def synctest(game: str, ticks: int, depth: int, seed: int, compensation: Compensation) -> None:
     """Roll back on every tick, and check that the replay gives the same states."""
-    for _ in progress(run_synctest(games.load(game), ticks, depth, seed), "Replaying", ticks):
+    for _ in progress(
+        run_synctest(games.load(game), ticks, depth, seed, compensation), "Replaying", ticks
+    ):
         pass
     click.echo(f"{game}: {ticks} ticks, each rolled back by {depth}: every state was the same.")

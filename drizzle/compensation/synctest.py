@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Iterator
 
+from drizzle.compensation.settings import Compensation
+from drizzle.compensation.timeline import Timeline
 from drizzle.engine import columns
 from drizzle.engine.cells import COLUMNS, ROWS
 from drizzle.engine.game import Game
@@ -10,6 +12,7 @@ from drizzle.engine.inputs import KEYS, Event, KeyEvent, PointerEvent
 from drizzle.engine.rng import Random
 from drizzle.engine.simulation import Simulation
 from drizzle.engine.state import State
+from drizzle.engine.world import FRAME_RATE
 from drizzle.errors import GameError
 
 _USUAL_KEYS = KEYS[:5]
@@ -27,17 +30,19 @@ def random_input(seed: int, tick: int) -> list[Event]:
     ]
 
 
-def synctest(game: Game, ticks: int, depth: int, seed: int) -> Iterator[int]:
+def synctest(
+    game: Game, ticks: int, depth: int, seed: int, compensation: Compensation | None = None
+) -> Iterator[int]:
     """Yield each tick that replays to the same state; raise at the first that does not.
 
     When the game ends, another begins with the next seed.
     """
-    simulation = Simulation(game, seed)
+    compensation = compensation or Compensation()
+    simulation = _start(game, seed, compensation)
     history = deque([simulation.snapshot()], maxlen=depth + 1)
     for done in range(ticks):
         if history[0].end_reason is not None:
-            seed += 1
-            simulation = Simulation(game, seed)
+            simulation = _start(game, seed := seed + 1, compensation)
             history = deque([simulation.snapshot()], maxlen=depth + 1)
         simulation.step(random_input(seed, simulation.state.tick + 1))
         simulation.scene()  # Replays do not draw, so drawing that changes the world shows up.
@@ -52,6 +57,30 @@ def synctest(game: Game, ticks: int, depth: int, seed: int) -> Iterator[int]:
                     "fields, such as a global, a clock or the random module."
                 )
         yield done + 1
+    _check_timeline(game, min(ticks, 300), depth, seed, compensation)
+
+
+def _start(game: Game, seed: int, compensation: Compensation) -> Simulation:
+    return Timeline(Simulation(game, seed), compensation.technique()).simulation
+
+
+def _check_timeline(
+    game: Game, ticks: int, depth: int, seed: int, compensation: Compensation
+) -> None:
+    """Late input must end as a straight run does, with each input in the step chosen for it."""
+    timeline, seen = Timeline(Simulation(game, seed), compensation.technique()), 0
+    for tick in range(ticks):
+        late = Random(seed, "lateness", tick // 20).integer(0, depth)
+        timeline.technique.observe(late * 1000 / FRAME_RATE)
+        timeline.report(seen := max(seen, tick - late))
+        for event in random_input(seed, tick):
+            timeline.receive(event, seen)
+        timeline.advance()
+    straight = _start(game, seed, compensation)
+    for tick in range(1, ticks + 1):
+        straight.step([each.event for each in timeline.inputs if each.applied == tick])
+    if straight.state.checksum() != timeline.head.checksum():
+        raise GameError(f"Late input ended differently: {_difference(straight, timeline.head)}.")
 
 
 def _difference(simulation: Simulation, expected: State) -> str:

@@ -1,13 +1,32 @@
-"""The interface of a technique: it decides which step an input enters."""
+"""The interface of a technique. It may decide which step an input enters, or change a shot."""
+
+from drizzle.engine.objects import GameObject
 
 
 class Technique:
-    """No compensation: input enters the first step after it arrives."""
+    """On its own, no compensation: input enters the first step after it arrives.
+
+    A technique wraps another, and overrides only what it changes. Its choices of step are in the
+    recording, so they may depend on anything. `shape_shot` runs inside steps, replayed ones too, so
+    it may depend on the world alone.
+    """
+
+    def __init__(self, inner: "Technique | None" = None) -> None:
+        self._inner = inner
 
     def step_for(self, stamp: int, head: int) -> int:
         """The step for input that the player gave while frame `stamp` was on screen."""
-        return head + 1
+        return self._inner.step_for(stamp, head) if self._inner else head + 1
 
     def last_closed(self, reported: int, head: int) -> int:
         """The last step that no input may enter any more, given the client's latest report."""
-        return head
+        return self._inner.last_closed(reported, head) if self._inner else head
+
+    def observe(self, round_trip_ms: float) -> None:
+        if self._inner:
+            self._inner.observe(round_trip_ms)
+
+    def shape_shot(self, shot: GameObject) -> None:
+        """Called for each `world.shoot`, before the shot has moved."""
+        if self._inner:
+            self._inner.shape_shot(shot)

@@ -6,7 +6,8 @@ WINDOW_TICKS = 300
 
 
 class TimeWarp(Technique):
-    def __init__(self, window_ticks: int = WINDOW_TICKS) -> None:
+    def __init__(self, inner: Technique | None = None, window_ticks: int = WINDOW_TICKS) -> None:
+        super().__init__(inner)
         self._window_ticks = window_ticks
 
     def step_for(self, stamp: int, head: int) -> int:

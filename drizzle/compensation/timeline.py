@@ -49,7 +49,8 @@ class Timeline:
         self.effects = EffectLedger()
         self.effects.stepped(0, simulation.opening_effects)
         self.effects.confirmed(0)
-        self._technique = technique
+        self.technique = technique
+        simulation.world._shape_shot = technique.shape_shot
         self._on_confirm = on_confirm
         self._snapshots = {0: self.confirmed}
         self._events: defaultdict[int, list[Event]] = defaultdict(list)
@@ -63,10 +64,10 @@ class Timeline:
     def receive(self, event: Event, stamp: int) -> None:
         """Take an input. A stamp before 0 is from the countdown, and counts as 0."""
         head = self.head.tick
-        wanted = self._technique.step_for(max(stamp, 0), head)
+        wanted = self.technique.step_for(min(max(stamp, 0), head), head)
         earliest = max(self.confirmed.tick + 1, self.inputs[-1].applied if self.inputs else 0)
-        step = min(max(wanted, earliest), head + 1)
-        self.clamped += step != wanted
+        step = max(wanted, earliest)
+        self.clamped += step != wanted or stamp > head
         self.place(PlacedInput(event, stamp, head, step))
 
     def place(self, placed: PlacedInput) -> None:
@@ -108,7 +109,7 @@ class Timeline:
         self._snapshots[self.head.tick] = self.simulation.snapshot()
 
     def _confirm(self) -> None:
-        closed = self._technique.last_closed(self._reported, self.head.tick)
+        closed = self.technique.last_closed(self._reported, self.head.tick)
         for tick in range(self.confirmed.tick + 1, closed + 1):
             del self._snapshots[tick - 1]
             self._events.pop(tick, None)

@@ -11,6 +11,7 @@ from drizzle.engine.cells import COLUMNS, ROWS
 from drizzle.errors import GameError
 
 if TYPE_CHECKING:
+    from drizzle.clients.player import Player
     from drizzle.engine.scene import Canvas
     from drizzle.engine.sound import Sound
     from drizzle.engine.sprite import Sprite
@@ -33,6 +34,11 @@ class Game:
     world_size: tuple[int, int] = (COLUMNS, ROWS)
     uses_pointer: ClassVar[bool] = False
     """Only then do clients send the mouse, each move of which causes a rollback."""
+
+    metrics: ClassVar[Mapping[str, str]] = {}
+    """What `measure` gives: each column's name, and its description."""
+
+    bot: ClassVar[type[Player] | None] = None
 
     options: Options = Options()
 
@@ -62,3 +68,7 @@ class Game:
 
     def draw(self, world: World, canvas: Canvas) -> None:
         """Write text over the objects. It must not change the world."""
+
+    def measure(self, world: World) -> Mapping[str, float | None]:
+        """The game's metrics, from the world as it ended. They are exported and analysed."""
+        return {}

@@ -5,6 +5,7 @@ A step runs, in order: input handlers, timers, `on_step`, movement, collisions b
 """
 
 import bisect
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -18,6 +19,7 @@ from drizzle.engine.meetings import find_meetings, stop_hard_objects
 from drizzle.engine.scene import Canvas, Scene
 from drizzle.engine.state import State
 from drizzle.engine.world import Effects, World
+from drizzle.errors import GameError
 
 TIME_LIMIT = "time_limit"
 
@@ -40,6 +42,22 @@ class Simulation:
 
     def restore(self, snapshot: State) -> None:
         self.world._state = snapshot.copy()
+
+    def measure(self, state: State) -> dict[str, float | str | None]:
+        world, head = self.world, self.state
+        self.restore(state)
+        try:
+            given = world.game.measure(world)
+        finally:
+            world._state = head
+        if set(given) != set(world.game.metrics):
+            raise GameError(
+                f"measure() gave {sorted(given)}, but metrics declares {sorted(world.game.metrics)}."
+            )
+        return {
+            k: None if v is None or not math.isfinite(v) else round(float(v), 6)
+            for k, v in given.items()
+        }
 
     def scene(self) -> Scene:
         canvas = Canvas()

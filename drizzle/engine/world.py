@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -47,6 +47,7 @@ class World:
         self.game = game
         self.width, self.height = game.world_size
         self._seed = seed
+        self._shape_shot: Callable[[GameObject], None] = lambda shot: None
         self._sprite_names = sorted(game.sprites)
         sprites = [game.sprites[name] for name in self._sprite_names]
         self._atlas = Atlas([(sprite._cells, sprite.slowdown) for sprite in sprites])
@@ -163,6 +164,15 @@ class World:
             setattr(item, name, value)
         item.on_spawn()
         return item
+
+    def shoot(self, kind: type[ObjectT], /, **fields: Any) -> ObjectT:
+        """Spawn the player's shot or click, so that hit-scan and aim assistance can act on it.
+
+        Its targets are its class's `collides_with`.
+        """
+        shot = self.spawn(kind, **fields)
+        self._shape_shot(shot)
+        return shot
 
     def all(self, kind: type[ObjectT]) -> list[ObjectT]:
         """The living objects of a class and its subclasses."""

@@ -1,29 +1,66 @@
-"""The games that come with Drizzle, by name."""
+"""Finds a game: one of ours, an installed entry point, or a Python file."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+import functools
+import sys
+import traceback
+import types
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import Any
 
-from drizzle.clients.player import Player
 from drizzle.engine.game import Game
+from drizzle.engine.rng import digest
 from drizzle.errors import GameError
-from drizzle.games.saucer_shoot.bot import SaucerBot
 from drizzle.games.saucer_shoot.game import SaucerShoot
-
-
-class Entry(NamedTuple):
-    game: type[Game]
-    bot: Callable[[int, float], Player]  # from a seed, and a skill from 0 to 1
-
+from drizzle.games.target_selection.game import TargetSelection
+from drizzle.textfiles import read_text
 
 DEFAULT_GAME = "saucer-shoot"
-GAMES = {DEFAULT_GAME: Entry(SaucerShoot, SaucerBot)}
+GAMES: dict[str, type[Game]] = {DEFAULT_GAME: SaucerShoot, "target-selection": TargetSelection}
+ENTRY_POINTS = "drizzle.games"
 
 
-def find(name: str) -> Entry:
-    if name not in GAMES:
-        raise GameError(f"There is no game {name!r}. The games are: {', '.join(GAMES)}.")
-    return GAMES[name]
+def is_file(name: str) -> bool:
+    return name.lower().endswith(".py")
 
 
-def load(name: str, options: Mapping[str, Any] | None = None) -> Game:
-    return find(name).game(**(options or {}))
+def find(name: str, source: str | None = None) -> type[Game]:
+    """For a file, `source` stands in for what it holds now, as a participant's pinned copy does."""
+    if is_file(name):
+        return _from_source(str(Path(name).resolve()), source or read_text(Path(name)))
+    if name.lower() in GAMES:
+        return GAMES[name.lower()]
+    installed = metadata.entry_points(group=ENTRY_POINTS)
+    if name not in installed.names:
+        known = ", ".join([*GAMES, *sorted(installed.names)])
+        raise GameError(f"There is no game {name!r}. The games are: {known}, or a .py file.")
+    try:
+        found = installed[name].load()
+    except Exception:
+        raise GameError(f"The game {name} failed to load.\n{traceback.format_exc()}") from None
+    if not (isinstance(found, type) and issubclass(found, Game)):
+        raise GameError(f"The entry point {name} is not a drizzle.Game class.")
+    return found
+
+
+def load(name: str, options: Mapping[str, Any] | None = None, source: str | None = None) -> Game:
+    return find(name, source)(**(options or {}))
+
+
+@functools.lru_cache(maxsize=32)
+def _from_source(path: str, source: str) -> type[Game]:
+    module = types.ModuleType(f"drizzle_game_{digest(path, source)}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module  # where its annotations are looked up
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except (Exception, SystemExit):
+        raise GameError(f"{path} failed to load.\n{traceback.format_exc()}") from None
+    own = [
+        each for each in vars(module).values() if isinstance(each, type) and issubclass(each, Game)
+    ]
+    own = [each for each in own if each.__module__ == module.__name__ and not each.__subclasses__()]
+    if len(own) != 1:
+        raise GameError(f"{path} must define one drizzle.Game class, but it defines {len(own)}.")
+    return own[0]

@@ -15,7 +15,8 @@ from drizzle.latency.backend import Backend
 from drizzle.latency.backends import open_backend, resolve
 from drizzle.latency.delay import Delay
 from drizzle.latency.gateway import Gateway
-from drizzle.latency.sockets import listen
+from drizzle.latency.proxy import Proxy
+from drizzle.latency.sockets import LOOPBACK, Target, listen
 from drizzle.processes import Message, Parent
 
 
@@ -26,6 +27,7 @@ class Paths:
         self._gateway, self._stack = gateway, stack
         self._backends: dict[str, Backend] = {}
         self._open: dict[str, tuple[Backend, int]] = {}
+        self._proxies: dict[str, list[Proxy]] = {}
         self._faults: dict[str, str] = {}
 
     def handle(self, request: Message) -> Message:
@@ -34,6 +36,14 @@ class Paths:
             hold = backend.apply(port, msgspec.convert(request["delay"], Delay))
             self._open[request["open"]] = backend, port
             self._gateway.open(request["open"], port, hold)
+        elif "proxy" in request:
+            return {"doors": [self._proxy(request, port) for port in request["ports"]]}
+        elif "traffic" in request:
+            return {
+                "traffic": any(
+                    each.answered for each in self._proxies.get(request["traffic"], [])[:1]
+                )
+            }
         elif "close" in request:
             self._faults.pop(request["close"], None)
             self._close(request["close"])
@@ -44,11 +54,22 @@ class Paths:
         return {}
 
     def cut_faulty(self) -> None:
-        for ticket, (backend, port) in list(self._open.items()):
-            if fault := backend.fault(port):
+        faults = [(ticket, backend.fault(port)) for ticket, (backend, port) in self._open.items()]
+        faults += [
+            (ticket, each.fault()) for ticket, both in self._proxies.items() for each in both
+        ]
+        for ticket, fault in faults:
+            if fault:
                 self._faults[ticket] = fault
                 with contextlib.suppress(DrizzleError):
                     self._close(ticket)
+
+    def _proxy(self, request: Message, port: int) -> int:
+        backend, delay = self._backend(request["backend"]), msgspec.convert(request["delay"], Delay)
+        door = listen(LOOPBACK, 0, udp=request["udp"])
+        proxy = Proxy(self._gateway.reactor, backend, door, Target.local(port), delay)
+        self._proxies.setdefault(request["proxy"], []).append(proxy)
+        return int(door.getsockname()[1])
 
     def _backend(self, name: str) -> Backend:
         name = resolve(name)
@@ -59,6 +80,8 @@ class Paths:
 
     def _close(self, ticket: str) -> None:
         self._gateway.close(ticket)
+        for proxy in self._proxies.pop(ticket, ()):
+            proxy.close()
         if path := self._open.pop(ticket, None):
             path[0].remove(path[1])
 

@@ -31,12 +31,12 @@ class Gateway:
         self._listener = listener
         self._routes: dict[str, _Route] = {}
         self._unnamed: dict[socket.socket, bytes] = {}  # clients, and what each has said so far
-        self._reactor = Reactor()
-        self._reactor.call(partial(self._reactor.watch, listener, self._accept))
+        self.reactor = Reactor()
+        self.reactor.call(partial(self.reactor.watch, listener, self._accept))
 
     @property
     def alive(self) -> bool:
-        return self._reactor.alive
+        return self.reactor.alive
 
     def open(self, ticket: str, port: int, hold: Delay) -> None:
         """Let one client with this ticket reach the server on a loopback port."""
@@ -44,12 +44,12 @@ class Gateway:
 
     def close(self, ticket: str) -> None:
         """Cancel the ticket, and cut its connection."""
-        self._reactor.call(partial(self._close, ticket))
+        self.reactor.call(partial(self._close, ticket))
 
     def stop(self) -> None:
         for ticket in list(self._routes):
             self.close(ticket)
-        self._reactor.stop()
+        self.reactor.stop()
         self._listener.close()
 
     def _close(self, ticket: str) -> None:
@@ -61,8 +61,8 @@ class Gateway:
         with contextlib.suppress(OSError):
             client, _ = self._listener.accept()
             self._unnamed[client] = b""
-            self._reactor.watch(client, partial(self._read_ticket, client))
-            self._reactor.call_later(_LINE_TIMEOUT_S, partial(self._refuse, client))
+            self.reactor.watch(client, partial(self._read_ticket, client))
+            self.reactor.call_later(_LINE_TIMEOUT_S, partial(self._refuse, client))
 
     def _read_ticket(self, client: socket.socket) -> None:
         try:
@@ -81,11 +81,11 @@ class Gateway:
             return
         del self._unnamed[client]
         route.connection = Connection(
-            self._reactor, client, Target.local(route.port), route.hold, request
+            self.reactor, client, Target.local(route.port), route.hold, request
         )
 
     def _refuse(self, client: socket.socket) -> None:
         if self._unnamed.pop(client, None) is not None:
             with contextlib.suppress(OSError):
                 client.send(_REFUSAL)
-            self._reactor.discard(client)
+            self.reactor.discard(client)

@@ -32,6 +32,19 @@ class Network:
         )
         self._process.answer()
 
+    def proxy(
+        self, ticket: str, ports: list[int], udp: bool, delay: Delay, backend: str
+    ) -> list[int]:
+        """For programs that know nothing of tickets: a delayed loopback port for each of theirs."""
+        self._process.send(
+            {"proxy": ticket, "ports": ports, "udp": udp, "delay": delay, "backend": backend}
+        )
+        return list(self._process.answer()["doors"])
+
+    def had_traffic(self, ticket: str) -> bool:
+        """Whether the first of the ticket's proxies has carried an answer."""
+        return bool(self._try({"traffic": ticket}).get("traffic"))
+
     def close(self, ticket: str) -> None:
         self._try({"close": ticket})
 

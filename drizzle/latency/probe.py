@@ -15,12 +15,12 @@ _TIMEOUT_S = 15
 
 
 class EchoServer:
-    """Echoes one TCP connection."""
+    """Echoes one TCP connection, or any datagram."""
 
-    def __init__(self) -> None:
-        self._door = listen(LOOPBACK, 0)
+    def __init__(self, udp: bool = False) -> None:
+        self._door = listen(LOOPBACK, 0, udp=udp)
         self.port: int = self._door.getsockname()[1]
-        threading.Thread(target=self._serve, daemon=True).start()
+        threading.Thread(target=self._serve_udp if udp else self._serve, daemon=True).start()
 
     def __enter__(self) -> "EchoServer":
         return self
@@ -29,6 +29,11 @@ class EchoServer:
         with contextlib.suppress(OSError):
             self._door.shutdown(socket.SHUT_RDWR)
         self._door.close()
+
+    def _serve_udp(self) -> None:
+        with contextlib.suppress(OSError):
+            while True:
+                self._door.sendto(*self._door.recvfrom(2048))
 
     def _serve(self) -> None:
         with contextlib.suppress(OSError), for_games(self._door.accept()[0]) as sock:

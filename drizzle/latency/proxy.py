@@ -16,7 +16,12 @@ class _TcpRelay:
     def __init__(self, reactor: Reactor, door: socket.socket, target: Target, delay: Delay) -> None:
         self._reactor, self._door, self._target, self._delay = reactor, door, target, delay
         self._connections: list[Connection] = []
+        self._answered = False
         reactor.watch(door, self._accept)
+
+    @property
+    def answered(self) -> bool:
+        return self._answered or any(each.answered for each in self._connections)
 
     def close(self) -> None:
         self._reactor.discard(self._door)
@@ -24,6 +29,7 @@ class _TcpRelay:
             connection.close()
 
     def _accept(self) -> None:
+        self._answered = self.answered
         self._connections = [each for each in self._connections if not each.closed]
         with contextlib.suppress(OSError):
             client, _ = self._door.accept()
@@ -50,6 +56,11 @@ class Proxy:
                 self._start(partial(kind, reactor, hop, target, Delay()))
                 target = Target.local(self._port)
         self._start(partial(kind, reactor, door, target, hold))
+
+    @property
+    def answered(self) -> bool:
+        """Whether a client has come, and the target has answered it."""
+        return any(relay.answered for relay in self._relays)
 
     def fault(self) -> str | None:
         return self._backend.fault(self._port) if self._reactor.alive else "The relay has stopped."

@@ -128,6 +128,11 @@ class Connection:
             for sock in self._sockets:
                 self.reactor.discard(sock)
 
+    @property
+    def answered(self) -> bool:
+        """Whether the target has sent anything."""
+        return self._down.carried
+
     def close_if_done(self) -> None:
         if self._up.done and self._down.done:
             self.close()
@@ -146,7 +151,7 @@ class _Direction:
     def __init__(
         self, connection: Connection, source: socket.socket, sink: socket.socket, line: DelayLine
     ) -> None:
-        self.done = False
+        self.done = self.carried = False
         self._connection, self._reactor = connection, connection.reactor
         self._source, self._sink, self._line = source, sink, line
         self._due: deque[bytes] = deque()  # the writer's: chunks that the sink has yet to take
@@ -162,6 +167,7 @@ class _Direction:
             self._reactor.call_later(0.005, self.resume)
 
     def hold(self, data: bytes) -> None:
+        self.carried |= bool(data)
         self._bytes_in += len(data) + CHUNK_OVERHEAD
         self._reactor.scheduler.at(
             self._line.due(time.perf_counter()), partial(self._release, data)

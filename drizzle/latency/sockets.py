@@ -39,6 +39,7 @@ def listen(
 ) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
+        host.encode("idna")
         if not udp:
             return for_games(socket.create_server((host, port), family=family, backlog=256))
         with contextlib.ExitStack() as on_error:
@@ -46,7 +47,7 @@ def listen(
             sock.bind((host, port))
             on_error.pop_all()
             return sock
-    except (TypeError, UnicodeError):
+    except UnicodeError:
         raise DrizzleError(f"{host!r} is not a host's name or address.") from None
     except OSError as error:
         if error.errno in (errno.EADDRINUSE, _WSAEADDRINUSE):

@@ -29,6 +29,7 @@ class UdpRelay:
 
     def __init__(self, reactor: Reactor, door: socket.socket, target: Target, delay: Delay) -> None:
         self._reactor, self._door, self._target, self._delay = reactor, door, target, delay
+        self.answered = False
         self._clients: dict[Any, _Client] = {}
         self._bytes_in = self._bytes_out = 0  # each is written by one thread only
         reactor.watch(door, self._from_client)
@@ -47,6 +48,7 @@ class UdpRelay:
     def _from_target(self, sender: Any, client: _Client) -> None:
         with contextlib.suppress(OSError):  # such as the target's port being closed, for now
             data = client.upstream.recv(65536)
+            self.answered = True
             self._hold(client, client.down, data, partial(self._door.sendto, data, sender))
 
     def _admit(self, sender: Any) -> _Client | None:

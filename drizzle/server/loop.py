@@ -87,12 +87,11 @@ class Loop:
             if isinstance(message, protocol.Echo):
                 if (rtt_ms := self._link.round_trip_ms(message, arrived)) is None:
                     continue
+                match.measured(rtt_ms)
                 if match.tick < 0:
                     self._countdown_round_trips.append(rtt_ms)
-                else:
-                    match.telemetry.round_trips.append((match.tick, round(rtt_ms, 2)))
-                    if self._spec.delay and is_undelayed(rtt_ms, self._spec.delay):
-                        self._undelayed_ms = rtt_ms
+                elif self._spec.delay and is_undelayed(rtt_ms, self._spec.delay):
+                    self._undelayed_ms = rtt_ms
             elif isinstance(message, protocol.Leave):
                 self._left = message.reason
             else:

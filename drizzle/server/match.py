@@ -6,9 +6,9 @@ The real-time loop and virtual time both drive this class, so they play the same
 import math
 from typing import Literal
 
+import msgspec
+
 from drizzle import games, protocol, streaming
-from drizzle.compensation.technique import Technique
-from drizzle.compensation.time_warp import TimeWarp
 from drizzle.compensation.timeline import Rollback, Timeline
 from drizzle.engine.cells import COLUMNS, PALETTE, ROWS
 from drizzle.engine.game import Game
@@ -30,12 +30,12 @@ _UNREPORTED_LIMIT = 60  # frames beyond the round trip, after which frames are s
 class Match:
     def __init__(self, spec: MatchSpec, game: Game | None = None) -> None:
         self.spec = spec
-        self.game = game or games.load(spec.game, spec.options)
+        self.game = game or games.load(spec.game, spec.options, spec.source)
         self.tick = self._reported = -spec.countdown_ticks - 1  # of the last frame made
         self.telemetry = Telemetry()
         self.timeline = Timeline(
             Simulation(self.game, spec.seed, spec.limit_ticks),
-            TimeWarp() if spec.time_warp else Technique(),
+            spec.compensation.technique(),
             self._on_confirm,
         )
         self._encoder = streaming.find(spec.streaming).encoder()
@@ -79,6 +79,11 @@ class Match:
             self._reported = message.tick
             self.timeline.report(message.tick)
 
+    def measured(self, round_trip_ms: float) -> None:
+        self.timeline.technique.observe(round_trip_ms)
+        if self.tick >= 0:
+            self.telemetry.round_trips.append((self.tick, round(round_trip_ms, 2)))
+
     def advance(self) -> list[protocol.FromServer]:
         """Run one tick, and return what to send."""
         self.tick += 1
@@ -112,7 +117,10 @@ class Match:
     def result(self) -> Result:
         """The result of a decided match."""
         assert self._final is not None
-        return self._result("completed", str(self._final.end_reason), self._final)
+        result = self._result("completed", str(self._final.end_reason), self._final)
+        return msgspec.structs.replace(
+            result, metrics=self.timeline.simulation.measure(self._final)
+        )
 
     def cut_short(
         self, status: Literal["interrupted", "failed"], reason: str, detail: str = ""
@@ -178,5 +186,6 @@ class Match:
             started=started,
             score=state.score if started else None,
             ticks=state.tick if started else None,
+            duration_s=round(state.tick / FRAME_RATE, 3) if started else None,
             measurements=self.telemetry.summary(presses, self.timeline.clamped),
         )

@@ -55,7 +55,7 @@ class Recording(msgspec.Struct, frozen=True, kw_only=True):
 def replay(recording: Recording) -> Iterator[Scene]:
     """Every frame as it was streamed, from tick 0. Raises if a state or the score differs."""
     spec = recording.match
-    game = games.load(spec.game, spec.options)
+    game = games.load(spec.game, spec.options, spec.source)
     if game.rules_version != recording.rules_version:
         raise RecordingError(
             f"The recording has version {recording.rules_version} of the game's rules, "
@@ -71,7 +71,11 @@ def replay(recording: Recording) -> Iterator[Scene]:
                 f"The replay scores {state.score}, not the stored {recording.score}."
             )
 
-    timeline = Timeline(Simulation(game, spec.seed, spec.limit_ticks), TimeWarp(), verify)
+    timeline = Timeline(
+        Simulation(game, spec.seed, spec.limit_ticks),
+        TimeWarp(spec.compensation.technique()),
+        verify,
+    )
     waiting = deque(recording.inputs)
     yield timeline.simulation.scene()
     for tick in range(recording.last_tick):

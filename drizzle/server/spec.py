@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from drizzle.compensation.settings import Compensation
 from drizzle.engine.world import FRAME_RATE
 from drizzle.games import DEFAULT_GAME
 from drizzle.latency.backends import delays_packets
@@ -22,7 +23,8 @@ class MatchSpec(msgspec.Struct, frozen=True, kw_only=True):
     game: str = DEFAULT_GAME
     options: dict[str, Any] = {}
     seed: int = 0
-    time_warp: bool = False
+    source: str | None = None  # of a game that is a file
+    compensation: Compensation = Compensation()
     streaming: str = DEFAULT_MODE
     sound: bool = True
     limit_ticks: int | None = None
@@ -72,7 +74,9 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     reason: str  # the game's end reason, or why it did not end
     detail: str = ""
     started: bool  # whether it reached tick 0
-    score: int | None = None
+    score: int | float | None = None
+    duration_s: float | None = None
+    metrics: dict[str, int | float | str | None] = {}
     ticks: int | None = None
     measurements: Measurements = Measurements()
 

@@ -15,6 +15,7 @@ class Measurements(msgspec.Struct, frozen=True):
     rtt_p50_ms: float | None = None
     rtt_p95_ms: float | None = None
     rtt_max_ms: float | None = None
+    rtt_method: str | None = None
     tick_late_p95_ms: float | None = None
     tick_late_max_ms: float | None = None
     frame_rate_fps: float | None = None
@@ -59,6 +60,7 @@ class Telemetry:
             rtt_p50_ms=percentile(round_trips, 50),
             rtt_p95_ms=percentile(round_trips, 95),
             rtt_max_ms=percentile(round_trips, 100),
+            rtt_method="echo",
             tick_late_p95_ms=percentile(self.tick_lateness_ms, 95),
             tick_late_max_ms=percentile(self.tick_lateness_ms, 100),
             frame_rate_fps=_rate([(time, n) for n, time in enumerate(self.report_times)]),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from drizzle import games, protocol, streaming
+from drizzle import protocol, streaming
 from drizzle.clients.player import Player
 from drizzle.display.raster import as_grid
 from drizzle.engine.world import FRAME_RATE
@@ -33,10 +33,8 @@ def play_virtually(match: Match, player: Player, delay: Delay) -> None:
             if isinstance(message, protocol.Frame):
                 # The player answers frames in order, so it can answer each one ahead of time.
                 arrival = up.due(down.due(now) + _CLIENT_TIME_S)
-                if message.tick >= 0 and message.tick % 3 == 0:
-                    match.telemetry.round_trips.append(
-                        (message.tick, round((arrival - now) * 1000, 2))
-                    )
+                if message.tick % 3 == 0:
+                    match.measured((arrival - now) * 1000)
                 replies.append((arrival, protocol.Shown(message.tick)))
                 for event in player.see(as_grid(decoder.decode(message.payload))):
                     replies.append((arrival, protocol.Input(message.tick, event)))
@@ -54,12 +52,13 @@ def run_job(job: Job) -> Result:
     spec = msgspec.structs.replace(job.spec.match, streaming="graphics", countdown_ticks=0)
     try:
         match = Match(spec)
-        bot = games.find(spec.game).bot(job.bot_seed, job.skill)
+        bot = (match.game.bot or Player)(job.bot_seed, job.skill)
         play_virtually(match, bot, job.spec.delay or Delay())
+        result = match.result()
     except Exception:
         return Result(
             status="failed", reason="server_error", detail=traceback.format_exc(), started=False
         )
     if job.spec.folder:
         Path(job.spec.folder).mkdir(parents=True, exist_ok=True)
-    return store(job.spec, match, match.result())
+    return store(job.spec, match, result)

@@ -8,6 +8,7 @@ from study_app.analysis.dataset import Dataset, Observation, Outcome, in_order
 from study_app.database import Database
 from study_app.design.study import Study
 from study_app.design.studyfile import load_study
+from study_app.results.columns import own_name
 from study_app.results.tables import Tables
 
 Row = dict[str, Any]
@@ -20,6 +21,7 @@ class StudyData:
     participants: list[Row]  # everyone
     left_out: dict[str, str]  # by code, why
     sessions: list[Row]  # of the others
+    measures: list[str]  # the columns of the figures that the game gives
 
     @property
     def played(self) -> list[Row]:
@@ -28,14 +30,12 @@ class StudyData:
     def dataset(self, sessions: list[Row] | None = None) -> Dataset:
         declared = self.study.settings.design.factors
         factors = {
-            name: levels if isinstance(levels[0], str) else in_order(set(levels))
+            own_name(name): levels if isinstance(levels[0], str) else in_order(set(levels))
             for name, levels in declared.items()
             if len(levels) > 1
         }
         measures = [
-            name
-            for name in self.study.measures
-            if any(row[name] is not None for row in self.sessions)
+            name for name in self.measures if any(row[name] is not None for row in self.sessions)
         ]
         outcomes = [Outcome(name) for name in measures] + [
             Outcome(each.name, each.points if each.type == "scale" else None)
@@ -82,7 +82,8 @@ def read_study(database: Database, kind: str) -> StudyData:
         if studies[row["study_version"]].treatment != study.treatment:
             left_out[row["participant"]] = "took a version with other conditions or another game"
     kept = [row for row in sessions if row["participant"] not in left_out]
-    return StudyData(kind, study, participants, left_out, kept)
+    metrics = [column.name for column in tables.metrics if column.type == "number"]
+    return StudyData(kind, study, participants, left_out, kept, ["score", *metrics])
 
 
 def _why_left_out(row: Row) -> str | None:

@@ -109,6 +109,8 @@ def simulate(participants: int, seed: int) -> None:
     folder = study_folder().create()
     write_missing_files(folder)
     study = load_study(folder)
+    if study.settings.external:
+        raise StudyError("Bots cannot play an external game. Try the study with a pilot run.")
     total = participants * (study.session_count + bool(study.settings.game.practice_seconds))
     with (
         until_interrupted(),

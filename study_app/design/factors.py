@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal, NamedTuple
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
+from drizzle.compensation.settings import DESCRIPTIONS, Compensation
 from drizzle.latency.delay import MAX_RTT_MS
 from drizzle.streaming import DEFAULT_MODE, MODES
 
@@ -24,7 +25,10 @@ FACTORS = {
     "jitter_ms": Factor(
         Annotated[int, Meta(ge=0, le=1000)], 0, "The most by which the added round trip varies."
     ),
-    "time_warp": Factor(bool, False, "Whether the server rolled back for late input."),
+    **{
+        field.name: Factor(field.type, field.default, DESCRIPTIONS[field.name])
+        for field in structs.fields(Compensation)
+    },
     "streaming": Factor(Literal[tuple(MODES)], DEFAULT_MODE, "How frames were sent to the client."),
 }
 

@@ -34,6 +34,14 @@ class Network(Struct, kw_only=True):
     tolerance_ms: Annotated[float, Meta(ge=1, le=2000)] = 50.0
 
 
+class External(Struct, kw_only=True):
+    server: list[str]
+    client: list[str]
+    port: Annotated[int, Meta(ge=0, le=65535)] = 0
+    protocol: Literal["tcp", "udp"] = "tcp"
+    start_seconds: Annotated[float, Meta(ge=0.1, le=600)] = 30.0
+
+
 class Settings(Struct, kw_only=True):
     title: Annotated[str, Meta(min_length=1)] = "Cloud Saucer Shoot"
     on_withdrawal: Literal["keep", "erase"] = "keep"
@@ -41,3 +49,4 @@ class Settings(Struct, kw_only=True):
     game: Game = field(default_factory=Game)
     network: Network = field(default_factory=Network)
     questions: Questions = field(default_factory=Questions)
+    external: External | None = None

@@ -7,16 +7,20 @@ from typing import Literal
 
 import msgspec
 
+from drizzle.compensation.settings import Compensation
 from drizzle.engine.rng import digest
 from drizzle.engine.world import FRAME_RATE
+from drizzle.external.spec import ExternalSpec
 from drizzle.latency.delay import Delay
 from drizzle.server.spec import MatchSpec, ServerSpec, pacing
-from study_app.design.factors import FACTORS, Condition
+from study_app.design.factors import FACTORS, Condition, show_level
 from study_app.design.orders import williams
 from study_app.design.questions import Question, Stage
 from study_app.design.settings import Settings
+from study_app.folder import StudyFolder
 
 PRACTICE = 0  # the practice's position
+_NOT_IN_PRACTICE = ("latency_ms", "jitter_ms", "time_warp", "time_delay_ms")
 
 
 def fingerprint(content: object) -> str:
@@ -33,6 +37,8 @@ class Study(msgspec.Struct, kw_only=True):
     settings: Settings
     texts: dict[str, str]  # Markdown
     questions: dict[Stage, list[Question]]
+    metrics: dict[str, str] = {}  # the game's, with their descriptions
+    game_source: str | None = None  # if the game is a file
 
     @property
     def version(self) -> str:
@@ -57,9 +63,12 @@ class Study(msgspec.Struct, kw_only=True):
         return game.name, game.session_seconds, played
 
     @property
-    def measures(self) -> list[str]:
-        """The columns of what the game measures."""
-        return ["score"]
+    def plays_in_browser(self) -> bool:
+        return self.settings.game.client == "browser" and not self.settings.external
+
+    def game_name(self, folder: StudyFolder) -> str:
+        name = self.settings.game.name
+        return str(folder.path / name) if self.game_source else name
 
     @property
     def conditions(self) -> list[Condition]:
@@ -87,7 +96,14 @@ class Study(msgspec.Struct, kw_only=True):
         """A condition with a level for every factor that there is."""
         game = self.settings.game
         defaults = {name: factor.default for name, factor in FACTORS.items()}
-        return defaults | {"streaming": game.streaming} | game.options | condition
+        # A factor with one level is a setting, and holds in the practice too. Latency never does.
+        fixed = {
+            name: levels[0]
+            for name, levels in self.settings.design.factors.items()
+            if (len(levels) == 1 or name not in defaults | game.options)
+            and name not in _NOT_IN_PRACTICE
+        }
+        return defaults | {"streaming": game.streaming} | game.options | fixed | condition
 
     @property
     def streaming_modes(self) -> set[str]:
@@ -97,21 +113,39 @@ class Study(msgspec.Struct, kw_only=True):
     @property
     def needs_webcodecs(self) -> bool:
         """In any session: asking only before some would give their condition away."""
-        return self.settings.game.client == "browser" and "video" in self.streaming_modes
+        return self.plays_in_browser and "video" in self.streaming_modes
 
-    def server_spec(self, condition: Condition, position: int, seed: int) -> ServerSpec:
+    def spec(
+        self, folder: StudyFolder, condition: Condition, position: int, seed: int
+    ) -> ServerSpec | ExternalSpec:
         game, levels = self.settings.game, self.resolve(condition)
         delay = self._delay(condition, seed)
         delays = (self._delay(each, seed) for each in self.conditions)
         longest = max(each.rtt_ms + each.jitter_ms for each in delays)
         timing = pacing(delay, longest, self.settings.network.backend)
         seconds = game.practice_seconds if position == PRACTICE else game.session_seconds
+        if external := self.settings.external:
+            return ExternalSpec(
+                server=external.server,
+                client=external.client,
+                port=external.port,
+                udp=external.protocol == "udp",
+                values={name: show_level(level) for name, level in levels.items()},
+                seed=seed,
+                seconds=seconds,
+                start_seconds=external.start_seconds,
+                delay=delay,
+                tolerance_ms=self.settings.network.tolerance_ms,
+                lead_in_s=timing.shortest_countdown_ticks / FRAME_RATE,
+                working_folder=str(folder.path),
+            )
         countdown_ticks = round(game.countdown_seconds * FRAME_RATE)
         return ServerSpec(
             match=MatchSpec(
-                game=game.name,
+                game=self.game_name(folder),
+                source=self.game_source,
                 seed=seed,
-                time_warp=bool(levels["time_warp"]),
+                compensation=msgspec.convert(levels, Compensation),
                 streaming=str(levels["streaming"]),
                 options={name: levels[name] for name in game.options},
                 sound=game.sound,

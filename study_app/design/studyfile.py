@@ -7,13 +7,17 @@ from typing import Any
 
 import msgspec
 
+from drizzle import Game as Rules
 from drizzle import games, streaming
+from drizzle.compensation.settings import Compensation
 from drizzle.durable import write_durably
+from drizzle.errors import DrizzleError
 from drizzle.latency.backends import BACKENDS
 from drizzle.textfiles import read_text
+from study_app.design.external import check_external, own_factor_types
 from study_app.design.factors import FACTORS, Level
 from study_app.design.questions import resolve_questions
-from study_app.design.settings import Game, Settings
+from study_app.design.settings import Design, Game, Settings
 from study_app.design.study import Study
 from study_app.design.toml import read_toml
 from study_app.design.values import one_of, read_struct, read_table, read_value, show, wrong
@@ -36,18 +40,37 @@ def load_study(folder: StudyFolder) -> Study:
     path = _existing(folder.require().study_file)
     raw = read_toml(path)
     try:
-        settings = _read_settings(raw)
+        settings, game, source = _read_settings(raw, folder)
         questions = resolve_questions(settings.questions)
-    except StudyError as error:
+    except DrizzleError as error:
         raise StudyError(f"{path}: {error}") from None
-    game = games.load(settings.game.name, settings.game.options)
     asked = [
         _EXPLANATIONS[each.name] for each in questions["session"] if each.name in _EXPLANATIONS
     ]
     rating = ["After each session you will rate it.", *asked] if questions["session"] else []
     defaults = {"instructions": f"{game.instructions}\n{' '.join(rating)}".strip()}
     texts = {name: _read_markdown(folder.path / f"{name}.md", defaults.get(name)) for name in TEXTS}
-    return Study(settings=settings, texts=texts, questions=questions)
+    study = Study(
+        settings=settings,
+        texts=texts,
+        questions=questions,
+        metrics=dict(game.metrics),
+        game_source=source,
+    )
+    if not settings.external:
+        _check_warp(study, path)
+    return study
+
+
+def _check_warp(study: Study, path: Path) -> None:
+    chosen = [msgspec.convert(study.resolve(each), Compensation) for each in study.conditions]
+    if any(each.modifies_warp for each in chosen) and not any(each.time_warp for each in chosen):
+        raise StudyError(
+            f"{path}: warp_limit_ms and warp_adaptive change time warp, which is never on. "
+            "Add time_warp = [true] to design.factors."
+        )
+    if any(each.warp_min_ms > each.warp_max_ms for each in chosen):
+        raise StudyError(f"{path}: warp_min_ms is above warp_max_ms.")
 
 
 def write_missing_files(folder: StudyFolder, preset: str | None = None) -> list[Path]:
@@ -81,23 +104,52 @@ def _read_markdown(path: Path, default: str | None) -> str:
     return text
 
 
-def _read_settings(raw: dict[str, Any]) -> Settings:
+def _read_settings(raw: dict[str, Any], folder: StudyFolder) -> tuple[Settings, Rules, str | None]:
+    """With the game, and its source if it is a file."""
     top = read_table("", raw, Settings.__struct_fields__)
-    game = _read_game(top.pop("game", {}))
+    raw_game = top.pop("game", {})
     settings = read_struct("", top, Settings)
-    settings.game, network = game, settings.network
+    named = {k.lower(): v for k, v in raw_game.items()} if isinstance(raw_game, dict) else {}
+    name = read_value(
+        "game.name", named.get("name", "external" if settings.external else games.DEFAULT_GAME), str
+    )
+    source = (
+        read_text(folder.path / name) if games.is_file(name) and not settings.external else None
+    )
+    try:
+        rules = (
+            Rules
+            if settings.external
+            else games.find(str(folder.path / name) if source is not None else name, source)
+        )
+    except DrizzleError as error:
+        raise StudyError(f"game.name: {error}") from None
+    settings.game = game = _read_game(raw_game, rules)
+    game.name = name.lower() if name.lower() in games.GAMES else name
     game.streaming = _choose("game.streaming", game.streaming, streaming.MODES)
-    network.backend = _choose("network.backend", network.backend, BACKENDS)
-    settings.design.factors = _read_factors(settings.design.factors, game)
-    return settings
+    settings.network.backend = _choose("network.backend", settings.network.backend, BACKENDS)
+
+    design = settings.design
+    types: dict[str, Any] = {name: factor.type for name, factor in FACTORS.items()}
+    types |= {option.name: option.type for option in msgspec.structs.fields(rules.options)}
+    if settings.external and design.factors == Design().factors:
+        del design.factors["time_warp"]
+    design.factors = _read_factors(
+        design.factors, own_factor_types(design.factors) if settings.external else types
+    )
+    if settings.external:
+        check_external(settings.external, design.factors)
+    return settings, rules(**game.options), source
 
 
-def _read_game(raw: Any) -> Game:
+def _read_game(raw: Any, rules: type[Rules]) -> Game:
     """The chosen game's own options may stand in [game], or in [game.options]."""
-    named = {key.lower(): value for key, value in raw.items()} if isinstance(raw, dict) else {}
-    name = read_value("game.name", named.get("name", games.DEFAULT_GAME), str)
-    name = _choose("game.name", name, games.GAMES)
-    kind = type(games.find(name).game.options)
+    kind = type(rules.options)
+    for option, default in msgspec.structs.asdict(rules.options).items():
+        if option in (*FACTORS, *Game.__struct_fields__) or not option.islower():
+            raise StudyError(f"The game's option {option} needs another name, in lower case.")
+        if not isinstance(default, Level):
+            raise StudyError(f"The game's option {option} must be a number, text, true or false.")
     table = read_table("game", raw, (*Game.__struct_fields__, *kind.__struct_fields__))
     game = read_struct(
         "game", {k: v for k, v in table.items() if k in Game.__struct_fields__}, Game
@@ -107,7 +159,7 @@ def _read_game(raw: Any) -> Game:
         if option in options:
             raise StudyError(f"game.{option} is given twice.")
         options[option] = table[option]
-    game.name, game.options = name, msgspec.structs.asdict(read_struct("game", options, kind))
+    game.options = msgspec.structs.asdict(read_struct("game", options, kind))
     return game
 
 
@@ -117,10 +169,7 @@ def _choose(key: str, value: str, choices: Collection[str]) -> str:
     return value.lower()
 
 
-def _read_factors(raw: dict[str, Any], game: Game) -> dict[str, list[Level]]:
-    options = msgspec.structs.fields(games.find(game.name).game.options)
-    types = {name: factor.type for name, factor in FACTORS.items()}
-    types |= {option.name: option.type for option in options}
+def _read_factors(raw: dict[str, Any], types: dict[str, Any]) -> dict[str, list[Level]]:
     factors = {}
     for name, typed in read_table("design.factors", raw, types).items():
         key = f"design.factors.{name}"

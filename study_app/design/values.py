@@ -79,6 +79,8 @@ def read_value(key: str, raw: object, kind: Any) -> Any:
     if isinstance(info, inspect.StrType):
         value = str(raw) if type(raw) in (int, float) else raw
         value = value.strip() if isinstance(value, str) else value
+    elif isinstance(info, inspect.UnionType):  # Any level: it stays as it was typed.
+        value = raw
     elif isinstance(raw, str):
         value = raw.strip().lower()
         if isinstance(info, inspect.BoolType):
@@ -107,4 +109,4 @@ def _allowed(info: inspect.Type) -> str:
         return "true or false"
     if isinstance(info, inspect.StrType):
         return "some text in quotes"
-    return "a table"
+    return "a number, text, true or false" if isinstance(info, inspect.UnionType) else "a table"

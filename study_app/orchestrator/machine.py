@@ -1,6 +1,7 @@
 """Finds out, before any participant does, whether this machine can run a study."""
 
 import contextlib
+import shutil
 
 from drizzle import streaming
 from drizzle.latency.backends import open_backend
@@ -8,6 +9,7 @@ from drizzle.latency.delay import Delay
 from drizzle.latency.sockets import LOOPBACK, listen
 from drizzle.processes import Child
 from study_app.design.study import Study
+from study_app.errors import StudyError
 from study_app.folder import StudyFolder
 from study_app.orchestrator.keeper import is_running
 
@@ -19,7 +21,17 @@ def check_machine(study: Study, folder: StudyFolder) -> None:
         backend = open_backend(study.settings.network.backend)
         with contextlib.closing(backend), listen(LOOPBACK, 0) as unused:
             backend.apply(unused.getsockname()[1], Delay(100))
-    if study.settings.game.client == "pygame":
+    if external := study.settings.external:
+        for role, (program, *_) in (("server", external.server), ("client", external.client)):
+            if (
+                "{" not in program
+                and not shutil.which(program)
+                and not shutil.which(folder.path / program)
+            ):
+                raise StudyError(
+                    f"external.{role}: there is no program {program!r} on PATH or in the study folder."
+                )
+    elif study.settings.game.client == "pygame":
         window = Child("drizzle.clients.window", {})
         try:
             window.answer()

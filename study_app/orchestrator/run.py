@@ -7,11 +7,12 @@ from typing import Literal
 import msgspec
 
 from drizzle.errors import DrizzleError
+from drizzle.external.programs import stop_all
 from drizzle.latency.backends import resolve
 from drizzle.latency.delay import Delay
 from drizzle.latency.network import Network
-from drizzle.processes import Child
-from drizzle.server.spec import RESULT_FILE, STARTED_FILE, read_result
+from drizzle.processes import Child, Message
+from drizzle.server.spec import RESULT_FILE, STARTED_FILE, ServerSpec, read_result
 from study_app.database import Database
 from study_app.workflow import attempts
 from study_app.workflow.attempts import Launch
@@ -34,14 +35,19 @@ class Run:
         for stale in (RESULT_FILE, STARTED_FILE):
             (launch.folder / stale).unlink(missing_ok=True)
         self._log = launch.folder / "log.txt"
-        self._server = Child("drizzle.server", launch.spec, self._log)
+        self._external = launch.study.settings.external
+        self._server = Child(
+            "drizzle.external" if self._external else "drizzle.server", launch.spec, self._log
+        )
 
     def poll(self) -> bool:
         """Move the attempt along, without waiting. False once nothing of it is left."""
         alive = self._server.alive
         while message := self._server.poll():
-            if "port" in message:
-                self._open_path(message["port"])
+            if "port" in message or "delay_ports" in message:
+                self._open_path(message)
+            elif "traffic" in message:
+                self._server.send({"traffic": self._network.had_traffic(self._launch.ticket)})
             elif "connected" in message:
                 self._connected = True
                 attempts.move(self._database, self._launch.id, "ready", "playing")
@@ -74,13 +80,15 @@ class Run:
         self._server.stop(0.5)
         if self._window:
             self._window.stop(0.5)
+        if self._external:
+            stop_all(self._launch.ticket, 0)
         self._record()
         self._network.close(self._launch.ticket)
         if attempts.withdrawn(self._database, [self.attempt_id]):
             shutil.rmtree(self._launch.folder, ignore_errors=True)
             remove_erased_files(self._database)
 
-    def _open_path(self, port: int) -> None:
+    def _open_path(self, request: Message) -> None:
         launch = self._launch
         self.starting = False
         game = launch.study.settings.game
@@ -88,12 +96,21 @@ class Run:
         self._deadline = time.monotonic() + 2 * longest_s + _OVERTIME_S
         try:
             backend = resolve(launch.study.settings.network.backend)
-            self._network.open(launch.ticket, port, launch.spec.delay or Delay(), backend)
+            delay = launch.spec.delay or Delay()
+            if self._external:
+                self._deadline += self._external.start_seconds
+                udp = self._external.protocol == "udp"
+                doors = self._network.proxy(
+                    launch.ticket, request["delay_ports"], udp, delay, backend
+                )
+                self._server.send({"doors": doors})
+            else:
+                self._network.open(launch.ticket, request["port"], delay, backend)
         except DrizzleError as error:
             self.abort("failed", "latency_error", str(error))
             return
         attempts.move(self._database, launch.id, "starting", "ready", backend=backend)
-        if game.client == "pygame":
+        if game.client == "pygame" and isinstance(launch.spec, ServerSpec):
             url = self._network.local_url(launch.ticket)
             self._window = Child(
                 "drizzle.clients.window", {"url": url, "modes": launch.spec.modes}, self._log

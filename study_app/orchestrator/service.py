@@ -7,6 +7,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from drizzle.errors import DrizzleError
+from drizzle.external.programs import stop_all
 from drizzle.latency.network import Network
 from drizzle.server.spec import Result, read_result
 from study_app.database import Database
@@ -58,6 +59,8 @@ class Orchestrator:
     def _recover(self) -> None:
         remove_erased_files(self._database)
         for launch in attempts.with_status(self._database, *set(LIVE) - {"virtual"}):
+            if launch.study.settings.external:
+                stop_all(launch.ticket, 0)
             if launch.status != "requested" or now() - launch.requested_at > _STALE:
                 attempts.record(self._database, launch.id, read_result(launch.folder))
 

@@ -38,7 +38,7 @@ def state() -> ResponseReturnValue:
         if participant is None or session is None or (attempt := session.live) is None:
             return {"state": "over"}
         origin = _game_origin()
-        if attempt.status == "ready" and participant.study.settings.game.client == "browser":
+        if attempt.status == "ready" and participant.study.plays_in_browser:
             return {"state": "ready", "url": f"{origin}/play/{attempt.ticket}"}
         return {"state": "playing" if attempt.status in ("ready", "playing") else "waiting"}
 

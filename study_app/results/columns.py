@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, cast
 import msgspec
 
 from study_app.design.factors import FACTORS, Level
-from study_app.design.questions import Question, Stage
+from study_app.design.questions import STANDARD_NAMES, Question, Stage
 from study_app.design.study import Study
 from study_app.models import Attempt, Participant, Session
 from study_app.workflow.flags import MEANINGS, session_flags
@@ -128,7 +128,7 @@ CODEBOOK = [
     for index, name in enumerate(("table", "column", "type", "description"))
 ]
 
-SCORE = _of("attempt", "score", "integer", "The game's final score.")
+SCORE = _of("attempt", "score", "number", "The game's final score.")
 EXPOSURE = [
     _of("attempt", "duration_s", "number", "Game time played: ticks / 30, without the countdown."),
     _of("attempt", "end_reason", "string", "Why it ended, such as destroyed or time_limit."),
@@ -167,6 +167,9 @@ ABOUT_ATTEMPT = [
     _measured("rtt_p50_ms", "number", "Median round trip of an echo on the game's connection."),
     _measured("rtt_p95_ms", "number", "Its 95th percentile."),
     _measured("rtt_max_ms", "number", "Its maximum."),
+    _measured(
+        "rtt_method", "string", "echo: on the game's connection. probe: beside an external game's."
+    ),
     _of("attempt", "backend", "string", "What added the latency."),
     _measured("tick_late_p95_ms", "number", "How late the server began a tick: 95th percentile."),
     _measured("tick_late_max_ms", "number", "The latest that it began one."),
@@ -199,6 +202,48 @@ _LEVEL_TYPES: dict[type, ColumnType] = {
 }
 
 
+_TAKEN = {
+    column.name
+    for column in (
+        PARTICIPANT,
+        POSITION,
+        KIND,
+        SCORE,
+        *EXPOSURE,
+        *LAUNCH,
+        *ABOUT_SESSION,
+        *ABOUT_ATTEMPT,
+        *ABOUT_PARTICIPANT,
+    )
+}.union(STANDARD_NAMES)
+
+
+def own_name(name: str) -> str:
+    """The column of a game's option or metric, which must not take one of ours."""
+    return f"game_{name}" if name in _TAKEN or name.startswith("q_") else name
+
+
+def metric_columns(studies: Sequence[Study], stored: Iterable[dict[str, Any]]) -> list[Column]:
+    """Those declared, and those that external games turned out to write."""
+    described = {name: text for study in studies for name, text in study.metrics.items()}
+    is_text = dict.fromkeys(described, False)
+    for metrics in stored:
+        for name, value in metrics.items():
+            is_text[name] = is_text.get(name, False) or isinstance(value, str)
+    factors = {column.name for column in factor_columns(studies)}
+
+    def column(name: str) -> Column:
+        def value(source: Source) -> Cell:
+            found = source.attempt.metrics.get(name) if source.attempt else None
+            return str(found) if is_text[name] and found is not None else found
+
+        title = own_name(name) + "_measured" * (own_name(name) in factors)
+        kind: ColumnType = "string" if is_text[name] else "number"
+        return Column(title, kind, described.get(name, "From the game's results file."), value)
+
+    return [column(name) for name in is_text]
+
+
 def _level_type(levels: Iterable[Level]) -> ColumnType:
     types = {_LEVEL_TYPES[type(level)] for level in levels}
     return (
@@ -213,8 +258,8 @@ def factor_columns(studies: Sequence[Study]) -> list[Column]:
         levels = [level for s in studies for level in s.settings.design.factors.get(name, ())]
         known = FACTORS.get(name)
         return Column(
-            name,
-            _level_type([known.default] if known else levels),
+            own_name(name),
+            _level_type(levels or [FACTORS[name].default]),
             known.description if known else "An option of the game, as a factor.",
             lambda s: s.participant.study.resolve(s.session.condition).get(name),
         )

@@ -4,6 +4,8 @@ import base64
 import contextlib
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from drizzle import streaming
 from drizzle.engine.cells import COLUMNS, PALETTE, ROWS
 from drizzle.errors import DrizzleError, RecordingError
@@ -17,11 +19,15 @@ def read_recording(folder: StudyFolder, attempt: Attempt) -> Recording:
     session = attempt.session
     path = folder.attempt(session.participant.code, session.position, attempt.number)
     try:
-        return Recording.from_bytes((path / RECORDING_FILE).read_bytes())
+        recording = Recording.from_bytes((path / RECORDING_FILE).read_bytes())
     except FileNotFoundError:
         raise RecordingError(
-            "This attempt has no recording: it never began, or its server was killed."
+            "This attempt has no recording: it never began, its server was killed, or the game is external."
         ) from None
+    # The code to run is the participant's pinned copy, in the folder as it is named today.
+    study = session.participant.study
+    match = replace(recording.match, game=study.game_name(folder), source=study.game_source)
+    return replace(recording, match=match)
 
 
 def replay_document(folder: StudyFolder, attempt: Attempt) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from study_app.database import Transaction
 from study_app.design.questions import STANDARD
 from study_app.design.settings import Settings
 from study_app.design.study import PRACTICE, Study
-from study_app.models import Participant, Session, Version
+from study_app.models import Attempt, Participant, Session, Version
 from study_app.results import columns
 from study_app.results.columns import Cell, Column, Source
 
@@ -38,6 +38,13 @@ class Tables:
         self.versions = tx.scalars(query).all()
         standard = Study(settings=Settings(), texts={}, questions=STANDARD)
         self.studies = [version.study for version in self.versions] or [standard]
+        stored = (
+            sa.select(Attempt.metrics)
+            .join(Session)
+            .join(Participant)
+            .where(Participant.kind == kind)
+        )
+        self.metrics = columns.metric_columns(self.studies, tx.scalars(stored.order_by(Attempt.id)))
 
     def sessions(self) -> Table:
         """One row a session, played or not, without the practice."""
@@ -46,6 +53,7 @@ class Tables:
             columns.POSITION,
             *columns.factor_columns(self.studies),
             columns.SCORE,
+            *self.metrics,
             *columns.question_columns(self.studies, "session"),
             *columns.EXPOSURE,
             *columns.ABOUT_SESSION,
@@ -68,6 +76,7 @@ class Tables:
             *columns.LAUNCH,
             *columns.factor_columns(self.studies),
             columns.SCORE,
+            *self.metrics,
             *columns.EXPOSURE,
             *columns.ABOUT_ATTEMPT,
         ]

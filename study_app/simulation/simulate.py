@@ -5,6 +5,7 @@ from collections.abc import Generator
 
 from drizzle.engine.rng import digest
 from drizzle.server.launcher import Launcher
+from drizzle.server.spec import ServerSpec
 from drizzle.server.virtual import Job
 from study_app.database import Database
 from study_app.design.study import Study
@@ -48,6 +49,7 @@ class _Bot:
                 )
                 progress.answer(self._database, self.id, step.name, step.position, values)
             elif launch := attempts.request(self._database, self.id, step.position, virtual=True):
+                assert isinstance(launch.spec, ServerSpec)
                 return launch, Job(
                     launch.spec, digest(self._key, launch.spec.match.seed), self._rater.skill
                 )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 import sqlalchemy as sa
 
-from drizzle.engine.world import FRAME_RATE
+from drizzle.external.spec import ExternalSpec
 from drizzle.latency.backends import BACKENDS
 from drizzle.latency.delay import Delay
 from drizzle.server.spec import Result, ServerSpec
@@ -31,7 +31,7 @@ class Launch(NamedTuple):
     ticket: str
     folder: Path
     study: Study
-    spec: ServerSpec
+    spec: ServerSpec | ExternalSpec
 
 
 def request(
@@ -107,7 +107,7 @@ def record(database: Database, attempt_id: int, result: Result) -> None:
         attempt.status, attempt.started = result.status, result.started
         attempt.end_reason, attempt.detail = result.reason, result.detail or None
         attempt.score, attempt.ticks = result.score, result.ticks
-        attempt.duration_s = None if result.ticks is None else round(result.ticks / FRAME_RATE, 3)
+        attempt.duration_s, attempt.metrics = result.duration_s, result.metrics
         attempt.measurements = msgspec.to_builtins(result.measurements)
         retries = sum(each.started for each in session.attempts[session.redone_after : -1])
         attempt.flags = attempt_flags(result, delay, retries)
@@ -124,7 +124,7 @@ def _launch(database: Database, attempt: Attempt) -> Launch:
     session = attempt.session
     study = session.participant.study
     folder = database.folder.attempt(session.participant.code, session.position, attempt.number)
-    spec = study.server_spec(session.condition, session.position, attempt.seed)
+    spec = study.spec(database.folder, session.condition, session.position, attempt.seed)
     return Launch(
         attempt.id,
         attempt.status,

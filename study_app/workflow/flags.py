@@ -32,7 +32,7 @@ def attempt_flags(result: Result, delay: Delay, retry: int) -> list[str]:
     p50, p95 = measured.rtt_p50_ms, measured.rtt_p95_ms
     raised = {
         "retried": retry > 0,
-        "short": result.ticks is not None and result.ticks < SHORT_S * FRAME_RATE,
+        "short": result.duration_s is not None and result.duration_s < SHORT_S,
         "no_input": measured.inputs == 0,
         "focus_lost": bool(measured.focus_losses),
         "latency_drift": p50 is not None

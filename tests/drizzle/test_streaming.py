@@ -13,6 +13,7 @@ from websockets.sync.client import connect
 from drizzle import protocol
 from drizzle.bench.bitrate import bitrate, held_game_bitrate
 from drizzle.commands import main
+from drizzle.compensation.settings import Compensation
 from drizzle.compensation.synctest import random_input
 from drizzle.errors import ProtocolError
 from drizzle.games.saucer_shoot.bot import SaucerBot
@@ -31,7 +32,8 @@ EXACT = ("graphics", "characters", "sprites")
 @given(st.integers(0, 999), st.integers(0, 20), st.sets(st.integers(1, 70)), st.booleans())
 def test_drawing_commands_decode_to_exactly_the_servers_frame(seed, late, skipped, toy):
     match = Match(
-        MatchSpec(seed=seed, time_warp=True, countdown_ticks=2), Everything() if toy else None
+        MatchSpec(seed=seed, compensation=Compensation(time_warp=True), countdown_ticks=2),
+        Everything() if toy else None,
     )
     codecs = [(MODES[name].encoder(), MODES[name].decoder()) for name in EXACT]
     while match.tick < 80:

@@ -111,4 +111,6 @@ class Visitor:
         return self.opens("/dashboard").submits(password=password)
 
 
-COMPLETED = Result(status="completed", reason="destroyed", started=True, score=70, ticks=300)
+COMPLETED = Result(
+    status="completed", reason="destroyed", started=True, score=70, ticks=300, duration_s=10.0
+)

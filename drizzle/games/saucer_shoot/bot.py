@@ -1,6 +1,5 @@
 """A simulated player. It sees only frames, late, and judges distances roughly."""
 
-import random
 from collections import deque
 
 import numpy as np
@@ -28,7 +27,7 @@ class SaucerBot(Player):
     def __init__(self, seed: int, skill: float = 0.5) -> None:
         """`skill` runs from 0 to 1. At 0.5 it reacts in 250 ms, and errs by 0.6 rows (SD)."""
         reaction_ms, aim_noise_rows = 300 - 100 * skill, 0.9 - 0.6 * skill
-        self._random = random.Random(seed)
+        super().__init__(seed, skill)
         self._reaction = round(reaction_ms * FRAME_RATE / 1000)
         self._aim_noise = aim_noise_rows
         self._seen: deque[Grid] = deque(maxlen=self._reaction + 1)
@@ -52,7 +51,7 @@ class SaucerBot(Player):
         ticks_left = (lefts - nose) / SAUCER_SPEED - self._reaction
         rows_off = lanes - lane
         ticks_needed = np.maximum(abs(rows_off) - 1, 0) * TICKS_A_ROW
-        margin = _MARGIN_TICKS + self._random.uniform(-2, 2)
+        margin = _MARGIN_TICKS + self.random.uniform(-2, 2)
         in_time = ticks_left > ticks_needed + margin
         # The rest are too close to shoot, and fence the ship in until they have passed.
         fence = rows_off[~in_time & (ticks_left > -_PASSING_TICKS)]
@@ -60,9 +59,9 @@ class SaucerBot(Player):
         lowest = fence[fence > 1].min(initial=99) - _CLEARANCE_ROWS
         targets = (in_time & (rows_off >= highest - 1) & (rows_off <= lowest + 1)).nonzero()[0]
         offset = int(rows_off[targets[ticks_needed[targets].argmin()]]) if len(targets) else 0
-        rows = round(offset + self._random.gauss(0, self._aim_noise)) if abs(offset) > 1 else 0
+        rows = round(offset + self.random.gauss(0, self._aim_noise)) if abs(offset) > 1 else 0
         rows = int(min(max(rows, highest), lowest)) if highest <= lowest else 0
         move = {"space", "down" if rows > 0 else "up"}
         # Looking again any sooner would show the ship where it was before the move.
-        pause = (self._reaction if rows else 1) + self._random.randint(0, 2)
+        pause = (self._reaction if rows else 1) + self.random.randint(0, 2)
         return [move] * (abs(rows) * TICKS_A_ROW) + [{"space"}] * pause

@@ -4,6 +4,7 @@ from typing import Literal
 
 from drizzle import FRAME_RATE, Canvas, Game, Options, World
 from drizzle.games.saucer_shoot import thesis
+from drizzle.games.saucer_shoot.bot import SaucerBot
 from drizzle.games.saucer_shoot.objects import BOTTOM_LANE, TOP_LANE, Ship, Star, launch_saucer
 from drizzle.games.saucer_shoot.sounds import SOUNDS
 from drizzle.games.saucer_shoot.sprites import SPRITES
@@ -54,6 +55,7 @@ class SaucerShoot(Game):
     title = "Cloud Saucer Shoot"
     sprites = SPRITES
     sounds = SOUNDS
+    bot = SaucerBot
     options: SaucerOptions = SaucerOptions()
 
     @property

@@ -8,6 +8,7 @@ from drizzle.games.saucer_shoot.sprites import BLAST_TICKS
 TOP_LANE, BOTTOM_LANE = 2, 23  # for the centre of a two-row sprite; row 0 holds the score
 TICKS_A_ROW = 2
 RELOAD_TICKS = 4
+BULLET_SPEED = 2.0
 SAUCER_POINTS = 10
 SAUCER_WIDTH = 9
 SAUCER_SPEED = 80 / 24  # cells a tick: the screen in 800 ms
@@ -35,6 +36,14 @@ class Blast(GameObject):
 
     def on_timer(self, name: str) -> None:
         self.destroy()
+
+
+class Beam(Blast):
+    sprite = "beam"
+    altitude = 0
+
+    def on_spawn(self) -> None:
+        self.after(2, "fade")
 
 
 def explode(item: GameObject) -> None:
@@ -69,7 +78,7 @@ class Bullet(GameObject):
     sprite = "bullet"
     box = (2, _BOX_HEIGHT)
     collides_with = (Saucer,)
-    vx = 2.0
+    vx = BULLET_SPEED
     points: ClassVar[int] = SAUCER_POINTS
 
     def on_collision(self, other: GameObject) -> None:
@@ -102,7 +111,9 @@ class Ship(GameObject):
             self.vy = direction if TOP_LANE <= self.y + direction <= BOTTOM_LANE else 0
         if world.is_down("space") and world.tick >= self.fires_at:
             self.fires_at = world.tick + RELOAD_TICKS
-            world.spawn(self.bullet, x=self.x + 2, y=self.y + self.vy)
+            shot = world.shoot(self.bullet, x=self.x + 2, y=self.y + self.vy)
+            if shot.vx > 2 * BULLET_SPEED:  # A hit-scan shot is too quick to be seen.
+                world.spawn(Beam, x=shot.x + 41, y=shot.y)
             world.play_sound("fire")
 
     def on_collision(self, other: GameObject) -> None:

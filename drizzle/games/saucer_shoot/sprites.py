@@ -27,6 +27,7 @@ SPRITES = {
         slowdown=3,
     ),
     "bullet": Sprite(["─═", "─═"], color="yellow", paint={"─": "orange"}),
+    "beam": Sprite(["─" * 80] * 2, color="yellow"),
     "blast": Sprite(*_BLAST, color=["white", "yellow", "orange", "red", "red"], slowdown=2),
     "far star": Sprite(["·"], color="slate"),
     "near star": Sprite(["·"], color="gray"),

@@ -38,6 +38,9 @@ def procedure(data: StudyData) -> str:
         scales and f"After each session they rated {_listed(scales)}.",
         "Bots played in virtual time."
         if data.kind == "simulated"
+        else f"Latency was added as round-trip time by the {_listed(row['backend'] for row in played)} "
+        "back end, and measured by a probe on a second path with the same delay."
+        if study.settings.external
         else f"The {game.client} client was used, with {_listed(sorted(study.streaming_modes))} "
         f"streaming at 30 frames a second. Latency was added as round-trip time, half in each "
         f"direction, by the {_listed(row['backend'] for row in played)} back end.",

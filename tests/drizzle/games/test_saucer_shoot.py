@@ -3,6 +3,7 @@ from statistics import mean
 import pytest
 
 from drizzle import games
+from drizzle.compensation.settings import Compensation
 from drizzle.compensation.synctest import synctest
 from drizzle.engine.inputs import KeyEvent
 from drizzle.engine.simulation import Simulation
@@ -28,7 +29,14 @@ def after(ticks, *events, saucer_lane=None):
 
 def bot_results(latency_ms, time_warp):
     for seed in range(6):
-        match = Match(MatchSpec(seed=seed, time_warp=time_warp, limit_ticks=900, countdown_ticks=0))
+        match = Match(
+            MatchSpec(
+                seed=seed,
+                compensation=Compensation(time_warp=time_warp),
+                limit_ticks=900,
+                countdown_ticks=0,
+            )
+        )
         play_virtually(match, SaucerBot(seed), Delay(latency_ms))
         yield match.result()
 

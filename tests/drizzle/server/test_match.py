@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from drizzle import protocol
+from drizzle.compensation.settings import Compensation
 from drizzle.engine.inputs import KeyEvent
 from drizzle.errors import RecordingError
 from drizzle.games.saucer_shoot.bot import SaucerBot
@@ -27,7 +28,14 @@ class Watcher(SaucerBot):
 
 
 def played(time_warp, player=None, rtt_ms=200):
-    match = Match(MatchSpec(seed=4, time_warp=time_warp, limit_ticks=300, countdown_ticks=0))
+    match = Match(
+        MatchSpec(
+            seed=4,
+            compensation=Compensation(time_warp=time_warp),
+            limit_ticks=300,
+            countdown_ticks=0,
+        )
+    )
     play_virtually(match, player or SaucerBot(1), Delay(rtt_ms))
     return match
 
@@ -62,7 +70,9 @@ def test_a_newer_or_damaged_recording_is_refused():
 
 
 def test_input_in_flight_at_the_time_limit_still_counts():
-    match = Match(MatchSpec(time_warp=True, limit_ticks=10, countdown_ticks=0))
+    match = Match(
+        MatchSpec(compensation=Compensation(time_warp=True), limit_ticks=10, countdown_ticks=0)
+    )
     for _ in range(30):
         match.advance()
     assert not match.decided
@@ -75,7 +85,14 @@ def test_input_in_flight_at_the_time_limit_still_counts():
 
 @pytest.mark.parametrize("time_warp", [False, True])
 def test_a_silent_client_gets_no_result_and_no_backlog(time_warp):
-    match = Match(MatchSpec(time_warp=time_warp, limit_ticks=10, countdown_ticks=0, sound=False))
+    match = Match(
+        MatchSpec(
+            compensation=Compensation(time_warp=time_warp),
+            limit_ticks=10,
+            countdown_ticks=0,
+            sound=False,
+        )
+    )
     frames = sum(len(match.advance()) for _ in range(400))
     assert (match.decided, frames) == (False, 90)
 
@@ -84,7 +101,11 @@ def test_a_silent_client_gets_no_result_and_no_backlog(time_warp):
 def test_game_over_to_the_end_takes_as_long_in_every_condition(limit_ticks):
     def last_tick(latency_ms, time_warp):
         settle_ticks = pacing(Delay(latency_ms), 800).settle_ticks
-        spec = MatchSpec(time_warp=time_warp, limit_ticks=limit_ticks, settle_ticks=settle_ticks)
+        spec = MatchSpec(
+            compensation=Compensation(time_warp=time_warp),
+            limit_ticks=limit_ticks,
+            settle_ticks=settle_ticks,
+        )
         match, in_flight = Match(spec), deque()
         while not match.finished:
             match.advance()
@@ -113,7 +134,9 @@ def test_frames_that_were_not_reported_count_as_undrawn():
 
 
 def test_a_game_seen_to_its_end_is_decided_without_another_tick():
-    match = Match(MatchSpec(time_warp=True, limit_ticks=5, countdown_ticks=2))
+    match = Match(
+        MatchSpec(compensation=Compensation(time_warp=True), limit_ticks=5, countdown_ticks=2)
+    )
     for _ in range(12):
         match.advance()
     for key, pressed in (("enter", True), ("enter", False), ("space", True)):

@@ -9,6 +9,7 @@ from websockets.sync.client import connect
 from drizzle import DrizzleError, protocol
 from drizzle.clients.bot import play_live
 from drizzle.clients.player import Player
+from drizzle.compensation.settings import Compensation
 from drizzle.engine.inputs import KeyEvent
 from drizzle.latency.delay import Delay
 from drizzle.server.recording import Recording, replay
@@ -25,11 +26,11 @@ class Tapper(Player):
 
 
 def test_a_live_game_is_delayed_stored_and_replayable(tmp_path):
-    with hosted(tmp_path, Delay(100), time_warp=True) as url:
-        play_live(url, Tapper())
+    with hosted(tmp_path, Delay(100), compensation=Compensation(time_warp=True)) as url:
+        play_live(url, Tapper(1))
         result = read_result(tmp_path)
         with pytest.raises(DrizzleError, match="no valid ticket"):
-            play_live(url, Tapper())
+            play_live(url, Tapper(1))
     assert (result.status, result.ticks, result.score) == ("completed", 30, 1)
     assert result.measurements.rtt_p50_ms >= 100
     assert result.measurements.rollback_depth_max_ticks >= 3
@@ -38,7 +39,7 @@ def test_a_live_game_is_delayed_stored_and_replayable(tmp_path):
 
 def test_a_missing_delay_fails_the_attempt_before_tick_zero(tmp_path):
     with hosted(tmp_path, Delay(400), added=Delay(0)) as url, pytest.raises(DrizzleError):
-        play_live(url, Tapper())
+        play_live(url, Tapper(1))
     result = read_result(tmp_path)
     assert (result.status, result.reason, result.started) == ("failed", "latency_check", False)
     assert "the delay is missing" in result.detail

@@ -62,7 +62,7 @@ def test_the_paper_preset_is_the_papers_apparatus(folder):
 def test_the_thesis_preset_sets_the_games_rules(folder):
     run("init", "--preset", "thesis")
     study = load_study(folder)
-    assert study.server_spec({}, 1, 0).match.options == {"rules": "thesis"}
+    assert study.spec(folder, {}, 1, 0).match.options == {"rules": "thesis"}
     assert "←" in study.texts["instructions"]
 
 

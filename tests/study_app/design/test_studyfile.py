@@ -52,7 +52,7 @@ def test_the_file_reads_the_same_however_it_was_saved(folder, saved):
             "[game]\nclient = 'sdl'",
             'game.client cannot be "sdl". It must be one of "browser", "pygame"',
         ),
-        ("[game]\nname = 'pong'", 'game.name cannot be "pong". It must be'),
+        ("[game]\nname = 'pong'", "game.name: There is no game 'pong'. The games are"),
         ("[game]\nsession_seconds = 0", "session_seconds cannot be 0. It must be a number from"),
         ("[game]\nsession_seconds = nan", "session_seconds cannot be NaN"),
         ("[game]\nsession_seconds = true", "session_seconds cannot be true"),

@@ -48,7 +48,11 @@ def test_an_attempt_is_claimed_once(person, database):
 
 def test_the_practice_has_no_latency_and_comes_before_the_order(folder, person):
     spec = person.gets_ready().presses_enter().spec
-    assert (spec.delay.rtt_ms, spec.match.time_warp, spec.match.limit_ticks) == (0, False, 450)
+    assert (spec.delay.rtt_ms, spec.match.compensation.time_warp, spec.match.limit_ticks) == (
+        0,
+        False,
+        450,
+    )
     assert exported() == []
     person.plays(COMPLETED)
     assert [row["position"] for row in exported()] == [str(n) for n in range(1, 11)]
@@ -98,7 +102,11 @@ def test_doubtful_sessions_are_flagged(ticks, measured, flags):
     sound = {"inputs": 3, "rtt_p50_ms": 101, "rtt_p95_ms": 103, "frame_rate_fps": 30}
     measurements = Measurements(**sound | measured)
     result = Result(
-        status="completed", reason="", started=True, ticks=ticks, measurements=measurements
+        status="completed",
+        reason="",
+        started=True,
+        duration_s=ticks / 30,
+        measurements=measurements,
     )
     assert attempt_flags(result, Delay(100), retry=0) == flags
 

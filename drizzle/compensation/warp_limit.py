@@ -1,0 +1,15 @@
+"""A limit on time warp: older input is moved up to the oldest step still allowed."""
+
+from drizzle.compensation.technique import Technique
+
+
+class WarpLimit(Technique):
+    def __init__(self, inner: Technique, ticks: int) -> None:
+        super().__init__(inner)
+        self._ticks = ticks
+
+    def step_for(self, stamp: int, head: int) -> int:
+        return max(super().step_for(stamp, head), head + 1 - self._ticks)
+
+    def last_closed(self, reported: int, head: int) -> int:
+        return max(super().last_closed(reported, head), head - self._ticks)

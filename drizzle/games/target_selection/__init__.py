@@ -1,0 +1,1 @@
+"""Selecting a moving target with the mouse: the usual task in latency research."""

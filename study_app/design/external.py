@@ -1,0 +1,54 @@
+"""Checks the study file's description of a game that is not ours."""
+
+import re
+from collections.abc import Collection
+
+from drizzle.external.spec import PLACEHOLDERS, placeholders_in
+from study_app.design.factors import FACTORS, Level
+from study_app.design.settings import External
+from study_app.design.values import wrong
+from study_app.errors import StudyError
+
+DELAY_FACTORS = ("latency_ms", "jitter_ms")
+
+
+def own_factor_types(raw: dict[str, object]) -> dict[str, object]:
+    """An external game may have any factor, since all that we do with one is pass it on."""
+    types: dict[str, object] = {name: FACTORS[name].type for name in (*DELAY_FACTORS, "time_warp")}
+    for typed in raw:
+        name = typed.strip().lower()
+        if not re.fullmatch(r"[a-z]\w{0,39}", name, re.ASCII) or name in PLACEHOLDERS:
+            raise wrong(
+                "A factor's name",
+                typed,
+                f"letters, digits and _, but not {', '.join(PLACEHOLDERS)}",
+            )
+        types.setdefault(name, Level)
+    return types
+
+
+def check_external(external: External, factors: Collection[str]) -> None:
+    known, used = {*PLACEHOLDERS, *DELAY_FACTORS, *factors}, {}
+    for role, command in (("server", external.server), ("client", external.client)):
+        if not command:
+            raise wrong(f"external.{role}", command, "a list: the program, then its arguments")
+        try:
+            used[role] = {name for argument in command for name in placeholders_in(argument)}
+        except ValueError:
+            raise StudyError(
+                f"external.{role} has a brace on its own. Write {{{{ or }}}} for one."
+            ) from None
+        for name in sorted(used[role] - known):
+            raise StudyError(
+                f"external.{role} has the placeholder {{{name}}}. It may have: {', '.join(sorted(known))}."
+            )
+    if "port" not in used["client"]:
+        raise StudyError("external.client needs {port}, or it would not go through the delay.")
+    if "port" not in used["server"] and not external.port:
+        raise StudyError(
+            "external.server needs {port}, unless external.port says where it listens."
+        )
+    for name in sorted(set(factors) - {*DELAY_FACTORS, *used["server"], *used["client"]}):
+        raise StudyError(
+            f"design.factors.{name} would change nothing: neither command has {{{name}}}."
+        )

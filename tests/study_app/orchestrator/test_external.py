@@ -1,0 +1,123 @@
+import contextlib
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.studies import exported, run, stored, write_study
+from tests.support.waiting import eventually
+
+PROGRAM = str(Path(__file__).parents[2] / "support" / "toy_program.py")
+
+
+def external(protocol="tcp", more=""):
+    def command(role):
+        return [sys.executable, PROGRAM, role, protocol, "{port}", "{mode}", "{results}"]
+
+    commands = "\n".join(
+        f"{role} = {command(role)!r}".replace("\\\\", "/") for role in ("server", "client")
+    )
+    return f"[external]\nprotocol = '{protocol}'\n{commands}\n{more}"
+
+
+def leftovers(folder):
+    found = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            found += [process] * any(str(folder.attempts) in each for each in process.cmdline())
+    return found
+
+
+@pytest.mark.parametrize(
+    ("protocol", "mode", "reason"),
+    [
+        ("tcp", "$(a); b", "client_exit"),
+        ("udp", "stays", "time_limit"),
+        ("tcp", "server ends", "server_exit"),
+    ],
+)
+def test_an_external_game_is_delayed_measured_imported_and_stopped(
+    folder, serve, protocol, mode, reason
+):
+    seconds = 3 if mode == "stays" else 60
+    write_study(
+        folder,
+        f"latency_ms = [150]\nmode = [{mode!r}]",
+        external(protocol),
+        session_seconds=seconds,
+    )
+    assert serve().visit().gets_ready().submits().waits_for_the_end().rates(1, 2).step == "done"
+    [row] = exported()
+    assert (row["end_reason"], row["score"], row["game_seed"], row["map"]) == (
+        reason,
+        "2.5",
+        "7",
+        mode,
+    )
+    assert (row["rtt_method"], float(row["rtt_p50_ms"]) >= 150, float(row["ping_ms"]) >= 150) == (
+        "probe",
+        True,
+        True,
+    )
+    assert not leftovers(folder)
+    assert '"ping_ms"' in run("analyze", "--json").stdout
+
+
+def test_each_fault_is_a_clear_failed_attempt_and_loses_nothing_else(folder, serve):
+    write_study(folder)
+    served = serve()
+    faults = {
+        "missing": ("command_missing", "no-such-program"),
+        "server crashes": ("command_crashed", "Out of cheese"),
+        "client crashes": ("command_crashed", "client exited with status 1"),
+        "server hangs": ("server_hung", "did not listen"),
+        "client hangs": ("no_traffic", "hung"),
+        "bad json": ("bad_results", "is not JSON"),
+    }
+    for mode, (reason, detail) in faults.items():
+        text = external(more="start_seconds = 1" * (mode == "server hangs"))
+        if mode == "missing":
+            text = text.replace("['", "['no-such-program', '")
+        seconds = 0.5 if mode == "client hangs" else 60
+        write_study(folder, f"mode = [{mode!r}]", text, session_seconds=seconds)
+        assert ("no program" in run("check").stderr) == (mode == "missing")
+        assert (
+            "could not run properly"
+            in served.visit().gets_ready().submits().waits_for_the_end().html
+        )
+        attempt = stored(folder)[-1]
+        assert (attempt.status, attempt.end_reason, detail in attempt.detail) == (
+            "failed",
+            reason,
+            True,
+        )
+        assert not leftovers(folder)
+    assert [row["age"] for row in exported()] == ["<20"] * len(faults)
+
+
+def test_what_a_crash_left_running_is_stopped_on_the_next_start(folder, serve):
+    write_study(folder, "mode = ['stays']", external(), session_seconds=60)
+    served = serve()
+    served.visit().gets_ready().submits()
+    eventually((folder.attempt("P001", 1, 1) / "game-results.json").exists)
+    served.kill_everything()
+    assert leftovers(folder)
+    serve()
+    eventually(lambda: not leftovers(folder))
+
+
+@pytest.mark.parametrize(
+    ("server", "client", "message"),
+    [
+        ("'a {port}'", "['b', '{port}']", "a list in square brackets"),
+        ("['a', '{prot}']", "['b', '{port}']", "placeholder {prot}"),
+        ("['a', '{port.real}']", "['b', '{port}']", "placeholder {port.real}"),
+        ("['a', '{port']", "['b', '{port}']", "brace on its own"),
+        ("['a', '{port}']", "['b']", "would not go through the delay"),
+        ("['a', '{port}']", "['b', '{port}']", "map would change nothing"),
+    ],
+)
+def test_a_wrong_command_is_named(folder, server, client, message):
+    write_study(folder, "map = [1, 2]", f"[external]\nserver = {server}\nclient = {client}")
+    assert message in run("check").stderr
