@@ -111,6 +111,8 @@ class Participant(Base):
     erased: Mapped[bool] = mapped_column(default=False)
     exclusion_reason: Mapped[str | None]
     notes: Mapped[str] = mapped_column(default="")
+    recruitment_id: Mapped[str | None]
+    recruitment_hash: Mapped[str | None] = mapped_column(unique=True)  # It outlasts erasure.
     resume_hash: Mapped[str | None] = mapped_column(unique=True)
     resume_until: Mapped[datetime | None]
     questioned_at: Mapped[datetime | None]  # the questions at the end

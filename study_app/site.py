@@ -11,6 +11,7 @@ from study_app.database import Database
 from study_app.design.study import fingerprint
 from study_app.design.studyfile import write_missing_files
 from study_app.folder import StudyFolder
+from study_app.limits import Limits
 from study_app.orchestrator.keeper import Keeper
 from study_app.workflow import password
 
@@ -19,9 +20,13 @@ class Site:
     database: Database
     secret_key: str
 
-    def __init__(self, folder: StudyFolder, keeper: Keeper | None = None) -> None:
+    def __init__(
+        self, folder: StudyFolder, keeper: Keeper | None = None, behind_proxy: bool = False
+    ) -> None:
         self.folder = folder
         self.keeper = keeper or Keeper(folder)
+        self.behind_proxy = behind_proxy
+        self.limits = Limits()
         self._opened = False
         self._lock = threading.Lock()
 

@@ -1,6 +1,7 @@
 """The cookie that ties a browser to a participant. It outlives a restart of the browser."""
 
 import secrets
+from typing import cast
 
 from flask import Response, after_this_request, request, session
 
@@ -33,8 +34,15 @@ def kind() -> str:
     return str(session.get("kind", "real"))
 
 
-def start_clean(new_token: str | None = None, kind: str = "real") -> None:
+def recruitment_id() -> str | None:
+    """From the link that this browser came by."""
+    return cast(str | None, session.get("recruitment_id"))
+
+
+def start_clean(
+    new_token: str | None = None, kind: str = "real", recruitment_id: str | None = None
+) -> None:
     """For the next person: a new token, a locked dashboard, and no open form that still works."""
     session.clear()
-    session["kind"] = kind
+    session.update(kind=kind, recruitment_id=recruitment_id)
     give_token(new_token)

@@ -6,10 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 from flask import Blueprint, Flask, Response, g, render_template, request
+from flask.sessions import SecureCookieSessionInterface
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 import drizzle.clients
 from drizzle.errors import DrizzleError
@@ -23,6 +25,16 @@ _POLICY = (
 )
 _NOT_AVAILABLE = "The study is not available just now"
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+class _Sessions(SecureCookieSessionInterface):
+    """The cookie follows the address that the study is reached at."""
+
+    def get_cookie_path(self, app: Flask) -> str:
+        return request.script_root or "/"
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
 
 
 def build_app(site: Site) -> Flask:
@@ -48,6 +60,9 @@ def build_app(site: Site) -> Flask:
     app.after_request(_secure)
     _add_error_pages(app)
     _open_on_first_request(app, site)
+    app.session_interface = _Sessions()
+    if site.behind_proxy:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_host=1, x_prefix=1)  # type: ignore[method-assign]
     return app
 
 
@@ -69,7 +84,7 @@ def _open_on_first_request(app: Flask, site: Site) -> None:
 
 
 def _secure(response: Response) -> Response:
-    policy = f"{_POLICY} {g.get('game_origin', '')}".strip()
+    policy = f"{_POLICY} {g.game_origin}/" if "game_origin" in g else _POLICY
     response.headers.setdefault("Content-Security-Policy", policy)
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"

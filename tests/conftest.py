@@ -90,7 +90,9 @@ def page():
         pytest.skip("Chromium is not on PATH, and $CHROMIUM does not name it")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
-        page = browser.new_context(viewport={"width": 1280, "height": 900}).new_page()
+        page = browser.new_context(
+            viewport={"width": 1280, "height": 900}, ignore_https_errors=True
+        ).new_page()
         page.set_default_timeout(60_000)
         problems = []
         page.on("pageerror", lambda error: problems.append(error))

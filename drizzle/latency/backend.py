@@ -42,10 +42,9 @@ def claim(name: str) -> socket.socket:
     The kernel frees the name when its holder dies, so whatever rules the claimant then finds are
     a dead process's, and may be removed.
     """
-    if sys.platform == "linux":
-        holder = socket.socket(socket.AF_UNIX)
-    else:
+    if not sys.platform.lower().startswith("linux"):
         raise unusable(name, "it exists on Linux only. On Windows, choose divert.")
+    holder = socket.socket(socket.AddressFamily["AF_UNIX"])
     try:
         holder.bind(f"\0drizzle-{name}")
     except OSError:

@@ -11,6 +11,7 @@ from drizzle.latency.relay import Connection, Reactor
 from drizzle.latency.sockets import Target
 
 _REQUEST_LINE = re.compile(rb"GET /play/([\w-]{1,64}) HTTP/1\.1\r\n")
+MAX_UNNAMED = 250
 _MAX_LINE_BYTES = 256
 _LINE_TIMEOUT_S = 10
 _REFUSAL = (
@@ -60,6 +61,10 @@ class Gateway:
     def _accept(self) -> None:
         with contextlib.suppress(OSError):
             client, _ = self._listener.accept()
+            if (
+                len(self._unnamed) >= MAX_UNNAMED
+            ):  # A real client speaks at once, so the oldest is not one.
+                self._refuse(next(iter(self._unnamed)))
             self._unnamed[client] = b""
             self.reactor.watch(client, partial(self._read_ticket, client))
             self.reactor.call_later(_LINE_TIMEOUT_S, partial(self._refuse, client))

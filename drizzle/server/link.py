@@ -18,6 +18,7 @@ from drizzle.errors import ProtocolError
 
 # Not a multiple of the tick, so that echoes sample every part of the frame.
 _ECHO_INTERVAL_S = 0.097
+_MOST_MESSAGES, _WITHIN_S = 3000, 5  # A client that plays with the mouse sends 80 a second.
 
 
 class _ByteCounter(Extension):
@@ -68,10 +69,16 @@ class Link:
 
     def _read(self) -> None:
         with contextlib.suppress(ConnectionClosed):
+            arrivals: deque[float] = deque(maxlen=_MOST_MESSAGES)
             while True:
                 data = self._connection.recv()
+                arrivals.append(now := time.perf_counter())
                 try:
-                    self._inbox.append((time.perf_counter(), protocol.decode_from_client(data)))
+                    if len(arrivals) == _MOST_MESSAGES and now - arrivals[0] < _WITHIN_S:
+                        raise ProtocolError(
+                            f"The client sent {_MOST_MESSAGES} messages in {_WITHIN_S} s."
+                        )
+                    self._inbox.append((now, protocol.decode_from_client(data)))
                 except ProtocolError as error:
                     self.fault = error
         self.closed.set()

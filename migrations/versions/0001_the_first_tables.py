@@ -44,6 +44,8 @@ def upgrade() -> None:
         sa.Column("erased", sa.Boolean(), nullable=False),
         sa.Column("exclusion_reason", sa.Text(), nullable=True),
         sa.Column("notes", sa.Text(), nullable=False),
+        sa.Column("recruitment_id", sa.Text(), nullable=True),
+        sa.Column("recruitment_hash", sa.Text(), nullable=True),
         sa.Column("resume_hash", sa.Text(), nullable=True),
         sa.Column("resume_until", sa.DateTime(), nullable=True),
         sa.Column("questioned_at", sa.DateTime(), nullable=True),
@@ -55,6 +57,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_participants")),
         sa.UniqueConstraint("kind", "number", name=op.f("uq_participants_kind_number")),
+        sa.UniqueConstraint("recruitment_hash", name=op.f("uq_participants_recruitment_hash")),
         sa.UniqueConstraint("resume_hash", name=op.f("uq_participants_resume_hash")),
         sa.UniqueConstraint("token_hash", name=op.f("uq_participants_token_hash")),
     )

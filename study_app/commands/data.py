@@ -38,7 +38,8 @@ kind_option = click.option(
     help="[default: by the output's ending, else csv]",
 )
 @kind_option
-def export_results(output: Path | None, name: str | None, kind: str) -> None:
+@click.option("--with-ids", is_flag=True, help="Add Prolific or SONA ids, which identify people.")
+def export_results(output: Path | None, name: str | None, kind: str, with_ids: bool) -> None:
     """Export one row a session, by default as CSV on standard output."""
     by_suffix = {each.suffix: key for key, each in FORMATS.items()}
     name = name or by_suffix.get(output.suffix.lower() if output else "", "csv")
@@ -48,7 +49,7 @@ def export_results(output: Path | None, name: str | None, kind: str) -> None:
     if output and output.resolve() in (folder.database, folder.study_file, folder.key_file):
         raise StudyError(f"{output} is part of the study. Choose another name.")
     with Database(folder) as database, database.read() as tx:
-        tables = Tables(tx, kind)
+        tables = Tables(tx, kind, with_ids)
         if output:
             _write(output, name, tables)
             click.echo(f"Wrote {output}", err=True)

@@ -25,13 +25,20 @@ from study_app.orchestrator.machine import check_machine
 @click.option("--port", type=PORT, default=8000, show_default=True, help="For the pages.")
 @click.option("--game-port", type=PORT, help="For the games.  [default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Do not open the study in a browser.")
-def serve(host: str, port: int, game_port: int | None, no_browser: bool) -> None:
+@click.option("--behind-proxy", is_flag=True, help="Believe a reverse proxy's X-Forwarded headers.")
+def serve(
+    host: str, port: int, game_port: int | None, no_browser: bool, behind_proxy: bool
+) -> None:
     """Run the study, until Ctrl+C."""
     from waitress.server import create_server
 
     from study_app.site import Site
     from study_app.web import build_app
 
+    if behind_proxy and not game_port:
+        raise click.UsageError(
+            "--behind-proxy needs --game-port, the port that the proxy sends games to."
+        )
     folder = study_folder().create()
     study = load_study(folder)
     with contextlib.ExitStack() as stack:
@@ -41,13 +48,20 @@ def serve(host: str, port: int, game_port: int | None, no_browser: bool) -> None
         except Timeout:
             raise StudyError(f"The study in {folder.path} is being served already.") from None
         check_machine(study, folder)
-        site = Site(folder, Keeper(folder, host, game_port))
+        site = Site(folder, Keeper(folder, host, game_port), behind_proxy)
         stack.callback(site.close)
         stack.enter_context(until_interrupted())
         gateway = site.keeper.ensure()
         site.open()
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        server = create_server(build_app(site), sockets=[sock], threads=8)
+        server = create_server(
+            build_app(site),
+            sockets=[sock],
+            threads=8,
+            connection_limit=500,
+            max_request_body_size=2**21,
+            clear_untrusted_proxy_headers=not behind_proxy,
+        )
         threading.Thread(target=server.run, daemon=True).start()
 
         everywhere = host in ("0.0.0.0", "::")

@@ -39,6 +39,7 @@ def require_login() -> ResponseReturnValue | None:
 def login() -> ResponseReturnValue:
     if request.method == "GET":
         return render_template("dashboard/login.html")
+    site().limits.logins.count(request.remote_addr)
     if not password.is_right(site().database, request.form.get("password", "")):
         return render_template("dashboard/login.html", wrong=True), 403
     session["dashboard"] = password.login_mark(site().database)

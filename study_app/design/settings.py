@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, field
 from drizzle.games import DEFAULT_GAME
 from drizzle.streaming import DEFAULT_MODE
 from study_app.design.questions import Questions
+from study_app.design.recruitment import Recruitment
 
 
 class Design(Struct, kw_only=True):
@@ -31,6 +32,7 @@ class Game(Struct, kw_only=True):
 
 class Network(Struct, kw_only=True):
     backend: str = "relay"
+    capacity: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     tolerance_ms: Annotated[float, Meta(ge=1, le=2000)] = 50.0
 
 
@@ -50,3 +52,4 @@ class Settings(Struct, kw_only=True):
     network: Network = field(default_factory=Network)
     questions: Questions = field(default_factory=Questions)
     external: External | None = None
+    recruitment: Recruitment | None = None

@@ -1,6 +1,7 @@
 """Finds out, before any participant does, whether this machine can run a study."""
 
 import contextlib
+import os
 import shutil
 
 from drizzle import streaming
@@ -12,6 +13,14 @@ from study_app.design.study import Study
 from study_app.errors import StudyError
 from study_app.folder import StudyFolder
 from study_app.orchestrator.keeper import is_running
+
+_GAMES_A_CORE = 10
+
+
+def capacity(study: Study) -> int:
+    """Games at once. It goes by the heaviest mode, so that no condition waits longer than another."""
+    load = max(streaming.MODES[mode].load for mode in study.streaming_modes)
+    return study.settings.network.capacity or max(_GAMES_A_CORE * (os.cpu_count() or 1) // load, 1)
 
 
 def check_machine(study: Study, folder: StudyFolder) -> None:

@@ -13,6 +13,7 @@ from drizzle.server.spec import Result, read_result
 from study_app.database import Database
 from study_app.models import LIVE, now
 from study_app.orchestrator.address import Address, last_address, publish
+from study_app.orchestrator.machine import capacity
 from study_app.orchestrator.run import Run
 from study_app.workflow import attempts
 from study_app.workflow.withdrawal import remove_erased_files
@@ -88,8 +89,10 @@ class Orchestrator:
             self._start_next()
 
     def _start_next(self) -> None:
-        for launch in attempts.with_status(self._database, "requested")[:1]:
-            if attempts.move(self._database, launch.id, "requested", "starting"):
+        for launch in attempts.with_status(self._database, "requested", limit=1):
+            if len(self._runs) < capacity(launch.study) and attempts.move(
+                self._database, launch.id, "requested", "starting"
+            ):
                 try:
                     self._runs.append(Run(self._database, self._network, launch))
                 except OSError as error:

@@ -1,6 +1,7 @@
 """The pages on which a game is played, and what their script asks."""
 
 import re
+from urllib.parse import quote
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -40,7 +41,9 @@ def state() -> ResponseReturnValue:
         origin = _game_origin()
         if attempt.status == "ready" and participant.study.plays_in_browser:
             return {"state": "ready", "url": f"{origin}/play/{attempt.ticket}"}
-        return {"state": "playing" if attempt.status in ("ready", "playing") else "waiting"}
+        if attempt.status in ("ready", "playing"):
+            return {"state": "playing"}
+        return {"state": "waiting", "place": attempts.place_in_queue(tx, attempt)}
 
 
 def _game_page(participant: Participant, step: Step) -> ResponseReturnValue:
@@ -61,9 +64,10 @@ def _game_page(participant: Participant, step: Step) -> ResponseReturnValue:
 def _game_origin() -> str:
     """Also restarts the orchestrator if it has died, which ends the attempts that died with it."""
     gateway = site().keeper.ensure()
-    host = gateway.host
-    if host in ("0.0.0.0", "::"):
-        if not (named := _HOST.fullmatch(request.host)):
-            abort(400, "The address of this page is not valid.")
-        host = named[1] or named[2]
+    if not (named := _HOST.fullmatch(request.host)):
+        abort(400, "The address of this page is not valid.")
+    if site().behind_proxy:
+        scheme = "wss" if request.is_secure else "ws"
+        return f"{scheme}://{request.host}{quote(request.script_root)}/socket"
+    host = named[1] or named[2] if gateway.host in ("0.0.0.0", "::") else gateway.host
     return f"ws://{address(host, gateway.port)}"

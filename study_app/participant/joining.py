@@ -6,6 +6,8 @@ from flask import Blueprint, abort, g, make_response, redirect, render_template,
 from flask.typing import ResponseReturnValue
 
 from study_app import visitor
+from study_app.database import Transaction
+from study_app.design.recruitment import is_valid_id
 from study_app.design.studyfile import load_study
 from study_app.participant.guard import current_participant, introduce, onward, to_step
 from study_app.site import site
@@ -20,8 +22,30 @@ def _newcomer_page(step: str) -> None:
     g.step, g.study, g.progress = step, load_study(site().folder), 0
 
 
+def _barrier(tx: Transaction) -> str | None:
+    """The page that stands in a newcomer's way, if any does."""
+    if not enrolment.is_open(tx, visitor.kind()):
+        return "closed"
+    needs_link = g.study.settings.recruitment and visitor.kind() == "real"
+    return "unlinked" if needs_link and not visitor.recruitment_id() else None
+
+
+def _follow_link() -> ResponseReturnValue | None:
+    """Takes the id out of a recruitment link, and so out of the address bar."""
+    recruitment = load_study(site().folder).settings.recruitment if request.args else None
+    given = request.args.get(recruitment.parameter, "").strip() if recruitment else ""
+    if not is_valid_id(given):
+        return None
+    token = secrets.token_urlsafe(32)
+    known = enrolment.follow_link(site().database, given, token)
+    visitor.start_clean(token, recruitment_id=None if known else given)
+    return redirect(url_for("pages.done" if known else ".welcome"), 303)
+
+
 @blueprint.route("/", methods=_BOTH)
 def welcome() -> ResponseReturnValue:
+    if response := _follow_link():
+        return response
     with site().database.read() as tx:
         participant = current_participant(tx)
         if participant and participant.status == "active":
@@ -30,10 +54,10 @@ def welcome() -> ResponseReturnValue:
             visitor.start_clean()
         elif not visitor.token():
             visitor.give_token()
-        is_open = enrolment.is_open(tx, visitor.kind())
-    if request.method == "POST" and is_open:
+        _newcomer_page("welcome")
+        g.step = _barrier(tx) or g.step
+    if request.method == "POST" and g.step == "welcome":
         return redirect(url_for(".consent"), 303)
-    _newcomer_page("welcome" if is_open else "closed")
     return render_template(f"participant/{g.step}.html", kind=visitor.kind())
 
 
@@ -41,12 +65,14 @@ def welcome() -> ResponseReturnValue:
 def consent() -> ResponseReturnValue:
     token = visitor.token()
     with site().database.read() as tx:
-        participant = current_participant(tx)
-        if participant or not token or not enrolment.is_open(tx, visitor.kind()):
+        if (participant := current_participant(tx)) or not token:
             return to_step(participant)
-    _newcomer_page("consent")
+        _newcomer_page("consent")
+        if _barrier(tx):
+            return to_step(None)
     if request.method == "GET":
         return render_template("participant/consent.html")
+    site().limits.enrolments.count(request.remote_addr)
     if "decline" in request.form:
         if visitor.kind() == "real":
             enrolment.decline(site().database, token)
@@ -56,7 +82,9 @@ def consent() -> ResponseReturnValue:
         abort(400, "Please choose whether you agree to take part.")
     if request.form.get("version") != g.study.consent_version:
         return render_template("participant/consent.html", changed=True)
-    enrolment.enrol(site().database, g.study, token, visitor.kind())
+    enrolment.enrol(
+        site().database, g.study, token, visitor.kind(), recruitment_id=visitor.recruitment_id()
+    )
     return onward()
 
 
@@ -81,6 +109,8 @@ def declined() -> ResponseReturnValue:
 def resume() -> ResponseReturnValue:
     token = secrets.token_urlsafe(32)
     posted = request.method == "POST"
+    if posted:
+        site().limits.codes.count(request.remote_addr)
     if posted and enrolment.resume(site().database, request.form.get("code", ""), token):
         visitor.start_clean(token)
         return redirect(url_for("pages.done"), 303)  # which leads to whatever step is next

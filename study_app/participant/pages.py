@@ -43,4 +43,13 @@ def done(participant: Participant, step: Step) -> ResponseReturnValue:
     if request.method == "POST":
         visitor.start_clean()
         return redirect(url_for("joining.welcome"), 303)
-    return render_template("participant/done.html")
+    recruitment, headers = participant.study.settings.recruitment, {}
+    if not (recruitment and participant.status == "finished"):
+        return render_template("participant/done.html")
+    url = recruitment.url_for(participant.recruitment_id or "")
+    if recruitment.redirect and participant.recruitment_id:
+        # Not a redirect status: the page's policy lets no form lead to another site.
+        headers["Refresh"] = f"0; url={url}"
+    return render_template(
+        "participant/done.html", code=recruitment.completion_code, url=url
+    ), headers

@@ -88,6 +88,8 @@ ABOUT_PARTICIPANT = [
     _of("participant", "consented_at", "datetime", "When the participant agreed, in UTC."),
 ]
 
+RECRUITMENT_ID = _of("participant", "recruitment_id", "string", "Their Prolific or SONA id.")
+
 RECORD_OF_PARTICIPANT = [
     _of("participant", "ended_at", "datetime", "When they finished or left, in UTC."),
     _of("participant", "erased", "boolean", "Whether their data was erased on withdrawal."),
@@ -208,6 +210,7 @@ _TAKEN = {
         PARTICIPANT,
         POSITION,
         KIND,
+        RECRUITMENT_ID,
         SCORE,
         *EXPOSURE,
         *LAUNCH,

@@ -31,8 +31,8 @@ def _table(chosen: list[Column], sources: Iterable[Source]) -> Table:
 class Tables:
     """One kind of participant, as of one transaction. Kinds never mix."""
 
-    def __init__(self, tx: Transaction, kind: str) -> None:
-        self._tx, self.kind = tx, kind
+    def __init__(self, tx: Transaction, kind: str, with_ids: bool = False) -> None:
+        self._tx, self.kind, self._with_ids = tx, kind, with_ids
         used = sa.select(Participant.version_id).where(Participant.kind == kind)
         query = sa.select(Version).where(Version.id.in_(used)).order_by(Version.created_at)
         self.versions = tx.scalars(query).all()
@@ -117,6 +117,7 @@ class Tables:
     def _about_participant(self) -> list[Column]:
         return [
             columns.KIND,
+            *[columns.RECRUITMENT_ID] * self._with_ids,
             *columns.ABOUT_PARTICIPANT,
             *columns.question_columns(self.studies, "before"),
             *columns.question_columns(self.studies, "end"),

@@ -11,6 +11,8 @@ const form = stage.querySelector("form");
 const status = document.getElementById("status");
 const inBrowser = stage.dataset.client === "browser";
 
+const waitingText = inBrowser ? "Get ready" : "The game opens in its own window.";
+
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function attemptState() {
@@ -33,17 +35,19 @@ function say(text) {
 
 async function follow(request) {
   form.hidden = true;
-  say(inBrowser ? "Get ready" : "The game opens in its own window.");
+  say(waitingText);
   const keys = new AbortController();
   const keyboard = inBrowser && new Keyboard(keys.signal);
   const speaker = inBrowser && new Speaker();
   await request;
-  let played = false;
+  const began = performance.now();
+  let [played, queued] = [false, false];
   for (let attempt; (attempt = await attemptState()).state !== "over"; ) {
     if (attempt.state === "ready" && !played) {
       // The gateway has moved, and this page's security policy names the old address.
       if (!attempt.url.startsWith(`${stage.dataset.origin}/`)) break;
       played = true;
+      say(waitingText);
       const uncover = () => (status.parentElement.hidden = true);
       const canvas = stage.querySelector("canvas");
       const ended = await play(attempt.url, { canvas, keyboard, speaker }, uncover);
@@ -52,8 +56,13 @@ async function follow(request) {
       if (!ended) say("The game was interrupted. One moment…");
       // The same pause in every condition, long enough for the result to be in.
       await pause(250);
+    } else if (attempt.place && performance.now() - began > 2000) {
+      say(`The study is busy. You are number ${attempt.place} in the queue, and your game starts by itself.`);
+      queued = true;
+      await pause(1000); // Slowly, so that those who wait take nothing from those who play.
     } else {
-      await pause(50);
+      if (queued && !played) say(waitingText);
+      await pause(inBrowser ? 50 : 200);
     }
   }
   location.reload();

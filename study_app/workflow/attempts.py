@@ -12,7 +12,7 @@ from drizzle.external.spec import ExternalSpec
 from drizzle.latency.backends import BACKENDS
 from drizzle.latency.delay import Delay
 from drizzle.server.spec import Result, ServerSpec
-from study_app.database import Database
+from study_app.database import Database, Transaction
 from study_app.design.study import PRACTICE, Study, game_seed
 from study_app.models import LIVE, Attempt, Participant, now
 from study_app.workflow.flags import attempt_flags
@@ -62,11 +62,19 @@ def request(
         return _launch(database, attempt)
 
 
-def with_status(database: Database, *statuses: str) -> list[Launch]:
+def with_status(database: Database, *statuses: str, limit: int | None = None) -> list[Launch]:
     """Oldest first."""
     with database.read() as tx:
         query = sa.select(Attempt).where(Attempt.status.in_(statuses)).order_by(Attempt.id)
-        return [_launch(database, attempt) for attempt in tx.scalars(query)]
+        return [_launch(database, attempt) for attempt in tx.scalars(query.limit(limit))]
+
+
+def place_in_queue(tx: Transaction, attempt: Attempt) -> int:
+    """From 1; 0 once its server is starting."""
+    before = sa.select(sa.func.count()).where(
+        Attempt.status == "requested", Attempt.id <= attempt.id
+    )
+    return (tx.scalar(before) or 0) if attempt.status == "requested" else 0
 
 
 def backends_used(database: Database) -> list[str]:

@@ -27,14 +27,19 @@ def is_open(tx: Transaction, kind: str) -> bool:
 
 
 def enrol(
-    database: Database, study: Study, token: str, kind: str = "real", seed: int | None = None
+    database: Database,
+    study: Study,
+    token: str,
+    kind: str = "real",
+    seed: int | None = None,
+    recruitment_id: str | None = None,
 ) -> int | None:
     """Record consent, and return the participant's id; None if enrolment is closed.
 
-    One token enrols once.
+    One token enrols once, and so does one recruitment id.
     """
     with database.write() as tx:
-        if participant := find(tx, token):
+        if participant := find(tx, token) or _take_over(tx, recruitment_id, token):
             return participant.id
         if not is_open(tx, kind):
             return None
@@ -49,6 +54,8 @@ def enrol(
             kind=kind,
             number=(last or 0) + 1,
             token_hash=token_hash(token),
+            recruitment_id=recruitment_id,
+            recruitment_hash=recruitment_id and token_hash(recruitment_id),
             version=version,
             software=metadata.version("drizzle-study"),
             seed=settings.study_seed(tx) if seed is None else seed,
@@ -80,3 +87,18 @@ def resume(database: Database, code: str, new_token: str) -> bool:
             participant.status, participant.ended_at = "active", None
         move_on(tx, participant)
         return True
+
+
+def follow_link(database: Database, recruitment_id: str, new_token: str) -> bool:
+    """Move the participant with this id to this browser, if there is one."""
+    with database.write() as tx:
+        return _take_over(tx, recruitment_id, new_token) is not None
+
+
+def _take_over(tx: Transaction, recruitment_id: str | None, token: str) -> Participant | None:
+    if recruitment_id is None:
+        return None
+    known = Participant.recruitment_hash == token_hash(recruitment_id)
+    if participant := tx.scalar(sa.select(Participant).where(known)):
+        participant.token_hash = token_hash(token)
+    return participant

@@ -16,7 +16,10 @@ class Witness:
     def state(self, route):
         answer = route.fetch()
         # How many polls find the attempt in between is a matter of timing.
-        if answer.json() not in ({"state": "waiting"}, {"state": "playing"}):
+        if answer.json() not in (
+            {"state": "playing"},
+            *({"state": "waiting", "place": n} for n in (0, 1)),
+        ):
             self.add(answer.text())
         route.fulfill(response=answer)
 

@@ -78,3 +78,10 @@ def test_a_peer_that_stops_reading_slows_its_sender_and_loses_nothing(join, monk
     assert b"".join(server.recv(1) for _ in REQUEST + b"still open").endswith(b"still open")
     assert read_all(client) == data
     sender.join()
+
+
+def test_silent_connections_cannot_keep_a_player_out(join, monkeypatch):
+    monkeypatch.setattr("drizzle.latency.gateway.MAX_UNNAMED", 3)
+    oldest, *_ = (join.dial() for _ in range(3))
+    _, server = join(Delay(0))
+    assert (server.recv(3), oldest.recv(12)) == (b"GET", b"HTTP/1.1 403")

@@ -51,6 +51,7 @@ def test_a_missing_delay_fails_the_attempt_before_tick_zero(tmp_path):
         (None, "silence"),
         (protocol.encode(protocol.Leave("hidden")), "hidden"),
         (b"\x00{", "protocol_error"),
+        (protocol.encode(protocol.Blur()), "protocol_error"),  # too often
     ],
 )
 def test_a_client_that_stops_playing_ends_the_attempt(tmp_path, extra, reason):
@@ -59,7 +60,7 @@ def test_a_client_that_stops_playing_ends_the_attempt(tmp_path, extra, reason):
         connect(url, proxy=None) as client,
         pytest.raises(ConnectionClosed),
     ):
-        if extra:
+        for _ in range(3500 if extra and b"blur" in extra else bool(extra)):
             client.send(extra)
         while True:
             if isinstance(protocol.decode_from_server(data := client.recv(30)), protocol.Echo):

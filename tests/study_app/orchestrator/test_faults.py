@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from websockets.sync.client import connect
 
 from drizzle.clients.remote import Remote
 from drizzle.server.spec import RESULT_FILE
@@ -94,3 +95,16 @@ def test_a_session_runs_through_the_pygame_client(folder, serve, monkeypatch):
     [row] = exported()
     assert (row["score"], row["end_reason"], row["responsiveness"]) == ("1", "time_limit", "4")
     assert float(row["rtt_p50_ms"]) >= 100
+
+
+def test_past_its_capacity_people_queue_in_order(folder, serve):
+    write_study(folder, network="capacity = 1", session_seconds=60)
+    served = serve()
+    first, second, third = (served.visit().gets_ready() for _ in range(3))
+    first_url = first.gets_game_url()
+    assert [each.submits().game_state()["place"] for each in (second, third)] == [1, 2]
+    with connect(first_url, proxy=None) as game:
+        game.recv(30)
+        assert second.game_state() == {"state": "waiting", "place": 1}
+    eventually(lambda: second.game_state()["state"] == "ready")
+    assert third.game_state() == {"state": "waiting", "place": 1}

@@ -1,0 +1,66 @@
+import shutil
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.browsing import gets_ready, goes_on, reaches, starts_game
+from tests.support.live import free_port
+from tests.support.studies import exported, write_study
+from tests.support.waiting import eventually
+
+SHIPPED = Path(__file__).parents[2] / "docs" / "nginx.conf"
+
+
+@pytest.fixture
+def nginx(tmp_path):
+    """Runs the shipped configuration, with only its ports and its certificate changed."""
+    program = shutil.which("nginx") or pytest.skip("nginx is not installed")
+    ports = {usual: free_port() for usual in ("443", "8000", "8001")}
+    site = SHIPPED.read_text("utf-8").replace("/etc/ssl/study", str(tmp_path))
+    site = site.replace("listen 443", f"listen 127.0.0.1:{ports['443']}")
+    for usual in ("8000", "8001"):
+        site = site.replace(f":{usual}/", f":{ports[usual]}/")
+    main = f"daemon off; pid {tmp_path}/pid; error_log stderr; events {{}} http {{\n{site}}}"
+    (tmp_path / "nginx.conf").write_text(main, "utf-8")
+    certify = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=x -keyout key.pem -out certificate.pem"
+    )
+    subprocess.run(certify.split(), cwd=tmp_path, check=True, capture_output=True)
+
+    def is_up():
+        with socket.socket() as sock:
+            return sock.connect_ex(("127.0.0.1", ports["443"])) == 0
+
+    with subprocess.Popen([program, "-c", tmp_path / "nginx.conf"]) as process:
+        try:
+            eventually(is_up)
+            yield ports
+        finally:
+            process.terminate()
+
+
+@pytest.mark.system
+def test_the_whole_study_works_over_https_under_a_sub_path(folder, serve, page, nginx):
+    write_study(folder, "latency_ms = [100]")
+    served = serve("--behind-proxy", "--port", nginx["8000"], "--game-port", nginx["8001"])
+    url, requested = f"https://127.0.0.1:{nginx['443']}/lab/", []
+    page.on("request", lambda request: requested.append(request.url))
+    page.on("websocket", lambda socket: requested.append(socket.url.replace("wss:", "https:")))
+    gets_ready(page, url)
+    starts_game(page)
+    reaches(page, "rate")
+    goes_on(page, "done", responsiveness=1, consistency=2)
+    page.goto(f"{url}dashboard")
+    page.fill("#password", served.password)
+    page.keyboard.press("Enter")
+    page.click("text=P001")
+    page.click("text=Replay")
+    page.get_by_text("Verified").wait_for()
+
+    assert float(exported()[0]["rtt_p50_ms"]) >= 100
+    assert [each for each in requested if not each.startswith(url)] == []
+    assert {(cookie["path"], cookie["secure"]) for cookie in page.context.cookies()} == {
+        ("/lab", True)
+    }
