@@ -7,5 +7,7 @@ from environment import ROOT, hand_over, prepare
 
 if __name__ == "__main__":
     prepare("[dev]")
+    # The tests start hundreds of processes, and each would compile the project again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.chdir(ROOT)
     hand_over("-m", "pytest", *sys.argv[1:])

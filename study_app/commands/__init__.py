@@ -2,7 +2,7 @@
 
 import click
 
-from study_app.commands import analysis, data, serve, setup
+from study_app.commands import analysis, data, rehearse, serve, setup
 
 
 @click.group(
@@ -13,6 +13,7 @@ from study_app.commands import analysis, data, serve, setup
         serve.serve,
         data.export_results,
         data.simulate,
+        rehearse.rehearse,
         data.backup,
         data.restore,
         analysis.analyze,

@@ -10,6 +10,7 @@ from study_app.database import Transaction
 from study_app.design.recruitment import is_valid_id
 from study_app.design.studyfile import load_study
 from study_app.participant.guard import current_participant, introduce, onward, to_step
+from study_app.simulation.passes import HEADER, is_valid_pass
 from study_app.site import site
 from study_app.workflow import enrolment, withdrawal
 
@@ -97,6 +98,14 @@ def consent_copy() -> ResponseReturnValue:
     response = make_response(page)
     response.headers["Content-Disposition"] = 'attachment; filename="consent.html"'
     return response
+
+
+@blueprint.get("/rehearse")
+def rehearse() -> ResponseReturnValue:
+    if not is_valid_pass(site().secret_key, request.headers.get(HEADER, "")):
+        abort(403, "This address is for `drizzle-study rehearse`.")
+    visitor.start_clean(kind="simulated")
+    return to_step(None)
 
 
 @blueprint.get("/declined")

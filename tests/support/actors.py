@@ -1,8 +1,6 @@
 """People who use the study as a browser would: through its forms."""
 
 import json
-import re
-from html.parser import HTMLParser
 
 from drizzle.clients.bot import play_live
 from drizzle.games.saucer_shoot.bot import SaucerBot
@@ -10,28 +8,11 @@ from drizzle.latency.delay import Delay
 from drizzle.server.match import Match
 from drizzle.server.spec import Result
 from drizzle.server.virtual import play_virtually
+from study_app.simulation.browser import Page
 from study_app.workflow import attempts
 from tests.support.waiting import eventually
 
 DEMOGRAPHICS = {"play_frequency": "Never", "gender": "other", "age": "<20"}
-
-
-class Forms(HTMLParser):
-    """Each form's action, its hidden fields, and what its first button sends."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.forms = []
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        given = dict(attributes)
-        if tag == "form":
-            self.forms.append({"action": given.get("action"), "fields": {}, "button": None})
-        elif tag == "input" and given.get("type") == "hidden":
-            self.forms[-1]["fields"][given["name"]] = given["value"]
-        elif tag == "button" and self.forms and self.forms[-1]["button"] is None:
-            self.forms[-1]["button"] = {given["name"]: given["value"]} if "name" in given else {}
 
 
 class Visitor:
@@ -41,8 +22,7 @@ class Visitor:
 
     @property
     def step(self):
-        found = re.search(r'<body data-step="(\w+)"', self.html)
-        return found and found[1]
+        return Page(self.html).step
 
     def opens(self, path, fields=None):
         self.status, self.path, self.html = self.transport.request(path, fields)
@@ -54,8 +34,8 @@ class Visitor:
 
     def form(self, action=None, **answers):
         """The path and fields that submitting a form on this page would send."""
-        form = next(f for f in Forms(self.html).forms if (f["action"] or "").endswith(action or ""))
-        return form["action"] or self.path, form["fields"] | (form["button"] or {}) | answers
+        form = next(f for f in Page(self.html).forms if (f.action or "").endswith(action or ""))
+        return form.action or self.path, form.fields | answers
 
     def submits(self, action=None, **answers):
         return self.opens(*self.form(action, **answers))

@@ -9,8 +9,8 @@ import time
 
 import psutil
 
+from study_app.simulation.browser import Browser
 from tests.support.actors import Visitor
-from tests.support.transports import HttpTransport
 from tests.support.waiting import eventually
 
 
@@ -51,7 +51,7 @@ class Served:
         return self
 
     def visit(self):
-        return Visitor(HttpTransport(self.url)).opens("/")
+        return Visitor(Browser(self.url)).opens("/")
 
     def processes(self, module=""):
         """This one and all that it started, or those of them that run a module."""

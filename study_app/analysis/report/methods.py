@@ -37,7 +37,7 @@ def procedure(data: StudyData) -> str:
         + ("an order from a Williams square." if design.order == "williams" else "a random order."),
         scales and f"After each session they rated {_listed(scales)}.",
         "Bots played in virtual time."
-        if data.kind == "simulated"
+        if played and all(row["backend"] == "virtual" for row in played)
         else f"Latency was added as round-trip time by the {_listed(row['backend'] for row in played)} "
         "back end, and measured by a probe on a second path with the same delay."
         if study.settings.external

@@ -1,0 +1,85 @@
+"""`rehearse`."""
+
+import queue
+import re
+import sys
+import threading
+from typing import Any
+
+import click
+
+from drizzle.commands.terminal import Command, echo_json, progress
+from drizzle.server.telemetry import percentile
+from study_app.commands.context import study_folder
+from study_app.database import Database
+from study_app.design.studyfile import load_study
+from study_app.errors import StudyError
+from study_app.results.tables import Tables
+from study_app.simulation.rehearse import Rehearser
+
+
+def _sessions(database: Database) -> list[dict[str, Any]]:
+    with database.read() as tx:
+        return Tables(tx, "simulated").sessions().records()
+
+
+def _run_together(bots: list[Rehearser]) -> None:
+    outcomes: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+
+    def run(bot: Rehearser) -> None:
+        try:
+            bot.take_the_study()
+        except Exception as error:
+            outcomes.put(error)
+        else:
+            outcomes.put(None)
+
+    sys.setswitchinterval(0.0005)  # One bot's thinking must not hold up another's echo.
+    for bot in bots:
+        threading.Thread(target=run, args=[bot], daemon=True).start()
+    for _ in progress(bots, "Rehearsing", len(bots)):
+        if error := outcomes.get():
+            raise error
+
+
+@click.command(cls=Command)
+@click.option("--participants", type=click.IntRange(1, 500), required=True, metavar="N")
+@click.option("--url", required=True, help="Where participants start.")
+@click.option("--json", "as_json", is_flag=True)
+def rehearse(participants: int, url: str, as_json: bool) -> None:
+    """Have bots take a running study at once, in real time. They are stored as simulated."""
+    folder = study_folder()
+    study = load_study(folder)
+    if not re.match(r"https?://[^/\s]+\S*$", url):
+        raise StudyError(f"{url!r} is not an address such as http://127.0.0.1:8000/.")
+    if not study.plays_in_browser:
+        raise StudyError("Bots stand in for browsers, and this study's game opens its own window.")
+    if not folder.key_file.exists():
+        raise StudyError(f"{folder.path} has never been served, so it has no key to admit bots.")
+    bots = [Rehearser(url.rstrip("/") + "/", folder, study, n) for n in range(participants)]
+    with Database(folder) as database:
+        earlier = {row["participant"] for row in _sessions(database)}
+        _run_together(bots)
+        rows = [row for row in _sessions(database) if row["participant"] not in earlier]
+    measured = [row for row in rows if row["rtt_p50_ms"] is not None]
+    steps = [ms for bot in bots for ms in bot.step_times_ms]
+    p50, p95 = (
+        [row[f"rtt_{p}_ms"] - row["latency_ms"] for row in measured] for p in ("p50", "p95")
+    )
+    report = {
+        "participants": participants,
+        "sessions": len(measured),
+        "lost_games": sum(bot.lost_games for bot in bots),
+        "step_p50_ms": percentile(steps, 50),
+        "step_p95_ms": percentile(steps, 95),
+        "rtt_p50_error_median_ms": percentile(p50, 50),
+        "rtt_p95_error_median_ms": percentile(p95, 50),
+        "rtt_p95_error_worst_ms": percentile(p95, 100),
+        "lowest_frame_rate_fps": min(
+            (row["frame_rate_fps"] or 0 for row in measured), default=None
+        ),
+    }
+    if as_json:
+        echo_json(report)
+    else:
+        click.echo("\n".join(f"{name}: {value}" for name, value in report.items()))

@@ -1,0 +1,66 @@
+"""Enough of a browser to fill in the study's forms."""
+
+import urllib.error
+import urllib.parse
+import urllib.request
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+from study_app.errors import StudyError
+
+_TIMEOUT_S = 60
+
+
+@dataclass
+class Form:
+    action: str | None
+    fields: dict[str, object] = field(default_factory=dict)  # hidden ones, and its first button's
+    has_button: bool = False
+
+
+class Page(HTMLParser):
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.step: str | None = None
+        self.forms: list[Form] = []
+        self.feed(html)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = dict(attrs)
+        if tag == "body":
+            self.step = given.get("data-step")
+        elif tag == "form":
+            self.forms.append(Form(given.get("action")))
+        elif self.forms:
+            form = self.forms[-1]
+            first_button = tag == "button" and not form.has_button
+            form.has_button |= first_button
+            if (first_button or given.get("type") == "hidden") and (name := given.get("name")):
+                form.fields[name] = given.get("value")
+
+
+class Browser:
+    def __init__(self, url: str) -> None:
+        self._url = self._last = url
+        self._opener = urllib.request.build_opener(
+            urllib.request.HTTPCookieProcessor(), urllib.request.ProxyHandler({})
+        )
+
+    def request(
+        self, path: str, fields: Mapping[str, object] | None = None, headers: Mapping[str, str] = {}
+    ) -> tuple[int, str, str]:
+        """A GET, or a POST of the fields. Returns the status, the final path and the text."""
+        data = None if fields is None else urllib.parse.urlencode(fields, doseq=True).encode()
+        url = urllib.parse.urljoin(self._url, path)
+        request = urllib.request.Request(url, data, {"Referer": self._last, **headers})
+        try:
+            response = self._opener.open(request, timeout=_TIMEOUT_S)
+        except urllib.error.HTTPError as error:
+            response = error
+        except OSError as error:
+            raise StudyError(f"Cannot reach the study at {self._url}: {error}.") from None
+        with response:
+            self._last = response.url
+            text = response.read().decode(errors="replace")
+            return response.status, urllib.parse.urlsplit(response.url).path, text

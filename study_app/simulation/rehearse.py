@@ -1,0 +1,77 @@
+"""A bot that takes a running study over the network, in real time."""
+
+import json
+import time
+from collections.abc import Mapping
+
+from drizzle import Player, games
+from drizzle.clients.bot import play_live
+from drizzle.errors import DrizzleError
+from study_app.design.study import Study
+from study_app.errors import StudyError
+from study_app.folder import StudyFolder
+from study_app.simulation.browser import Browser, Page
+from study_app.simulation.passes import HEADER, make_pass
+from study_app.simulation.raters import Rater
+from study_app.workflow.steps import STAGE_OF_STEP
+
+_MOST_LOST_GAMES = 10
+
+
+class Rehearser:
+    def __init__(self, url: str, folder: StudyFolder, study: Study, number: int) -> None:
+        self.step_times_ms: list[float] = []  # POST, redirect and next page
+        self.lost_games = 0
+        self._folder, self._study, self._number = folder, study, number
+        self._browser, self._rater = Browser(url), Rater(f"rehearsal/{number}")
+
+    def take_the_study(self) -> None:
+        self._open("rehearse", headers={HEADER: make_pass(self._folder.secret_key())})
+        stages = {str(step): stage for step, stage in STAGE_OF_STEP.items()}
+        while (step := self._page.step) != "done":
+            if not self._page.forms:
+                raise StudyError(f"{self._path} is not a page of the study. Is the URL right?")
+            fields = self._page.forms[0].fields
+            if step in ("practice", "play"):
+                self._open(self._path, fields)
+                self._play()
+                self._open(self._path)
+                continue
+            questions = self._study.questions[stages[step]] if step in stages else []
+            began = time.perf_counter()
+            self._open(self._path, {**fields, **self._rater.answers(questions, {}, 0)})
+            if self._page.step == step:
+                raise StudyError("The study refused an answer. Is it the one in this folder?")
+            if questions:
+                self.step_times_ms.append((time.perf_counter() - began) * 1000)
+
+    def _play(self) -> None:
+        rules = games.find(self._study.game_name(self._folder), self._study.game_source)
+        played = False
+        while (attempt := json.loads(self._get("game")[1]))["state"] != "over":
+            if "url" in attempt and not played:
+                played = True
+                try:
+                    play_live(
+                        attempt["url"], (rules.bot or Player)(self._number, self._rater.skill)
+                    )
+                except DrizzleError:
+                    self.lost_games += 1
+                    if self.lost_games > _MOST_LOST_GAMES:
+                        raise
+            time.sleep(1 if attempt.get("place", 0) > 1 else 0.1)
+
+    def _open(
+        self, path: str, fields: Mapping[str, object] | None = None, headers: Mapping[str, str] = {}
+    ) -> None:
+        self._path, html = self._get(path, fields, headers)
+        self._page = Page(html)
+
+    def _get(
+        self, path: str, fields: Mapping[str, object] | None = None, headers: Mapping[str, str] = {}
+    ) -> tuple[str, str]:
+        status, final_path, text = self._browser.request(path, fields, headers)
+        if status != 200:
+            hint = " Is it the study in this folder?" if path == "rehearse" else ""
+            raise StudyError(f"The study answered {final_path} with status {status}.{hint}")
+        return final_path, text
