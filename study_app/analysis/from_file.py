@@ -31,7 +31,11 @@ def read_file(
     if len({name.casefold() for name in columns}) < len(columns):
         raise StudyError("--subject, --within and --outcome must name different columns.")
     try:
-        table = _Table(read_sheet(path, columns, sheet), [*outcomes, *within], decimal)
+        table = _Table(
+            _without_the_marked(read_sheet(path, columns, sheet), subject),
+            [*outcomes, *within],
+            decimal,
+        )
         subjects = table.labels(subject)
         levels = {name: table.levels(name) for name in within}
         values = {name: table.numbers(name) for name in outcomes}
@@ -60,6 +64,19 @@ def read_file(
         who.startswith("SIM") for who in everyone
     )  # as this product's own export has them
     return Dataset(path.name, factors, described, observations, everyone, simulated, notes)
+
+
+def _without_the_marked(sheet: Sheet, subject: str) -> Sheet:
+    marked = {
+        row[subject]: None
+        for _, row in sheet.rows
+        if _SWITCHES.get(str(row["excluded"]).casefold())
+        or row["participant_status"] == "withdrawn"
+    }
+    if marked:
+        names = ", ".join(f"{who:g}" if isinstance(who, float) else who for who in marked)
+        sheet.notes.append(f"Left out, because the file marks them excluded or withdrawn: {names}.")
+    return sheet._replace(rows=[each for each in sheet.rows if each[1][subject] not in marked])
 
 
 def _scale(column: list[float | None]) -> range | None:

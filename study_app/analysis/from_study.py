@@ -6,6 +6,7 @@ from typing import Any
 
 from study_app.analysis.dataset import Dataset, Observation, Outcome, in_order
 from study_app.database import Database
+from study_app.design.questions import Question
 from study_app.design.study import Study
 from study_app.design.studyfile import load_study
 from study_app.results.columns import own_name
@@ -22,6 +23,7 @@ class StudyData:
     left_out: dict[str, str]  # by code, why
     sessions: list[Row]  # of the others
     measures: list[str]  # the columns of the figures that the game gives
+    questions: list[Question]  # asked after sessions, in any version that is analysed
 
     @property
     def played(self) -> list[Row]:
@@ -39,7 +41,7 @@ class StudyData:
         ]
         outcomes = [Outcome(name) for name in measures] + [
             Outcome(each.name, each.points if each.type == "scale" else None)
-            for each in self.study.questions["session"]
+            for each in self.questions
             if each.type in ("scale", "number")
         ]
         observations = [
@@ -76,14 +78,32 @@ def read_study(database: Database, kind: str) -> StudyData:
     finished = Counter(
         row["study_version"] for row in rest if row["participant_status"] == "finished"
     )
-    commonest = max(versions, key=lambda each: (finished[each], versions[each]), default=None)
+    commonest = max(
+        reversed(versions), key=lambda each: (finished[each], versions[each]), default=None
+    )
     study = studies[commonest] if commonest else load_study(database.folder)
     for row in rest:
         if studies[row["study_version"]].treatment != study.treatment:
-            left_out[row["participant"]] = "took a version with other conditions or another game"
+            left_out[row["participant"]] = (
+                "took a version with other conditions, or another game or time limit"
+            )
     kept = [row for row in sessions if row["participant"] not in left_out]
     metrics = [column.name for column in tables.metrics if column.type == "number"]
-    return StudyData(kind, study, participants, left_out, kept, ["score", *metrics])
+    questions = _comparable_questions(study, studies, kept)
+    return StudyData(kind, study, participants, left_out, kept, ["score", *metrics], questions)
+
+
+def _comparable_questions(
+    main: Study, studies: dict[str, Study], rows: list[Row]
+) -> list[Question]:
+    """Blanks the answers given on another scale, so that those who gave them are named as lacking."""
+    questions = {each.name: each for each in main.questions["session"]}
+    for row in rows:
+        for asked in studies[row["study_version"]].questions["session"]:
+            first = questions.setdefault(asked.name, asked)
+            if asked.type != first.type or (asked.type == "scale" and asked.points != first.points):
+                row[asked.name] = None
+    return list(questions.values())
 
 
 def _why_left_out(row: Row) -> str | None:

@@ -16,11 +16,12 @@ from study_app.errors import StudyError
 Value = str | float  # Only a workbook knows that a cell is a number.
 Rows = list[tuple[int, list[Value]]]  # each with its number in the file
 
+_MARKS = ("excluded", "participant_status")  # as this product's own export has them
 _SEPARATORS = ",\t;|"
 
 
 class Sheet(NamedTuple):
-    rows: list[tuple[int, dict[str, Value]]]  # the wanted columns only
+    rows: list[tuple[int, dict[str, Value]]]  # the wanted columns, and the marks
     separator: str  # or the name of a workbook's sheet
     notes: list[str]
 
@@ -90,7 +91,7 @@ def _below_header(rows: Rows, columns: Sequence[str], separator: str) -> Sheet:
         row = dict(zip(keys, cells, strict=False))
         picked = {name: row.get(_key(name), "") for name in columns}
         if any(_key(cell) != _key(name) for name, cell in picked.items()):  # not the header again
-            table.append((number, picked))
+            table.append((number, {name: row.get(name, "") for name in _MARKS} | picked))
     return Sheet(table, separator, notes)
 
 

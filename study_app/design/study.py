@@ -52,7 +52,12 @@ class Study(msgspec.Struct, kw_only=True):
     def design_version(self) -> str:
         """Orders are balanced among all who share this, so mending a typo does not reset them."""
         return fingerprint(
-            (self.settings.design.order, self.conditions, self.settings.design.repetitions)
+            (
+                self.settings.design.order,
+                self.conditions,
+                self.settings.design.repetitions,
+                self.treatment,
+            )
         )
 
     @property
@@ -60,7 +65,7 @@ class Study(msgspec.Struct, kw_only=True):
         """What must be the same for two versions' sessions to be analysed together."""
         game = self.settings.game
         played = sorted(fingerprint(self.resolve(each)) for each in self.conditions)
-        return game.name, game.session_seconds, played
+        return game.name, self.game_source, self.settings.external, game.session_seconds, played
 
     @property
     def plays_in_browser(self) -> bool:

@@ -34,11 +34,12 @@ def study_report(data: StudyData, bars: str) -> Report:
             "`drizzle-study simulate --participants 30`, then `analyze --kind simulated`."
         )
         return report
-    _add_participants(report, data, dataset)
+    analysed = {who for each in dataset.outcomes for who in dataset.complete(each.name).subjects}
+    _add_participants(report, data, dataset, analysed)
     _add_outcomes(report, dataset, bars)
     add_checks(report, data, dataset)
     report.heading("Methods")
-    report.say(methods.procedure(data))
+    report.say(methods.procedure(data, analysed))
     report.say(methods.statistics(bars))
     return report
 
@@ -48,15 +49,16 @@ def _add_outcomes(report: Report, dataset: Dataset, bars: str) -> None:
         add_outcome(report, dataset, outcome, analyse(dataset, outcome), bars)
 
 
-def _add_participants(report: Report, data: StudyData, dataset: Dataset) -> None:
-    analysed = {who for each in dataset.outcomes for who in dataset.complete(each.name).subjects}
+def _add_participants(
+    report: Report, data: StudyData, dataset: Dataset, analysed: set[str]
+) -> None:
     reasons = dict.fromkeys(set(dataset.subjects) - analysed, "lacks a condition") | data.left_out
     why = Counter(reason.split(":")[0] for reason in reasons.values())
     counts = [len(data.participants), why.pop("withdrew", 0), why.pop("excluded", 0), why.total()]
     report.table(
         "participants",
         "Participants.",
-        ["Enrolled", "Withdrawn", "Excluded", "Incomplete", "Analysed"],
+        ["Enrolled", "Withdrawn", "Excluded", "Incomplete, or another version", "Analysed"],
         [[*counts, len(analysed)]],
     )
     report.table(

@@ -1,6 +1,6 @@
 """The methods paragraph, from the stored settings."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from importlib import metadata
 
 from study_app.analysis.from_study import StudyData
@@ -13,10 +13,10 @@ def _listed(items: Iterable[object]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def procedure(data: StudyData) -> str:
+def procedure(data: StudyData, analysed: Collection[str]) -> str:
     study, played = data.study, data.played
     game, design = study.settings.game, study.settings.design
-    people = [row for row in data.participants if row["participant"] not in data.left_out]
+    people = [row for row in data.participants if row["participant"] in analysed]
     factors = (
         f"{name} ({', '.join(map(show, levels))})" for name, levels in design.factors.items()
     )

@@ -16,7 +16,9 @@ def add_outcome(
     name = outcome.name
     report.heading(name)
     if results.dropped:
-        report.say(f"Left out for lack of {name} in some condition: {', '.join(results.dropped)}.")
+        report.say(
+            f"Left out for lack of {name}, on this scale, in some condition: {', '.join(results.dropped)}."
+        )
     if not results.n:
         report.say(f"Nobody has {name} in every condition, so there is nothing to show yet.")
         return

@@ -3,8 +3,9 @@ import re
 
 import pytest
 
+from study_app.models import Version
 from study_app.workflow import changes, withdrawal
-from tests.support.studies import QUESTIONS, run, write_study
+from tests.support.studies import QUESTIONS, run, stored, write_study
 from tests.support.waiting import eventually
 
 
@@ -94,3 +95,31 @@ def test_the_dashboard_has_the_report_made_by_another_process(folder, experiment
         experimenter.opens("/dashboard").submits("/switch/blind").opens("/dashboard/report").status
         == 403
     )
+
+
+def test_versions_are_pooled_only_where_they_are_alike(folder, database, tmp_path):
+    def simulate(count, seconds, questions):
+        more = "".join(
+            f"[[questions.session]]\nname = '{name}'\ntext = 'x'\ntype = 'scale'\nmax = {top}\n"
+            for name, top in questions.items()
+        )
+        write_study(folder, more=more, session_seconds=seconds)
+        run("simulate", "--participants", count)
+
+    simulate(1, 0.2, {"fun": 5})
+    simulate(4, 0.1, {"fun": 5})
+    simulate(2, 0.1, {"fun": 10, "later": 5})
+    changes.exclude(database, 2, "asleep")
+    printed = json.loads(run("analyze", "--kind", "simulated", "--json").stdout)
+    assert list(printed["left_out"]) == ["SIM002", "SIM001"]
+    assert {name: each["n"] for name, each in printed["outcomes"].items()} == {
+        **dict.fromkeys(("score", "responsiveness", "consistency"), 5),
+        "q_fun": 3,
+        "q_later": 2,
+    }
+    assert len({version.design_version for version in stored(folder, Version)}) == 2
+
+    run("export-results", "--kind", "simulated", "--output", tmp_path / "a.csv")
+    options = ["--subject", "participant", "--within", "latency_ms", "--outcome", "score", "--json"]
+    printed = json.loads(run("analyze", tmp_path / "a.csv", *options).stdout)
+    assert (printed["outcomes"]["score"]["n"], "SIM002" in printed["notes"][0]) == (6, True)
