@@ -1,5 +1,6 @@
 """Enough of a browser to fill in the study's forms."""
 
+import http.client
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -55,12 +56,12 @@ class Browser:
         url = urllib.parse.urljoin(self._url, path)
         request = urllib.request.Request(url, data, {"Referer": self._last, **headers})
         try:
-            response = self._opener.open(request, timeout=_TIMEOUT_S)
-        except urllib.error.HTTPError as error:
-            response = error
-        except OSError as error:
+            try:
+                response = self._opener.open(request, timeout=_TIMEOUT_S)
+            except urllib.error.HTTPError as error:
+                response = error
+            with response:
+                self._last, text = response.url, response.read().decode(errors="replace")
+        except (OSError, http.client.HTTPException) as error:
             raise StudyError(f"Cannot reach the study at {self._url}: {error}.") from None
-        with response:
-            self._last = response.url
-            text = response.read().decode(errors="replace")
-            return response.status, urllib.parse.urlsplit(response.url).path, text
+        return response.status, urllib.parse.urlsplit(response.url).path, text
