@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from study_app.design.factors import Condition
+from study_app.design.screening import Readings
 from study_app.design.study import Study
 
 KINDS = {"real": "P", "pilot": "PILOT", "simulated": "SIM"}  # with the prefix of their codes
@@ -102,7 +103,8 @@ class Participant(Base):
     number: Mapped[int]
     token_hash: Mapped[str] = mapped_column(unique=True)
     version_id: Mapped[str] = mapped_column(sa.ForeignKey("versions.id"))
-    status: Mapped[str] = mapped_column(default="active")  # or finished, abandoned, withdrawn
+    # Or finished, abandoned, withdrawn or screened_out.
+    status: Mapped[str] = mapped_column(default="active")
     sequence: Mapped[int | None]  # of the Williams square, from 0
     consented_at: Mapped[datetime] = mapped_column(default=now)
     software: Mapped[str]  # the version of Drizzle Study at the time
@@ -115,6 +117,8 @@ class Participant(Base):
     recruitment_hash: Mapped[str | None] = mapped_column(unique=True)  # It outlasts erasure.
     resume_hash: Mapped[str | None] = mapped_column(unique=True)
     resume_until: Mapped[datetime | None]
+    checks: Mapped[list[dict[str, Any]]] = mapped_column(sa.JSON, default=list)  # each try's
+    checked_at: Mapped[datetime | None]  # when they passed
     questioned_at: Mapped[datetime | None]  # the questions at the end
     surveyed_at: Mapped[datetime | None]
     instructed_at: Mapped[datetime | None]
@@ -133,6 +137,11 @@ class Participant(Base):
     @property
     def study(self) -> Study:
         return self.version.study
+
+    @property
+    def readings(self) -> Readings | None:
+        """Of their last try at the check."""
+        return Readings(**self.checks[-1]) if self.checks else None
 
     def answers_by_place(self) -> dict[tuple[int, str], Any]:
         return {(each.position, each.question): each.value for each in self.answers}
@@ -193,6 +202,7 @@ class Attempt(Base):
     ticket: Mapped[str]
     status: Mapped[str] = mapped_column(default="requested", index=True)
     backend: Mapped[str | None]
+    own_rtt_ms: Mapped[float | None]  # the participant's, with nothing added
     started: Mapped[bool] = mapped_column(default=False)
     end_reason: Mapped[str | None]
     detail: Mapped[str | None]

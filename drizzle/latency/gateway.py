@@ -6,6 +6,7 @@ import socket
 from dataclasses import dataclass
 from functools import partial
 
+from drizzle.latency import echo
 from drizzle.latency.delay import Delay
 from drizzle.latency.relay import Connection, Reactor
 from drizzle.latency.sockets import Target
@@ -33,6 +34,7 @@ class Gateway:
         self._routes: dict[str, _Route] = {}
         self._unnamed: dict[socket.socket, bytes] = {}  # clients, and what each has said so far
         self.reactor = Reactor()
+        self._echoes = echo.Echoes(self.reactor)
         self.reactor.call(partial(self.reactor.watch, listener, self._accept))
 
     @property
@@ -61,9 +63,8 @@ class Gateway:
     def _accept(self) -> None:
         with contextlib.suppress(OSError):
             client, _ = self._listener.accept()
-            if (
-                len(self._unnamed) >= MAX_UNNAMED
-            ):  # A real client speaks at once, so the oldest is not one.
+            # A real client speaks at once, so the oldest is not one.
+            if len(self._unnamed) >= MAX_UNNAMED:
                 self._refuse(next(iter(self._unnamed)))
             self._unnamed[client] = b""
             self.reactor.watch(client, partial(self._read_ticket, client))
@@ -78,6 +79,10 @@ class Gateway:
             data = b""
         self._unnamed[client] = request = self._unnamed[client] + data
         if data and b"\n" not in request and len(request) < _MAX_LINE_BYTES:
+            return
+        if request.startswith(f"GET {echo.PATH} ".encode()):
+            del self._unnamed[client]
+            self._echoes.admit(client, request)
             return
         line = _REQUEST_LINE.match(request)
         route = self._routes.get(line[1].decode()) if line else None

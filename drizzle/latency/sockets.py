@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import logging
 import socket
 import sys
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from urllib.parse import urlsplit
 from drizzle.errors import DrizzleError
 
 LOOPBACK = "127.0.0.1"
+# Cookies ignore ports, so a browser's handshake carries the study's. The library must not log it.
+SILENT = logging.Logger("drizzle.websockets", logging.CRITICAL + 1)
 
 _WSAEADDRINUSE = 10048
 

@@ -1,7 +1,6 @@
 """Accepts the one client of a game."""
 
 import hmac
-import logging
 import queue
 import socket
 import threading
@@ -11,13 +10,11 @@ from websockets.extensions.permessage_deflate import ServerPerMessageDeflateFact
 from websockets.http11 import Request, Response
 from websockets.sync.server import ServerConnection, serve
 
+from drizzle.latency.sockets import SILENT
 from drizzle.server.link import Link
 
 WINDOW_BITS = 15  # The default of 12 bits holds one frame of `graphics`; this holds eight.
 _MAX_MESSAGE_BYTES = 4096
-
-# Cookies ignore ports, so a browser's handshake carries the study's. The library must not log it.
-_SILENT = logging.Logger("drizzle.websockets", logging.CRITICAL)
 
 
 class Listener:
@@ -40,7 +37,7 @@ class Listener:
             ping_interval=None,
             close_timeout=1,
             max_size=_MAX_MESSAGE_BYTES,
-            logger=_SILENT,
+            logger=SILENT,
         )
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 

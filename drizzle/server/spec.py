@@ -50,7 +50,9 @@ class Pacing(NamedTuple):
     shortest_countdown_ticks: int  # in which the latency check gets a few echoes
 
 
-def pacing(delay: Delay, longest_rtt_ms: float, backend: str = "relay") -> Pacing:
+def pacing(
+    delay: Delay, longest_rtt_ms: float, backend: str = "relay", own_rtt_ms: float = 0
+) -> Pacing:
     """Waits that make a game start and end as it would in the study's slowest condition.
 
     The handshake and the first frame take one round trip between them. Where packets are delayed,
@@ -59,7 +61,7 @@ def pacing(delay: Delay, longest_rtt_ms: float, backend: str = "relay") -> Pacin
     packets = delays_packets(backend)
 
     def ticks(round_trips: int) -> int:
-        return math.ceil((round_trips * longest_rtt_ms + 200) * FRAME_RATE / 1000)
+        return math.ceil((round_trips * longest_rtt_ms + own_rtt_ms + 200) * FRAME_RATE / 1000)
 
     return Pacing(
         lead_in_s=(2 if packets else 1) * max(longest_rtt_ms - delay.rtt_ms, 0) / 1000 + 0.1,

@@ -58,6 +58,12 @@ class StudyData:
         return Dataset(title, factors, outcomes, observations, subjects, self.kind == "simulated")
 
 
+def expected_rtt_ms(row: Row) -> float:
+    """A session's condition, with the participant's own round trip where that comes on top."""
+    own = row["own_rtt_ms"] if row["latency_is"] == "added" else None
+    return float(row["latency_ms"] + (own or 0))
+
+
 def _number(cell: object) -> float | None:
     """A question whose type changed between versions has a column of text."""
     try:
@@ -109,4 +115,6 @@ def _comparable_questions(
 def _why_left_out(row: Row) -> str | None:
     if row["participant_status"] == "withdrawn":
         return "withdrew"
+    if row["participant_status"] == "screened_out":
+        return "did not pass the check of their computer"
     return f"excluded: {row['exclusion_reason']}" if row["excluded"] else None

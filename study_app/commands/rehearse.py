@@ -10,6 +10,7 @@ import click
 
 from drizzle.commands.terminal import Command, echo_json, progress
 from drizzle.server.telemetry import percentile
+from study_app.analysis.from_study import expected_rtt_ms
 from study_app.commands.context import study_folder
 from study_app.database import Database
 from study_app.design.studyfile import load_study
@@ -64,7 +65,7 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
     measured = [row for row in rows if row["rtt_p50_ms"] is not None]
     steps = [ms for bot in bots for ms in bot.step_times_ms]
     p50, p95 = (
-        [row[f"rtt_{p}_ms"] - row["latency_ms"] for row in measured] for p in ("p50", "p95")
+        [row[f"rtt_{p}_ms"] - expected_rtt_ms(row) for row in measured] for p in ("p50", "p95")
     )
     report = {
         "participants": participants,

@@ -40,6 +40,14 @@ def preview(study: Study) -> Iterator[str]:
             yield f"  and {count - _LISTED} more"
     else:
         yield "Orders: a plain shuffle for each participant"
+    if check := study.settings.check:
+        yield (
+            f"Check: {'a keyboard, ' * check.keyboard}{check.min_frame_rate_fps:g} frames a second "
+            f"and a round trip of at most {check.max_rtt_ms:g} ms. "
+            f"Conditions are {study.settings.network.latency} latency."
+        )
+    elif study.settings.recruitment and study.plays_in_browser:
+        yield "Check: none. Add a [check] table to measure remote participants' own round trips."
     for stage, questions in study.questions.items():
         yield f"Questions, {stage}: {', '.join(each.name for each in questions) or 'none'}"
     yield f"Time: {study.session_count} sessions, in up to {longest_minutes(study)} minutes"

@@ -22,16 +22,22 @@ class Recruitment(Struct, kw_only=True):
     parameter: str = ""
     completion_code: str = ""
     completion_url: str = ""
+    screened_out_code: str = ""
+    screened_out_url: str = ""
     redirect: bool = False
 
     def __post_init__(self) -> None:
         self.parameter = self.parameter or _PARAMETERS[self.platform]
-        if self.completion_url and not re.fullmatch(r"https?://[!-~]+", self.completion_url):
-            raise wrong(
-                "recruitment.completion_url", self.completion_url, "a whole https:// address"
-            )
+        for key in ("completion_url", "screened_out_url"):
+            if (url := getattr(self, key)) and not re.fullmatch(r"https?://[!-~]+", url):
+                raise wrong(f"recruitment.{key}", url, "a whole https:// address")
         if self.redirect and not self.completion_url:
             raise StudyError("recruitment.redirect needs a completion_url.")
 
-    def url_for(self, recruitment_id: str) -> str:
-        return self.completion_url.replace("{id}", quote(recruitment_id))
+    def way_back(self, status: str, recruitment_id: str) -> tuple[str, str]:
+        """The code and the link for a participant who has ended like this. Either may be empty."""
+        code, url = {
+            "finished": (self.completion_code, self.completion_url),
+            "screened_out": (self.screened_out_code, self.screened_out_url),
+        }.get(status, ("", ""))
+        return code, url.replace("{id}", quote(recruitment_id))

@@ -8,6 +8,7 @@ from drizzle.games import DEFAULT_GAME
 from drizzle.streaming import DEFAULT_MODE
 from study_app.design.questions import Questions
 from study_app.design.recruitment import Recruitment
+from study_app.design.screening import Check
 
 
 class Design(Struct, kw_only=True):
@@ -32,6 +33,7 @@ class Game(Struct, kw_only=True):
 
 class Network(Struct, kw_only=True):
     backend: str = "relay"
+    latency: Literal["added", "total"] = "added"
     capacity: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     tolerance_ms: Annotated[float, Meta(ge=1, le=2000)] = 50.0
 
@@ -53,3 +55,4 @@ class Settings(Struct, kw_only=True):
     questions: Questions = field(default_factory=Questions)
     external: External | None = None
     recruitment: Recruitment | None = None
+    check: Check | None = None

@@ -65,7 +65,8 @@ class Study(msgspec.Struct, kw_only=True):
         """What must be the same for two versions' sessions to be analysed together."""
         game = self.settings.game
         played = sorted(fingerprint(self.resolve(each)) for each in self.conditions)
-        return game.name, self.game_source, self.settings.external, game.session_seconds, played
+        rules = game.name, self.game_source, self.settings.external, game.session_seconds
+        return *rules, played, self.settings.network.latency
 
     @property
     def plays_in_browser(self) -> bool:
@@ -121,13 +122,18 @@ class Study(msgspec.Struct, kw_only=True):
         return self.plays_in_browser and "video" in self.streaming_modes
 
     def spec(
-        self, folder: StudyFolder, condition: Condition, position: int, seed: int
+        self,
+        folder: StudyFolder,
+        condition: Condition,
+        position: int,
+        seed: int,
+        own_rtt_ms: float = 0,
     ) -> ServerSpec | ExternalSpec:
         game, levels = self.settings.game, self.resolve(condition)
-        delay = self._delay(condition, seed)
-        delays = (self._delay(each, seed) for each in self.conditions)
+        delay = self._delay(condition, seed, own_rtt_ms)
+        delays = (self._delay(each, seed, own_rtt_ms) for each in self.conditions)
         longest = max(each.rtt_ms + each.jitter_ms for each in delays)
-        timing = pacing(delay, longest, self.settings.network.backend)
+        timing = pacing(delay, longest, self.settings.network.backend, own_rtt_ms)
         seconds = game.practice_seconds if position == PRACTICE else game.session_seconds
         if external := self.settings.external:
             return ExternalSpec(
@@ -159,11 +165,12 @@ class Study(msgspec.Struct, kw_only=True):
                 settle_ticks=timing.settle_ticks,
             ),
             delay=delay,
-            tolerance_ms=self.settings.network.tolerance_ms,
+            tolerance_ms=self.settings.network.tolerance_ms + own_rtt_ms,
             modes=sorted(self.streaming_modes),
             lead_in_s=timing.lead_in_s,
         )
 
-    def _delay(self, condition: Condition, seed: int) -> Delay:
+    def _delay(self, condition: Condition, seed: int, own_rtt_ms: float) -> Delay:
         levels = self.resolve(condition)
-        return Delay(float(levels["latency_ms"]), float(levels["jitter_ms"]), seed)
+        had = own_rtt_ms if self.settings.network.latency == "total" else 0
+        return Delay(max(float(levels["latency_ms"]) - had, 0), float(levels["jitter_ms"]), seed)

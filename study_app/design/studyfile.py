@@ -59,6 +59,7 @@ def load_study(folder: StudyFolder) -> Study:
     )
     if not settings.external:
         _check_warp(study, path)
+    _check_screening(study, path)
     return study
 
 
@@ -71,6 +72,27 @@ def _check_warp(study: Study, path: Path) -> None:
         )
     if any(each.warp_min_ms > each.warp_max_ms for each in chosen):
         raise StudyError(f"{path}: warp_min_ms is above warp_max_ms.")
+
+
+def _check_screening(study: Study, path: Path) -> None:
+    check = study.settings.check
+    if check and not study.plays_in_browser:
+        raise StudyError(
+            f"{path}: [check] tests the browser, and this study's game opens its own window."
+        )
+    if study.settings.network.latency != "total":
+        return
+    if not check:
+        raise StudyError(
+            f'{path}: network.latency = "total" needs a [check] table, which measures each '
+            "participant's own round trip."
+        )
+    lowest = min(float(study.resolve(each)["latency_ms"]) for each in study.conditions)
+    if lowest < check.max_rtt_ms:
+        raise StudyError(
+            f"{path}: a total latency of {lowest:g} ms is out of reach for a participant whose own "
+            f"is {check.max_rtt_ms:g} ms. Raise that level of latency_ms, or lower check.max_rtt_ms."
+        )
 
 
 def write_missing_files(folder: StudyFolder, preset: str | None = None) -> list[Path]:

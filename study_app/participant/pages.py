@@ -1,14 +1,16 @@
-"""Questions, instructions and the last page."""
+"""The check, questions, instructions and the last page."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from study_app import visitor
+from study_app.design.screening import Readings
 from study_app.models import Participant
 from study_app.participant.forms import QuestionForm
+from study_app.participant.gateway import game_origin, reading
 from study_app.participant.guard import at_step, onward
 from study_app.site import site
-from study_app.workflow import progress
+from study_app.workflow import progress, screening
 from study_app.workflow.steps import STAGE_OF_STEP, Step
 
 blueprint = Blueprint("pages", __name__, template_folder="templates")
@@ -28,6 +30,22 @@ for _name in STAGE_OF_STEP:
     blueprint.add_url_rule(f"/{_name}", _name, at_step(_name)(_ask), methods=_BOTH)
 
 
+@blueprint.route("/check", methods=_BOTH)
+@at_step("check")
+def check(participant: Participant, step: Step) -> ResponseReturnValue:
+    if request.method == "GET":
+        g.game_origin = game_origin()
+        return render_template("participant/check.html", problems=screening.problems(participant))
+    if "leave" in request.form:
+        screening.give_up(site().database, participant.id)
+    else:
+        pressed = request.form.get("keyboard") == "true"
+        readings = Readings(pressed, reading("frame_rate_fps"), reading("rtt_ms"))
+        earlier = request.form.get("earlier", -1, int)
+        screening.record_try(site().database, participant.id, earlier, readings)
+    return onward()
+
+
 @blueprint.route("/instructions", methods=_BOTH)
 @at_step("instructions")
 def instructions(participant: Participant, step: Step) -> ResponseReturnValue:
@@ -44,12 +62,10 @@ def done(participant: Participant, step: Step) -> ResponseReturnValue:
         visitor.start_clean()
         return redirect(url_for("joining.welcome"), 303)
     recruitment, headers = participant.study.settings.recruitment, {}
-    if not (recruitment and participant.status == "finished"):
+    if not recruitment:
         return render_template("participant/done.html")
-    url = recruitment.url_for(participant.recruitment_id or "")
-    if recruitment.redirect and participant.recruitment_id:
+    code, url = recruitment.way_back(participant.status, participant.recruitment_id or "")
+    if recruitment.redirect and participant.recruitment_id and participant.status == "finished":
         # Not a redirect status: the page's policy lets no form lead to another site.
         headers["Refresh"] = f"0; url={url}"
-    return render_template(
-        "participant/done.html", code=recruitment.completion_code, url=url
-    ), headers
+    return render_template("participant/done.html", code=code, url=url), headers

@@ -51,6 +51,12 @@ def _measured(name: str, kind: ColumnType, description: str) -> Column:
     )
 
 
+def _checked(name: str, description: str) -> Column:
+    return Column(
+        f"check_{name}", "number", description, lambda s: getattr(s.participant.readings, name, None)
+    )
+
+
 PARTICIPANT = _of("participant", "participant", "string", "The participant's code.", "code")
 POSITION = _of(
     "session", "position", "integer", "Its place in the order, from 1. 0 is the practice."
@@ -62,7 +68,7 @@ ABOUT_PARTICIPANT = [
         "participant",
         "participant_status",
         "string",
-        "active, finished, abandoned or withdrawn.",
+        "active, finished, abandoned, withdrawn or screened_out.",
         "status",
     ),
     Column(
@@ -94,6 +100,14 @@ RECORD_OF_PARTICIPANT = [
     _of("participant", "ended_at", "datetime", "When they finished or left, in UTC."),
     _of("participant", "erased", "boolean", "Whether their data was erased on withdrawal."),
     _of("participant", "software", "string", "The version of Drizzle Study that they enrolled on."),
+    Column(
+        "check_tries",
+        "integer",
+        "Their tries at the check of their computer.",
+        lambda s: len(s.participant.checks),
+    ),
+    _checked("frame_rate_fps", "Frames that their browser could draw a second, at the last try."),
+    _checked("rtt_ms", "Their own round trip, at the last try."),
     _of("participant", "notes", "string", "The experimenter's notes."),
 ]
 
@@ -171,6 +185,18 @@ ABOUT_ATTEMPT = [
     _measured("rtt_max_ms", "number", "Its maximum."),
     _measured(
         "rtt_method", "string", "echo: on the game's connection. probe: beside an external game's."
+    ),
+    _of(
+        "attempt",
+        "own_rtt_ms",
+        "number",
+        "With a check, the participant's own round trip just before the game, up to its limit.",
+    ),
+    Column(
+        "latency_is",
+        "string",
+        "added, if latency_ms came on top of their own round trip; total, if it includes that.",
+        lambda s: s.participant.study.settings.network.latency,
     ),
     _of("attempt", "backend", "string", "What added the latency."),
     _measured("tick_late_p95_ms", "number", "How late the server began a tick: 95th percentile."),

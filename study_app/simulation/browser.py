@@ -24,11 +24,13 @@ class Page(HTMLParser):
     def __init__(self, html: str) -> None:
         super().__init__()
         self.step: str | None = None
+        self.origin: str | None = None  # the gateway's, if the page uses it
         self.forms: list[Form] = []
         self.feed(html)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = dict(attrs)
+        self.origin = given.get("data-origin", self.origin)
         if tag == "body":
             self.step = given.get("data-step")
         elif tag == "form":

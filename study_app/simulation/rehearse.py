@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from drizzle import Player, games
 from drizzle.clients.bot import play_live
+from drizzle.clients.echo import own_round_trip_ms
 from drizzle.errors import DrizzleError
 from study_app.design.study import Study
 from study_app.errors import StudyError
@@ -32,6 +33,8 @@ class Rehearser:
             if not self._page.forms:
                 raise StudyError(f"{self._path} is not a page of the study. Is the URL right?")
             fields = self._page.forms[0].fields
+            if self._page.origin and self._study.settings.check:
+                fields["rtt_ms"] = own_round_trip_ms(f"{self._page.origin}/echo")
             if step in ("practice", "play"):
                 self._open(self._path, fields)
                 self._play()
@@ -40,6 +43,12 @@ class Rehearser:
             questions = self._study.questions[stages[step]] if step in stages else []
             began = time.perf_counter()
             self._open(self._path, {**fields, **self._rater.answers(questions, {}, 0)})
+            if step == "check" and self._page.step in ("check", "done"):
+                raise StudyError(
+                    f"A bot failed the study's check, with a round trip of {fields['rtt_ms']} ms."
+                    if fields["rtt_ms"] is not None
+                    else "A bot failed the study's check: it cannot reach the game port."
+                )
             if self._page.step == step:
                 raise StudyError("The study refused an answer. Is it the one in this folder?")
             if questions:

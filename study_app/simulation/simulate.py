@@ -8,11 +8,12 @@ from drizzle.server.launcher import Launcher
 from drizzle.server.spec import ServerSpec
 from drizzle.server.virtual import Job
 from study_app.database import Database
+from study_app.design.screening import Readings
 from study_app.design.study import Study
 from study_app.errors import StudyError
 from study_app.models import Participant
 from study_app.simulation.raters import Rater
-from study_app.workflow import attempts, changes, enrolment, progress
+from study_app.workflow import attempts, changes, enrolment, progress, screening
 from study_app.workflow.attempts import Launch
 from study_app.workflow.steps import STAGE_OF_STEP, next_step
 
@@ -39,7 +40,9 @@ class _Bot:
                 counted = step.session.counted if step.session else None
             if step.name == "done":
                 return None
-            if step.name == "instructions":
+            if step.name == "check":  # Virtual time has no network of its own.
+                screening.record_try(self._database, self.id, 0, Readings(rtt_ms=0))
+            elif step.name == "instructions":
                 progress.read_instructions(self._database, self.id)
             elif step.name in STAGE_OF_STEP:
                 values = self._rater.answers(

@@ -2,6 +2,7 @@
 // decides which page comes next.
 
 import { play } from "../client/client.js";
+import { ownRoundTrip } from "../client/echo.js";
 import { Keyboard } from "../client/keyboard.js";
 import { Speaker } from "../client/speaker.js";
 import { canPlayVideo } from "../client/streams.js";
@@ -68,10 +69,15 @@ async function follow(request) {
   location.reload();
 }
 
+async function requestGame() {
+  const body = new URLSearchParams(new FormData(form));
+  if ("echo" in stage.dataset) body.set("rtt_ms", (await ownRoundTrip(`${stage.dataset.origin}/echo`)) ?? "");
+  await fetch(location.href, { method: "POST", body, redirect: "manual" }).catch(() => {});
+}
+
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const body = new URLSearchParams(new FormData(form));
-  follow(fetch(location.href, { method: "POST", body, redirect: "manual" }).catch(() => {}));
+  follow(requestGame());
 });
 
 addEventListener("keydown", (event) => {

@@ -17,6 +17,7 @@ from study_app.design.study import PRACTICE, Study, game_seed
 from study_app.models import LIVE, Attempt, Participant, now
 from study_app.workflow.flags import attempt_flags
 from study_app.workflow.progress import move_on
+from study_app.workflow.screening import own_round_trip
 from study_app.workflow.steps import next_step
 
 MAX_RETRIES = 2
@@ -35,7 +36,12 @@ class Launch(NamedTuple):
 
 
 def request(
-    database: Database, participant_id: int, position: int | None, *, virtual: bool = False
+    database: Database,
+    participant_id: int,
+    position: int | None,
+    *,
+    virtual: bool = False,
+    own_rtt_ms: float | None = None,
 ) -> Launch | None:
     """The session's live attempt, made if need be; None if it is not up for play.
 
@@ -55,6 +61,7 @@ def request(
             seed=game_seed(session.participant.seed, session.position, retry),
             status="virtual" if virtual else "requested",
             backend="virtual" if virtual else None,
+            own_rtt_ms=own_round_trip(session.participant, own_rtt_ms),
             ticket=secrets.token_urlsafe(24),
         )
         session.attempts.append(attempt)
@@ -118,7 +125,7 @@ def record(database: Database, attempt_id: int, result: Result) -> None:
         attempt.duration_s, attempt.metrics = result.duration_s, result.metrics
         attempt.measurements = msgspec.to_builtins(result.measurements)
         retries = sum(each.started for each in session.attempts[session.redone_after : -1])
-        attempt.flags = attempt_flags(result, delay, retries)
+        attempt.flags = attempt_flags(result, delay, retries, attempt.own_rtt_ms or 0)
         attempt.ended_at = now()
         if result.status == "completed":
             rated = session.position != PRACTICE and session.participant.study.questions["session"]
@@ -132,7 +139,9 @@ def _launch(database: Database, attempt: Attempt) -> Launch:
     session = attempt.session
     study = session.participant.study
     folder = database.folder.attempt(session.participant.code, session.position, attempt.number)
-    spec = study.spec(database.folder, session.condition, session.position, attempt.seed)
+    spec = study.spec(
+        database.folder, session.condition, session.position, attempt.seed, attempt.own_rtt_ms or 0
+    )
     return Launch(
         attempt.id,
         attempt.status,

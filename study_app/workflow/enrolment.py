@@ -83,7 +83,7 @@ def resume(database: Database, code: str, new_token: str) -> bool:
         if participant is None:
             return False
         participant.token_hash, participant.resume_hash = token_hash(new_token), None
-        if participant.status == "abandoned":
+        if participant.status in ("abandoned", "screened_out"):
             participant.status, participant.ended_at = "active", None
         move_on(tx, participant)
         return True

@@ -25,11 +25,12 @@ MEANINGS = {
 }
 
 
-def attempt_flags(result: Result, delay: Delay, retry: int) -> list[str]:
+def attempt_flags(result: Result, delay: Delay, retry: int, own_rtt_ms: float = 0) -> list[str]:
     if not result.started:
         return []
     measured = result.measurements
     p50, p95 = measured.rtt_p50_ms, measured.rtt_p95_ms
+    expected_ms = delay.rtt_ms + own_rtt_ms
     raised = {
         "retried": retry > 0,
         "short": result.duration_s is not None and result.duration_s < SHORT_S,
@@ -38,8 +39,8 @@ def attempt_flags(result: Result, delay: Delay, retry: int) -> list[str]:
         "latency_drift": p50 is not None
         and p95 is not None
         and (
-            abs(p50 - delay.rtt_ms) > DRIFT_P50_MS + delay.jitter_ms
-            or p95 - delay.rtt_ms > DRIFT_P95_MS + delay.jitter_ms
+            abs(p50 - expected_ms) > DRIFT_P50_MS + delay.jitter_ms
+            or p95 - expected_ms > DRIFT_P95_MS + delay.jitter_ms
         ),
         "low_frame_rate": (measured.frame_rate_fps or FRAME_RATE) < LOWEST_FPS,
         "stalled": (measured.frame_gap_max_ms or 0) > STALL_MS + 2 * delay.jitter_ms,

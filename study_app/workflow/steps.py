@@ -7,7 +7,7 @@ from study_app.design.study import PRACTICE
 from study_app.models import Participant, Session
 
 StepName = Literal[
-    "demographics", "instructions", "practice", "play", "rate", "questionnaire", "done"
+    "check", "demographics", "instructions", "practice", "play", "rate", "questionnaire", "done"
 ]
 STAGE_OF_STEP: dict[StepName, Stage] = {
     "demographics": "before",
@@ -28,6 +28,8 @@ class Step(NamedTuple):
 def next_step(participant: Participant) -> Step:
     if participant.status != "active":
         return Step("done")
+    if participant.checked_at is None and participant.study.settings.check:
+        return Step("check")
     questions = participant.study.questions
     if participant.surveyed_at is None and questions["before"]:
         return Step("demographics")

@@ -23,7 +23,7 @@ def withdraw(database: Database, participant_id: int, *, by_experimenter: bool =
             attempt.status, attempt.end_reason, attempt.ended_at = "interrupted", WITHDRAWN, now()
         if participant.study.settings.on_withdrawal == "erase":
             participant.erased, participant.recruitment_id = True, None
-            participant.sessions, participant.answers = [], []
+            participant.sessions, participant.answers, participant.checks = [], [], []
             participant.notes, participant.exclusion_reason, participant.sequence = "", None, None
             tx.execute(sa.update(Change).where(Change.participant == participant).values(detail=""))
         if by_experimenter:

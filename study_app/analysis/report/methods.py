@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from importlib import metadata
 
-from study_app.analysis.from_study import StudyData
+from study_app.analysis.from_study import StudyData, expected_rtt_ms
 from study_app.analysis.report.document import show
 from study_app.analysis.report.figures import BARS
 
@@ -26,8 +26,10 @@ def procedure(data: StudyData, analysed: Collection[str]) -> str:
         for each in study.questions["session"]
         if each.type == "scale"
     ]
-    errors = [abs(r["rtt_p50_ms"] - r["latency_ms"]) for r in played if r["rtt_p50_ms"] is not None]
+    errors = [abs(r["rtt_p50_ms"] - expected_rtt_ms(r)) for r in played if r["rtt_p50_ms"] is not None]
     practice = f"After up to {game.practice_seconds:g} s of practice without added latency, each"
+    check = study.settings.check
+    on_top = check and study.settings.network.latency == "added"
     sentences = [
         f"{len(people)} {'' if data.kind == 'real' else f'{data.kind} '}participants played "
         f"{game.name}{f' ({_listed(options)})' if options else ''}, in a within-participant design "
@@ -44,8 +46,13 @@ def procedure(data: StudyData, analysed: Collection[str]) -> str:
         else f"The {game.client} client was used, with {_listed(sorted(study.streaming_modes))} "
         f"streaming at 30 frames a second. Latency was added as round-trip time, half in each "
         f"direction, by the {_listed(row['backend'] for row in played)} back end.",
+        check
+        and f"Participants needed {check.min_frame_rate_fps:g} frames a second and a round trip of "
+        f"their own of at most {check.max_rtt_ms:g} ms, which was measured before each game and "
+        + ("came on top of the condition." if on_top else "counted towards the condition."),
         errors
-        and f"Each session's median round trip was within {max(errors):.1f} ms of its condition.",
+        and f"Each session's median round trip was within {max(errors):.1f} ms of its condition"
+        + (" plus the participant's own." if on_top else "."),
         f"The study ran on Drizzle Study {_listed(row['software'] for row in people)}, with study "
         f"version {_listed(row['study_version'] for row in people)} and consent text "
         f"{_listed(row['consent_version'] for row in people)}.",
