@@ -8,6 +8,7 @@ import contextlib
 import os
 import queue
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -27,7 +28,14 @@ _START_TIMEOUT_S = 60
 class Child:
     """The parent's handle on `python -m module`."""
 
-    def __init__(self, module: str, first_message: object, log: Path | None = None) -> None:
+    def __init__(
+        self,
+        module: str,
+        first_message: object,
+        log: Path | None = None,
+        share: socket.socket | None = None,
+    ) -> None:
+        """After its first message, the child may take `share` with `Parent.shared_socket`."""
         self._module = module
         self._log = log
         self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
@@ -40,10 +48,14 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 env=environment,
+                pass_fds=[share.fileno()] if share and sys.platform != "win32" else [],
             )
         self._stdin = cast(IO[bytes], self._process.stdin)
-        threading.Thread(target=self._read, daemon=True).start()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
         self.send(first_message)
+        if share:
+            self._share(share)
 
     @property
     def pid(self) -> int:
@@ -92,6 +104,14 @@ class Child:
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
+        self._reader.join(0.2)  # for its last words
+
+    def _share(self, sock: socket.socket) -> None:
+        if sys.platform == "win32":
+            # In a venv, the process that we started is a launcher, so the child says who it is.
+            self.send({"socket": sock.share(self.answer()["pid"]).hex()})
+        else:
+            self.send({"socket": sock.fileno()})
 
     def _read(self) -> None:
         with cast(IO[bytes], self._process.stdout) as lines:
@@ -131,7 +151,19 @@ class Parent:
 
     def send(self, **message: object) -> None:
         with self._send_lock, contextlib.suppress(OSError):
-            os.write(self._out, msgspec.json.encode(message) + b"\n")
+            data = msgspec.json.encode(message) + b"\n"
+            while data:
+                data = data[os.write(self._out, data) :]
+
+    def shared_socket(self) -> socket.socket:
+        if sys.platform == "win32":
+            self.send(pid=os.getpid())
+        if (message := self.receive()) is None:
+            raise DrizzleError("The parent process has gone.")
+        if sys.platform == "win32":
+            return socket.fromshare(bytes.fromhex(message["socket"]))
+        else:
+            return socket.socket(fileno=message["socket"])
 
     def _watch(self) -> None:
         pending = b""

@@ -5,7 +5,7 @@ import statistics
 
 from drizzle.compensation.settings import Compensation
 from drizzle.latency.delay import Delay
-from drizzle.server.launcher import Launcher
+from drizzle.server.launcher import Launcher, LocalLauncher
 from drizzle.server.spec import MatchSpec, ServerSpec
 from drizzle.server.virtual import Job
 
@@ -36,7 +36,7 @@ def mean_score(launcher: Launcher, compensation: Compensation, latency_ms: int) 
 def main() -> None:
     print("| Technique |", " | ".join(f"{ms} ms" for ms in LATENCIES_MS), "|")
     print("|---" * (1 + len(LATENCIES_MS)) + "|")
-    with contextlib.closing(Launcher()) as launcher:
+    with contextlib.closing(LocalLauncher()) as launcher:
         for name, compensation in TECHNIQUES.items():
             cells = (mean_score(launcher, compensation, ms) for ms in LATENCIES_MS)
             print(f"| {name} |", " | ".join(cells), "|", flush=True)

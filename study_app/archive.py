@@ -93,6 +93,7 @@ def _study_files(folder: StudyFolder) -> Iterator[tuple[str, Path]]:
         relative = path.relative_to(folder.path)
         top = relative.parts[0]
         passing = top.startswith((".", folder.database.name)) or path.suffix == ".part"
+        passing |= path == folder.database_file  # A restored copy must not share the database.
         earlier_backup = len(relative.parts) == 1 and _is_backup(path)
         if path.is_file() and top not in _NOT_THE_STUDY and not passing and not earlier_backup:
             yield relative.as_posix(), path

@@ -30,6 +30,11 @@ class StudyFolder:
         return self.path / "study.sqlite"
 
     @property
+    def database_file(self) -> Path:
+        """Names a PostgreSQL database. It is apart from the study file, which people share."""
+        return self.path / "database.toml"
+
+    @property
     def key_file(self) -> Path:
         return self.path / "secret.key"
 
@@ -55,6 +60,15 @@ class StudyFolder:
         """Locks and addresses, which matter only while the study runs."""
         (self.path / "run").mkdir(exist_ok=True)
         return self.path / "run" / name
+
+    def has(self, path: Path) -> bool:
+        """A file that was meant as this one, but is misnamed, is an error."""
+        if path.exists():
+            return True
+        for other in self.path.iterdir():
+            if other.name.lower() in (path.name, f"{path.name}.txt", f"{path.stem}.txt"):
+                raise StudyError(f"{other} must be named {path.name}, or it would be ignored.")
+        return False
 
     def require(self) -> "StudyFolder":
         if not self.path.is_dir():

@@ -44,6 +44,16 @@ class UTCDateTime(sa.TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class PlainText(sa.TypeDecorator[str]):
+    """PostgreSQL's text cannot hold NUL, which a game's log may. Answers are JSON, which can."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
 class Base(DeclarativeBase):
     metadata = sa.MetaData(
         naming_convention={
@@ -53,7 +63,7 @@ class Base(DeclarativeBase):
             "ix": "ix_%(table_name)s_%(column_0_N_name)s",
         }
     )
-    type_annotation_map: ClassVar = {datetime: UTCDateTime, str: sa.Text}
+    type_annotation_map: ClassVar = {datetime: UTCDateTime, str: PlainText}
 
 
 class Setting(Base):
@@ -128,7 +138,7 @@ class Participant(Base):
     sessions: Mapped[list[Session]] = relationship(
         back_populates="participant", order_by="Session.position", cascade="all, delete-orphan"
     )
-    answers: Mapped[list[Answer]] = relationship(cascade="all, delete-orphan")
+    answers: Mapped[list[Answer]] = relationship(order_by="Answer.id", cascade="all, delete-orphan")
 
     @property
     def code(self) -> str:

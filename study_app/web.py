@@ -16,6 +16,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 import drizzle.clients
 from drizzle.errors import DrizzleError
 from study_app.dashboard import views as dashboard
+from study_app.database import cause
 from study_app.participant import game, joining, pages
 from study_app.site import Site
 
@@ -121,5 +122,10 @@ def _add_error_pages(app: Flask) -> None:
 
     @app.errorhandler(sa.exc.OperationalError)
     def database_error(error: sa.exc.OperationalError) -> tuple[str, int]:
-        app.logger.error("The database refused: %s", error.orig)
+        app.logger.error("The database refused: %s", cause(error))
         return page(503, _NOT_AVAILABLE, "That step was not saved. Please tell the experimenter.")
+
+    @app.errorhandler(OSError)
+    def disk_error(error: OSError) -> tuple[str, int]:
+        app.logger.error("The study's folder cannot be used: %s", error)
+        return page(503, _NOT_AVAILABLE, "Please tell the experimenter, whose terminal says why.")

@@ -1,5 +1,7 @@
 import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -28,12 +30,35 @@ def pytest_runtest_makereport():
     return report
 
 
+def pytest_generate_tests(metafunc):
+    if (
+        metafunc.definition.get_closest_marker("both_databases")
+        and "folder" in metafunc.fixturenames
+    ):
+        choices = ["sqlite", pytest.param("postgres", marks=pytest.mark.system)]
+        metafunc.parametrize("folder", choices, indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Server, find_programs
+
+    programs = find_programs() or pytest.skip("PostgreSQL is not installed")
+    with tempfile.TemporaryDirectory() as home:
+        server = Server(programs, Path(home))
+        yield server
+        server.crash()
+
+
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
+def folder(request, tmp_path, monkeypatch):
     """An empty study folder, with the kind of name that breaks careless code."""
     path = tmp_path / "my stüdy 100%"
     monkeypatch.setenv("DRIZZLE_INSTANCE", str(path))
-    return StudyFolder.locate().create()
+    folder = StudyFolder.locate().create()
+    if getattr(request, "param", None) == "postgres":
+        request.getfixturevalue("postgres").give_database(folder)
+    return folder
 
 
 @pytest.fixture

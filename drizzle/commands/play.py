@@ -19,6 +19,7 @@ from drizzle.processes import Child
 from drizzle.server.listener import Listener
 from drizzle.server.loop import Loop
 from drizzle.server.match import Match
+from drizzle.server.output import in_folder
 from drizzle.server.spec import MatchSpec, Result, ServerSpec, pacing, read_result
 
 DEFAULT_PORT = 9876
@@ -101,7 +102,9 @@ def serve(game: str, host: str, port: int, compensation: Compensation, mode: str
                 match = MatchSpec(
                     game=game, seed=secrets.randbits(32), compensation=compensation, streaming=mode
                 )
-                loop = Loop(ServerSpec(match=match), Match(match), link, threading.Event())
+                loop = Loop(
+                    ServerSpec(match=match), Match(match), link, threading.Event(), in_folder(None)
+                )
                 click.echo(_summary(loop.run()))
 
 

@@ -12,7 +12,7 @@ import msgspec
 
 from drizzle.errors import DrizzleError
 from drizzle.latency.backend import Backend
-from drizzle.latency.backends import open_backend, resolve
+from drizzle.latency.backends import delays_packets, open_backend, resolve
 from drizzle.latency.delay import Delay
 from drizzle.latency.gateway import Gateway
 from drizzle.latency.proxy import Proxy
@@ -32,12 +32,10 @@ class Paths:
 
     def handle(self, request: Message) -> Message:
         if "open" in request:
-            backend, port = self._backend(request["backend"]), request["port"]
-            hold = backend.apply(port, msgspec.convert(request["delay"], Delay))
-            self._open[request["open"]] = backend, port
-            self._gateway.open(request["open"], port, hold)
+            self._route(request["open"], request)
         elif "proxy" in request:
-            return {"doors": [self._proxy(request, port) for port in request["ports"]]}
+            targets = map(Target.local, request["ports"])
+            return {"doors": [self._proxy(request["proxy"], request, each) for each in targets]}
         elif "traffic" in request:
             return {
                 "traffic": any(
@@ -64,11 +62,22 @@ class Paths:
                 with contextlib.suppress(DrizzleError):
                     self._close(ticket)
 
-    def _proxy(self, request: Message, port: int) -> int:
+    def _route(self, ticket: str, request: Message) -> None:
+        server = Target.resolve(request["host"], request["port"])
+        if request["host"] != LOOPBACK and delays_packets(request["backend"]):
+            # Packets are delayed on loopback only, so another machine's server gets a hop there.
+            self._gateway.open(ticket, Target.local(self._proxy(ticket, request, server)), Delay())
+            return
+        backend, port = self._backend(request["backend"]), request["port"]
+        hold = backend.apply(port, msgspec.convert(request["delay"], Delay))
+        self._open[ticket] = backend, port
+        self._gateway.open(ticket, server, hold)
+
+    def _proxy(self, ticket: str, request: Message, target: Target) -> int:
         backend, delay = self._backend(request["backend"]), msgspec.convert(request["delay"], Delay)
-        door = listen(LOOPBACK, 0, udp=request["udp"])
-        proxy = Proxy(self._gateway.reactor, backend, door, Target.local(port), delay)
-        self._proxies.setdefault(request["proxy"], []).append(proxy)
+        door = listen(LOOPBACK, 0, udp=request.get("udp", False))
+        proxy = Proxy(self._gateway.reactor, backend, door, target, delay)
+        self._proxies.setdefault(ticket, []).append(proxy)
         return int(door.getsockname()[1])
 
     def _backend(self, name: str) -> Backend:

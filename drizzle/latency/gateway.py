@@ -23,7 +23,7 @@ _REFUSAL = (
 
 @dataclass
 class _Route:
-    port: int
+    server: Target
     hold: Delay
     connection: Connection | None = None
 
@@ -41,9 +41,9 @@ class Gateway:
     def alive(self) -> bool:
         return self.reactor.alive
 
-    def open(self, ticket: str, port: int, hold: Delay) -> None:
-        """Let one client with this ticket reach the server on a loopback port."""
-        self._routes[ticket] = _Route(port, hold)
+    def open(self, ticket: str, server: Target, hold: Delay) -> None:
+        """Let one client with this ticket reach the server."""
+        self._routes[ticket] = _Route(server, hold)
 
     def close(self, ticket: str) -> None:
         """Cancel the ticket, and cut its connection."""
@@ -90,9 +90,7 @@ class Gateway:
             self._refuse(client)
             return
         del self._unnamed[client]
-        route.connection = Connection(
-            self.reactor, client, Target.local(route.port), route.hold, request
-        )
+        route.connection = Connection(self.reactor, client, route.server, route.hold, request)
 
     def _refuse(self, client: socket.socket) -> None:
         if self._unnamed.pop(client, None) is not None:

@@ -25,10 +25,17 @@ class Network:
         host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self.host, self.host)
         return f"ws://{address(host, self.port)}/play/{ticket}"
 
-    def open(self, ticket: str, server_port: int, delay: Delay, backend: str = "relay") -> None:
+    def open(
+        self,
+        ticket: str,
+        server_port: int,
+        delay: Delay,
+        backend: str = "relay",
+        host: str = LOOPBACK,
+    ) -> None:
         """When this returns the delay is in place, so it holds from the first byte."""
         self._process.send(
-            {"open": ticket, "port": server_port, "delay": delay, "backend": backend}
+            {"open": ticket, "host": host, "port": server_port, "delay": delay, "backend": backend}
         )
         self._process.answer()
 

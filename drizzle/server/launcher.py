@@ -1,29 +1,69 @@
-"""Where games run."""
+"""Where games run: on this machine, or behind the same interface on a cluster."""
 
 import os
 import queue
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
 
 import msgspec
 
-from drizzle.processes import Child
-from drizzle.server.spec import Result
+from drizzle.processes import Child, Message
+from drizzle.server.spec import Result, ServerSpec
 from drizzle.server.virtual import Job
 
 _LONGEST_GAME_S = 3600
 
 
-class Launcher:
-    """On this machine."""
+class Server(Protocol):
+    """A handle on a running `drizzle.server`. The methods are those of a `Child`."""
 
-    def __init__(self) -> None:
-        self._workers: list[Child] = []
-        self._idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
-        self._pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 16))
+    @property
+    def alive(self) -> bool: ...
+
+    def poll(self) -> Message | None: ...
+
+    def send(self, message: object) -> None: ...
+
+    def dismiss(self) -> None: ...
+
+    def stop(self, grace_s: float) -> None: ...
+
+
+class Launcher(Protocol):
+    @property
+    def cores(self) -> int:
+        """That can run games just now."""
+
+    def start_server(self, spec: ServerSpec, log: Path) -> Server:
+        """Its files are in the spec's folder by the time it says that it has ended, or stops."""
 
     def play_virtually(self, jobs: Sequence[Job]) -> Iterator[Result]:
         """The results, in order. Each job's recording is in its folder by then."""
+
+    def close(self) -> None: ...
+
+
+class LocalLauncher:
+    def __init__(self) -> None:
+        self._workers: list[Child] = []
+        self._idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
+        self._pool = ThreadPoolExecutor(min(self.cores, 16))
+
+    @property
+    def cores(self) -> int:
+        """Those that this process may use, which in a container are fewer than the machine has."""
+        if sys.platform == "linux":
+            return len(os.sched_getaffinity(0))
+        else:
+            return os.cpu_count() or 1
+
+    def start_server(self, spec: ServerSpec, log: Path) -> Server:
+        return Child("drizzle.server", spec, log)
+
+    def play_virtually(self, jobs: Sequence[Job]) -> Iterator[Result]:
         return self._pool.map(self._play, jobs)
 
     def close(self) -> None:

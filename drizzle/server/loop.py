@@ -3,33 +3,24 @@
 import threading
 import time
 import traceback
-from pathlib import Path
-
-import msgspec
 
 from drizzle import protocol
-from drizzle.durable import write_durably
 from drizzle.engine.world import FRAME_RATE
 from drizzle.latency.delay import is_undelayed, latency_fault
 from drizzle.server.link import Link
 from drizzle.server.match import Match
-from drizzle.server.spec import RECORDING_FILE, RESULT_FILE, STARTED_FILE, Result, ServerSpec
+from drizzle.server.output import Keep, store
+from drizzle.server.spec import STARTED_FILE, Result, ServerSpec
 
 SILENCE_S = 2.0
 _TICK_S = 1 / FRAME_RATE
 
 
-def store(spec: ServerSpec, match: Match, result: Result) -> Result:
-    """The result goes last: when it exists, so does the recording."""
-    if spec.folder:
-        if result.started:
-            write_durably(Path(spec.folder, RECORDING_FILE), match.recording().to_bytes())
-        write_durably(Path(spec.folder, RESULT_FILE), msgspec.json.encode(result))
-    return result
-
-
 class Loop:
-    def __init__(self, spec: ServerSpec, match: Match, link: Link, stop: threading.Event) -> None:
+    def __init__(
+        self, spec: ServerSpec, match: Match, link: Link, stop: threading.Event, keep: Keep
+    ) -> None:
+        self._keep = keep
         self._spec, self._match, self._link, self._stop = spec, match, link, stop
         self._one_way_s = spec.delay.rtt_ms / 2000 if spec.delay else 0.0
         self._countdown_round_trips: list[float] = []
@@ -46,7 +37,7 @@ class Loop:
             unfinished = self._match.cut_short("failed", "server_error", traceback.format_exc())
         if self._result is None:
             assert unfinished is not None
-            self._result = store(self._spec, self._match, unfinished)
+            self._result = store(self._keep, self._match, unfinished)
         elif unfinished is None:
             self._link.send(protocol.End())
             self._stop.wait(self._one_way_s)
@@ -68,7 +59,7 @@ class Loop:
                 self._left = self._left or "disconnected"
                 match.timeline.settle()  # A game that was seen to its end still counts.
             if match.decided and self._result is None and self._undelayed_ms is None:
-                self._result = store(self._spec, match, match.result())
+                self._result = store(self._keep, match, match.result())
             if unfinished := self._interruption(now) or self._pass_tick_zero():
                 return unfinished
             for message in match.advance():
@@ -78,7 +69,7 @@ class Loop:
                 match.telemetry.sent.append((now, link.bytes_sent))
             # After a stall the game resumes at its own pace: no burst of ticks to catch up.
             deadline = max(deadline, now - _TICK_S / 2) + _TICK_S
-        self._result = self._result or store(self._spec, match, match.result())
+        self._result = self._result or store(self._keep, match, match.result())
         return None
 
     def _take_messages(self) -> None:
@@ -122,6 +113,5 @@ class Loop:
         )
         if fault:
             return self._match.cut_short("failed", "latency_check", fault)
-        if spec.folder:
-            Path(spec.folder, STARTED_FILE).touch()
+        self._keep(STARTED_FILE, b"")
         return None

@@ -11,6 +11,7 @@ from drizzle.engine.world import FRAME_RATE
 from drizzle.games import DEFAULT_GAME
 from drizzle.latency.backends import delays_packets
 from drizzle.latency.delay import Delay
+from drizzle.latency.sockets import LOOPBACK
 from drizzle.server.telemetry import Measurements
 from drizzle.streaming import DEFAULT_MODE
 
@@ -36,6 +37,7 @@ class MatchSpec(msgspec.Struct, frozen=True, kw_only=True):
 
 class ServerSpec(msgspec.Struct, frozen=True, kw_only=True):
     match: MatchSpec
+    host: str = LOOPBACK  # to listen on
     ticket: str | None = None  # None admits any client
     folder: str | None = None  # for the result and the recording
     delay: Delay | None = None  # what the connection should have; None skips the check

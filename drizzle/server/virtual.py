@@ -2,7 +2,6 @@
 
 import traceback
 from collections import deque
-from pathlib import Path
 
 import msgspec
 
@@ -11,8 +10,8 @@ from drizzle.clients.player import Player
 from drizzle.display.raster import as_grid
 from drizzle.engine.world import FRAME_RATE
 from drizzle.latency.delay import Delay, DelayLine
-from drizzle.server.loop import store
 from drizzle.server.match import Match
+from drizzle.server.output import Keep, store
 from drizzle.server.spec import Result, ServerSpec
 
 # What a real connection and client add, so that no message arrives exactly on a tick.
@@ -46,7 +45,7 @@ class Job(msgspec.Struct):
     skill: float
 
 
-def run_job(job: Job) -> Result:
+def run_job(job: Job, keep: Keep) -> Result:
     """The game's bot plays it, and the result is stored as a live server's would be."""
     # Virtual time has no bandwidth, so the streaming mode could only slow things down.
     spec = msgspec.structs.replace(job.spec.match, streaming="graphics", countdown_ticks=0)
@@ -59,6 +58,4 @@ def run_job(job: Job) -> Result:
         return Result(
             status="failed", reason="server_error", detail=traceback.format_exc(), started=False
         )
-    if job.spec.folder:
-        Path(job.spec.folder).mkdir(parents=True, exist_ok=True)
-    return store(job.spec, match, result)
+    return store(keep, match, result)

@@ -3,9 +3,11 @@
 import msgspec
 
 from drizzle.processes import Parent
+from drizzle.server.output import in_folder
 from drizzle.server.virtual import Job, run_job
 
 if __name__ == "__main__":
     parent = Parent(grace_s=0.1)
     while message := parent.receive():
-        parent.send(result=run_job(msgspec.convert(message, Job)))
+        job = msgspec.convert(message, Job)
+        parent.send(result=run_job(job, in_folder(job.spec.folder)))

@@ -120,7 +120,7 @@ def upgrade() -> None:
         sa.Column("ticket", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("backend", sa.Text(), nullable=True),
-        sa.Column("own_rtt_ms", sa.Float(), nullable=True),
+        sa.Column("own_rtt_ms", sa.Double(), nullable=True),
         sa.Column("started", sa.Boolean(), nullable=False),
         sa.Column("end_reason", sa.Text(), nullable=True),
         sa.Column("detail", sa.Text(), nullable=True),

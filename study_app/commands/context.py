@@ -1,8 +1,13 @@
-"""Which study a command is about."""
+"""Which study a command is about, and where its games run."""
 
+import click
 from flask import current_app, has_app_context
 
 from study_app.folder import StudyFolder
+
+cluster_option = click.option(
+    "--cluster", metavar="HOST:PORT", help="Run the games on the Ray cluster with this head."
+)
 
 
 def study_folder() -> StudyFolder:

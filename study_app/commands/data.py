@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
+from drizzle.cluster import open_launcher
 from drizzle.commands.terminal import Command, progress, until_interrupted
 from drizzle.durable import write_durably
-from drizzle.server.launcher import Launcher
 from study_app import archive
-from study_app.commands.context import study_folder
+from study_app.commands.context import cluster_option, study_folder
 from study_app.database import Database
 from study_app.design.studyfile import load_study, write_missing_files
 from study_app.errors import StudyError
@@ -46,7 +46,8 @@ def export_results(output: Path | None, name: str | None, kind: str, with_ids: b
     if output is None and name in ("xlsx", "package") and sys.stdout.isatty():
         raise StudyError(f"The {name} format is not text. Name a file with --output.")
     folder = study_folder()
-    if output and output.resolve() in (folder.database, folder.study_file, folder.key_file):
+    own = folder.database, folder.database_file, folder.study_file, folder.key_file
+    if output and output.resolve() in own:
         raise StudyError(f"{output} is part of the study. Choose another name.")
     with Database(folder) as database, database.read() as tx:
         tables = Tables(tx, kind, with_ids)
@@ -105,7 +106,8 @@ def restore(file: Path, force: bool) -> None:
 @click.command(cls=Command)
 @click.option("--participants", type=click.IntRange(1), required=True, metavar="N")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="S")
-def simulate(participants: int, seed: int) -> None:
+@cluster_option
+def simulate(participants: int, seed: int, cluster: str | None) -> None:
     """Have bots take the study in virtual time. They are stored apart, as simulated."""
     folder = study_folder().create()
     write_missing_files(folder)
@@ -116,7 +118,7 @@ def simulate(participants: int, seed: int) -> None:
     with (
         until_interrupted(),
         Database(folder) as database,
-        contextlib.closing(Launcher()) as launcher,
+        contextlib.closing(open_launcher(cluster)) as launcher,
         contextlib.closing(run_simulation(database, study, participants, seed, launcher)) as games,
     ):
         for _ in progress(games, "Simulating", total):

@@ -1,11 +1,11 @@
 """`serve`."""
 
 import contextlib
-import logging
 import socket
 import threading
 import time
 import webbrowser
+from collections.abc import Callable
 
 import click
 from filelock import FileLock, Timeout
@@ -13,10 +13,10 @@ from filelock import FileLock, Timeout
 from drizzle.commands.terminal import PORT, Command, until_interrupted
 from drizzle.errors import DrizzleError
 from drizzle.latency.sockets import LOOPBACK, address, listen
-from study_app.commands.context import study_folder
+from study_app.commands.context import cluster_option, study_folder
 from study_app.design.studyfile import load_study
 from study_app.errors import StudyError
-from study_app.orchestrator.keeper import Keeper
+from study_app.orchestrator.keeper import Keeper, Placement
 from study_app.orchestrator.machine import check_machine
 
 
@@ -26,14 +26,22 @@ from study_app.orchestrator.machine import check_machine
 @click.option("--game-port", type=PORT, help="For the games.  [default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Do not open the study in a browser.")
 @click.option("--behind-proxy", is_flag=True, help="Believe a reverse proxy's X-Forwarded headers.")
+@click.option(
+    "--workers", type=click.IntRange(1, 64), default=1, metavar="N", help="Web processes to run."
+)
+@cluster_option
 def serve(
-    host: str, port: int, game_port: int | None, no_browser: bool, behind_proxy: bool
+    host: str,
+    port: int,
+    game_port: int | None,
+    no_browser: bool,
+    behind_proxy: bool,
+    workers: int,
+    cluster: str | None,
 ) -> None:
     """Run the study, until Ctrl+C."""
-    from waitress.server import create_server
-
     from study_app.site import Site
-    from study_app.web import build_app
+    from study_app.webserver import Workers, start_serving
 
     if behind_proxy and not game_port:
         raise click.UsageError(
@@ -48,21 +56,14 @@ def serve(
         except Timeout:
             raise StudyError(f"The study in {folder.path} is being served already.") from None
         check_machine(study, folder)
-        site = Site(folder, Keeper(folder, host, game_port), behind_proxy)
+        site = Site(folder, Keeper(folder, Placement(host, game_port, cluster)), behind_proxy)
         stack.callback(site.close)
         stack.enter_context(until_interrupted())
         gateway = site.keeper.ensure()
-        site.open()
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        server = create_server(
-            build_app(site),
-            sockets=[sock],
-            threads=8,
-            connection_limit=500,
-            max_request_body_size=2**21,
-            clear_untrusted_proxy_headers=not behind_proxy,
-        )
-        threading.Thread(target=server.run, daemon=True).start()
+        start_serving(site, sock)
+        others = Workers(site, sock, workers - 1)
+        stack.callback(others.stop)
+        others.ensure()
 
         everywhere = host in ("0.0.0.0", "::")
         url = f"http://{address('localhost' if everywhere else host, sock.getsockname()[1])}/"
@@ -75,14 +76,15 @@ def serve(
         click.echo("Press Ctrl+C to stop.")
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        _keep_orchestrator(site.keeper)
+        while True:
+            time.sleep(0.5)
+            _revive("Games cannot start", site.keeper.ensure)
+            _revive("A web process cannot start", others.ensure)
 
 
-def _keep_orchestrator(keeper: Keeper) -> None:
-    while True:
-        time.sleep(0.5)
-        try:
-            keeper.ensure()
-        except (DrizzleError, OSError) as error:
-            click.echo(f"Games cannot start: {error}", err=True)
-            time.sleep(2)
+def _revive(complaint: str, ensure: Callable[[], object]) -> None:
+    try:
+        ensure()
+    except (DrizzleError, OSError) as error:
+        click.echo(f"{complaint}: {error}", err=True)
+        time.sleep(2)

@@ -10,7 +10,7 @@ from study_app.database import Database
 from study_app.design.preview import preview
 from study_app.design.studyfile import PRESETS, load_study, write_missing_files
 from study_app.errors import StudyError
-from study_app.orchestrator.machine import check_machine
+from study_app.orchestrator.machine import check_machine, require_disk_room
 from study_app.workflow import password
 
 
@@ -36,6 +36,10 @@ def check() -> None:
     click.echo("\n".join(preview(study)))
     if not os.access(folder.path, os.W_OK):
         raise StudyError(f"You may not write to {folder.path}, so no result could be stored.")
+    if folder.has(folder.database_file):
+        with Database(folder) as database:
+            click.echo(f"Data: {database.name}")
+    require_disk_room(folder)
     check_machine(study, folder)
     click.echo("The study and this machine are ready.")
 

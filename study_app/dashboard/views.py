@@ -4,7 +4,7 @@ import io
 import math
 
 import sqlalchemy as sa
-from flask import abort, redirect, render_template, request, send_file, url_for
+from flask import abort, g, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
@@ -15,6 +15,7 @@ from study_app.dashboard.access import blueprint, chosen_kind, is_blind, refuse_
 from study_app.design.factors import show_level
 from study_app.design.studyfile import load_study
 from study_app.models import KINDS, Change, Decline, Participant, Session, Version
+from study_app.orchestrator.machine import require_disk_room
 from study_app.results.formats import FORMATS
 from study_app.results.tables import Tables
 from study_app.site import site
@@ -51,6 +52,10 @@ def overview() -> ResponseReturnValue:
         study, problem = load_study(site().folder), None
     except DrizzleError as error:
         study, problem = None, str(error)
+    try:
+        require_disk_room(site().folder)
+    except DrizzleError as error:
+        g.disk_problem = str(error)
     kind = chosen_kind()
     with site().database.read() as tx:
         groups = Participant.kind, Participant.status

@@ -109,12 +109,7 @@ def write_missing_files(folder: StudyFolder, preset: str | None = None) -> list[
 
 
 def _existing(path: Path) -> Path:
-    if path.exists():
-        return path
-    for other in path.parent.iterdir():
-        if other.name.lower() in (path.name, f"{path.name}.txt", f"{path.stem}.txt"):
-            raise StudyError(f"{other} must be named {path.name}, or it would be ignored.")
-    return _STARTER / path.name
+    return path if StudyFolder(path.parent).has(path) else _STARTER / path.name
 
 
 def _read_markdown(path: Path, default: str | None) -> str:

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+import msgspec
+import sqlalchemy as sa
 from filelock import Timeout
 
 from drizzle.errors import DrizzleError
 from drizzle.processes import Parent
-from study_app.database import Database
+from study_app.database import Database, cause
 from study_app.folder import StudyFolder
-from study_app.orchestrator.keeper import orchestrator_lock
+from study_app.orchestrator.keeper import Placement, orchestrator_lock
 from study_app.orchestrator.service import Orchestrator
 
 
@@ -18,13 +20,19 @@ def main() -> None:
         return
     folder = StudyFolder(Path(setup["folder"]))
     try:
-        with orchestrator_lock(folder).acquire(timeout=2), Database(folder) as database:
-            orchestrator = Orchestrator(database, setup["host"], setup["port"])
+        with (
+            orchestrator_lock(folder).acquire(timeout=2),
+            Database(folder) as database,
+            database.claim(),
+        ):
+            orchestrator = Orchestrator(database, msgspec.convert(setup["placement"], Placement))
             parent.send(port=orchestrator.address.port)
             orchestrator.run(parent.gone)
     except Timeout:
         parent.send(error=f"Another orchestrator is running the study in {folder.path}.")
-    except DrizzleError as error:
+    except sa.exc.DBAPIError as error:
+        parent.send(error=f"The database refused: {cause(error)}.")
+    except (DrizzleError, OSError) as error:
         parent.send(error=str(error))
 
 

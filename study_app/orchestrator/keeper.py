@@ -2,6 +2,7 @@
 
 import threading
 
+import msgspec
 from filelock import FileLock
 
 from drizzle.errors import DrizzleError
@@ -20,9 +21,17 @@ def is_running(folder: StudyFolder) -> bool:
     return is_held(orchestrator_lock(folder))
 
 
+class Placement(msgspec.Struct, frozen=True):
+    """Where the gateway is to listen, and where games are to run."""
+
+    host: str = LOOPBACK
+    port: int | None = None
+    cluster: str | None = None  # the address of a Ray cluster
+
+
 class Keeper:
-    def __init__(self, folder: StudyFolder, host: str = LOOPBACK, port: int | None = None) -> None:
-        self._folder, self._host, self._port = folder, host, port
+    def __init__(self, folder: StudyFolder, placement: Placement | None = None) -> None:
+        self._folder, self.placement = folder, placement or Placement()
         self._child: Child | None = None
         self._address: Address | None = None
         self._lock = threading.Lock()
@@ -49,10 +58,10 @@ class Keeper:
     def _start(self) -> Address:
         if self._child:
             self._child.stop()
-        setup = {"folder": str(self._folder.path), "host": self._host, "port": self._port}
+        setup = {"folder": str(self._folder.path), "placement": self.placement}
         self._address, self._child = None, Child("study_app.orchestrator", setup)
         try:
-            self._address = Address(self._host, self._child.answer()["port"])
+            self._address = Address(self.placement.host, self._child.answer()["port"])
         except DrizzleError:
             self._child.stop()
             raise

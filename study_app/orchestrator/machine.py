@@ -1,7 +1,6 @@
 """Finds out, before any participant does, whether this machine can run a study."""
 
 import contextlib
-import os
 import shutil
 
 from drizzle import streaming
@@ -15,12 +14,21 @@ from study_app.folder import StudyFolder
 from study_app.orchestrator.keeper import is_running
 
 _GAMES_A_CORE = 10
+_ROOM_MB = 20
 
 
-def capacity(study: Study) -> int:
+def capacity(study: Study, cores: int) -> int:
     """Games at once. It goes by the heaviest mode, so that no condition waits longer than another."""
     load = max(streaming.MODES[mode].load for mode in study.streaming_modes)
-    return study.settings.network.capacity or max(_GAMES_A_CORE * (os.cpu_count() or 1) // load, 1)
+    return cores and (study.settings.network.capacity or max(_GAMES_A_CORE * cores // load, 1))
+
+
+def require_disk_room(folder: StudyFolder) -> None:
+    """People wait, rather than play a game whose result could not be stored."""
+    if shutil.disk_usage(folder.path).free < _ROOM_MB * 2**20:
+        raise StudyError(
+            f"The disk of {folder.path} has under {_ROOM_MB} MB free. No game starts until it has more."
+        )
 
 
 def check_machine(study: Study, folder: StudyFolder) -> None:

@@ -12,6 +12,7 @@ from drizzle.latency.backends import resolve
 from drizzle.latency.delay import Delay
 from drizzle.latency.network import Network
 from drizzle.processes import Child, Message
+from drizzle.server.launcher import Launcher, Server
 from drizzle.server.spec import RESULT_FILE, STARTED_FILE, ServerSpec, read_result
 from study_app.database import Database
 from study_app.workflow import attempts
@@ -23,36 +24,39 @@ _OVERTIME_S = 120  # beyond twice the time limit, a server counts as hung
 
 
 class Run:
-    def __init__(self, database: Database, network: Network, launch: Launch) -> None:
+    def __init__(
+        self, database: Database, network: Network, launcher: Launcher, launch: Launch
+    ) -> None:
         self.starting = True
         self.attempt_id = launch.id
         self._database, self._network, self._launch = database, network, launch
         self._recorded = self._connected = False
         self._fault: tuple[Literal["failed", "interrupted"], str, str] | None = None
         self._window: Child | None = None
+        self._unhandled: Message | None = None
+        self._backend: str | None = None  # once the path is open
         self._deadline = time.monotonic() + _START_TIMEOUT_S
         launch.folder.mkdir(parents=True, exist_ok=True)
         for stale in (RESULT_FILE, STARTED_FILE):
             (launch.folder / stale).unlink(missing_ok=True)
         self._log = launch.folder / "log.txt"
         self._external = launch.study.settings.external
-        self._server = Child(
-            "drizzle.external" if self._external else "drizzle.server", launch.spec, self._log
+        self._server: Server = (
+            launcher.start_server(launch.spec, self._log)
+            if isinstance(launch.spec, ServerSpec)
+            else Child("drizzle.external", launch.spec, self._log)  # Its window opens here.
         )
 
     def poll(self) -> bool:
-        """Move the attempt along, without waiting. False once nothing of it is left."""
+        """Move the attempt along, without waiting. False once nothing of it is left.
+
+        If the database or the disk refuses, the next call takes up the same message again.
+        """
         alive = self._server.alive
-        while message := self._server.poll():
-            if "port" in message or "delay_ports" in message:
-                self._open_path(message)
-            elif "traffic" in message:
-                self._server.send({"traffic": self._network.had_traffic(self._launch.ticket)})
-            elif "connected" in message:
-                self._connected = True
-                attempts.move(self._database, self._launch.id, "ready", "playing")
-            elif "ended" in message:
-                self._record()
+        while message := self._unhandled or self._server.poll():
+            self._unhandled = message
+            self._handle(message)
+            self._unhandled = None
         message = self._window.poll() if self._window else None
         if message and "error" in message and not (self._launch.folder / RESULT_FILE).exists():
             self.abort("failed", "client_error", message["error"])
@@ -88,6 +92,22 @@ class Run:
             shutil.rmtree(self._launch.folder, ignore_errors=True)
             remove_erased_files(self._database)
 
+    def _handle(self, message: Message) -> None:
+        if "port" in message or "delay_ports" in message:
+            if self.starting:
+                self._open_path(message)
+            if self._backend:
+                self._admit_client(self._backend)
+        elif "traffic" in message:
+            self._server.send({"traffic": self._network.had_traffic(self._launch.ticket)})
+        elif "connected" in message:
+            self._connected = True
+            attempts.move(self._database, self._launch.id, "ready", "playing")
+        elif "ended" in message:
+            self._record()
+        elif "lost" in message:
+            self.abort("interrupted", "node_lost", message["lost"])
+
     def _open_path(self, request: Message) -> None:
         launch = self._launch
         self.starting = False
@@ -105,12 +125,15 @@ class Run:
                 )
                 self._server.send({"doors": doors})
             else:
-                self._network.open(launch.ticket, request["port"], delay, backend)
+                self._network.open(launch.ticket, request["port"], delay, backend, request["host"])
+            self._backend = backend
         except DrizzleError as error:
             self.abort("failed", "latency_error", str(error))
-            return
+
+    def _admit_client(self, backend: str) -> None:
+        launch = self._launch
         attempts.move(self._database, launch.id, "starting", "ready", backend=backend)
-        if game.client == "pygame" and isinstance(launch.spec, ServerSpec):
+        if launch.study.settings.game.client == "pygame" and isinstance(launch.spec, ServerSpec):
             url = self._network.local_url(launch.ticket)
             self._window = Child(
                 "drizzle.clients.window", {"url": url, "modes": launch.spec.modes}, self._log

@@ -6,14 +6,16 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from drizzle.cluster import open_launcher
 from drizzle.errors import DrizzleError
 from drizzle.external.programs import stop_all
 from drizzle.latency.network import Network
 from drizzle.server.spec import Result, read_result
-from study_app.database import Database
+from study_app.database import Database, cause
 from study_app.models import LIVE, now
 from study_app.orchestrator.address import Address, last_address, publish
-from study_app.orchestrator.machine import capacity
+from study_app.orchestrator.keeper import Placement
+from study_app.orchestrator.machine import capacity, require_disk_room
 from study_app.orchestrator.run import Run
 from study_app.workflow import attempts
 from study_app.workflow.withdrawal import remove_erased_files
@@ -25,11 +27,15 @@ _log = logging.getLogger(__name__)
 
 
 class Orchestrator:
-    def __init__(self, database: Database, host: str, port: int | None) -> None:
+    def __init__(self, database: Database, placement: Placement) -> None:
         """Without a port, it takes the last one if that is free, so that open pages still work."""
         self._database = database
         self._runs: list[Run] = []
+        self._unrecorded: dict[int, Result] = {}  # of attempts that could not start
+        self._complaint: str | None = None
         self._recover()
+        self._launcher = open_launcher(placement.cluster)
+        host, port = placement.host, placement.port
         last = last_address(database.folder)
         try:
             self._network = Network(host, port if port is not None else last.port if last else 0)
@@ -46,16 +52,24 @@ class Orchestrator:
             while not stop.wait(_POLL_S):
                 try:
                     self._poll()
+                    self._complaint = None
                 except (sa.exc.OperationalError, OSError, DrizzleError) as error:
                     # A full disk, say. Results wait in their folders, and the next poll tries again.
-                    _log.error("The orchestrator cannot go on, and will try again: %s", error)
-                    stop.wait(1)
+                    self._complain(error)
+                    stop.wait(0.2)
         finally:
             for run in self._runs:
                 run.abort("interrupted", "server_stopped")
             for run in self._runs:
                 run.finish()
             self._network.stop()
+            self._launcher.close()
+
+    def _complain(self, error: Exception) -> None:
+        complaint = cause(error) if isinstance(error, sa.exc.DBAPIError) else str(error)
+        if complaint != self._complaint:
+            _log.error("The orchestrator is held up, and keeps trying: %s", complaint)
+        self._complaint = complaint
 
     def _recover(self) -> None:
         remove_erased_files(self._database)
@@ -77,6 +91,9 @@ class Orchestrator:
             self._network.stop()
             self._network = Network(self.address.host, self.address.port)
             self._clear_rules()
+        for attempt_id in list(self._unrecorded):
+            attempts.record(self._database, attempt_id, self._unrecorded[attempt_id])
+            del self._unrecorded[attempt_id]
         live = [run.attempt_id for run in self._runs]
         withdrawn = attempts.withdrawn(self._database, live) if live else set()
         for run in list(self._runs):
@@ -90,13 +107,17 @@ class Orchestrator:
 
     def _start_next(self) -> None:
         for launch in attempts.with_status(self._database, "requested", limit=1):
-            if len(self._runs) < capacity(launch.study) and attempts.move(
-                self._database, launch.id, "requested", "starting"
-            ):
-                try:
-                    self._runs.append(Run(self._database, self._network, launch))
-                except OSError as error:
-                    result = Result(
-                        status="failed", reason="server_error", detail=str(error), started=False
-                    )
-                    attempts.record(self._database, launch.id, result)
+            if len(self._runs) >= capacity(launch.study, self._launcher.cores):
+                return
+            require_disk_room(self._database.folder)
+            if attempts.move(self._database, launch.id, "requested", "starting"):
+                self._start(launch)
+
+    def _start(self, launch: attempts.Launch) -> None:
+        try:
+            self._runs.append(Run(self._database, self._network, self._launcher, launch))
+        except (OSError, DrizzleError) as error:
+            result = Result(
+                status="failed", reason="server_error", detail=str(error), started=False
+            )
+            self._unrecorded[launch.id] = result

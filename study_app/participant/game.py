@@ -45,7 +45,9 @@ def _game_page(participant: Participant, step: Step) -> ResponseReturnValue:
     assert step.session is not None
     g.game_origin = game_origin()
     if request.method == "POST":
-        attempts.request(site().database, participant.id, step.position, own_rtt_ms=reading("rtt_ms"))
+        attempts.request(
+            site().database, participant.id, step.position, own_rtt_ms=reading("rtt_ms")
+        )
         return redirect(url_for(f".{step.name}"), 303)
     earlier = [session for session in participant.sessions if session.status != "pending"]
     return render_template(

@@ -53,7 +53,10 @@ def _measured(name: str, kind: ColumnType, description: str) -> Column:
 
 def _checked(name: str, description: str) -> Column:
     return Column(
-        f"check_{name}", "number", description, lambda s: getattr(s.participant.readings, name, None)
+        f"check_{name}",
+        "number",
+        description,
+        lambda s: getattr(s.participant.readings, name, None),
     )
 
 

@@ -24,7 +24,11 @@ def record_try(database: Database, participant_id: int, earlier: int, readings: 
     with database.write() as tx:
         participant = tx.get_one(Participant, participant_id)
         check = participant.study.settings.check
-        if not check or next_step(participant).name != "check" or earlier != len(participant.checks):
+        if (
+            not check
+            or next_step(participant).name != "check"
+            or earlier != len(participant.checks)
+        ):
             return
         participant.checks = [*participant.checks, msgspec.structs.asdict(readings)]
         if not problems(participant):

@@ -1,14 +1,5 @@
-from axe_playwright_python.sync_playwright import Axe
-
-from tests.support.browsing import reaches
+from tests.support.browsing import reaches, violations
 from tests.support.studies import QUESTIONS, exported, write_study
-
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
-
-
-def violations(page):
-    found = Axe().run(page, options=WCAG).response["violations"]
-    return [(each["id"], each["nodes"][0]["html"]) for each in found]
 
 
 def test_the_whole_study_works_by_keyboard_and_no_page_breaks_wcag(folder, serve, page):

@@ -15,9 +15,10 @@ MANIFEST = "drizzle-study-backup.json"
 
 def replays(folder):
     with Database(folder) as database, database.read() as tx:
-        return [replay_document(folder, attempt) for attempt in tx.query(Attempt)]
+        return [replay_document(folder, attempt) for attempt in tx.query(Attempt).order_by("id")]
 
 
+@pytest.mark.both_databases
 def test_a_backup_taken_mid_write_restores_the_same_rows_and_games(
     folder, database, tmp_path, monkeypatch
 ):

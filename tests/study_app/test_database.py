@@ -8,15 +8,18 @@ from alembic.script import ScriptDirectory
 
 from study_app.database import MIGRATIONS, Database
 from study_app.errors import StudyError
-from study_app.models import Base
+from study_app.models import Base, Setting
 from tests.support.studies import exported, write_study
+
+pytestmark = pytest.mark.both_databases
 
 NEXT = """
 import sqlalchemy as sa
 from alembic import op
 revision, down_revision = "next", {head!r}
 def upgrade():
-    with op.batch_alter_table("participants", recreate="always") as table:
+    rebuilt = op.get_bind().dialect.name == "sqlite"
+    with op.batch_alter_table("participants", recreate="always" if rebuilt else "auto") as table:
         table.add_column(sa.Column("extra", sa.Integer))
     {then}
 """
@@ -32,7 +35,8 @@ def with_next_migration(tmp_path, then=""):
 def test_the_migrations_make_the_models_tables(database):
     with database.read() as tx:
         assert compare_metadata(MigrationContext.configure(tx.connection()), Base.metadata) == []
-        assert tx.scalar(sa.text("PRAGMA synchronous")) == 2
+        durability = "PRAGMA synchronous" if tx.bind.name == "sqlite" else "SHOW synchronous_commit"
+        assert tx.scalar(sa.text(durability)) in (2, "on")
 
 
 def test_a_migration_keeps_child_rows_and_leaves_a_backup(folder, person, tmp_path, monkeypatch):
@@ -50,7 +54,7 @@ def test_a_migration_keeps_child_rows_and_leaves_a_backup(folder, person, tmp_pa
 
 
 def test_a_migration_that_fails_changes_nothing(folder, database, tmp_path):
-    with pytest.raises(StudyError, match="no such table"):
+    with pytest.raises(StudyError, match="nothing_"):
         Database(folder, with_next_migration(tmp_path, 'op.execute("DROP TABLE nothing_")'))
     with database.read() as tx:
         assert compare_metadata(MigrationContext.configure(tx.connection()), Base.metadata) == []
@@ -61,3 +65,17 @@ def test_a_file_that_is_no_database_is_named_and_kept(folder):
     with pytest.raises(StudyError, match="not a database"):
         Database(folder)
     assert folder.database.read_bytes() == b"my notes" * 99
+
+
+def test_an_empty_database_never_takes_over_another_studys_recordings(folder):
+    folder.attempt("P001", 1, 1).mkdir(parents=True)
+    with pytest.raises(StudyError, match="would overwrite"):
+        Database(folder)
+
+
+def test_a_read_sees_one_moment(database):
+    with database.read() as tx:
+        before = tx.scalar(sa.text("SELECT count(*) FROM settings"))
+        with database.write() as other:
+            other.add(Setting(name="later\0", value="\0"))
+        assert tx.scalar(sa.text("SELECT count(*) FROM settings")) == before

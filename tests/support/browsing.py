@@ -1,6 +1,15 @@
 """Steps in a real browser."""
 
+from axe_playwright_python.sync_playwright import Axe
+
 from tests.support.actors import DEMOGRAPHICS
+
+WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
+
+
+def violations(page):
+    found = Axe().run(page, options=WCAG).response["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in found]
 
 
 def reaches(page, step):

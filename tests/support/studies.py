@@ -32,7 +32,7 @@ def exported(*options):
 
 def stored(folder, model=Attempt):
     with Database(folder) as database, database.read() as tx:
-        return tx.scalars(sa.select(model)).all()
+        return tx.scalars(sa.select(model).order_by(*model.__table__.primary_key)).all()
 
 
 QUESTIONS = """

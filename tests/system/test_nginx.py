@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.actors import DEMOGRAPHICS
 from tests.support.browsing import gets_ready, goes_on, reaches, starts_game
+from tests.support.echoes import delaying
 from tests.support.live import free_port
 from tests.support.studies import exported, write_study
 from tests.support.waiting import eventually
@@ -64,3 +66,22 @@ def test_the_whole_study_works_over_https_under_a_sub_path(folder, serve, page, 
     assert {(cookie["path"], cookie["secure"]) for cookie in page.context.cookies()} == {
         ("/lab", True)
     }
+
+
+@pytest.mark.system
+def test_a_participants_own_round_trip_counts_towards_a_total(folder, serve, page, nginx):
+    check = "[check]\nkeyboard = false\nmin_frame_rate_fps = 1\nmax_rtt_ms = 600"
+    write_study(folder, "latency_ms = [600]", check, "latency = 'total'", session_seconds=2)
+    serve("--behind-proxy", "--port", nginx["8000"], "--game-port", nginx["8001"])
+    with delaying(nginx["443"], 300) as far_away:
+        page.goto(f"https://127.0.0.1:{far_away.port}/lab/")
+        for step in ("consent", "check", "demographics"):
+            goes_on(page, step)
+        goes_on(page, "instructions", **DEMOGRAPHICS)
+        goes_on(page, "play")
+        starts_game(page)
+        reaches(page, "rate")
+    [row] = exported()
+    print(row["own_rtt_ms"], row["rtt_p50_ms"], row["flags"])
+    assert float(row["own_rtt_ms"]) >= 300
+    assert 450 < float(row["rtt_p50_ms"]) < 750  # Added, it would be 900.

@@ -58,7 +58,7 @@ def _add_participants(
     report.table(
         "participants",
         "Participants.",
-        ["Enrolled", "Withdrawn", "Excluded", "Incomplete, or another version", "Analysed"],
+        ["Enrolled", "Withdrawn", "Excluded", "Incomplete, or other reason", "Analysed"],
         [[*counts, len(analysed)]],
     )
     report.table(

@@ -26,7 +26,9 @@ def procedure(data: StudyData, analysed: Collection[str]) -> str:
         for each in study.questions["session"]
         if each.type == "scale"
     ]
-    errors = [abs(r["rtt_p50_ms"] - expected_rtt_ms(r)) for r in played if r["rtt_p50_ms"] is not None]
+    errors = [
+        abs(r["rtt_p50_ms"] - expected_rtt_ms(r)) for r in played if r["rtt_p50_ms"] is not None
+    ]
     practice = f"After up to {game.practice_seconds:g} s of practice without added latency, each"
     check = study.settings.check
     on_top = check and study.settings.network.latency == "added"

@@ -1,15 +1,22 @@
+import base64
 import contextlib
 import random
+import select
 import socket
 import threading
 import time
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 from drizzle.latency import relay
 from drizzle.latency.delay import Delay
+from drizzle.latency.echo import MAX_CONNECTIONS, MAX_MESSAGES
 from drizzle.latency.gateway import Gateway
-from drizzle.latency.sockets import LOOPBACK, listen
+from drizzle.latency.sockets import LOOPBACK, Target, listen
 
 REQUEST = b"GET /play/one HTTP/1.1\r\n"
 
@@ -27,7 +34,7 @@ def join():
 
         def join(delay, pieces=(REQUEST,)):
             server = stack.enter_context(listen(LOOPBACK, 0))
-            gateway.open("one", server.getsockname()[1], delay)
+            gateway.open("one", Target.local(server.getsockname()[1]), delay)
             client = dial()
             for piece in pieces:
                 client.sendall(piece)
@@ -85,3 +92,38 @@ def test_silent_connections_cannot_keep_a_player_out(join, monkeypatch):
     oldest, *_ = (join.dial() for _ in range(3))
     _, server = join(Delay(0))
     assert (server.recv(3), oldest.recv(12)) == (b"GET", b"HTTP/1.1 403")
+
+
+def test_the_echo_needs_no_ticket_and_gives_only_so_much(join):
+    def echo():
+        return connect("ws://gateway/echo", sock=join.dial(), close_timeout=0)
+
+    with echo() as chatty, echo() as wordy:
+        for number in range(MAX_MESSAGES):
+            chatty.send(bytes([number]))
+            assert chatty.recv(30) == bytes([number])
+        wordy.send(bytes(17))
+        for each in (chatty, wordy):
+            with pytest.raises(ConnectionClosed):
+                each.recv(30)
+    crowd = []
+    for _ in range(MAX_CONNECTIONS + 1):
+        crowd.append(join.dial())
+        crowd[-1].sendall(b"GET /echo HTTP/1.1\r\n")
+    assert select.select(crowd, [], [], 10)[0]
+
+
+@given(st.binary(max_size=60), st.booleans())
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_nothing_said_to_the_echo_stops_the_gateway(join, junk, after_handshake):
+    handshake = (
+        b"Host: x\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+        b"Sec-WebSocket-Key: " + base64.b64encode(bytes(16)) + b"\r\n\r\n"
+    )
+    with join.dial() as sock, contextlib.suppress(ConnectionError):
+        sock.sendall(b"GET /echo HTTP/1.1\r\n" + handshake * after_handshake + junk)
+        sock.shutdown(socket.SHUT_WR)
+        read_all(sock)
+    with connect("ws://gateway/echo", sock=join.dial(), close_timeout=0) as echo:
+        echo.send(b"!")
+        assert echo.recv(30) == b"!"

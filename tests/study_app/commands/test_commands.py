@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from study_app.design.studyfile import load_study
+from tests.support.live import free_port
 from tests.support.studies import run, write_study
 
 
@@ -70,3 +71,24 @@ def test_video_without_pyav_is_refused_before_anyone_starts(folder, monkeypatch)
     write_study(folder, "streaming = ['graphics', 'video']")
     monkeypatch.setitem(sys.modules, "av", None)
     assert "needs PyAV" in run("check").stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("postgresql://a:s3cret@127.0.0.1/b", "must hold one line"),
+        ("url = 'mysql://a:s3cret@127.0.0.1/b'", "must hold one line"),
+        ("url = 'postgresql://a:x@s3cret@127.0.0.1/b'", "%40"),
+        ("URL = “postgres://a:s3cret@127.0.0.1:{port}/b”", "Cannot open the PostgreSQL database b"),
+    ],
+)
+def test_a_bad_database_setting_is_explained_without_its_password(folder, text, message):
+    folder.database_file.write_text(text.format(port=free_port()), "utf-16")
+    complaint = run("check").stderr
+    assert (message in complaint, "s3cret" in complaint) == (True, False)
+    assert not folder.database.exists()
+
+
+def test_a_cluster_that_is_not_there_is_named_at_once(folder):
+    head = f"127.0.0.1:{free_port()}"
+    assert f"answers at {head}" in run("simulate", "--participants", 1, "--cluster", head).stderr

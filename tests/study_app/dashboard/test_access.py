@@ -1,8 +1,12 @@
 import re
 
+import pytest
+
 from study_app.models import Participant
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, run, stored, write_study
+
+pytestmark = pytest.mark.both_databases
 
 
 def test_every_route_needs_the_password(app, person):

@@ -1,11 +1,14 @@
 import json
 import re
 
+import pytest
 import sqlalchemy as sa
 
 from study_app.models import Attempt, Change, Participant, now
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, run, stored, write_study
+
+pytestmark = pytest.mark.both_databases
 
 FIRST = "/dashboard/participants/1"
 

@@ -108,3 +108,18 @@ def test_past_its_capacity_people_queue_in_order(folder, serve):
         assert second.game_state() == {"state": "waiting", "place": 1}
     eventually(lambda: second.game_state()["state"] == "ready")
     assert third.game_state() == {"state": "waiting", "place": 1}
+
+
+def test_other_web_processes_serve_the_same_study_and_are_replaced(folder, serve):
+    write_study(folder, "latency_ms = [0]")
+    served = serve("--workers", 2)
+    person = served.visit().gets_ready()
+    [first] = served.processes("study_app.webserver")
+    first.kill()
+    [second] = eventually(lambda: set(served.processes("study_app.webserver")) - {first})
+    eventually(lambda: second.num_threads() > 8)  # It has begun to serve.
+    processes = served.processes()
+    processes[0].suspend()  # so that only the other can answer
+    assert person.plays_live().rates(1, 2).step == "done"
+    served.process.kill()
+    eventually(lambda: all(map(is_gone, processes)))

@@ -8,6 +8,8 @@ from study_app.models import Answer, Attempt, Decline, Participant, Session
 from tests.support.actors import COMPLETED, DEMOGRAPHICS
 from tests.support.studies import exported, stored, write_study
 
+pytestmark = pytest.mark.both_databases
+
 
 def test_the_steps_come_in_order_and_a_reload_keeps_each(folder, visit):
     write_study(folder, "latency_ms = [100]", practice_seconds=1)

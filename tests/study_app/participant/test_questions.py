@@ -3,6 +3,8 @@ import pytest
 from tests.support.actors import COMPLETED, DEMOGRAPHICS
 from tests.support.studies import QUESTIONS, exported, run, write_study
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.mark.parametrize(
     ("typed", "stored"),

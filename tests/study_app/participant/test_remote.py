@@ -6,6 +6,8 @@ from study_app.models import Participant
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, run, stored, write_study
 
+pytestmark = pytest.mark.both_databases
+
 PROLIFIC = "[recruitment]\nplatform = 'prolific'\ncompletion_code = 'C0DE'"
 LINK = "/?PROLIFIC_PID=5f3abc&STUDY_ID=1"
 

@@ -7,6 +7,8 @@ from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.both_databases
+
 ERASE = "on_withdrawal = 'erase'\n[[questions.before]]\nname = 'a'\ntext = 'b'\ntype = 'text'"
 
 

@@ -13,6 +13,8 @@ from openpyxl.utils.escape import unescape
 from tests.support.actors import COMPLETED
 from tests.support.studies import QUESTIONS, exported, run, write_study
 
+pytestmark = pytest.mark.both_databases
+
 TEXTS = ['=1+1, "é"\n第二行 🙂', "'@x", "  spaced _x0041_ \x0b", "#N/A"]
 
 

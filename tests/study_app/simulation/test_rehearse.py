@@ -4,10 +4,15 @@ from tests.support.studies import QUESTIONS, exported, run, write_study
 
 
 def test_bots_take_a_live_study_only_with_its_key_and_are_stored_as_simulated(folder, serve):
-    write_study(folder, "latency_ms = [50]", f"[recruitment]\nplatform = 'sona'\n{QUESTIONS}")
+    write_study(
+        folder,
+        "latency_ms = [50]",
+        f"[check]\nmax_rtt_ms = 2000\n[recruitment]\nplatform = 'sona'\n{QUESTIONS}",
+    )
     served = serve()
     report = json.loads(run("rehearse", "--participants", 2, "--url", served.url, "--json").stdout)
-    assert (report["sessions"], report["rtt_p50_error_median_ms"] >= 0) == (2, True)
+    assert report["sessions"] == 2
+    assert all(float(row["rtt_p50_ms"]) >= 50 for row in exported("--kind", "simulated"))
     assert [row["participant_status"] for row in exported("--kind", "simulated")] == [
         "finished"
     ] * 2

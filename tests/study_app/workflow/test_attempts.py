@@ -9,6 +9,8 @@ from study_app.workflow.flags import attempt_flags
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
 
+pytestmark = pytest.mark.both_databases
+
 
 def test_a_retry_is_free_before_tick_zero_and_flagged_after(folder, person):
     write_study(folder)

@@ -2,6 +2,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
 import sqlalchemy as sa
 
 from study_app.design.studyfile import load_study
@@ -9,6 +10,8 @@ from study_app.models import Participant, now
 from study_app.workflow import attempts, changes, enrolment, progress, withdrawal
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
+
+pytestmark = pytest.mark.both_databases
 
 
 def start(database, study, token, kind="real"):

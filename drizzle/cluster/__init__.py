@@ -1,0 +1,31 @@
+"""Games on a Ray cluster. Ray is imported only if one is asked for."""
+
+import socket
+from importlib.util import find_spec
+
+from drizzle.errors import DrizzleError
+from drizzle.latency.sockets import address, parse_address
+from drizzle.server.launcher import Launcher, LocalLauncher
+
+_RAY_PORT = 6379
+
+
+def open_launcher(cluster: str | None) -> Launcher:
+    """On the cluster whose head has this address, or else on this machine."""
+    if cluster is None:
+        return LocalLauncher()
+    if not find_spec("ray"):
+        raise DrizzleError(
+            'A cluster needs Ray. Install it: pip install ".[cluster]" in the checkout.'
+        )
+    head = parse_address(cluster, _RAY_PORT)
+    try:
+        socket.create_connection(head, 5).close()  # Ray would keep trying for minutes.
+    except OSError as error:
+        raise DrizzleError(
+            f"No Ray cluster answers at {address(*head)}: {error.strerror or error}. "
+            "Start one with `ray start --head`."
+        ) from None
+    from drizzle.cluster.launcher import ClusterLauncher
+
+    return ClusterLauncher(address(*head))

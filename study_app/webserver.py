@@ -1,0 +1,86 @@
+"""Serves the pages on waitress, in this process and in any number of others that share its socket.
+
+Run as a module, it is one of those others.
+"""
+
+import contextlib
+import logging
+import socket
+import threading
+from pathlib import Path
+
+import msgspec
+from waitress.server import create_server
+
+from drizzle.errors import DrizzleError
+from drizzle.processes import Child, Parent
+from study_app.folder import StudyFolder
+from study_app.orchestrator.keeper import Keeper, Placement
+from study_app.site import Site
+from study_app.web import build_app
+
+
+def start_serving(site: Site, sock: socket.socket) -> None:
+    site.open()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = create_server(
+        build_app(site),
+        sockets=[sock],
+        threads=8,
+        connection_limit=500,
+        max_request_body_size=2**21,
+        clear_untrusted_proxy_headers=not site.behind_proxy,
+    )
+    threading.Thread(target=server.run, daemon=True).start()
+
+
+class Workers:
+    """The other web processes."""
+
+    def __init__(self, site: Site, sock: socket.socket, count: int) -> None:
+        self._site, self._sock, self._count = site, sock, count
+        self._children: list[Child] = []
+
+    def ensure(self) -> None:
+        """Start those that are missing."""
+        for child in [each for each in self._children if not each.alive]:
+            child.stop()
+            self._children.remove(child)
+        while len(self._children) < self._count:
+            self._start()
+
+    def stop(self) -> None:
+        for child in self._children:
+            child.dismiss()
+        for child in self._children:
+            child.stop()
+
+    def _start(self) -> None:
+        site = self._site
+        setup = {
+            "folder": str(site.folder.path),
+            "placement": site.keeper.placement,
+            "behind_proxy": site.behind_proxy,
+        }
+        self._children.append(child := Child("study_app.webserver", setup, share=self._sock))
+        child.answer()
+
+
+def main() -> None:
+    parent = Parent(grace_s=1.5)
+    if (setup := parent.receive()) is None:
+        return
+    folder = StudyFolder(Path(setup["folder"]))
+    keeper = Keeper(folder, msgspec.convert(setup["placement"], Placement))
+    with contextlib.closing(Site(folder, keeper, setup["behind_proxy"])) as site:
+        try:
+            start_serving(site, parent.shared_socket())
+        except DrizzleError as error:
+            parent.send(error=str(error))
+            return
+        parent.send(serving=True)
+        parent.gone.wait()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""A PostgreSQL server of our own, on loopback."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import psycopg
+
+from tests.support.live import free_port
+
+PASSWORD = "s3cret"
+
+
+def find_programs():
+    """Debian keeps them off PATH."""
+    found = [shutil.which("initdb"), *Path("/usr/lib/postgresql").glob("*/bin/initdb")]
+    return next((Path(each).resolve().parent for each in found if each), None)
+
+
+class Server:
+    def __init__(self, programs, home):
+        self._programs, self._home = programs, home
+        self._port, self._numbers = free_port(), itertools.count()
+        self._user = "postgres" if sys.platform != "win32" and os.geteuid() == 0 else None
+        (home / "password").write_text(PASSWORD, "utf-8")
+        if self._user:  # It refuses to run as root.
+            shutil.chown(home, self._user)
+        self._run(
+            "initdb",
+            "-N",
+            "-U",
+            "study",
+            "-A",
+            "md5",
+            "--pwfile",
+            "password",
+            "-E",
+            "UTF8",
+            "--locale",
+            "C",
+        )
+        self.start()
+
+    def start(self):
+        options = f"-p {self._port} -h 127.0.0.1 -c unix_socket_directories="
+        self._run("pg_ctl", "start", "-l", "log", "-o", options)
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "-m", "immediate")
+
+    def give_database(self, folder, options=""):
+        name = f"study{next(self._numbers)}"
+        server = f"postgresql://study:{PASSWORD}@127.0.0.1:{self._port}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 {options}")
+        folder.database_file.write_text(f'url = "{server}/{name}"\n', "utf-8")
+
+    def _run(self, program, *arguments):
+        command = [self._programs / program, "-D", "data", *arguments]
+        subprocess.run(
+            command, cwd=self._home, user=self._user, check=True, stdout=subprocess.DEVNULL
+        )

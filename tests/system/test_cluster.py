@@ -1,0 +1,146 @@
+"""Two Ray nodes, in a network that reaches nothing else. Neither can see the study's folder."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from drizzle.clients.remote import Remote
+from study_app.database import Database
+from study_app.models import Attempt
+from study_app.results.replays import replay_document
+from tests.support.live import is_gone
+from tests.support.studies import exported, run, stored, write_study
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.system
+
+HEAD, OTHER = "10.99.0.1", "10.99.0.2"
+CLUSTER = ("--cluster", f"{HEAD}:6379")
+
+
+class Node:
+    def __init__(self, address, folder, home, *options):
+        subprocess.run(["ip", "address", "replace", address, "dev", "lo"], check=True)
+        hide = [
+            "unshare",
+            "--mount",
+            "sh",
+            "-c",
+            'mount -t tmpfs none "$0" && exec "$@"',
+            folder.path,
+        ]
+        ray = [Path(sys.executable).with_name("ray"), "start", "--block", "--disable-usage-stats"]
+        ray += ["--node-ip-address", address, "--num-cpus=1", "--object-store-memory=80000000"]
+        log = home / f"{address}.txt"
+        with log.open("wb") as output:
+            self._process = subprocess.Popen(
+                [*hide, *ray, *options],
+                stdout=output,
+                stderr=output,
+                env=os.environ | {"PYTHONUNBUFFERED": "1", "TMPDIR": str(home)},
+                start_new_session=True,
+            )
+        eventually(lambda: b"block forever" in log.read_bytes() or self._process.poll() is not None)
+        assert self._process.poll() is None, log.read_text("utf-8")
+
+    def processes(self):
+        return [top := psutil.Process(self._process.pid), *top.children(recursive=True)]
+
+    def power_off(self):
+        if self._process.poll() is None:
+            processes = self.processes()
+            for act in (psutil.Process.suspend, psutil.Process.kill):
+                for process in processes:
+                    with contextlib.suppress(psutil.NoSuchProcess):
+                        act(process)
+            self._process.wait()
+            eventually(lambda: all(map(is_gone, processes)))
+
+
+@pytest.fixture
+def join(namespace, folder, monkeypatch):
+    """Starts the head, and returns a function that starts the other node."""
+    with contextlib.ExitStack() as stack:
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))  # short, for its sockets
+        monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        monkeypatch.setenv("RAY_AUTH_MODE", "token")
+        monkeypatch.setenv("RAY_AUTH_TOKEN", os.urandom(32).hex())
+        head = Node(HEAD, folder, home, "--head", "--include-dashboard=false", "--temp-dir", home)
+        stack.callback(head.power_off)
+
+        def join():
+            node = Node(OTHER, folder, home, "--address", CLUSTER[1])
+            stack.callback(node.power_off)
+            return node
+
+        yield join
+
+
+def replay_problems(folder):
+    with Database(folder) as database, database.read() as tx:
+        completed = tx.query(Attempt).filter_by(status="completed")
+        return [replay_document(folder, attempt)["problem"] for attempt in completed]
+
+
+def test_simulate_gives_what_it_gives_on_one_machine(folder, join, tmp_path, monkeypatch):
+    def outcomes():
+        columns = ("participant", "latency_ms", "score", "responsiveness", "inputs")
+        return [[row[name] for name in columns] for row in exported("--kind", "simulated")]
+
+    join()
+    write_study(folder, session_seconds=5)
+    command = [sys.executable, "-m", "study_app", "simulate", "--participants", "4", *CLUSTER]
+    subprocess.run(command, check=True, timeout=120)
+    assert replay_problems(folder) == [None] * 8
+    on_the_cluster = outcomes()
+
+    (tmp_path / "study.toml").write_bytes(folder.study_file.read_bytes())
+    monkeypatch.setenv("DRIZZLE_INSTANCE", str(tmp_path))
+    run("simulate", "--participants", 4)
+    assert outcomes() == on_the_cluster
+
+
+@pytest.mark.parametrize("backend", ["relay", "divert"])
+def test_losing_a_node_interrupts_only_its_own_game(folder, join, serve, backend):
+    def watch(remotes, until):
+        def pump():
+            for remote in remotes:
+                if picture := remote.next_picture(0.02):
+                    remote.report(picture)
+            return until()
+
+        eventually(pump)
+
+    def has_begun(code):
+        return (folder.attempt(code, 1, 1) / "started").exists()
+
+    other = join()
+    network = f"backend = '{backend}'"
+    write_study(folder, "latency_ms = [100]", network=network, session_seconds=12, rules="thesis")
+    served = serve(*CLUSTER)
+    people = [served.visit().gets_ready() for _ in range(2)]
+    remotes = [Remote(url) for url in [person.gets_game_url() for person in people]]
+    watch(remotes, lambda: has_begun("P001") and has_begun("P002"))
+    assert not served.processes("drizzle.server")
+    other.power_off()
+    watch(remotes, lambda: all(remote.closed.is_set() for remote in remotes))
+
+    unlucky, lucky = sorted((each.waits_for_the_end() for each in people), key=lambda p: p.step)
+    assert (unlucky.step, lucky.step) == ("play", "rate")
+    [lost] = [attempt for attempt in stored(folder) if attempt.status != "completed"]
+    assert (lost.status, lost.end_reason, lost.started) == ("interrupted", "node_lost", True)
+    assert OTHER in lost.detail
+    assert unlucky.plays_live().step == "rate"
+    assert replay_problems(folder) == [None] * 2
+    assert [float(row["rtt_p50_ms"]) >= 100 for row in exported()] == [True] * 2
+
+    processes = served.processes()
+    served.process.terminate()
+    eventually(lambda: all(map(is_gone, processes)))
+    assert "Traceback" not in served.output
