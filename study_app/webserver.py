@@ -4,6 +4,7 @@ Run as a module, it is one of those others.
 """
 
 import contextlib
+import gc
 import logging
 import socket
 import threading
@@ -31,6 +32,7 @@ def start_serving(site: Site, sock: socket.socket) -> None:
         max_request_body_size=2**21,
         clear_untrusted_proxy_headers=not site.behind_proxy,
     )
+    gc.freeze()  # Or a full collection would go through every module, and hold up a page.
     threading.Thread(target=server.run, daemon=True).start()
 
 

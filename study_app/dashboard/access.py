@@ -7,7 +7,7 @@ from study_app import visitor
 from study_app.database import Transaction
 from study_app.models import KINDS
 from study_app.site import site
-from study_app.workflow import changes, enrolment, password, settings
+from study_app.workflow import changes, lookup, password, settings
 
 blueprint = Blueprint("dashboard", __name__, url_prefix="/dashboard", template_folder="templates")
 
@@ -56,7 +56,7 @@ def lock() -> ResponseReturnValue:
 @blueprint.post("/next")
 def next_participant() -> ResponseReturnValue:
     with site().database.read() as tx:
-        participant = enrolment.find(tx, visitor.token() or "")
+        participant = lookup.find(tx, visitor.token() or "")
     if participant:
         changes.abandon(site().database, participant.id)
     visitor.start_clean(kind="pilot" if "pilot" in request.form else "real")

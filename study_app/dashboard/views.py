@@ -19,7 +19,7 @@ from study_app.orchestrator.machine import require_disk_room
 from study_app.results.formats import FORMATS
 from study_app.results.tables import Tables
 from study_app.site import site
-from study_app.workflow import changes, enrolment, settings
+from study_app.workflow import changes, lookup, settings
 from study_app.workflow.flags import MEANINGS, session_flags
 from study_app.workflow.ordering import fills, still_needed
 from study_app.workflow.steps import fraction_done, next_step
@@ -81,7 +81,7 @@ def overview() -> ResponseReturnValue:
             counts={status: n for of, status, n in rows if of == kind},
             declined=tx.scalar(sa.select(sa.func.count()).select_from(Decline)),
             participants=participants.all(),
-            here=enrolment.find(tx, visitor.token() or ""),
+            here=lookup.find(tx, visitor.token() or ""),
             page=page,
             pages=pages,
             fills=counts,

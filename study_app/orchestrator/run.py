@@ -30,7 +30,7 @@ class Run:
         self.starting = True
         self.attempt_id = launch.id
         self._database, self._network, self._launch = database, network, launch
-        self._recorded = self._connected = False
+        self.recorded = self._connected = False
         self._fault: tuple[Literal["failed", "interrupted"], str, str] | None = None
         self._window: Child | None = None
         self._unhandled: Message | None = None
@@ -88,7 +88,7 @@ class Run:
             stop_all(self._launch.ticket, 0)
         self._record()
         self._network.close(self._launch.ticket)
-        if attempts.withdrawn(self._database, [self.attempt_id]):
+        if attempts.withdrawn(self._database, self.attempt_id):
             shutil.rmtree(self._launch.folder, ignore_errors=True)
             remove_erased_files(self._database)
 
@@ -140,7 +140,7 @@ class Run:
             )
 
     def _record(self) -> None:
-        if self._recorded:
+        if self.recorded:
             return
         result = read_result(self._launch.folder)
         if self.starting and not self._fault and self._log.exists():
@@ -151,4 +151,4 @@ class Run:
             status, reason, detail = self._fault
             result = msgspec.structs.replace(result, status=status, reason=reason, detail=detail)
         attempts.record(self._database, self._launch.id, result)
-        self._recorded = True
+        self.recorded = True

@@ -94,15 +94,14 @@ class Orchestrator:
         for attempt_id in list(self._unrecorded):
             attempts.record(self._database, attempt_id, self._unrecorded[attempt_id])
             del self._unrecorded[attempt_id]
-        live = [run.attempt_id for run in self._runs]
-        withdrawn = attempts.withdrawn(self._database, live) if live else set()
+        live = attempts.live_statuses(self._database)
         for run in list(self._runs):
-            if run.attempt_id in withdrawn:
+            if run.attempt_id not in live and not run.recorded:
                 run.abort("interrupted", "withdrawn")
             if not run.poll():
                 self._runs.remove(run)
         # Servers start one at a time: several at once take the processor from live games.
-        if not any(run.starting for run in self._runs):
+        if "requested" in live.values() and not any(run.starting for run in self._runs):
             self._start_next()
 
     def _start_next(self) -> None:

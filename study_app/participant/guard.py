@@ -11,7 +11,7 @@ from study_app import visitor
 from study_app.database import Transaction
 from study_app.models import Participant
 from study_app.site import site
-from study_app.workflow import enrolment
+from study_app.workflow import lookup
 from study_app.workflow.steps import Step, StepName, fraction_done, next_step
 
 StepView = Callable[[Participant, Step], ResponseReturnValue]
@@ -19,13 +19,16 @@ StepView = Callable[[Participant, Step], ResponseReturnValue]
 
 def current_participant(tx: Transaction) -> Participant | None:
     token = visitor.token()
-    return enrolment.find(tx, token) if token else None
+    return lookup.find(tx, token) if token else None
 
 
 def to_step(participant: Participant | None) -> Response:
     if participant is None:
         return redirect(url_for("joining.welcome"), 303)
-    name = next_step(participant).name
+    return to_page(next_step(participant).name)
+
+
+def to_page(name: StepName) -> Response:
     return redirect(url_for(f"{'game' if name in ('practice', 'play') else 'pages'}.{name}"), 303)
 
 

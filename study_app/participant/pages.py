@@ -4,30 +4,43 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from study_app import visitor
+from study_app.design.questions import Question, Value
 from study_app.design.screening import Readings
 from study_app.models import Participant
 from study_app.participant.forms import QuestionForm
 from study_app.participant.gateway import game_origin, reading
-from study_app.participant.guard import at_step, onward
+from study_app.participant.guard import at_step, onward, to_page
 from study_app.site import site
 from study_app.workflow import progress, screening
-from study_app.workflow.steps import STAGE_OF_STEP, Step
+from study_app.workflow.steps import STAGE_OF_STEP, Step, StepName
 
 blueprint = Blueprint("pages", __name__, template_folder="templates")
 
 _BOTH = ["GET", "POST"]
 
 
-def _ask(participant: Participant, step: Step) -> ResponseReturnValue:
+def _show_questions(participant: Participant, step: Step) -> ResponseReturnValue:
     form = QuestionForm(participant.study.questions[STAGE_OF_STEP[step.name]])
-    if request.method == "POST" and form.validate():
-        progress.answer(site().database, participant.id, step.name, step.position, form.values())
-        return onward()
+    if request.method == "POST":
+        form.validate()
     return render_template(f"participant/{step.name}.html", form=form)
 
 
+def _valid_answers(questions: list[Question]) -> dict[str, Value] | None:
+    form = QuestionForm(questions)
+    return form.values() if form.validate() else None
+
+
+def _ask(name: StepName) -> ResponseReturnValue:
+    if request.method == "POST" and (token := visitor.token()):
+        position = request.form.get("position", type=int)
+        if following := progress.answer(site().database, token, name, position, _valid_answers):
+            return to_page(following)
+    return at_step(name)(_show_questions)()
+
+
 for _name in STAGE_OF_STEP:
-    blueprint.add_url_rule(f"/{_name}", _name, at_step(_name)(_ask), methods=_BOTH)
+    blueprint.add_url_rule(f"/{_name}", _name, _ask, defaults={"name": _name}, methods=_BOTH)
 
 
 @blueprint.route("/check", methods=_BOTH)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Generator
+from functools import partial
 
 from drizzle.engine.rng import digest
 from drizzle.server.launcher import Launcher
@@ -23,8 +24,8 @@ _BATCH = 32  # bots whose next games are played side by side
 class _Bot:
     def __init__(self, database: Database, study: Study, seed: int) -> None:
         self._database = database
-        token = secrets.token_urlsafe()
-        participant_id = enrolment.enrol(database, study, token, "simulated", seed)
+        self._token = secrets.token_urlsafe()
+        participant_id = enrolment.enrol(database, study, self._token, "simulated", seed)
         assert participant_id is not None
         self.id = participant_id
         with database.read() as tx:
@@ -36,7 +37,7 @@ class _Bot:
         while True:
             with self._database.read() as tx:
                 participant = tx.get_one(Participant, self.id)
-                study, step = participant.study, next_step(participant)
+                step = next_step(participant)
                 counted = step.session.counted if step.session else None
             if step.name == "done":
                 return None
@@ -45,12 +46,12 @@ class _Bot:
             elif step.name == "instructions":
                 progress.read_instructions(self._database, self.id)
             elif step.name in STAGE_OF_STEP:
-                values = self._rater.answers(
-                    study.questions[STAGE_OF_STEP[step.name]],
-                    counted.measurements if counted else {},
-                    (counted.duration_s or 0) if counted else 0,
+                answers = partial(
+                    self._rater.answers,
+                    measured=counted.measurements if counted else {},
+                    duration_s=(counted.duration_s or 0) if counted else 0,
                 )
-                progress.answer(self._database, self.id, step.name, step.position, values)
+                progress.answer(self._database, self._token, step.name, step.position, answers)
             elif launch := attempts.request(self._database, self.id, step.position, virtual=True):
                 assert isinstance(launch.spec, ServerSpec)
                 return launch, Job(

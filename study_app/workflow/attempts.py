@@ -14,13 +14,15 @@ from drizzle.latency.delay import Delay
 from drizzle.server.spec import Result, ServerSpec
 from study_app.database import Database, Transaction
 from study_app.design.study import PRACTICE, Study, game_seed
-from study_app.models import LIVE, Attempt, Participant, now
+from study_app.models import LIVE, Attempt, now
 from study_app.workflow.flags import attempt_flags
+from study_app.workflow.lookup import load
 from study_app.workflow.progress import move_on
 from study_app.workflow.screening import own_round_trip
 from study_app.workflow.steps import next_step
 
 MAX_RETRIES = 2
+_LIVE = sa.select(Attempt.id, Attempt.status).where(Attempt.status.in_(LIVE))
 
 
 class Launch(NamedTuple):
@@ -48,7 +50,7 @@ def request(
     The orchestrator leaves a virtual attempt to the caller.
     """
     with database.write() as tx:
-        step = next_step(tx.get_one(Participant, participant_id))
+        step = next_step(load(tx, participant_id))
         session = step.session
         if session is None or step.name == "rate" or session.position != position:
             return None
@@ -91,13 +93,17 @@ def backends_used(database: Database) -> list[str]:
         ]
 
 
-def withdrawn(database: Database, attempt_ids: list[int]) -> set[int]:
-    """Those of these attempts that a withdrawal has ended or erased."""
-    kept = sa.select(Attempt.id).where(
-        Attempt.id.in_(attempt_ids), Attempt.end_reason.is_distinct_from("withdrawn")
-    )
+def live_statuses(database: Database) -> dict[int, str]:
+    """By id. The orchestrator asks many times a second, so this builds no objects."""
     with database.read() as tx:
-        return set(attempt_ids) - set(tx.scalars(kept))
+        return {row.id: row.status for row in tx.connection().execute(_LIVE)}
+
+
+def withdrawn(database: Database, attempt_id: int) -> bool:
+    """Whether a withdrawal has ended or erased it."""
+    with database.read() as tx:
+        attempt = tx.get(Attempt, attempt_id)
+        return attempt is None or attempt.end_reason == "withdrawn"
 
 
 def move(database: Database, attempt_id: int, old: str, new: str, **fields: str) -> bool:

@@ -8,7 +8,7 @@ from study_app.design.study import PRACTICE
 from study_app.errors import StudyError
 from study_app.models import Change, Participant, now
 from study_app.workflow import settings
-from study_app.workflow.enrolment import token_hash
+from study_app.workflow.lookup import token_hash
 from study_app.workflow.progress import move_on
 
 RESUME_HOURS = 24

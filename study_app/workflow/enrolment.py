@@ -1,6 +1,5 @@
-"""Joining. A browser is known by a random token, of which only a hash is stored."""
+"""Joining, and coming back in another browser."""
 
-import hashlib
 import re
 from importlib import metadata
 
@@ -11,15 +10,8 @@ from study_app.database import Database, Transaction
 from study_app.design.study import Study
 from study_app.models import Decline, Participant, Version, now
 from study_app.workflow import settings
+from study_app.workflow.lookup import find, token_hash
 from study_app.workflow.progress import move_on
-
-
-def token_hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
-
-
-def find(tx: Transaction, token: str) -> Participant | None:
-    return tx.scalar(sa.select(Participant).where(Participant.token_hash == token_hash(token)))
 
 
 def is_open(tx: Transaction, kind: str) -> bool:

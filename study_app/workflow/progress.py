@@ -4,33 +4,46 @@ Each function first checks, under the write lock, that the participant is at its
 click or a stale form does nothing.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+
+import sqlalchemy as sa
 
 from study_app.database import Database, Transaction
-from study_app.design.questions import Value
+from study_app.design.questions import Question, Value
 from study_app.design.study import PRACTICE
 from study_app.models import Answer, Participant, Session, now
+from study_app.workflow.lookup import find, load
 from study_app.workflow.ordering import assign_order
-from study_app.workflow.steps import StepName, has_order, next_step
+from study_app.workflow.steps import STAGE_OF_STEP, StepName, has_order, next_step
+
+_ADD_ANSWER = sa.insert(Answer)
 
 
 def answer(
     database: Database,
-    participant_id: int,
+    token: str,
     name: StepName,
     position: int | None,
-    values: Mapping[str, Value],
-) -> None:
-    """Store one page of questions."""
+    answers_to: Callable[[list[Question]], Mapping[str, Value] | None],
+) -> StepName | None:
+    """Store one page of questions, and say which step is next. None if nothing was stored.
+
+    The questions are those of the participant's own version, so the caller is asked for its answers
+    here. That makes the commonest request of all one transaction.
+    """
     with database.write() as tx:
-        participant = tx.get_one(Participant, participant_id)
+        participant = find(tx, token)
+        if participant is None:
+            return None
         step = next_step(participant)
         if (step.name, step.position) != (name, position):
-            return
-        tx.add_all(
-            Answer(participant_id=participant.id, position=position or 0, question=key, value=value)
-            for key, value in values.items()
-        )
+            return None
+        values = answers_to(participant.study.questions[STAGE_OF_STEP[name]])
+        if values is None:
+            return None
+        place = {"participant_id": participant.id, "position": position or 0}
+        rows = [{**place, "question": key, "value": value} for key, value in values.items()]
+        tx.connection().execute(_ADD_ANSWER, rows)
         if step.session:
             step.session.status, step.session.rated_at = "done", now()
         elif name == "demographics":
@@ -38,11 +51,12 @@ def answer(
         else:
             participant.questioned_at = now()
         move_on(tx, participant)
+        return next_step(participant).name
 
 
 def read_instructions(database: Database, participant_id: int) -> None:
     with database.write() as tx:
-        participant = tx.get_one(Participant, participant_id)
+        participant = load(tx, participant_id)
         if next_step(participant).name == "instructions":
             participant.instructed_at = now()
             if participant.study.settings.game.practice_seconds:
