@@ -1,54 +1,41 @@
-"""Runs bots through a study on loopback while killing its processes: `faults.py [KILLS]`.
+"""Runs bots through a study on loopback while its parts fail. It stops by itself.
 
 It kills the web process, the orchestrator, the gateway and game servers at random moments. Then it
-checks that every acknowledged answer is stored once, that every bot finished, and that no process
-is left. It stops by itself.
+checks that every acknowledged answer is stored once, that every bot finished, and that nothing is
+left behind. With --isolated (Linux, as root), it runs in a network and on a small disk of its own,
+delays real packets, and also fills that disk.
 """
 
 import contextlib
+import ctypes
 import itertools
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import click
 import psutil
 import sqlalchemy as sa
+from served import PARTS, Served
 
 from drizzle.errors import DrizzleError
-from drizzle.latency.sockets import LOOPBACK, listen
 from study_app.database import Database
 from study_app.design.studyfile import load_study
 from study_app.folder import StudyFolder
 from study_app.models import Answer, Participant
 from study_app.simulation.rehearse import Rehearser
 
-BOTS, PATIENCE_S = 4, 600
-PARTS = ("study_app", "study_app.orchestrator", "drizzle.latency", "drizzle.server")
-STUDY = """
-[design.factors]
-latency_ms = [0, 50]
-[game]
-practice_seconds = 0
-session_seconds = 0.2
-countdown_seconds = 0
-[network]
-tolerance_ms = 1000
-[[questions.before]]
-name = "first"
-text = "?"
-type = "text"
-[[questions.session]]
-name = "mark"
-text = "?"
-type = "text"
-"""
+BOTS, PATIENCE_S = 4, 300
+KILLS_A_FILL, FULL_S = 10, 4
+CLONE_NEWNS, CLONE_NEWNET = 0x2_0000, 0x4000_0000
 
 
 class StubbornBot(Rehearser):
@@ -72,73 +59,103 @@ class StubbornBot(Rehearser):
         raise TimeoutError(path)
 
 
-def running(module: str, folder: StudyFolder) -> list[psutil.Process]:
-    """Only this script's own: they carry its temporary folder in their environment."""
-    found = []
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
-            if module in process.cmdline() and process.environ().get("DRIZZLE_INSTANCE") == str(
-                folder.path
-            ):
-                found.append(process)
-    return found
+def isolate(path: str, stack: contextlib.ExitStack) -> None:
+    """Call it before any thread starts."""
+    if sys.platform != "linux" or os.geteuid() != 0:
+        raise click.UsageError("--isolated needs root on Linux.")
+    libc = ctypes.CDLL(None, use_errno=True)
+    if libc.unshare(CLONE_NEWNET | CLONE_NEWNS):
+        raise click.ClickException(f"No namespace can be made: {os.strerror(ctypes.get_errno())}.")
+    subprocess.run(["mount", "--make-rprivate", "/"], check=True)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "none", path], check=True)
+    stack.callback(subprocess.run, ["umount", "--lazy", path], check=True)
 
 
-def run(folder: StudyFolder, kills: int) -> Counter[str]:
-    with listen(LOOPBACK, 0) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-m", "study_app", "serve", "--no-browser", "--port", str(port)]
-    environment = {**os.environ, "DRIZZLE_INSTANCE": str(folder.path)}
-    study, chance, killed = load_study(folder), random.Random(0), Counter[str]()
-    folder.secret_key()
+@contextlib.contextmanager
+def full_disk(folder: StudyFolder) -> Iterator[None]:
+    filler = folder.path / "filler"
+    with contextlib.suppress(OSError), filler.open("wb", buffering=0) as file:
+        while file.write(bytes(4096)):
+            pass
+    try:
+        yield
+    finally:
+        filler.unlink()
+
+
+def delay_rules() -> int:
+    listing = b"".join(
+        subprocess.check_output(["tc", "filter", "show", "dev", "lo", side])
+        for side in ("ingress", "egress")
+    )
+    return len(listing.splitlines())
+
+
+def run(served: Served, kills: int, may_fill: bool) -> Counter[str]:
+    study, chance, killed = load_study(served.folder), random.Random(0), Counter[str]()
 
     def take_part() -> None:
         while killed.total() < kills:
-            StubbornBot(f"http://{LOOPBACK}:{port}/", folder, study, 0).take_the_study()
+            StubbornBot(served.url, served.folder, study, 0).take_the_study()
 
     bots = [threading.Thread(target=take_part, daemon=True) for _ in range(BOTS)]
-    web = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-    give_up = time.monotonic() + 5 * kills + PATIENCE_S
-    try:
-        for bot in bots:
-            bot.start()
-        while any(bot.is_alive() for bot in bots) and time.monotonic() < give_up:
-            time.sleep(chance.uniform(0.3, 3))
-            part = chance.choice(PARTS)
-            if killed.total() < kills and (victims := running(part, folder)):
+    for bot in bots:
+        bot.start()
+    give_up = time.monotonic() + 10 * kills + PATIENCE_S
+    while any(bot.is_alive() for bot in bots) and time.monotonic() < give_up:
+        time.sleep(chance.uniform(0.3, 3))
+        part = chance.choice(list(PARTS))
+        if killed.total() < kills and (victims := served.processes(part)):
+            fills = may_fill and killed.total() % KILLS_A_FILL == KILLS_A_FILL // 2
+            with full_disk(served.folder) if fills else contextlib.nullcontext():
+                time.sleep(fills * FULL_S / 2)
                 with contextlib.suppress(psutil.NoSuchProcess):
                     chance.choice(victims).kill()
                     killed[part] += 1
-                    time.sleep(0.1)
-            if web.poll() is not None:  # as a service manager would
-                web = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-    finally:
-        web.terminate()
-        web.wait()
+                time.sleep(0.1)
+                served.revive()
+                time.sleep(fills * FULL_S / 2)
+        served.revive()
     return killed
 
 
-def main(kills: str = "100") -> None:
-    with tempfile.TemporaryDirectory() as path:
-        folder = StudyFolder(Path(path))
-        folder.study_file.write_text(STUDY, "utf-8")
-        killed = run(folder, int(kills))
-        time.sleep(2)
-        with Database(folder) as database, database.read() as tx:
+@click.command(help=__doc__)
+@click.option("--kills", type=click.IntRange(1), default=100, show_default=True)
+@click.option("--isolated", is_flag=True)
+def main(kills: int, isolated: bool) -> None:
+    with contextlib.ExitStack() as stack:
+        path = stack.enter_context(tempfile.TemporaryDirectory())
+        log = stack.enter_context(tempfile.TemporaryFile())
+        if isolated:
+            isolate(path, stack)
+        served = Served(StudyFolder(Path(path)), log, "divert" if isolated else "relay")
+        with contextlib.closing(served):
+            killed = run(served, kills, isolated)
+        time.sleep(4)  # the longest that any part may take to leave
+        with Database(served.folder) as database, database.read() as tx:
             stored = Counter(tx.scalars(sa.select(Answer.value).where(Answer.question.like("q_%"))))
             statuses = Counter(tx.scalars(sa.select(Participant.status)))
+        log.seek(0)
+        said = log.read().decode(errors="replace").replace(path, "FOLDER")
         faults = {
             "answers lost": sum(mark not in stored for mark in StubbornBot.acknowledged),
             "answers doubled": sum(count > 1 for count in stored.values()),
             "bots unfinished": statuses.total() - statuses["finished"],
-            "processes left": sum(len(running(part, folder)) for part in PARTS),
+            "processes left": sum(len(served.processes(part)) for part in PARTS),
+            "tracebacks": said.count("Traceback"),
         }
-    print(
-        f"Killed {dict(killed)}. {statuses.total()} bots, {len(StubbornBot.acknowledged)} answers."
-    )
-    print(faults)
-    sys.exit(any(faults.values()))
+        if isolated:
+            faults["delay rules left"] = delay_rules()
+    print("The study said:")
+    for line, times in Counter(
+        re.sub(r"^\[.*?\] ", "", each) for each in said.splitlines()
+    ).items():
+        print(f"{times:5} x {line}")
+    answers = len(StubbornBot.acknowledged)
+    print(f"Killed {dict(killed)}. {statuses.total()} bots gave {answers} answers.\n{faults}")
+    sys.exit(any(faults.values()) or not answers or killed.total() < kills)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,0 +1,81 @@
+"""A quick study served on loopback, for the scripts that put one under strain."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from typing import IO
+
+import psutil
+
+from drizzle.latency.sockets import LOOPBACK, listen
+from study_app.folder import StudyFolder
+
+PARTS = {
+    "web": "study_app",
+    "orchestrator": "study_app.orchestrator",
+    "gateway": "drizzle.latency",
+    "server": "drizzle.server",
+}
+_STUDY = """
+[design]
+repetitions = {repetitions}
+[design.factors]
+latency_ms = [0, 50]
+[game]
+practice_seconds = 0
+session_seconds = 0.2
+countdown_seconds = 0
+[network]
+backend = "{backend}"
+tolerance_ms = 1000
+[[questions.before]]
+name = "first"
+text = "?"
+type = "text"
+[[questions.session]]
+name = "mark"
+text = "?"
+type = "text"
+"""
+
+
+class Served:
+    def __init__(
+        self, folder: StudyFolder, log: IO[bytes], backend: str = "relay", repetitions: int = 1
+    ) -> None:
+        folder.study_file.write_text(
+            _STUDY.format(backend=backend, repetitions=repetitions), "utf-8"
+        )
+        folder.secret_key()
+        with listen(LOOPBACK, 0) as free:
+            self._port = free.getsockname()[1]
+        self.folder, self.url, self._log = folder, f"http://{LOOPBACK}:{self._port}/", log
+        self._web = self._start()
+
+    def revive(self) -> None:
+        """As a service manager would."""
+        if self._web.poll() is not None:
+            self._web = self._start()
+
+    def close(self) -> None:
+        self._web.terminate()
+        self._web.wait()
+
+    def processes(self, part: str) -> list[psutil.Process]:
+        """Only our own, orphans included: they carry our temporary folder in their environment."""
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                is_part = PARTS[part] in process.cmdline()
+                if is_part and process.environ().get("DRIZZLE_INSTANCE") == str(self.folder.path):
+                    found.append(process)
+        return found
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            [sys.executable, "-m", "study_app", "serve", "--no-browser", "--port", str(self._port)],
+            env={**os.environ, "DRIZZLE_INSTANCE": str(self.folder.path)},
+            stdout=subprocess.DEVNULL,
+            stderr=self._log,
+        )

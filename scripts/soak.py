@@ -1,0 +1,53 @@
+"""Has bots play many short sessions on loopback, and prints each lasting process's use of resources.
+
+It measures between rounds of 100 sessions, when no game is running. It stops by itself.
+"""
+
+import contextlib
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+import psutil
+from served import Served
+
+from study_app.design.studyfile import load_study
+from study_app.folder import StudyFolder
+from study_app.simulation.rehearse import Rehearser
+
+BOTS, REPETITIONS = 10, 5
+LASTING = ("web", "orchestrator", "gateway")
+
+
+def usage(process: psutil.Process) -> str:
+    if sys.platform == "win32":
+        files = process.num_handles()
+    else:
+        files = process.num_fds()
+    megabytes = process.memory_info().rss / 2**20
+    return f"{megabytes:5.1f} MB, {files:2} files, {process.num_threads():2} threads"
+
+
+@click.command(help=__doc__)
+@click.option("--rounds", type=click.IntRange(1), default=5, show_default=True)
+def main(rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as path:
+        folder = StudyFolder(Path(path))
+        served = Served(folder, sys.stderr.buffer, repetitions=REPETITIONS)
+        with contextlib.closing(served), ThreadPoolExecutor(BOTS) as pool:
+            study = load_study(folder)
+            time.sleep(5)
+            lasting = {part: served.processes(part)[-1] for part in LASTING}
+            for number in range(1, rounds + 1):
+                bots = [Rehearser(served.url, folder, study, n) for n in range(BOTS)]
+                list(pool.map(Rehearser.take_the_study, bots))
+                time.sleep(2)
+                figures = "; ".join(f"{part} {usage(each)}" for part, each in lasting.items())
+                print(f"{number * BOTS * study.session_count} sessions: {figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
