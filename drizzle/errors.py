@@ -19,3 +19,8 @@ class RecordingError(DrizzleError):
 
 class LatencyError(DrizzleError):
     """Latency cannot be added as requested."""
+
+
+def how_to_install(extra: str) -> str:
+    """Without -e, pip would put a copy in place of the checkout, which a pull does not update."""
+    return f'In the checkout, run: pip install -c constraints.txt -e ".[{extra}]"'

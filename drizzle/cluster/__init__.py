@@ -3,7 +3,7 @@
 import socket
 from importlib.util import find_spec
 
-from drizzle.errors import DrizzleError
+from drizzle.errors import DrizzleError, how_to_install
 from drizzle.latency.sockets import address, parse_address
 from drizzle.server.launcher import Launcher, LocalLauncher
 
@@ -15,9 +15,7 @@ def open_launcher(cluster: str | None) -> Launcher:
     if cluster is None:
         return LocalLauncher()
     if not find_spec("ray"):
-        raise DrizzleError(
-            'A cluster needs Ray. Install it: pip install ".[cluster]" in the checkout.'
-        )
+        raise DrizzleError(f"A cluster needs Ray. {how_to_install('cluster')}")
     head = parse_address(cluster, _RAY_PORT)
     try:
         socket.create_connection(head, 5).close()  # Ray would keep trying for minutes.

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from msgspec import Struct
 
+from drizzle.errors import how_to_install
 from study_app.design.toml import read_toml
 from study_app.design.values import read_struct
 from study_app.errors import StudyError
@@ -37,7 +38,7 @@ def read_url(folder: StudyFolder) -> sa.URL | None:
         raise StudyError(f"{path}: write an @ in the password as %40.")
     if not find_spec("psycopg"):
         raise StudyError(
-            f'{path} asks for PostgreSQL. Install its driver: pip install ".[postgres]" in the checkout.'
+            f"{path} asks for PostgreSQL, which needs a driver. {how_to_install('postgres')}"
         )
     return url.set(drivername="postgresql+psycopg")
 

@@ -3,6 +3,7 @@
 Tables are read from the database, not from the models, so that a copy can precede a migration.
 """
 
+import logging
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -12,6 +13,8 @@ from study_app.database.postgres import Postgres
 from study_app.database.sqlite import Sqlite
 from study_app.errors import StudyError
 from study_app.models import Participant
+
+_log = logging.getLogger(__name__)
 
 
 def copy_out(store: Postgres, path: Path, migrations: Path) -> None:
@@ -42,6 +45,7 @@ def move_in(path: Path, store: Postgres, migrations: Path, aside: Path) -> None:
             )
         source.rollback()
     path.rename(aside)
+    _log.warning("The study is now in %s. Its SQLite file is kept as %s.", store.name, aside)
 
 
 def _tables(sqlite: sa.Connection) -> list[sa.Table]:

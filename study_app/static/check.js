@@ -37,6 +37,14 @@ async function frameRate() {
   return Math.round((10000 * frames) / (last - first)) / 10;
 }
 
+// After a failure, they need time to follow the advice before anything is measured.
+const again = document.getElementById("again");
+if (again) {
+  await new Promise((resolve) => again.addEventListener("click", resolve));
+  again.remove();
+  document.getElementById("steps").hidden = form.querySelector("button").hidden = false;
+}
+
 addEventListener("keydown", (event) => {
   const item = [...form.querySelectorAll("[data-key]:not(.done)")].find((each) => each.dataset.key === event.code);
   // A key that is still held must not go on to press the button.

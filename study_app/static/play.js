@@ -58,7 +58,7 @@ async function follow(request) {
       // The same pause in every condition, long enough for the result to be in.
       await pause(250);
     } else if (attempt.place && performance.now() - began > 2000) {
-      say(`The study is busy. You are number ${attempt.place} in the queue, and your game starts by itself.`);
+      say(`The study is busy. You are number ${attempt.place} in the queue, and your game starts by itself. Please stay on this page.`);
       queued = true;
       await pause(1000); // Slowly, so that those who wait take nothing from those who play.
     } else {

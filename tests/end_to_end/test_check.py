@@ -10,6 +10,10 @@ def test_someone_passes_the_check_waits_in_the_queue_and_plays(folder, serve, pa
     page.goto(served.url)
     goes_on(page, "consent")
     goes_on(page, "check")
+    with page.expect_navigation():
+        page.evaluate("document.getElementById('check').submit()")  # with nothing measured
+    reaches(page, "check")
+    page.get_by_role("button", name="Check again").click()
     page.wait_for_selector("#frame_rate_fps.done")
     page.keyboard.press("ArrowUp")
     page.keyboard.press("ArrowDown")
