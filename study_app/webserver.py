@@ -9,29 +9,57 @@ import logging
 import socket
 import threading
 from pathlib import Path
+from typing import Any
 
 import msgspec
+from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
 from drizzle.errors import DrizzleError
+from drizzle.latency.sockets import FEW_SOCKETS, allow_many_sockets
 from drizzle.processes import Child, Parent
 from study_app.folder import StudyFolder
 from study_app.orchestrator.keeper import Keeper, Placement
 from study_app.site import Site
 from study_app.web import build_app
 
+MAX_CONNECTIONS = 450 if FEW_SOCKETS else 2000
+_IDLE_S = 10  # A browser keeps six connections open, and would hold them for minutes.
+_BUSY = (
+    b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 10\r\n"
+    b"Content-Type: text/plain\r\n\r\n"
+    b"The study has too many connections just now. Please reload in ten seconds.\n"
+)
+
+
+def _admit(server: Any, connection: socket.socket, *rest: Any, **options: Any) -> None:
+    if len(server.active_channels) < MAX_CONNECTIONS:
+        HTTPChannel(server, connection, *rest, **options)
+        return
+    with connection, contextlib.suppress(OSError):
+        connection.setblocking(False)
+        connection.send(_BUSY)
+        connection.shutdown(socket.SHUT_WR)
+        connection.recv(65536)  # Closing with the request unread would reset the connection.
+
 
 def start_serving(site: Site, sock: socket.socket) -> None:
     site.open()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(
+    allow_many_sockets()
+    server: Any = create_server(
         build_app(site),
         sockets=[sock],
         threads=8,
-        connection_limit=500,
+        connection_limit=MAX_CONNECTIONS
+        + 10,  # At its own limit, waitress would leave them waiting.
+        asyncore_use_poll=True,
+        channel_timeout=_IDLE_S,
+        cleanup_interval=1,
         max_request_body_size=2**21,
         clear_untrusted_proxy_headers=not site.behind_proxy,
     )
+    server.channel_class = _admit
     gc.freeze()  # Or a full collection would go through every module, and hold up a page.
     threading.Thread(target=server.run, daemon=True).start()
 

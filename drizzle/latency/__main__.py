@@ -16,7 +16,7 @@ from drizzle.latency.backends import delays_packets, open_backend, resolve
 from drizzle.latency.delay import Delay
 from drizzle.latency.gateway import Gateway
 from drizzle.latency.proxy import Proxy
-from drizzle.latency.sockets import LOOPBACK, Target, listen
+from drizzle.latency.sockets import LOOPBACK, Target, allow_many_sockets, listen
 from drizzle.processes import Message, Parent
 
 
@@ -105,6 +105,7 @@ def main() -> None:
         parent.send(error=str(error))
         return
     with contextlib.ExitStack() as stack:
+        allow_many_sockets()
         gateway = Gateway(listener)
         stack.callback(gateway.stop)
         paths = Paths(gateway, stack)

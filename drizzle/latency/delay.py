@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import msgspec
 
 MAX_RTT_MS = 5000
+_SHORTFALL_MS = 10
 
 
 class Delay(msgspec.Struct, frozen=True):
@@ -39,14 +40,21 @@ def is_undelayed(round_trip_ms: float, delay: Delay) -> bool:
     return round_trip_ms < (delay.rtt_ms - delay.jitter_ms) * 0.99 - 2
 
 
-def latency_fault(round_trips_ms: Sequence[float], delay: Delay, tolerance_ms: float) -> str | None:
-    """Why these round trips do not show the delay, or None if they do."""
+def latency_fault(
+    round_trips_ms: Sequence[float], delay: Delay, tolerance_ms: float, total_ms: float = 0
+) -> str | None:
+    """Why these round trips do not show the delay, or None if they do.
+
+    `total_ms` is what the delay and the client's own round trip must come to, if that was promised.
+    """
     if not round_trips_ms:
         return "No echo came back during the countdown."
     median = statistics.median(round_trips_ms[-7:])  # The first may have met TCP's slow start.
     measured = f"The round trip was {median:.0f} ms, with {delay.rtt_ms:g} ms to be added"
     if is_undelayed(median, delay):
         return f"{measured}: the delay is missing."
+    if median < total_ms - delay.jitter_ms - _SHORTFALL_MS:
+        return f"{measured}, and should be {total_ms:g} ms: the network has got quicker since it was timed."
     if median > delay.rtt_ms + delay.jitter_ms + tolerance_ms:
         return f"{measured}: the machine or the network is too slow or too busy."
     return None

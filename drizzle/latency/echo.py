@@ -7,16 +7,15 @@ import contextlib
 import socket
 from functools import partial
 
-from websockets.exceptions import InvalidState
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Request
 from websockets.server import ServerProtocol
 
 from drizzle.latency.relay import Reactor
-from drizzle.latency.sockets import SILENT, for_games
+from drizzle.latency.sockets import FEW_SOCKETS, SILENT, for_games
 
 PATH = "/echo"
-MAX_CONNECTIONS, MAX_MESSAGES = 200, 100
+MAX_CONNECTIONS, MAX_MESSAGES = 100 if FEW_SOCKETS else 200, 100
 _MAX_MESSAGE_BYTES, _MAX_BYTES = 16, 2**15
 _LIFE_S = 15
 
@@ -46,7 +45,8 @@ class Echoes:
 
     def _answer(self, sock: socket.socket, data: bytes) -> None:
         client = self._clients[sock]
-        with contextlib.suppress(OSError):
+        # Whatever a stranger's bytes make the parser raise, this thread also carries every game.
+        with contextlib.suppress(Exception):
             sock.sendall(client.answer(data))
             if data and not client.done:
                 return
@@ -71,11 +71,10 @@ class _Client:
         protocol = self._protocol
         self._bytes += len(data)
         protocol.receive_data(data)
-        with contextlib.suppress(InvalidState):  # It closed straight after it spoke.
-            for event in protocol.events_received():
-                if isinstance(event, Request):
-                    protocol.send_response(protocol.accept(event))
-                elif isinstance(event, Frame) and event.opcode is Opcode.BINARY:
-                    self._messages += 1
-                    protocol.send_binary(event.data)
+        for event in protocol.events_received():
+            if isinstance(event, Request):
+                protocol.send_response(protocol.accept(event))
+            elif isinstance(event, Frame) and event.opcode is Opcode.BINARY:
+                self._messages += 1
+                protocol.send_binary(event.data)
         return b"".join(protocol.data_to_send())

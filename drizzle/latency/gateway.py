@@ -9,10 +9,10 @@ from functools import partial
 from drizzle.latency import echo
 from drizzle.latency.delay import Delay
 from drizzle.latency.relay import Connection, Reactor
-from drizzle.latency.sockets import Target
+from drizzle.latency.sockets import FEW_SOCKETS, Target
 
 _REQUEST_LINE = re.compile(rb"GET /play/([\w-]{1,64}) HTTP/1\.1\r\n")
-MAX_UNNAMED = 250
+MAX_UNNAMED = 100 if FEW_SOCKETS else 250
 _MAX_LINE_BYTES = 256
 _LINE_TIMEOUT_S = 10
 _REFUSAL = (

@@ -108,8 +108,11 @@ class Connection:
         self.lock = threading.Lock()  # keeps a socket from closing under a write
         upstream = socket.socket(target.family)
         self._sockets = client, upstream
-        self._up = _Direction(self, client, upstream, DelayLine(delay, "up"))
-        self._down = _Direction(self, upstream, client, DelayLine(delay, "down"))
+        self._answered = False
+        self._directions = [
+            _Direction(self, client, upstream, DelayLine(delay, "up")),
+            _Direction(self, upstream, client, DelayLine(delay, "down")),
+        ]
         for sock in self._sockets:
             for_games(sock).setblocking(False)
         reactor.ignore(client)
@@ -127,14 +130,16 @@ class Connection:
             self.closed = True
             for sock in self._sockets:
                 self.reactor.discard(sock)
+            # They refer back to this, and their bytes must not wait for the garbage collector.
+            self._answered, self._directions = self.answered, []
 
     @property
     def answered(self) -> bool:
         """Whether the target has sent anything."""
-        return self._down.carried
+        return any(down.carried for down in self._directions[1:]) or self._answered
 
     def close_if_done(self) -> None:
-        if self._up.done and self._down.done:
+        if all(each.done for each in self._directions):
             self.close()
 
     def _connected(self, already_read: bytes) -> None:
@@ -142,9 +147,9 @@ class Connection:
             self.close()
             return
         if already_read:
-            self._up.hold(already_read)
-        self._up.resume()
-        self._down.resume()
+            self._directions[0].hold(already_read)
+        for direction in self._directions:
+            direction.resume()
 
 
 class _Direction:

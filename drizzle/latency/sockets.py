@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import logging
+import select
 import socket
 import sys
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from drizzle.errors import DrizzleError
 LOOPBACK = "127.0.0.1"
 # Cookies ignore ports, so a browser's handshake carries the study's. The library must not log it.
 SILENT = logging.Logger("drizzle.websockets", logging.CRITICAL + 1)
+FEW_SOCKETS = not hasattr(select, "poll")  # Then, as on Windows, a process can watch only 512.
 
 _WSAEADDRINUSE = 10048
 
@@ -59,6 +61,17 @@ def listen(
                 f"or {advice}."
             ) from None
         raise DrizzleError(f"Cannot listen on {address(host, port)}: {error.strerror}.") from None
+
+
+def allow_many_sockets() -> None:
+    """A process may open only 256 files on macOS, and often 1,024 on Linux, unless it asks."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 8192 if hard == resource.RLIM_INFINITY else min(hard, 8192)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def for_games(sock: socket.socket) -> socket.socket:

@@ -1,5 +1,7 @@
 """Where games run: on this machine, or behind the same interface on a cluster."""
 
+import contextlib
+import functools
 import os
 import queue
 import sys
@@ -15,6 +17,18 @@ from drizzle.server.spec import Result, ServerSpec
 from drizzle.server.virtual import Job
 
 _LONGEST_GAME_S = 3600
+
+
+@functools.cache
+def local_cores() -> int:
+    """Those that this process may use, which in a container are fewer than the machine has."""
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
+        with contextlib.suppress(OSError, ValueError):  # There is no quota.
+            quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_bytes().split())
+            cores = min(cores, max(quota // period, 1))
+    return cores
 
 
 class Server(Protocol):
@@ -54,11 +68,7 @@ class LocalLauncher:
 
     @property
     def cores(self) -> int:
-        """Those that this process may use, which in a container are fewer than the machine has."""
-        if sys.platform == "linux":
-            return len(os.sched_getaffinity(0))
-        else:
-            return os.cpu_count() or 1
+        return local_cores()
 
     def start_server(self, spec: ServerSpec, log: Path) -> Server:
         return Child("drizzle.server", spec, log)

@@ -109,7 +109,7 @@ class Loop:
         if self._match.tick != -1:
             return None
         fault = spec.delay and latency_fault(
-            self._countdown_round_trips, spec.delay, spec.tolerance_ms
+            self._countdown_round_trips, spec.delay, spec.tolerance_ms, spec.total_ms
         )
         if fault:
             return self._match.cut_short("failed", "latency_check", fault)

@@ -16,10 +16,12 @@ def in_folder(folder: str | Path | None) -> Keep:
     """Without a folder, nothing is kept."""
 
     def keep(name: str, data: bytes) -> None:
-        if folder and name == STARTED_FILE:
+        if not folder or name not in (STARTED_FILE, RECORDING_FILE, RESULT_FILE):
+            return
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        if name == STARTED_FILE:
             Path(folder, name).touch()  # Tick 0 must not wait for the disk.
-        elif folder and name in (RECORDING_FILE, RESULT_FILE):
-            Path(folder).mkdir(parents=True, exist_ok=True)
+        else:
             write_durably(Path(folder, name), data)
 
     return keep

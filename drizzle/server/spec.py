@@ -42,6 +42,7 @@ class ServerSpec(msgspec.Struct, frozen=True, kw_only=True):
     folder: str | None = None  # for the result and the recording
     delay: Delay | None = None  # what the connection should have; None skips the check
     tolerance_ms: float = 50
+    total_ms: float = 0  # what the round trip must come to, if the condition is a total
     modes: list[str] = []  # all that the study streams in
     lead_in_s: float = 0  # from the handshake to the first frame
 

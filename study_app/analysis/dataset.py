@@ -36,6 +36,7 @@ class Dataset:
     subjects: list[str]
     simulated: bool = False
     notes: list[str] = field(default_factory=list)
+    latency_is: str = "added"
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -55,7 +55,8 @@ class StudyData:
         codes = [row["participant"] for row in self.participants]
         subjects = [code for code in codes if code not in self.left_out]
         title = self.study.settings.title
-        return Dataset(title, factors, outcomes, observations, subjects, self.kind == "simulated")
+        simulated, latency_is = self.kind == "simulated", self.study.settings.network.latency
+        return Dataset(title, factors, outcomes, observations, subjects, simulated, [], latency_is)
 
 
 def expected_rtt_ms(row: Row) -> float:

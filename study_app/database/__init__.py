@@ -13,7 +13,7 @@ from filelock import FileLock
 from sqlalchemy import orm
 
 from study_app.database import schema, transfer
-from study_app.database.postgres import Postgres, read_url
+from study_app.database.postgres import Postgres, named_server
 from study_app.database.schema import MIGRATIONS
 from study_app.database.sqlite import Sqlite
 from study_app.errors import StudyError
@@ -30,8 +30,7 @@ class Database:
 
     def __init__(self, folder: StudyFolder, migrations: Path = MIGRATIONS) -> None:
         self.folder, self._migrations = folder.require(), migrations
-        url = read_url(folder)
-        self._store = Postgres(url) if url else Sqlite(folder.database)
+        self._store = named_server(folder) or Sqlite(folder.database)
         self.name = self._store.name
         self._writer = self._store.engine.execution_options(writes=True)
         try:
@@ -72,7 +71,7 @@ class Database:
         self._store.scrub()
 
     def claim(self) -> contextlib.AbstractContextManager[None]:
-        """Be the only orchestrator of this database, whatever folder another is in."""
+        """Be the only orchestrator of this database, even if another machine has a folder of this name."""
         return (
             self._store.claim() if isinstance(self._store, Postgres) else contextlib.nullcontext()
         )
@@ -85,6 +84,7 @@ class Database:
         moving = isinstance(store, Postgres) and folder.database.exists()
         with store.engine.connect() as connection:
             current = schema.revision(connection)
+            owned = isinstance(store, Postgres) and current and store.require_own(connection)
         if current is None and not moving and any(folder.attempts.glob("*/*")):
             raise StudyError(
                 f"{self.name} is empty, but {folder.attempts} holds a study's recordings, which "
@@ -99,6 +99,10 @@ class Database:
         if isinstance(store, Postgres) and moving:
             aside = self._backup_path("before-postgres")
             transfer.move_in(folder.database, store, self._migrations, aside)
+        if isinstance(store, Postgres) and not owned:
+            with store.altering() as connection:
+                store.require_own(connection)
+                store.take_ownership(connection)
 
     def _backup_path(self, label: str) -> Path:
         self.folder.backups.mkdir(exist_ok=True)

@@ -10,26 +10,29 @@ from msgspec import Struct
 
 from drizzle.errors import how_to_install
 from study_app.design.toml import read_toml
-from study_app.design.values import read_struct
+from study_app.design.values import read_struct, show
 from study_app.errors import StudyError
 from study_app.folder import StudyFolder
-from study_app.models import Base
+from study_app.models import Base, Setting
 
 _WRITE_LOCK, _ORCHESTRATOR_LOCK = 0x4472_697A_0001, 0x4472_697A_0002  # Any numbers would do.
+_OWNER = "folder"  # the setting that names the study's
 _EXAMPLE = 'url = "postgresql://user:password@host/database"'
 
 
 class _File(Struct):
     url: str = ""
+    moved_from: str = ""
 
 
-def read_url(folder: StudyFolder) -> sa.URL | None:
+def named_server(folder: StudyFolder) -> "Postgres | None":
     """From `database.toml`, if there is one. No message quotes it, for it holds a password."""
     path = folder.database_file
     if not folder.has(path):
         return None
     try:
-        url = sa.make_url(read_struct("", read_toml(path), _File).url)
+        given = read_struct("", read_toml(path), _File)
+        url = sa.make_url(given.url)
     except (StudyError, sa.exc.ArgumentError, ValueError):
         url = None
     if url is None or url.get_backend_name().lower() not in ("postgresql", "postgres"):
@@ -40,11 +43,15 @@ def read_url(folder: StudyFolder) -> sa.URL | None:
         raise StudyError(
             f"{path} asks for PostgreSQL, which needs a driver. {how_to_install('postgres')}"
         )
-    return url.set(drivername="postgresql+psycopg")
+    try:
+        return Postgres(url.set(drivername="postgresql+psycopg"), folder, given.moved_from)
+    except (sa.exc.ArgumentError, ValueError):
+        raise StudyError(f"{path}: the options after the ? in the url are not valid.") from None
 
 
 class Postgres:
-    def __init__(self, url: sa.URL) -> None:
+    def __init__(self, url: sa.URL, folder: StudyFolder, moved_from: str) -> None:
+        self._folder, self._moved_from = folder, moved_from
         self.name = f"the PostgreSQL database {url.database or url.username or ''}".strip()
         self.engine = sa.create_engine(
             url,
@@ -57,6 +64,24 @@ class Postgres:
 
     def altering(self) -> contextlib.AbstractContextManager[sa.Connection]:
         return self.engine.execution_options(writes=True).begin()
+
+    def require_own(self, connection: sa.Connection) -> bool:
+        """A copy of the folder would put its recordings where the study cannot find them.
+
+        Returns whether the database names this folder yet.
+        """
+        owner = connection.scalar(sa.select(Setting.value).where(Setting.name == _OWNER))
+        if owner not in (None, str(self._folder.path), self._moved_from):
+            raise StudyError(
+                f"The study in {owner} uses {self.name}, and each needs its own database. If that "
+                f"study has moved here, add this line to {self._folder.database_file}:\n"
+                f"moved_from = {show(owner)}"
+            )
+        return bool(owner == str(self._folder.path))
+
+    def take_ownership(self, connection: sa.Connection) -> None:
+        connection.execute(sa.delete(Setting).where(Setting.name == _OWNER))
+        connection.execute(sa.insert(Setting).values(name=_OWNER, value=str(self._folder.path)))
 
     def scrub(self) -> None:
         """Frees deleted rows for overwriting. The server's own log keeps them for longer."""
@@ -71,7 +96,7 @@ class Postgres:
                 connection.exec_driver_sql(f"SELECT pg_advisory_lock({_ORCHESTRATOR_LOCK})")
             except sa.exc.OperationalError:
                 raise StudyError(
-                    f"Another folder's study is running on {self.name}. Each needs its own database."
+                    f"Another machine's study is running on {self.name}. Each needs its own database."
                 ) from None
             try:
                 yield

@@ -38,6 +38,7 @@ def move_in(path: Path, store: Postgres, migrations: Path, aside: Path) -> None:
                 target.execute(table.delete())
             _copy_rows(source, target, tables)
             _continue_numbering(target, tables)
+            store.take_ownership(target)
         elif source.scalar(enrolled):
             raise StudyError(
                 f"Both {path} and {store.name} hold participants, and were left as they are. "

@@ -20,7 +20,9 @@ class Factor(NamedTuple):
 
 FACTORS = {
     "latency_ms": Factor(
-        Annotated[int, Meta(ge=0, le=MAX_RTT_MS)], 0, "Round-trip time added to the connection."
+        Annotated[int, Meta(ge=0, le=MAX_RTT_MS)],
+        0,
+        "The condition's round-trip time. See latency_is.",
     ),
     "jitter_ms": Factor(
         Annotated[int, Meta(ge=0, le=1000)], 0, "The most by which the added round trip varies."

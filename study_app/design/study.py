@@ -166,6 +166,7 @@ class Study(msgspec.Struct, kw_only=True):
             ),
             delay=delay,
             tolerance_ms=self.settings.network.tolerance_ms + own_rtt_ms,
+            total_ms=float(levels["latency_ms"]) if self.settings.network.latency == "total" else 0,
             modes=sorted(self.streaming_modes),
             lead_in_s=timing.lead_in_s,
         )

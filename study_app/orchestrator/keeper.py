@@ -1,6 +1,7 @@
 """Sees to it that a study has an orchestrator."""
 
 import threading
+import time
 
 import msgspec
 from filelock import FileLock
@@ -11,6 +12,8 @@ from drizzle.processes import Child
 from study_app.errors import StudyError
 from study_app.folder import StudyFolder, is_held
 from study_app.orchestrator.address import Address, last_address
+
+_RETRY_S = 2
 
 
 def orchestrator_lock(folder: StudyFolder) -> FileLock:
@@ -36,19 +39,40 @@ class Keeper:
         self._address: Address | None = None
         self._lock = threading.Lock()
         self._stopped = False
+        self._failure: str | None = None
+        self._retry_at = 0.0
 
     def ensure(self) -> Address:
-        """Where the gateway listens. Starts an orchestrator if nobody holds the study's lock."""
-        with self._lock:
-            if self._child and self._child.alive and self._address:
-                return self._address
-            # Whoever holds this has either no orchestrator yet, or one that has its address.
-            with FileLock(self._folder.run_file("start.lock")):
-                running = is_running(self._folder) or self._stopped
-                address = last_address(self._folder) if running else self._start()
-            if address is None:
-                raise StudyError("The study's orchestrator has not said where its gateway is.")
-            return address
+        """Where the gateway listens. Starts an orchestrator if nobody holds the study's lock.
+
+        Once a start has failed, one caller at a time tries again, and the rest get its error at
+        once. Otherwise those who wait for a game would take every thread from the other pages.
+        """
+        failure = self._failure
+        too_soon = failure and time.monotonic() < self._retry_at
+        if too_soon or not self._lock.acquire(blocking=not failure):
+            raise StudyError(failure)
+        try:
+            if self._failure and not failure:  # It failed while this caller waited.
+                raise StudyError(self._failure)
+            address, self._failure = self._find_or_start(), None
+        except DrizzleError as error:
+            self._failure, self._retry_at = str(error), time.monotonic() + _RETRY_S
+            raise
+        finally:
+            self._lock.release()
+        return address
+
+    def _find_or_start(self) -> Address:
+        if self._child and self._child.alive and self._address:
+            return self._address
+        # Whoever holds this has either no orchestrator yet, or one that has its address.
+        with FileLock(self._folder.run_file("start.lock")):
+            running = is_running(self._folder) or self._stopped
+            address = last_address(self._folder) if running else self._start()
+        if address is None:
+            raise StudyError("The study's orchestrator has not said where its gateway is.")
+        return address
 
     def stop(self) -> None:
         self._stopped = True

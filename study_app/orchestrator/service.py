@@ -10,6 +10,7 @@ from drizzle.cluster import open_launcher
 from drizzle.errors import DrizzleError
 from drizzle.external.programs import stop_all
 from drizzle.latency.network import Network
+from drizzle.server.launcher import local_cores
 from drizzle.server.spec import Result, read_result
 from study_app.database import Database, cause
 from study_app.models import LIVE, now
@@ -21,7 +22,8 @@ from study_app.workflow import attempts
 from study_app.workflow.withdrawal import remove_erased_files
 
 _POLL_S = 0.02
-_STALE = timedelta(seconds=15)  # Nobody still waits for a request that is this old at start-up.
+# At start-up, older requests are dropped. A browser's may be in the queue; a window would just open.
+_STALE_IN_BROWSER, _STALE = timedelta(minutes=30), timedelta(seconds=15)
 
 _log = logging.getLogger(__name__)
 
@@ -76,7 +78,8 @@ class Orchestrator:
         for launch in attempts.with_status(self._database, *set(LIVE) - {"virtual"}):
             if launch.study.settings.external:
                 stop_all(launch.ticket, 0)
-            if launch.status != "requested" or now() - launch.requested_at > _STALE:
+            stale = _STALE_IN_BROWSER if launch.study.plays_in_browser else _STALE
+            if launch.status != "requested" or now() - launch.requested_at > stale:
                 attempts.record(self._database, launch.id, read_result(launch.folder))
 
     def _clear_rules(self) -> None:
@@ -95,18 +98,25 @@ class Orchestrator:
             attempts.record(self._database, attempt_id, self._unrecorded[attempt_id])
             del self._unrecorded[attempt_id]
         live = attempts.live_statuses(self._database)
+        trouble = None
         for run in list(self._runs):
             if run.attempt_id not in live and not run.recorded:
                 run.abort("interrupted", "withdrawn")
-            if not run.poll():
-                self._runs.remove(run)
+            try:
+                if not run.poll():
+                    self._runs.remove(run)
+            except OSError as error:  # One attempt's folder must not hold up the others.
+                trouble = error
         # Servers start one at a time: several at once take the processor from live games.
         if "requested" in live.values() and not any(run.starting for run in self._runs):
             self._start_next()
+        if trouble:
+            raise trouble
 
     def _start_next(self) -> None:
         for launch in attempts.with_status(self._database, "requested", limit=1):
-            if len(self._runs) >= capacity(launch.study, self._launcher.cores):
+            cores = local_cores() if launch.study.settings.external else self._launcher.cores
+            if len(self._runs) >= capacity(launch.study, cores):
                 return
             require_disk_room(self._database.folder)
             if attempts.move(self._database, launch.id, "requested", "starting"):

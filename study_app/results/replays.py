@@ -60,8 +60,11 @@ class Chart(NamedTuple):
 def latency_chart(folder: StudyFolder, participant: Participant) -> Chart:
     traces = []
     for session in participant.sessions:
-        requested = float(participant.study.resolve(session.condition)["latency_ms"])
+        level = float(participant.study.resolve(session.condition)["latency_ms"])
         for attempt in session.attempts:
+            own = attempt.own_rtt_ms or 0
+            is_total = participant.study.settings.network.latency == "total"
+            requested = max(level, own) if is_total else level + own
             with contextlib.suppress(RecordingError):
                 recording = read_recording(folder, attempt)
                 last = max(recording.last_tick, 1)

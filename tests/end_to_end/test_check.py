@@ -5,7 +5,7 @@ from tests.support.studies import exported, write_study
 
 def test_someone_passes_the_check_waits_in_the_queue_and_plays(folder, serve, page):
     check = "[check]\nmin_frame_rate_fps = 1\nmax_rtt_ms = 300"
-    write_study(folder, "latency_ms = [300]", check, "latency = 'total'\ncapacity = 1")
+    write_study(folder, "latency_ms = [300]", check, "capacity = 1")
     served = serve()
     page.goto(served.url)
     goes_on(page, "consent")
@@ -25,11 +25,11 @@ def test_someone_passes_the_check_waits_in_the_queue_and_plays(folder, serve, pa
     goes_on(page, "instructions", **DEMOGRAPHICS)
     goes_on(page, "play")
 
-    other = served.visit().consents().submits(keyboard="true", frame_rate_fps=60, rtt_ms=1)
+    other = served.visit().consents().submits(keyboard="true", frame_rate_fps=60, rtt_ms=0)
     other.submits(**DEMOGRAPHICS).submits().gets_game_url()
     page.keyboard.press("Enter")
     page.get_by_text("number 1 in the queue").wait_for()
     other.opens("/withdraw").submits()
     reaches(page, "rate")
     row = exported()[0]
-    assert float(row["own_rtt_ms"]) + float(row["rtt_p50_ms"]) >= 300
+    assert 0 < float(row["own_rtt_ms"]) <= 300 <= float(row["rtt_p50_ms"])

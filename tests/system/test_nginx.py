@@ -17,10 +17,11 @@ SHIPPED = Path(__file__).parents[2] / "docs" / "nginx.conf"
 
 @pytest.fixture
 def nginx(tmp_path):
-    """Runs the shipped configuration, with only its ports and its certificate changed."""
+    """Runs the shipped configuration, with only its ports and its files changed."""
     program = shutil.which("nginx") or pytest.skip("nginx is not installed")
     ports = {usual: free_port() for usual in ("443", "8000", "8001")}
     site = SHIPPED.read_text("utf-8").replace("/etc/ssl/study", str(tmp_path))
+    site = site.replace("/var/log/nginx", str(tmp_path))
     site = site.replace("listen 443", f"listen 127.0.0.1:{ports['443']}")
     for usual in ("8000", "8001"):
         site = site.replace(f":{usual}/", f":{ports[usual]}/")

@@ -69,11 +69,20 @@ def test_web_processes_share_a_study_through_a_crash_of_the_database(folder, pos
     assert "Traceback" not in served.output
 
 
-def test_a_copied_folder_cannot_run_on_the_same_database(
-    folder, postgres, serve, tmp_path, monkeypatch
-):
+def test_a_copied_folder_cannot_use_the_database_but_a_moved_one_can(folder, postgres, tmp_path):
     postgres.give_database(folder)
-    monkeypatch.setenv("DRIZZLE_INSTANCE", str(shutil.copytree(folder.path, tmp_path / "copy")))
-    serve()
-    monkeypatch.setenv("DRIZZLE_INSTANCE", str(folder.path))
-    assert "its own database" in run("serve", "--no-browser", "--port", 0).stderr
+    with (
+        Database(folder) as first,
+        Database(folder) as second,
+        first.claim(),
+        pytest.raises(StudyError, match="Another machine"),
+    ):
+        second.claim().__enter__()
+    copy = StudyFolder(shutil.copytree(folder.path, tmp_path / "copy"))
+    with pytest.raises(StudyError, match="its own database") as refusal:
+        Database(copy)
+    with copy.database_file.open("a", encoding="utf-8") as file:
+        file.write(str(refusal.value).splitlines()[-1])
+    Database(copy).close()
+    with pytest.raises(StudyError, match="its own database"):
+        Database(folder)

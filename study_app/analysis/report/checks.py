@@ -48,19 +48,31 @@ def add_checks(report: Report, data: StudyData, dataset: Dataset) -> None:
 
 def _latency(report: Report, data: StudyData, dataset: Dataset) -> None:
     measured = [row for row in data.played if row["rtt_p50_ms"] is not None]
+    how = "included" if data.study.settings.network.latency == "total" else "on top"
+    extra = [f"Participants' own, {how}"] if data.study.settings.check else []
     rows = []
     for (requested, backend), group in sorted(
         _grouped(measured, lambda r: (r["latency_ms"], r["backend"])).items()
     ):
         medians = [row["rtt_p50_ms"] for row in group]
         worst = max(row["rtt_p95_ms"] for row in group)
+        own = [median(row["own_rtt_ms"] or 0 for row in group)] * len(extra)
         rows.append(
-            [requested, backend, len(group), median(medians), min(medians), max(medians), worst]
+            [
+                requested,
+                *own,
+                backend,
+                len(group),
+                median(medians),
+                min(medians),
+                max(medians),
+                worst,
+            ]
         )
     report.table(
         "check-latency",
         "Requested against measured round trip, in ms, over the sessions' own medians.",
-        ["Requested", "Back end", "Sessions", "Median", "Lowest", "Highest", "Highest p95"],
+        ["Requested", *extra, "Back end", "Sessions", "Median", "Lowest", "Highest", "Highest p95"],
         rows,
     )
 

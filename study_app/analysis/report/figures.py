@@ -22,7 +22,6 @@ BARS = {
     "se": ("se", "standard errors"),
 }
 _COLORS = ("#0b3c78", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")  # after Okabe and Ito
-_LABELS = {"latency_ms": "Added round trip (ms)", "jitter_ms": "Jitter (ms)"}
 _MOST_PANELS = 12
 
 mpl.rcParams.update(
@@ -68,6 +67,10 @@ def means(
         panel = show_levels({name: cell.levels[name] for name in others if name != series})
         line = show_levels({series: cell.levels[series]}) if series else ""
         panels.setdefault(panel, {}).setdefault(line, []).append(cell)
+    units = {
+        "latency_ms": f"{dataset.latency_is.title()} round trip (ms)",
+        "jitter_ms": "Jitter (ms)",
+    }
     shown = list(panels.items())[:_MOST_PANELS]
     figure, all_axes = _panels(len(shown), 5.2 if len(shown) == 1 else 3.4, 3.2, sharey=True)
     for axes, (title, lines) in zip(all_axes, shown, strict=True):
@@ -79,7 +82,7 @@ def means(
             y = [cell.mean for cell in line_cells]
             axes.errorbar(x + apart, y, errors, capsize=3, markersize=5, label=label, **style)
         axes.set_xticks(x, [f"{level:g}" if numeric else show(level) for level in levels])
-        axes.set(xlabel=_LABELS.get(across, across), title=title)
+        axes.set(xlabel=units.get(across, across), title=title)
     all_axes[0].set_ylabel(f"Mean {outcome.name}")
     if outcome.points:
         all_axes[0].set_ylim(outcome.points[0] - 0.25, outcome.points[-1] + 0.25)

@@ -40,3 +40,8 @@ def test_jitter_is_bounded_seeded_and_keeps_the_order():
     assert sparse == holds(1, 1) != holds(2, 1)
     dues = [round(number / 1000 + hold, 9) for number, hold in enumerate(holds(1, 0.001))]
     assert dues == sorted(dues)
+
+
+def test_a_total_must_be_reached_with_the_clients_own_round_trip():
+    assert latency_fault([95], Delay(60), 50, total_ms=100) is None
+    assert "got quicker" in latency_fault([61], Delay(60), 50, total_ms=100)

@@ -7,7 +7,7 @@ import threading
 import time
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -114,6 +114,8 @@ def test_the_echo_needs_no_ticket_and_gives_only_so_much(join):
 
 
 @given(st.binary(max_size=60), st.booleans())
+@example(b"Host: x\r\n\r\n\r\n", False)
+@example(b"Host: x\r\n\r\nGET /echo HTTP/1.1\r\n\r\n", False)
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_nothing_said_to_the_echo_stops_the_gateway(join, junk, after_handshake):
     handshake = (

@@ -123,3 +123,13 @@ def test_versions_are_pooled_only_where_they_are_alike(folder, database, tmp_pat
     options = ["--subject", "participant", "--within", "latency_ms", "--outcome", "score", "--json"]
     printed = json.loads(run("analyze", tmp_path / "a.csv", *options).stdout)
     assert (printed["outcomes"]["score"]["n"], "SIM002" in printed["notes"][0]) == (6, True)
+
+
+def test_a_study_of_total_latency_is_reported_as_one(folder):
+    more = "[check]\n[questions]\nstandard = []"
+    write_study(folder, "latency_ms = [100, 200]", more, "latency = 'total'")
+    run("simulate", "--participants", 2)
+    html = report(folder, kind="simulated")
+    assert ("counted towards the condition" in html, "own, included" in html) == (True, True)
+    figure = folder.report("simulated") / "figures" / "score-means.svg"
+    assert "Total round trip" in figure.read_text("utf-8")

@@ -79,6 +79,7 @@ def test_video_without_pyav_is_refused_before_anyone_starts(folder, monkeypatch)
         ("postgresql://a:s3cret@127.0.0.1/b", "must hold one line"),
         ("url = 'mysql://a:s3cret@127.0.0.1/b'", "must hold one line"),
         ("url = 'postgresql://a:x@s3cret@127.0.0.1/b'", "%40"),
+        ("url = 'postgresql://a:s3cret@127.0.0.1/b?port=x'", "after the ?"),
         ("URL = “postgres://a:s3cret@127.0.0.1:{port}/b”", "Cannot open the PostgreSQL database b"),
     ],
 )

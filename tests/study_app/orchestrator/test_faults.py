@@ -1,12 +1,20 @@
 """Real processes, killed for real."""
 
+import contextlib
+import socket
 import sys
+from datetime import timedelta
 
 import pytest
+import sqlalchemy as sa
 from websockets.sync.client import connect
 
 from drizzle.clients.remote import Remote
+from drizzle.errors import DrizzleError
 from drizzle.server.spec import RESULT_FILE
+from study_app.database import Database
+from study_app.models import Attempt, now
+from tests.support.actors import DEMOGRAPHICS
 from tests.support.live import is_gone
 from tests.support.studies import exported, run, stored, write_study
 from tests.support.waiting import eventually
@@ -109,6 +117,11 @@ def test_past_its_capacity_people_queue_in_order(folder, serve):
     eventually(lambda: second.game_state()["state"] == "ready")
     assert third.game_state() == {"state": "waiting", "place": 1}
 
+    with Database(folder) as database, database.write() as tx:
+        tx.execute(sa.update(Attempt).values(requested_at=now() - timedelta(minutes=5)))
+    served.processes("study_app.orchestrator")[-1].kill()
+    eventually(lambda: third.game_state()["state"] == "ready")  # They have kept their place.
+
 
 def test_other_web_processes_serve_the_same_study_and_are_replaced(folder, serve):
     write_study(folder, "latency_ms = [0]")
@@ -123,3 +136,28 @@ def test_other_web_processes_serve_the_same_study_and_are_replaced(folder, serve
     assert person.plays_live().rates(1, 2).step == "done"
     served.process.kill()
     eventually(lambda: all(map(is_gone, processes)))
+
+
+def test_a_total_that_is_not_reached_fails_before_tick_zero_and_costs_no_retry(folder, serve):
+    write_study(folder, "latency_ms = [500]", "[check]\nmax_rtt_ms = 500", "latency = 'total'")
+    person = serve().visit().consents().submits(keyboard="true", frame_rate_fps=60, rtt_ms=500)
+    with pytest.raises(DrizzleError):
+        person.submits(**DEMOGRAPHICS).submits().plays_live()
+    assert person.waits_for_the_end().step == "play"
+    assert [(each.end_reason, each.started) for each in stored(folder)] == [
+        ("latency_check", False)
+    ]
+
+
+def test_past_the_limit_on_connections_the_refusal_is_clear_and_passes(serve):
+    lowered = (
+        "import study_app.webserver as w, study_app.commands as c; w.MAX_CONNECTIONS = 5; c.main()"
+    )
+    served = serve(command=[sys.executable, "-c", lowered, "serve", "--no-browser"])
+    with contextlib.ExitStack() as stack:
+        crowd = [
+            stack.enter_context(socket.create_connection(("127.0.0.1", served.port), 30))
+            for _ in range(6)
+        ]
+        assert b"too many connections" in crowd[-1].recv(1000)
+    eventually(lambda: served.visit().status == 200)
