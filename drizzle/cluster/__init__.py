@@ -22,7 +22,7 @@ def open_launcher(cluster: str | None) -> Launcher:
     except OSError as error:
         raise DrizzleError(
             f"No Ray cluster answers at {address(*head)}: {error.strerror or error}. "
-            "Start one with `ray start --head`."
+            "docs/deployment.md says how to start one."
         ) from None
     from drizzle.cluster.launcher import ClusterLauncher
 

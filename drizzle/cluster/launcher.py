@@ -20,7 +20,7 @@ from drizzle.server.spec import Result, ServerSpec
 from drizzle.server.virtual import Job
 
 _SURVEY_S = 2
-_NO_NODE = "The cluster has no node that can run games."
+_NO_NODE = "The cluster has no node that can run games. Join one with `ray start --address`."
 
 _log = logging.getLogger(__name__)
 

@@ -98,8 +98,11 @@ def restore(file: Path, force: bool) -> None:
     folder = study_folder().create()
     if is_running(folder):
         raise StudyError(f"The study in {folder.path} is running. Stop it first.")
+    was_on_server = folder.database_file.exists()
     if aside := archive.restore(file, folder, force=force):
         click.echo(f"The study that was there is now in {aside}")
+    if was_on_server:
+        click.echo("Its PostgreSQL database is untouched. The restored study is on SQLite.")
     click.echo(f"Restored {file} to {folder.path}")
 
 

@@ -71,6 +71,8 @@ def serve(
         click.echo(f"Participants: {url}")
         if everywhere:
             click.echo(f"  from other machines: {url.replace('localhost', socket.gethostname())}")
+        if behind_proxy:
+            click.echo("  That is for the proxy. Games work only at the proxy's own address.")
         click.echo(f"Dashboard:    {url}dashboard")
         click.echo(f"Game port:    {gateway.port}")
         click.echo("Press Ctrl+C to stop.")

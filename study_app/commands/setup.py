@@ -36,7 +36,7 @@ def check() -> None:
     click.echo("\n".join(preview(study)))
     if not os.access(folder.path, os.W_OK):
         raise StudyError(f"You may not write to {folder.path}, so no result could be stored.")
-    if folder.has(folder.database_file):
+    if folder.has(folder.database_file) or folder.attempts.exists():
         with Database(folder) as database:
             click.echo(f"Data: {database.name}")
     require_disk_room(folder)

@@ -19,7 +19,7 @@ from study_app.orchestrator.machine import require_disk_room
 from study_app.results.formats import FORMATS
 from study_app.results.tables import Tables
 from study_app.site import site
-from study_app.workflow import changes, lookup, settings
+from study_app.workflow import attempts, changes, lookup, settings
 from study_app.workflow.flags import MEANINGS, session_flags
 from study_app.workflow.ordering import fills, still_needed
 from study_app.workflow.steps import fraction_done, next_step
@@ -89,6 +89,7 @@ def overview() -> ResponseReturnValue:
             switches={name: settings.get(tx, name, False) for name in changes.SWITCHES},
             blind=is_blind(tx, kind),
             formats=FORMATS,
+            queue=attempts.queue(tx),
         )
 
 

@@ -36,8 +36,8 @@ def named_server(folder: StudyFolder) -> "Postgres | None":
     except (StudyError, sa.exc.ArgumentError, ValueError):
         url = None
     if url is None or url.get_backend_name().lower() not in ("postgresql", "postgres"):
-        raise StudyError(f"{path} must hold one line, such as {_EXAMPLE}. For SQLite, delete it.")
-    if "@" in (url.host or ""):
+        raise StudyError(f"{path} must hold one line, such as {_EXAMPLE}.")
+    if given.url.count("@") > 1:
         raise StudyError(f"{path}: write an @ in the password as %40.")
     if not find_spec("psycopg"):
         raise StudyError(

@@ -40,6 +40,11 @@ def preview(study: Study) -> Iterator[str]:
             yield f"  and {count - _LISTED} more"
     else:
         yield "Orders: a plain shuffle for each participant"
+    if recruitment := study.settings.recruitment:
+        ends = recruitment.completion_code or recruitment.completion_url
+        yield f"Recruitment: the link must end in ?{recruitment.parameter}=ID. " + (
+            f"Those who finish get {ends}" if ends else "Those who finish get no code and no link."
+        )
     if check := study.settings.check:
         yield (
             f"Check: {'a keyboard, ' * check.keyboard}{check.min_frame_rate_fps:g} frames a second "

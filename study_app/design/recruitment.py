@@ -31,6 +31,10 @@ class Recruitment(Struct, kw_only=True):
         for key in ("completion_url", "screened_out_url"):
             if (url := getattr(self, key)) and not re.fullmatch(r"https?://[!-~]+", url):
                 raise wrong(f"recruitment.{key}", url, "a whole https:// address")
+        if self.platform == "sona" and self.completion_url and "{id}" not in self.completion_url:
+            raise StudyError(
+                "recruitment.completion_url must have {id} in place of SONA's XXXX, or nobody gets credit."
+            )
         if self.redirect and not self.completion_url:
             raise StudyError("recruitment.redirect needs a completion_url.")
 

@@ -20,7 +20,7 @@ _ROOM_MB = 20
 def capacity(study: Study, cores: int) -> int:
     """Games at once. It goes by the heaviest mode, so that no condition waits longer than another."""
     load = max(streaming.MODES[mode].load for mode in study.streaming_modes)
-    return cores and (study.settings.network.capacity or max(_GAMES_A_CORE * cores // load, 1))
+    return study.settings.network.capacity or max(_GAMES_A_CORE * cores // load, 1)
 
 
 def require_disk_room(folder: StudyFolder) -> None:

@@ -116,6 +116,8 @@ class Orchestrator:
     def _start_next(self) -> None:
         for launch in attempts.with_status(self._database, "requested", limit=1):
             cores = local_cores() if launch.study.settings.external else self._launcher.cores
+            if not cores:
+                raise DrizzleError("The cluster has no node that can run games.")
             if len(self._runs) >= capacity(launch.study, cores):
                 return
             require_disk_room(self._database.folder)

@@ -1,6 +1,6 @@
 """The check, questions, instructions and the last page."""
 
-from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask import Blueprint, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from study_app import visitor
@@ -54,6 +54,12 @@ def check(participant: Participant, step: Step) -> ResponseReturnValue:
     else:
         pressed = request.form.get("keyboard") == "true"
         readings = Readings(pressed, reading("frame_rate_fps"), reading("rtt_ms"))
+        if readings.rtt_ms is None:
+            current_app.logger.warning(
+                "%s could not reach the game at %s. If nobody can, mend the proxy or the firewall.",
+                participant.code,
+                game_origin(),
+            )
         earlier = request.form.get("earlier", -1, int)
         screening.record_try(site().database, participant.id, earlier, readings)
     return onward()

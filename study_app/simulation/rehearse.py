@@ -47,7 +47,8 @@ class Rehearser:
                 raise StudyError(
                     f"A bot failed the study's check, with a round trip of {fields['rtt_ms']} ms."
                     if fields["rtt_ms"] is not None
-                    else "A bot failed the study's check: it cannot reach the game port."
+                    else "A bot failed the study's check: it cannot reach the game port. "
+                    "Behind a proxy, give the proxy's URL."
                 )
             if self._page.step == step:
                 raise StudyError("The study refused an answer. Is it the one in this folder?")
@@ -81,6 +82,8 @@ class Rehearser:
     ) -> tuple[str, str]:
         status, final_path, text = self._browser.request(path, fields, headers)
         if status != 200:
-            hint = " Is it the study in this folder?" if path == "rehearse" else ""
+            hint = " Is the URL where participants start, and of the study in this folder?" * (
+                path == "rehearse"
+            )
             raise StudyError(f"The study answered {final_path} with status {status}.{hint}")
         return final_path, text

@@ -86,6 +86,16 @@ def place_in_queue(tx: Transaction, attempt: Attempt) -> int:
     return (tx.scalar(before) or 0) if attempt.status == "requested" else 0
 
 
+class Queue(NamedTuple):
+    length: int
+    longest_s: int
+
+
+def queue(tx: Transaction) -> Queue:
+    times = tx.scalars(sa.select(Attempt.requested_at).where(Attempt.status == "requested")).all()
+    return Queue(len(times), int((now() - min(times)).total_seconds()) if times else 0)
+
+
 def backends_used(database: Database) -> list[str]:
     with database.read() as tx:
         return [

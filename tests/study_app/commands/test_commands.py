@@ -78,7 +78,7 @@ def test_video_without_pyav_is_refused_before_anyone_starts(folder, monkeypatch)
     [
         ("postgresql://a:s3cret@127.0.0.1/b", "must hold one line"),
         ("url = 'mysql://a:s3cret@127.0.0.1/b'", "must hold one line"),
-        ("url = 'postgresql://a:x@s3cret@127.0.0.1/b'", "%40"),
+        ("url = 'postgresql://a:x@y/s3cret@127.0.0.1/b'", "%40"),
         ("url = 'postgresql://a:s3cret@127.0.0.1/b?port=x'", "after the ?"),
         ("URL = “postgres://a:s3cret@127.0.0.1:{port}/b”", "Cannot open the PostgreSQL database b"),
     ],
@@ -93,3 +93,8 @@ def test_a_bad_database_setting_is_explained_without_its_password(folder, text, 
 def test_a_cluster_that_is_not_there_is_named_at_once(folder):
     head = f"127.0.0.1:{free_port()}"
     assert f"answers at {head}" in run("simulate", "--participants", 1, "--cluster", head).stderr
+
+
+def test_check_notices_that_a_studys_database_has_gone(folder):
+    folder.attempt("P001", 1, 1).mkdir(parents=True)
+    assert "is empty" in run("check").stderr

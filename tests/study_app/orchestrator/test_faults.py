@@ -119,6 +119,7 @@ def test_past_its_capacity_people_queue_in_order(folder, serve):
 
     with Database(folder) as database, database.write() as tx:
         tx.execute(sa.update(Attempt).values(requested_at=now() - timedelta(minutes=5)))
+    assert "1 waiting for a game" in served.visit().logs_in(served.password).html
     served.processes("study_app.orchestrator")[-1].kill()
     eventually(lambda: third.game_state()["state"] == "ready")  # They have kept their place.
 

@@ -59,3 +59,10 @@ def test_logins_enrolments_and_forms_past_their_limits_are_refused(app, visit, p
     assert [visit().logs_in(each).status for each in ("guess", password)] == [403, 429]
     assert [visit().consents().status for _ in range(2)] == [200, 429]
     assert visit().submits(junk="x" * 2**20).status == 413
+
+
+def test_a_sona_link_that_would_credit_nobody_is_refused(folder):
+    write_study(
+        folder, more="[recruitment]\nplatform = 'sona'\ncompletion_url = 'https://x.test/?c=XXXX'"
+    )
+    assert "{id}" in run("check").stderr
