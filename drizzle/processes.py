@@ -23,6 +23,7 @@ from drizzle.errors import DrizzleError
 Message = dict[str, Any]
 
 _START_TIMEOUT_S = 60
+_GENTLY = Path(__file__).with_name("gently.py")
 
 
 class Child:
@@ -34,6 +35,7 @@ class Child:
         first_message: object,
         log: Path | None = None,
         share: socket.socket | None = None,
+        gently: bool = False,
     ) -> None:
         """After its first message, the child may take `share` with `Parent.shared_socket`."""
         self._module = module
@@ -43,7 +45,7 @@ class Child:
         environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
         with log.open("ab") if log else contextlib.nullcontext() as errors:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", module],
+                [sys.executable, "-P", str(_GENTLY) if gently else "-m", module],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,

@@ -2,17 +2,26 @@
 
 from drizzle import protocol
 from drizzle.clients.player import Player
-from drizzle.clients.remote import Remote
+from drizzle.clients.remote import Picture, Remote
 from drizzle.display.raster import as_grid
 
 
 def play_live(url: str, player: Player) -> None:
     """Play until the game ends. Raises if the connection ends first."""
-    remote = Remote(url)
-    while not remote.closed.is_set():
-        if picture := remote.next_picture(0.05):
-            remote.report(picture)
-            for event in player.see(as_grid(picture.content)):
-                remote.send(protocol.Input(picture.tick, event))
-    if remote.error:
-        raise remote.error
+    failures: list[Exception] = []
+
+    def answer(remote: Remote, picture: Picture) -> None:
+        remote.report(picture)
+        try:
+            events = player.see(as_grid(picture.content))
+        except Exception as error:  # It is the caller's to see, and not the connection's.
+            failures.append(error)
+            remote.close()
+            return
+        for event in events:
+            remote.send(protocol.Input(picture.tick, event))
+
+    remote = Remote(url, answer)
+    remote.closed.wait()
+    if failure := next(iter(failures), remote.error):
+        raise failure

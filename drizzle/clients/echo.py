@@ -6,6 +6,8 @@ import time
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
+from drizzle.latency.sockets import SILENT
+
 _ECHOES, _TIMEOUT_S = 9, 10
 
 
@@ -13,7 +15,7 @@ def own_round_trip_ms(url: str) -> float | None:
     """The median, or None if the echo cannot be reached."""
     samples = []
     try:
-        with connect(url, proxy=None, compression=None, open_timeout=_TIMEOUT_S) as connection:
+        with connect(url, proxy=None, logger=SILENT, open_timeout=_TIMEOUT_S) as connection:
             for _ in range(_ECHOES):
                 sent = time.perf_counter()
                 connection.send(b"\0")

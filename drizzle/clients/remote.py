@@ -4,6 +4,7 @@ import contextlib
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
@@ -13,6 +14,7 @@ from drizzle import protocol, streaming
 from drizzle.display.raster import Pixels
 from drizzle.engine.cells import Grid
 from drizzle.errors import DrizzleError, ProtocolError
+from drizzle.latency.sockets import SILENT
 
 _SILENCE_S = 20
 
@@ -24,7 +26,11 @@ class Picture(NamedTuple):
 
 
 class Remote:
-    def __init__(self, url: str) -> None:
+    def __init__(
+        self, url: str, on_picture: Callable[["Remote", Picture], None] | None = None
+    ) -> None:
+        """`on_picture` takes each frame on the connection's thread, and must be quick."""
+        self._on_picture = on_picture or Remote._keep
         self.start: protocol.Start | None = None
         self.ended = False  # whether the server said that the game was over
         self.error: DrizzleError | None = None
@@ -57,6 +63,11 @@ class Remote:
         if self._connection:
             self._connection.close()
 
+    def _keep(self, picture: Picture) -> None:
+        with self._changed:
+            self._newest = picture
+            self._changed.notify()
+
     def _run(self) -> None:
         try:
             with connect(
@@ -66,6 +77,7 @@ class Remote:
                 open_timeout=30,
                 close_timeout=0.2,
                 max_size=2**23,
+                logger=SILENT,
             ) as connection:
                 self._connection = connection
                 self._listen(connection)
@@ -100,9 +112,7 @@ class Remote:
                         raise ProtocolError("The server streams in a mode that this client lacks.")
                     decoder = streaming.find(list(streaming.MODES)[message.mode]).decoder()
                 picture = Picture(message.tick, decoder.decode(message.payload), received_at)
-                with self._changed:
-                    self._newest = picture
-                    self._changed.notify()
+                self._on_picture(self, picture)
             elif isinstance(message, protocol.Audio):
                 self.audio.append(message)
             else:

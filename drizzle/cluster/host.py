@@ -30,7 +30,9 @@ class Host:
         """Carries out orders for servers, and returns what each has said. Its last is `exited`."""
         for key, order, body in orders:
             if order == "start":
-                self._servers[key] = Child("drizzle.server", msgspec.Raw(body), self._log(key))
+                self._servers[key] = Child(
+                    "drizzle.server", msgspec.Raw(body), self._log(key), gently=True
+                )
             elif (server := self._servers.get(key)) is None:
                 continue
             elif order == "send":

@@ -3,8 +3,9 @@
 Invariants:
 - An action never runs early, and actions with the same deadline run in the order given.
 - Actions must not block: they share this one thread.
-- The last stretch before a deadline is spent in `time.sleep`. On Windows, timed waits on events
-  and locks move in steps of 15.6 ms.
+- On Windows, the last stretch before a deadline is spent in `time.sleep`: there, timed waits on
+  events and locks move in steps of 15.6 ms.
+- It spins only while it has little to do. With many games, that would take the processor from them.
 """
 
 import heapq
@@ -14,9 +15,10 @@ import threading
 import time
 from collections.abc import Callable
 
-_COARSE_S = 0.02 if sys.platform == "win32" else 0.002
+_COARSE_S = 0.02 if sys.platform == "win32" else 0.0
 _SLICE_S = 0.0005  # Sleeps are short, because an earlier deadline may come in the meantime.
 _SPIN_S = 0.00025  # Waking from a sleep takes about this long, so the very end is waited out awake.
+_MOST_SPIN = 0.03  # of the time
 
 
 class Scheduler:
@@ -47,6 +49,7 @@ class Scheduler:
         self._thread.join()
 
     def _run(self) -> None:
+        spun_until = 0.0  # Time spent spinning is paid off at the rate of `_MOST_SPIN`.
         while True:
             with self._changed:
                 if self._stopped:
@@ -54,15 +57,16 @@ class Scheduler:
                 if not self._heap:
                     self._changed.wait()
                     continue
-                deadline = self._heap[0][0]
-                remaining = deadline - time.perf_counter()
+                deadline, now = self._heap[0][0], time.perf_counter()
+                remaining = deadline - now - (_SPIN_S if spun_until < now + 0.1 else 0)
                 if remaining > _COARSE_S:
                     self._changed.wait(remaining - _COARSE_S)
                     continue
-                action = heapq.heappop(self._heap)[2] if remaining <= _SPIN_S else None
+                action = heapq.heappop(self._heap)[2] if remaining <= 0 else None
             if action is None:
-                time.sleep(min(remaining - _SPIN_S, _SLICE_S))
+                time.sleep(min(remaining, _SLICE_S))
                 continue
+            spun_until = max(spun_until, now) + max(deadline - now, 0) / _MOST_SPIN
             while time.perf_counter() < deadline:
                 pass
             action()

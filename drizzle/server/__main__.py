@@ -6,6 +6,7 @@ If the spec has no folder, it sends each file to its parent, as `{"file": ..., "
 
 import gc
 import logging
+import os
 import sys
 import time
 
@@ -47,6 +48,7 @@ def main() -> None:
     Loop(spec, match, link, parent.gone, keep).run()
     parent.send(ended=True)
     link.closed.wait(5)
+    os._exit(0)  # All is stored, and taking the interpreter apart would only disturb other games.
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ class LocalLauncher:
         return local_cores()
 
     def start_server(self, spec: ServerSpec, log: Path) -> Server:
-        return Child("drizzle.server", spec, log)
+        return Child("drizzle.server", spec, log, gently=True)
 
     def play_virtually(self, jobs: Sequence[Job]) -> Iterator[Result]:
         return self._pool.map(self._play, jobs)

@@ -36,7 +36,12 @@ class Measurements(msgspec.Struct, frozen=True):
 
 
 def percentile(values: Sequence[float], rank: float) -> float | None:
-    return round(float(np.percentile(values, rank)), 2) if values else None
+    """As NumPy's, whose first call imports a module, and would stall the game's last frames."""
+    if not values:
+        return None
+    return round(
+        float(np.interp(rank / 100 * (len(values) - 1), range(len(values)), sorted(values))), 2
+    )
 
 
 @dataclass
