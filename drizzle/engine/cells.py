@@ -1,5 +1,7 @@
 """What a screen cell holds: a code page 437 character in the low byte, a colour in the high."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -32,6 +34,7 @@ def color_number(name: str) -> int:
     return _NUMBERS[name]
 
 
+@functools.lru_cache(maxsize=256)  # A game draws the same words on every frame.
 def encode(text: str) -> bytes:
     """Text as cell characters, refusing what no client can draw."""
     for character in text:

@@ -3,7 +3,7 @@
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from study_app.models import Participant
+from study_app.models import LIVE, Participant
 from study_app.participant.gateway import game_origin, reading
 from study_app.participant.guard import at_step, current_participant
 from study_app.site import site
@@ -50,9 +50,10 @@ def _game_page(participant: Participant, step: Step) -> ResponseReturnValue:
         )
         return redirect(url_for(f".{step.name}"), 303)
     earlier = [session for session in participant.sessions if session.status != "pending"]
+    last_status = attempts.last_status(g.tx, step.session.id)
     return render_template(
         "participant/game.html",
-        live=step.session.live is not None,
-        last_status=step.session.attempts[-1].status if step.session.attempts else None,
+        live=last_status in LIVE,
+        last_status=last_status,
         skipped=bool(earlier) and earlier[-1].status == "missing",
     )

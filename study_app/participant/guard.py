@@ -56,7 +56,7 @@ def at_step(name: StepName) -> Callable[[StepView], Callable[[], ResponseReturnV
                 if request.method == "POST" and stale:
                     return to_step(participant)
                 introduce(participant, name)
-                g.position = step.position
+                g.tx, g.position = tx, step.position
                 return view(participant, step)
 
         return guarded

@@ -41,8 +41,7 @@ class Rehearser:
                 self._open(self._path)
                 continue
             questions = self._study.questions[stages[step]] if step in stages else []
-            began = time.perf_counter()
-            self._open(self._path, {**fields, **self._rater.answers(questions, {}, 0)})
+            took_ms = self._open(self._path, {**fields, **self._rater.answers(questions, {}, 0)})
             if step == "check" and self._page.step in ("check", "done"):
                 raise StudyError(
                     f"A bot failed the study's check, with a round trip of {fields['rtt_ms']} ms."
@@ -53,7 +52,7 @@ class Rehearser:
             if self._page.step == step:
                 raise StudyError("The study refused an answer. Is it the one in this folder?")
             if questions:
-                self.step_times_ms.append((time.perf_counter() - began) * 1000)
+                self.step_times_ms.append(took_ms)
 
     def _play(self) -> None:
         rules = games.find(self._study.game_name(self._folder), self._study.game_source)
@@ -73,9 +72,13 @@ class Rehearser:
 
     def _open(
         self, path: str, fields: Mapping[str, object] | None = None, headers: Mapping[str, str] = {}
-    ) -> None:
+    ) -> float:
+        """The milliseconds until the page had arrived."""
+        began = time.perf_counter()
         self._path, html = self._get(path, fields, headers)
+        took_ms = (time.perf_counter() - began) * 1000
         self._page = Page(html)
+        return took_ms
 
     def _get(
         self, path: str, fields: Mapping[str, object] | None = None, headers: Mapping[str, str] = {}

@@ -23,6 +23,12 @@ from study_app.workflow.steps import next_step
 
 MAX_RETRIES = 2
 _LIVE = sa.select(Attempt.id, Attempt.status).where(Attempt.status.in_(LIVE))
+_LAST_STATUS = (
+    sa.select(Attempt.status)
+    .where(Attempt.session_id == sa.bindparam("session"))
+    .order_by(Attempt.number.desc())
+    .limit(1)
+)
 
 
 class Launch(NamedTuple):
@@ -76,6 +82,11 @@ def with_status(database: Database, *statuses: str, limit: int | None = None) ->
     with database.read() as tx:
         query = sa.select(Attempt).where(Attempt.status.in_(statuses)).order_by(Attempt.id)
         return [_launch(database, attempt) for attempt in tx.scalars(query.limit(limit))]
+
+
+def last_status(tx: Transaction, session_id: int) -> str | None:
+    """Of a session's latest attempt. Every game page asks, so this builds no objects."""
+    return tx.connection().scalar(_LAST_STATUS, {"session": session_id})
 
 
 def place_in_queue(tx: Transaction, attempt: Attempt) -> int:
