@@ -7,14 +7,32 @@ and brings the sessions along.
 import hashlib
 
 import sqlalchemy as sa
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import joinedload, load_only
 
 from study_app.database import Transaction
-from study_app.models import Participant
+from study_app.models import Participant, Session, Version
 
-_WITH_SESSIONS = sa.select(Participant).options(joinedload(Participant.sessions))
-_BY_TOKEN = _WITH_SESSIONS.where(Participant.token_hash == sa.bindparam("key"))
-_BY_ID = _WITH_SESSIONS.where(Participant.id == sa.bindparam("key"))
+# The join repeats the participant on each row, so the rest of their columns load only if used.
+_BY_TOKEN = (
+    sa.select(Participant)
+    .where(Participant.token_hash == sa.bindparam("key"))
+    .options(
+        load_only(
+            Participant.status,
+            Participant.checked_at,
+            Participant.surveyed_at,
+            Participant.instructed_at,
+            Participant.questioned_at,
+        ),
+        joinedload(Participant.version, innerjoin=True).load_only(Version.document),
+        joinedload(Participant.sessions).load_only(Session.position, Session.status),
+    )
+)
+_BY_ID = (
+    sa.select(Participant)
+    .where(Participant.id == sa.bindparam("key"))
+    .options(joinedload(Participant.sessions))
+)
 
 
 def token_hash(token: str) -> str:
