@@ -7,6 +7,7 @@ click or a stale form does nothing.
 from collections.abc import Callable, Mapping
 
 import sqlalchemy as sa
+from sqlalchemy.orm.attributes import set_committed_value
 
 from study_app.database import Database, Transaction
 from study_app.design.questions import Question, Value
@@ -17,6 +18,8 @@ from study_app.workflow.ordering import assign_order
 from study_app.workflow.steps import STAGE_OF_STEP, StepName, has_order, next_step
 
 _ADD_ANSWER = sa.insert(Answer)
+_RATED = sa.update(Session).where(Session.id == sa.bindparam("key")).values(status="done")
+_ACTIVE = sa.update(Participant).where(Participant.id == sa.bindparam("key"))
 
 
 def answer(
@@ -45,13 +48,21 @@ def answer(
         rows = [{**place, "question": key, "value": value} for key, value in values.items()]
         tx.connection().execute(_ADD_ANSWER, rows)
         if step.session:
-            step.session.status, step.session.rated_at = "done", now()
+            _mark_rated(tx, participant, step.session)
         elif name == "demographics":
             participant.surveyed_at = now()
         else:
             participant.questioned_at = now()
-        move_on(tx, participant)
+        if not step.session or next_step(participant).name == "done":
+            move_on(tx, participant)
         return next_step(participant).name
+
+
+def _mark_rated(tx: Transaction, participant: Participant, session: Session) -> None:
+    """With plain statements, because a flush of the objects would take a seventh of the step."""
+    tx.connection().execute(_RATED, {"key": session.id, "rated_at": now()})
+    tx.connection().execute(_ACTIVE, {"key": participant.id, "active_at": now()})
+    set_committed_value(session, "status", "done")
 
 
 def read_instructions(database: Database, participant_id: int) -> None:

@@ -1,8 +1,11 @@
+import pytest
+
 from tests.support.actors import DEMOGRAPHICS
 from tests.support.browsing import goes_on, reaches, violations
 from tests.support.studies import exported, write_study
 
 
+@pytest.mark.system
 def test_someone_passes_the_check_waits_in_the_queue_and_plays(folder, serve, page):
     check = "[check]\nmin_frame_rate_fps = 1\nmax_rtt_ms = 300"
     write_study(folder, "latency_ms = [300]", check, "capacity = 1")

@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 from tests.support.studies import QUESTIONS, exported, run, write_study
 
 
+@pytest.mark.system
 def test_bots_take_a_live_study_only_with_its_key_and_are_stored_as_simulated(folder, serve):
     write_study(
         folder,
