@@ -1,3 +1,5 @@
+import pytest
+
 from drizzle.server.recording import Recording
 from drizzle.server.spec import RECORDING_FILE, STARTED_FILE
 from tests.support.browsing import gets_ready, goes_on, reaches, starts_game
@@ -52,6 +54,7 @@ def test_the_keyboard_belongs_to_the_game_and_lost_focus_is_recorded(folder, ser
     ]
 
 
+@pytest.mark.system
 def test_a_reload_a_hidden_tab_and_a_restart_each_let_the_browser_go_on(folder, serve, page):
     write_study(folder, session_seconds=1.5)
     served = serve()

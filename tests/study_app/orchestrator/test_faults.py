@@ -19,6 +19,8 @@ from tests.support.live import is_gone
 from tests.support.studies import exported, run, stored, write_study
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.system
+
 
 def play_until(person, condition):
     remote = Remote(person.gets_game_url())
@@ -124,7 +126,6 @@ def test_past_its_capacity_people_queue_in_order(folder, serve):
     eventually(lambda: third.game_state()["state"] == "ready")  # They have kept their place.
 
 
-@pytest.mark.system
 def test_other_web_processes_serve_the_same_study_and_are_replaced(folder, serve):
     write_study(folder, "latency_ms = [0]")
     served = serve("--workers", 2)
@@ -140,7 +141,6 @@ def test_other_web_processes_serve_the_same_study_and_are_replaced(folder, serve
     eventually(lambda: all(map(is_gone, processes)))
 
 
-@pytest.mark.system
 def test_a_total_that_is_not_reached_fails_before_tick_zero_and_costs_no_retry(folder, serve):
     write_study(folder, "latency_ms = [500]", "[check]\nmax_rtt_ms = 500", "latency = 'total'")
     person = serve().visit().consents().submits(keyboard="true", frame_rate_fps=60, rtt_ms=500)
@@ -152,7 +152,6 @@ def test_a_total_that_is_not_reached_fails_before_tick_zero_and_costs_no_retry(f
     ]
 
 
-@pytest.mark.system
 def test_past_the_limit_on_connections_the_refusal_is_clear_and_passes(serve):
     lowered = (
         "import study_app.webserver as w, study_app.commands as c; w.MAX_CONNECTIONS = 5; c.main()"
