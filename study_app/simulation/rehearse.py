@@ -85,8 +85,7 @@ class Rehearser:
     ) -> tuple[str, str]:
         status, final_path, text = self._browser.request(path, fields, headers)
         if status != 200:
-            hint = " Is the URL where participants start, and of the study in this folder?" * (
-                path == "rehearse"
-            )
+            doubt = " Is the URL where participants start, and of the study in this folder?"
+            hint = doubt if path == "rehearse" else ""
             raise StudyError(f"The study answered {final_path} with status {status}.{hint}")
         return final_path, text

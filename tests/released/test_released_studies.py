@@ -8,12 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from study_app.database import Database
 from study_app.design.studyfile import load_study
-from study_app.models import Attempt, Participant
-from study_app.results.replays import replay_document
+from study_app.models import Participant
 from tests.support.actors import DEMOGRAPHICS
-from tests.support.studies import run, stored
+from tests.support.studies import replays, run, stored
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/study"))
 
@@ -38,9 +36,7 @@ def assert_whole(folder, release):
     now = tables(package)
     for name, rows in tables(release / "export.zip").items():
         assert [{column: row[column] for column in rows[0]} for row in now[name]] == rows
-    with Database(folder) as database, database.read() as tx:
-        replays = [replay_document(folder, attempt) for attempt in tx.query(Attempt)]
-    assert {(each["problem"], bool(each["frames"])) for each in replays} == {(None, True)}
+    assert {(each["problem"], bool(each["frames"])) for each in replays(folder)} == {(None, True)}
 
 
 @pytest.mark.both_databases

@@ -4,18 +4,11 @@ import zipfile
 
 import pytest
 
-from study_app.database import Database
 from study_app.folder import StudyFolder
-from study_app.models import Attempt, Setting
-from study_app.results.replays import replay_document
-from tests.support.studies import exported, run, write_study
+from study_app.models import Setting
+from tests.support.studies import exported, replays, run, write_study
 
 MANIFEST = "drizzle-study-backup.json"
-
-
-def replays(folder):
-    with Database(folder) as database, database.read() as tx:
-        return [replay_document(folder, attempt) for attempt in tx.query(Attempt).order_by("id")]
 
 
 @pytest.mark.both_databases

@@ -54,7 +54,8 @@ def test_a_migration_keeps_child_rows_and_leaves_a_backup(folder, person, tmp_pa
 
 
 def test_a_migration_that_fails_changes_nothing(folder, database, tmp_path):
-    with pytest.raises(StudyError, match="nothing_"):
+    cause = "does not exist" if folder.database_file.exists() else "no such table"
+    with pytest.raises(StudyError, match=cause):
         Database(folder, with_next_migration(tmp_path, 'op.execute("DROP TABLE nothing_")'))
     with database.read() as tx:
         assert compare_metadata(MigrationContext.configure(tx.connection()), Base.metadata) == []

@@ -26,6 +26,28 @@ def is_gone(process):
         return True
 
 
+def process_tree(started, module=""):
+    found = []
+    with contextlib.suppress(psutil.NoSuchProcess):
+        top = psutil.Process(started.pid)
+        for process in (top, *top.children(recursive=True)):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if not module or module in process.cmdline():
+                    found.append(process)
+    return found
+
+
+def kill_tree(started):
+    processes = process_tree(started) if started.poll() is None else []
+    # Frozen first, so that no child sees its parent die and tidies up.
+    for act in (psutil.Process.suspend, psutil.Process.kill):
+        for process in processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                act(process)
+    started.wait()
+    eventually(lambda: all(map(is_gone, processes)))
+
+
 class Served:
     def __init__(self, folder, *options, command=None, **keywords):
         command = command or [sys.executable, "-m", "study_app", "serve", "--no-browser"]
@@ -55,21 +77,7 @@ class Served:
 
     def processes(self, module=""):
         """This one and all that it started, or those of them that run a module."""
-        found = []
-        with contextlib.suppress(psutil.NoSuchProcess):
-            top = psutil.Process(self.process.pid)
-            for process in (top, *top.children(recursive=True)):
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    if not module or module in process.cmdline():
-                        found.append(process)
-        return found
+        return process_tree(self.process, module)
 
     def kill_everything(self):
-        processes = self.processes() if self.process.poll() is None else []
-        # Frozen first, so that no child sees its parent die and tidies up.
-        for act in (psutil.Process.suspend, psutil.Process.kill):
-            for process in processes:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    act(process)
-        self.process.wait()
-        eventually(lambda: all(map(is_gone, processes)))
+        kill_tree(self.process)

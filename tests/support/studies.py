@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from study_app.commands import main
 from study_app.database import Database
 from study_app.models import Attempt
+from study_app.results.replays import replay_document
 
 
 def write_study(folder, factors="latency_ms = [0, 100]", more="", network="", **game):
@@ -33,6 +34,12 @@ def exported(*options):
 def stored(folder, model=Attempt):
     with Database(folder) as database, database.read() as tx:
         return tx.scalars(sa.select(model).order_by(*model.__table__.primary_key)).all()
+
+
+def replays(folder, **only):
+    with Database(folder) as database, database.read() as tx:
+        attempts = tx.scalars(sa.select(Attempt).filter_by(**only).order_by(Attempt.id))
+        return [replay_document(folder, attempt) for attempt in attempts]
 
 
 QUESTIONS = """

@@ -7,15 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-import psutil
 import pytest
 
 from drizzle.clients.remote import Remote
-from study_app.database import Database
-from study_app.models import Attempt
-from study_app.results.replays import replay_document
-from tests.support.live import is_gone
-from tests.support.studies import exported, run, stored, write_study
+from tests.support.live import is_gone, kill_tree
+from tests.support.studies import exported, replays, run, stored, write_study
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.system
@@ -49,18 +45,8 @@ class Node:
         eventually(lambda: b"block forever" in log.read_bytes() or self._process.poll() is not None)
         assert self._process.poll() is None, log.read_text("utf-8")
 
-    def processes(self):
-        return [top := psutil.Process(self._process.pid), *top.children(recursive=True)]
-
     def power_off(self):
-        if self._process.poll() is None:
-            processes = self.processes()
-            for act in (psutil.Process.suspend, psutil.Process.kill):
-                for process in processes:
-                    with contextlib.suppress(psutil.NoSuchProcess):
-                        act(process)
-            self._process.wait()
-            eventually(lambda: all(map(is_gone, processes)))
+        kill_tree(self._process)
 
 
 @pytest.fixture
@@ -83,9 +69,7 @@ def join(namespace, folder, monkeypatch):
 
 
 def replay_problems(folder):
-    with Database(folder) as database, database.read() as tx:
-        completed = tx.query(Attempt).filter_by(status="completed")
-        return [replay_document(folder, attempt)["problem"] for attempt in completed]
+    return [each["problem"] for each in replays(folder, status="completed")]
 
 
 def test_simulate_gives_what_it_gives_on_one_machine(folder, join, tmp_path, monkeypatch):

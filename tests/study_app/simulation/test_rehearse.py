@@ -6,15 +6,18 @@ from tests.support.studies import QUESTIONS, exported, run, write_study
 
 
 @pytest.mark.system
-def test_bots_take_a_live_study_only_with_its_key_and_are_stored_as_simulated(folder, serve):
+@pytest.mark.parametrize("check", ["", "[check]\nmax_rtt_ms = 2000"])
+def test_bots_take_a_live_study_only_with_its_key_and_are_stored_as_simulated(folder, serve, check):
     write_study(
         folder,
         "latency_ms = [50]",
-        f"[check]\nmax_rtt_ms = 2000\n[recruitment]\nplatform = 'sona'\n{QUESTIONS}",
+        f"{check}\n[recruitment]\nplatform = 'sona'\n{QUESTIONS}",
     )
     served = serve()
     report = json.loads(run("rehearse", "--participants", 2, "--url", served.url, "--json").stdout)
     assert report["sessions"] == 2
+    if not check:  # With one, the error is net of the bots' own round trip, and may be below 0.
+        assert report["rtt_p50_error_median_ms"] >= 0
     assert all(float(row["rtt_p50_ms"]) >= 50 for row in exported("--kind", "simulated"))
     assert [row["participant_status"] for row in exported("--kind", "simulated")] == [
         "finished"
