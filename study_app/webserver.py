@@ -8,10 +8,15 @@ import gc
 import logging
 import socket
 import threading
+import time
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from flask import Flask
+from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
@@ -25,6 +30,7 @@ from study_app.web import build_app
 
 MAX_CONNECTIONS = 450 if FEW_SOCKETS else 2000
 _IDLE_S = 10  # A browser keeps six connections open, and would hold them for minutes.
+_FINISH_S = 1  # for the requests in hand, once told to stop
 _BUSY = (
     b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 10\r\n"
     b"Content-Type: text/plain\r\n\r\n"
@@ -43,25 +49,64 @@ def _admit(server: Any, connection: socket.socket, *rest: Any, **options: Any) -
         connection.recv(65536)  # Closing with the request unread would reset the connection.
 
 
-def start_serving(site: Site, sock: socket.socket) -> None:
+@contextlib.contextmanager
+def serving(site: Site, sock: socket.socket) -> Iterator[None]:
+    """Serves until the block ends. Only then may the socket and the site be closed."""
     site.open()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     allow_many_sockets()
-    server: Any = create_server(
-        build_app(site),
-        sockets=[sock],
-        threads=8,
-        connection_limit=MAX_CONNECTIONS
-        + 10,  # At its own limit, waitress would leave them waiting.
-        asyncore_use_poll=True,
-        channel_timeout=_IDLE_S,
-        cleanup_interval=1,
-        max_request_body_size=2**21,
-        clear_untrusted_proxy_headers=not site.behind_proxy,
-    )
-    server.channel_class = _admit
+    server = _Server(build_app(site), sock, site.behind_proxy)
     gc.freeze()  # Or a full collection would go through every module, and hold up a page.
-    threading.Thread(target=server.run, daemon=True).start()
+    try:
+        yield
+    finally:
+        server.stop()
+
+
+class _Server:
+    """Waitress on a thread. Its own `run` can be stopped only by an exception in that thread."""
+
+    def __init__(self, app: Flask, sock: socket.socket, behind_proxy: bool) -> None:
+        self._sockets: dict[int, Any] = {}
+        server: Any = create_server(
+            app,
+            self._sockets,
+            sockets=[sock],
+            threads=8,
+            connection_limit=MAX_CONNECTIONS + 10,  # At its own limit, it leaves them waiting.
+            channel_timeout=_IDLE_S,
+            cleanup_interval=1,
+            max_request_body_size=2**21,
+            clear_untrusted_proxy_headers=not behind_proxy,
+        )
+        server.channel_class = _admit
+        self._waitress = server
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._waitress.trigger.pull_trigger(partial(setattr, self, "_stopping", True))
+        self._thread.join()
+
+    def _run(self) -> None:
+        while not self._stopping:
+            self._turn(1)
+        self._waitress.del_channel()  # It takes no more connections.
+        deadline = time.monotonic() + _FINISH_S
+        while self._busy() and time.monotonic() < deadline:
+            self._turn(0.02)
+        for channel in list(self._waitress.active_channels.values()):
+            channel.handle_close()
+        self._waitress.task_dispatcher.shutdown(timeout=0.2)
+        self._waitress.close()
+
+    def _turn(self, timeout_s: float) -> None:
+        wasyncore.loop(timeout_s, use_poll=True, map=self._sockets, count=1)
+
+    def _busy(self) -> bool:
+        channels = self._waitress.active_channels.values()
+        return any(channel.requests or channel.total_outbufs_len for channel in channels)
 
 
 class Workers:
@@ -104,12 +149,11 @@ def main() -> None:
     keeper = Keeper(folder, msgspec.convert(setup["placement"], Placement))
     with contextlib.closing(Site(folder, keeper, setup["behind_proxy"])) as site:
         try:
-            start_serving(site, parent.shared_socket())
+            with serving(site, parent.shared_socket()):
+                parent.send(serving=True)
+                parent.gone.wait()
         except DrizzleError as error:
             parent.send(error=str(error))
-            return
-        parent.send(serving=True)
-        parent.gone.wait()
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def serve(
 ) -> None:
     """Run the study, until Ctrl+C."""
     from study_app.site import Site
-    from study_app.webserver import Workers, start_serving
+    from study_app.webserver import Workers, serving
 
     if behind_proxy and not game_port:
         raise click.UsageError(
@@ -60,7 +60,7 @@ def serve(
         stack.callback(site.close)
         stack.enter_context(until_interrupted())
         gateway = site.keeper.ensure()
-        start_serving(site, sock)
+        stack.enter_context(serving(site, sock))
         others = Workers(site, sock, workers - 1)
         stack.callback(others.stop)
         others.ensure()

@@ -14,6 +14,10 @@ from tests.support.wine import PROGRAMS, ROOT, Wine, windows_path
 pytestmark = pytest.mark.system
 
 FAKE_DRIVER = windows_path(ROOT / "tests" / "support" / "fake_windivert.py")
+# A thread that is left using a closed socket gets the time to fail.
+SLOW_TO_EXIT = (
+    "import atexit, time, study_app.commands as c; atexit.register(time.sleep, 2); c.main()"
+)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +34,7 @@ def windows(tmp_path_factory):
 
 def test_a_study_runs_stops_and_exports(windows, folder, serve):
     write_study(folder, "latency_ms = [100]", session_seconds=3)
-    command = windows.command("-m", "study_app", "serve", "--no-browser", "--workers", "2")
+    command = windows.command("-c", SLOW_TO_EXIT, "serve", "--no-browser", "--workers", "2")
     served = serve(command=command, **windows.options())
     assert served.visit().gets_ready().plays_live().rates(1, 2).step == "done"
 
