@@ -63,7 +63,7 @@ def analyse(dataset: Dataset, outcome: Outcome) -> Results:
         _correct([each.test for each in family])
         if len(levels) > 2:
             results.friedman += [
-                {"factor": factor, "at": at} | friedman(part)
+                {"factor": factor, "at": at} | friedman(part, exact=bool(outcome.points))
                 for at, part in _slices(dataset, data, factor)
             ]
     _find_range(dataset, outcome, data, results)

@@ -115,8 +115,9 @@ def _add_comparisons(report: Report, outcome: Outcome, results: Results) -> None
     if outcome.points:
         report.table(
             f"{outcome.name}-friedman",
-            f"Friedman tests of {outcome.name}, corrected for ties.",
-            ["Factor", "At", "χ²", "df", "p", "Kendall's W"],
+            f"Friedman tests of {outcome.name}, corrected for ties. p is from the χ² distribution. "
+            "An exact p is given where there are few enough ratings to count their every order.",
+            ["Factor", "At", "χ²", "df", "p", "Exact p", "Kendall's W"],
             (
                 [
                     f["factor"],
@@ -124,6 +125,7 @@ def _add_comparisons(report: Report, outcome: Outcome, results: Results) -> None
                     f["chisq"],
                     f["df"],
                     p_value(f["p"]),
+                    p_value(f["p_exact"]),
                     f["kendall_w"],
                 ]
                 for f in results.friedman

@@ -8,6 +8,7 @@ from scipy import stats
 
 from study_app.analysis.statistics import paired as paired_module
 from study_app.analysis.statistics.anova import anova
+from study_app.analysis.statistics.friedman import friedman
 from study_app.analysis.statistics.paired import holm, paired
 from tests.support.studies import run, write_study
 
@@ -86,6 +87,24 @@ def test_the_exact_test_counts_every_sign_flip_of_tied_ranks(monkeypatch):
     exact = paired(many).p_exact
     monkeypatch.setattr(paired_module, "EXACT_UP_TO", 0)
     assert paired(many).p_exact == pytest.approx(exact, abs=0.01)
+
+
+@pytest.mark.parametrize(("n", "k"), [(5, 3), (3, 4), (2, 5)])
+def test_the_exact_friedman_test_counts_every_order_of_tied_ratings(n, k):
+    data = np.random.default_rng(n).integers(0, 3, (n, k)) + np.arange(k) // 2
+    every = np.array(list(itertools.product(*map(itertools.permutations, data))))
+    spreads = np.square(stats.rankdata(every, axis=2).sum(axis=1)).sum(axis=1)
+    expected = np.mean(spreads >= spreads[0])
+    assert 0 < expected < 1
+    assert friedman(data.astype(float), exact=True)["p_exact"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("shape", [(30, 5), (2, 12), (3000, 3)])
+def test_friedman_has_only_its_chi_squared_p_where_counting_would_take_too_long(shape):
+    data = np.random.default_rng(1).integers(0, 6, shape).astype(float)
+    test = friedman(data, exact=True)
+    assert test["p"] == pytest.approx(stats.friedmanchisquare(*data.T).pvalue)
+    assert test["p_exact"] is None
 
 
 def test_what_cannot_be_tested_is_none():
