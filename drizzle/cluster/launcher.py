@@ -12,7 +12,7 @@ import msgspec
 import ray
 
 from drizzle.cluster import host
-from drizzle.cluster.node import Node, last_line, require_same_software
+from drizzle.cluster.node import LEAVE_S, Node, last_line, require_same_software
 from drizzle.errors import DrizzleError
 from drizzle.server.launcher import Server
 from drizzle.server.output import in_folder
@@ -40,6 +40,7 @@ class ClusterLauncher:
         self._nodes: dict[str, Node] = {}
         self._reported: set[str] = set()
         self._closed = threading.Event()
+        self._surveyor = threading.Thread(target=self._keep_surveying, daemon=True)
         self._survey()
         while any(not (each.ready or each.problem) for each in self._nodes.values()):
             time.sleep(0.05)
@@ -47,7 +48,7 @@ class ClusterLauncher:
             problems = [str(each.problem) for each in self._nodes.values()]
             self.close()
             raise DrizzleError(" ".join([_NO_NODE, *problems]))
-        threading.Thread(target=self._keep_surveying, daemon=True).start()
+        self._surveyor.start()
 
     @property
     def cores(self) -> int:
@@ -79,7 +80,10 @@ class ClusterLauncher:
             yield msgspec.json.decode(result, type=Result)
 
     def close(self) -> None:
+        """Ray shuts down at exit, and a thread that calls it then makes the process fail."""
         self._closed.set()
+        if self._surveyor.is_alive():
+            self._surveyor.join(LEAVE_S)
         for node in self._nodes.values():
             node.close()
 

@@ -6,8 +6,10 @@ Invariants:
 - A node that is silent for `_SILENCE_S` is lost. That ends its own servers, and no others.
 """
 
+import contextlib
 import itertools
 import threading
+import time
 from collections import deque
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ from drizzle.server.spec import ServerSpec
 
 _JOIN_S, _SILENCE_S = 45, 5
 _BUSY_S, _IDLE_S = 0.04, 1  # between exchanges
+LEAVE_S = 5  # for a thread to come out of Ray
 
 
 def require_same_software(found: str) -> None:
@@ -44,7 +47,8 @@ class Node:
         self._keys = itertools.count()
         self._orders: deque[tuple[int, str, bytes]] = deque()
         self._wake, self._lock = threading.Event(), threading.Lock()
-        threading.Thread(target=self._run, args=[node_id], daemon=True).start()
+        self._thread = threading.Thread(target=self._run, args=[node_id], daemon=True)
+        self._thread.start()
 
     def start_server(self, spec: ServerSpec, log: Path) -> "RemoteServer":
         server = RemoteServer(self, next(self._keys), spec.folder, log)
@@ -62,13 +66,15 @@ class Node:
 
     def close(self) -> None:
         self._lose("The study has stopped.")
+        self._wake.set()
+        self._thread.join(LEAVE_S)
 
     def _run(self, node_id: str) -> None:
         here = NodeAffinitySchedulingStrategy(node_id, soft=False)
         try:
             # When this name goes, Ray ends the actor.
             host: Any = ray.remote(Host).options(num_cpus=0, scheduling_strategy=here).remote()
-            require_same_software(ray.get(host.software.remote(), timeout=_JOIN_S))
+            require_same_software(self._answer(host.software.remote(), _JOIN_S))
             self.ready = True
             while not self.problem:
                 self._exchange(host)
@@ -80,13 +86,21 @@ class Node:
         self._wake.wait(_BUSY_S if self.servers else _IDLE_S)
         self._wake.clear()
         orders = [self._orders.popleft() for _ in range(len(self._orders))]
-        news: list[tuple[int, Message]] = ray.get(host.exchange.remote(orders), timeout=_SILENCE_S)
+        news: list[tuple[int, Message]] = self._answer(host.exchange.remote(orders), _SILENCE_S)
         with self._lock:
             for key, message in news:
                 if server := self.servers.get(key):
                     server.receive(message)
                 if "exited" in message:
                     self.servers.pop(key, None)
+
+    def _answer(self, reference: Any, timeout_s: float) -> Any:
+        """Waits in short turns, so that closing does not wait for a silent node."""
+        deadline = time.monotonic() + timeout_s
+        while not self.problem and time.monotonic() < deadline:
+            with contextlib.suppress(ray.exceptions.GetTimeoutError):
+                return ray.get(reference, timeout=0.1)
+        raise DrizzleError(f"it was silent for {timeout_s} s.")
 
     def _lose(self, problem: str) -> None:
         with self._lock:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from drizzle.clients.remote import Remote
-from tests.support.live import is_gone, kill_tree
+from tests.support.live import is_gone, kill_tree, process_tree
 from tests.support.studies import exported, replays, run, stored, write_study
 from tests.support.waiting import eventually
 
@@ -45,6 +45,9 @@ class Node:
         eventually(lambda: b"block forever" in log.read_bytes() or self._process.poll() is not None)
         assert self._process.poll() is None, log.read_text("utf-8")
 
+    def is_simulating(self):
+        return bool(process_tree(self._process, "ray::play"))  # Ray names a worker for its task.
+
     def power_off(self):
         kill_tree(self._process)
 
@@ -72,15 +75,25 @@ def replay_problems(folder):
     return [each["problem"] for each in replays(folder, status="completed")]
 
 
-def test_simulate_gives_what_it_gives_on_one_machine(folder, join, tmp_path, monkeypatch):
+@pytest.mark.parametrize("lose_a_node", [False, True])
+def test_simulate_gives_what_it_gives_on_one_machine(
+    folder, join, tmp_path, monkeypatch, lose_a_node
+):
     def outcomes():
         columns = ("participant", "latency_ms", "score", "responsiveness", "inputs")
         return [[row[name] for name in columns] for row in exported("--kind", "simulated")]
 
-    join()
-    write_study(folder, session_seconds=5)
+    other = join()
+    write_study(folder, session_seconds=30, rules="thesis")
     command = [sys.executable, "-m", "study_app", "simulate", "--participants", "4", *CLUSTER]
-    subprocess.run(command, check=True, timeout=120)
+    simulating = subprocess.Popen(command)
+    try:
+        if lose_a_node:
+            eventually(other.is_simulating)
+            other.power_off()
+        assert simulating.wait(180) == 0
+    finally:
+        kill_tree(simulating)
     assert replay_problems(folder) == [None] * 8
     on_the_cluster = outcomes()
 
@@ -88,6 +101,21 @@ def test_simulate_gives_what_it_gives_on_one_machine(folder, join, tmp_path, mon
     monkeypatch.setenv("DRIZZLE_INSTANCE", str(tmp_path))
     run("simulate", "--participants", 4)
     assert outcomes() == on_the_cluster
+
+
+def test_closing_leaves_no_thread_to_call_ray_as_it_shuts_down(join):
+    join()
+    script = f"""
+import threading
+from drizzle.cluster import open_launcher
+def ours():
+    return [t for t in threading.enumerate() if t.name.endswith(("(_run)", "(_keep_surveying)"))]
+launcher = open_launcher({CLUSTER[1]!r})
+assert len(ours()) == 3
+launcher.close()
+assert not ours()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
 @pytest.mark.parametrize("backend", ["relay", "divert"])
