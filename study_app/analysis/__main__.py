@@ -25,7 +25,7 @@ def main() -> None:
             from study_app.analysis.publish import publish_report
 
             with Database(folder) as database:
-                publish_report(database, kind, job.bars, folder.report(kind))
+                publish_report(database, kind, job.looks, folder.report(kind))
         except StudyError as error:  # a refusal, which says why
             error_file(folder, kind).write_text(str(error), "utf-8")
         except Exception as error:

@@ -1,76 +1,148 @@
-"""Long-format observations, and the complete array that statistics need."""
+"""What is analysed, whether it came from a study or from anyone's table."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from study_app.analysis.statistics import Floats
+from study_app.analysis.statistics import Bools, Floats, Ints
+from study_app.design.factors import Condition
+from study_app.design.labels import Label
+from study_app.design.orders.staircase import Walk
 from study_app.design.treatment import Level
+
+_LAGS = ("latency_ms", "input_lag_ms")
+
+
+class Factor(NamedTuple):
+    name: str
+    label: Label
+    levels: list[Level]
+    between: bool = False
+    technique: bool = False  # whether it may make up for latency
+
+    def quantity(self, level: Level) -> float | None:
+        """A level's place on an axis. A frame cap of 0 has none, because it means no cap."""
+        is_none = level == 0 and self.name in ("frame_cap_fps", "bandwidth_kbps")
+        return None if is_none or isinstance(level, bool | str) else float(level)
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(self.quantity(level) is not None for level in self.levels)
+
+
+def across_of(factors: Sequence[Factor]) -> Factor | None:
+    """The factor for a figure's horizontal axis: latency, or the one with most levels."""
+    return max(
+        factors,
+        key=lambda f: (f.name in _LAGS, f.is_numeric and len(f.levels) > 2, len(f.levels)),
+        default=None,
+    )
+
+
+class Rows(NamedTuple):
+    """The rows of one table. Each has a place among the dataset's subjects and conditions."""
+
+    table: str
+    subject: Ints
+    condition: Ints
+    position: Ints | None = None  # in the participant's order, if that is known
+    flagged: Bools | None = None
 
 
 class Outcome(NamedTuple):
+    name: str  # its column
+    label: Label
+    rows: Rows
+    values: Floats  # of each row, and NaN where there is none
+    over: Sequence[str]  # the factors that it can depend on
+    only: Mapping[str, Level] = {}  # the game that it belongs to, in a study of several
+    where: Sequence[str] = ()  # that game's title
+    limits: tuple[float, float] | None = None  # of a rating
+    points: range | None = None  # of a rating in whole numbers
+    answers: tuple[str, str] | None = None  # of a yes/no outcome: the cells that 0 and 1 stand for
+    is_item: bool = False  # of a scored scale
+    is_asked_once: bool = False  # for a block or a participant, though an export repeats it
+    left_out: Mapping[str, str] = {}  # by subject, why they have no values
+
+
+class Scale(NamedTuple):
+    """The items of a score, reversed where need be. Each row of `answers` has them all."""
+
     name: str
-    points: range | None = None  # of a rating scale
-    left_out: Mapping[str, str] = {}  # by subject, why their values cannot be put with the others'
+    label: Label
+    answers: Floats
+    subject: Ints
+    condition: Ints
 
 
-class Observation(NamedTuple):
+class Track(NamedTuple):
     subject: str
-    levels: tuple[Level, ...]
-    values: dict[str, float | None]
+    group: Condition
+    walk: Walk
 
 
-class Complete(NamedTuple):
-    data: Floats
-    subjects: list[str]
-    dropped: list[str]  # who lack a cell
+class Staircases(NamedTuple):
+    label: Label  # of the factor that they varied
+    reference: float
+    target: float  # the share of right answers at the threshold
+    tracks: list[Track]
+
+
+class Movements(NamedTuple):
+    """Aimed movements, for Fitts' law."""
+
+    rows: Rows
+    distance: Floats
+    size: Floats
+    time: Floats
+    label: Label  # of the time
 
 
 @dataclass
 class Dataset:
     title: str
-    factors: dict[str, list[Level]]  # those with two levels or more
-    outcomes: list[Outcome]
-    observations: list[Observation]
+    factors: list[Factor]  # those with two levels or more
+    conditions: list[Condition]
     subjects: list[str]
-    simulated: bool = False
+    rows: Rows  # of its main table
+    outcomes: list[Outcome]
+    scales: list[Scale] = field(default_factory=list)
+    staircases: Staircases | None = None
+    movements: Movements | None = None
+    left_out: dict[str, str] = field(default_factory=dict)  # who is not among the subjects, and why
     notes: list[str] = field(default_factory=list)
-    latency_is: str = "added"
+    simulated: bool = False
+    subject_column: str = "participant"
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(map(len, self.factors.values()))
-
-    def complete(self, outcome: str) -> Complete:
-        """The subjects who have the outcome in every condition. Repetitions are averaged."""
-        seen: dict[str, dict[tuple[int, ...], list[float]]] = defaultdict(lambda: defaultdict(list))
-        for subject, levels, values in self.observations:
-            if (value := values.get(outcome)) is not None:
-                cell = tuple(map(list.index, self.factors.values(), levels))
-                seen[subject][cell].append(value)
-        kept = [each for each in self.subjects if len(seen[each]) == np.prod(self.shape)]
-        data = np.zeros((len(kept), *self.shape))
-        for row, subject in enumerate(kept):
-            for cell, repeats in seen[subject].items():
-                data[row, *cell] = sum(repeats) / len(repeats)
-        return Complete(data, kept, sorted(set(self.subjects) - set(kept), key=self.subjects.index))
-
-    @property
-    def across(self) -> str | None:
-        """The factor for a figure's horizontal axis: latency, or the one with most levels."""
-        return max(
-            self.factors, key=lambda n: (n == "latency_ms", len(self.factors[n])), default=None
-        )
-
-    @property
-    def switch(self) -> str | None:
-        """The technique whose range of benefit is asked for: warp, or another with two levels."""
-        pairs = [n for n, levels in self.factors.items() if len(levels) == 2 and n != self.across]
-        return min(pairs, key=lambda name: name != "time_warp", default=None)
+    def between(self) -> list[str]:
+        return [each.name for each in self.factors if each.between]
 
 
-def in_order(levels: set[Level]) -> list[Level]:
-    return sorted(levels, key=lambda level: (isinstance(level, str), level))
+def first_of_each(values: Floats, *keys: Ints) -> Floats:
+    """Only the first value is kept of those whose keys are the same."""
+    given = np.flatnonzero(~np.isnan(values))
+    first = given[np.unique(np.column_stack(keys)[given], axis=0, return_index=True)[1]]
+    kept = np.full(len(values), np.nan)
+    kept[first] = values[first]
+    return kept
+
+
+def thresholds(
+    stairs: Staircases, label: Label, rows: Rows, subjects: list[str], between: list[str]
+) -> Outcome:
+    found = {each.subject: each.walk.threshold for each in stairs.tracks}
+    values = np.array([found.get(each) for each in subjects], float)[rows.subject]
+    return Outcome(
+        "threshold",
+        label._replace(unit=label.unit or stairs.label.unit),
+        rows._replace(position=None, flagged=None),
+        first_of_each(values, rows.subject),
+        between,
+        is_asked_once=True,
+        left_out={
+            who: "had fewer than two reversals" for who, each in found.items() if each is None
+        },
+    )

@@ -1,36 +1,47 @@
-"""A study's own data, ready to analyse."""
+"""Reads what a report needs of a study's own data."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from study_app.analysis.dataset import Dataset, Observation, Outcome, in_order
+import sqlalchemy as sa
+
 from study_app.analysis.selection import Wording, select, wordings
-from study_app.design.covered import require_covered
+from study_app.design.labels import Labels
+from study_app.design.orders.staircase import Walk
 from study_app.design.plan import Plan
 from study_app.design.statuses import Kind
 from study_app.design.study import Study
 from study_app.design.treatment import Treatment
 from study_app.results.columns import EXPECTED_RTT
-from study_app.results.game_columns import own_name
+from study_app.results.design_columns import staircase_of
 from study_app.results.tables import Tables
 from study_app.storage.database import Database
-from study_app.workflow.operation import current_operation
+from study_app.storage.models import Decline
+from study_app.workflow.operation import current_labels, current_operation
 from study_app.workflow.versions import current_plan
 
 Row = dict[str, Any]
+
+# The event that Fitts' law needs, and its fields. Our pointing task records it.
+TARGET, TARGET_FIELDS = "target", ("target_distance", "target_size", "movement_time_s")
 
 
 @dataclass
 class StudyData:
     kind: Kind
     plans: list[Plan]  # of those analysed, the newest first; they all have the same treatments
-    treatment: Treatment  # one that was played; the others differ from it only in the factors
+    treatment: Treatment  # one that was played, which has the back end that really ran
+    labels: Labels
     participants: list[Row]  # everyone
+    declined: int
     left_out: dict[str, str]  # by code, why
-    sessions: list[Row]  # of those who are not left out
-    measures: list[str]  # the columns of the figures that the game gives
+    sessions: list[Row]  # of those who are not left out, as are the next three
+    trials: list[Row]  # only if a session has several
+    targets: list[Row]
+    staircases: dict[str, Walk]
+    measures: dict[str, str]  # the columns of the figures that the game gives, and what they mean
     questions: list[Wording]
-    base_lag_ms: float | None = None  # as the study file has it now
+    base_lag_ms: float | None  # as the study file has it now
 
     @property
     def study(self) -> Study:
@@ -40,47 +51,10 @@ class StudyData:
     def played(self) -> list[Row]:
         return [row for row in self.sessions if row["duration_s"] is not None]
 
-    def dataset(self, sessions: list[Row] | None = None) -> Dataset:
-        declared = self.study.settings.design.factors
-        factors = {
-            own_name(name): levels if isinstance(levels[0], str) else in_order(set(levels))
-            for name, levels in declared.items()
-            if len(levels) > 1
-        }
-        measures = [
-            name for name in self.measures if any(row[name] is not None for row in self.sessions)
-        ]
-        outcomes = [Outcome(name) for name in measures] + [
-            Outcome(question.name, question.points if question.type == "scale" else None, others)
-            for stage, question, others in self.questions
-            if stage == "session" and question.is_numeric
-        ]
-        observations = [
-            Observation(
-                row["participant"],
-                tuple(row[name] for name in factors),
-                {each.name: _number(row[each.name]) for each in outcomes},
-            )
-            for row in (self.sessions if sessions is None else sessions)
-        ]
-        codes = [row["participant"] for row in self.participants]
-        return Dataset(
-            self.study.settings.title,
-            factors,
-            outcomes,
-            observations,
-            [code for code in codes if code not in self.left_out],
-            simulated=self.kind is Kind.SIMULATED,
-            latency_is=self.treatment.network.latency_is,
-        )
-
-
-def _number(cell: object) -> float | None:
-    """A question whose type changed between versions has a column of text."""
-    try:
-        return float(cell)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        return None
+    @property
+    def people(self) -> list[Row]:
+        """Those who are analysed."""
+        return [row for row in self.participants if row["participant"] not in self.left_out]
 
 
 def read_study(database: Database, kind: Kind) -> StudyData:
@@ -98,16 +72,28 @@ def read_study(database: Database, kind: Kind) -> StudyData:
             treatment = plans[0].treatments[0]
             asked = plans[0].study.reported["session"]
             questions = [Wording("session", each, {}) for each in asked if not each.is_check]
-        for plan in plans:
-            require_covered(plan)
-    kept = [row for row in sessions if row["participant"] not in left_out]
-    for row in kept:
-        for stage, question, others in questions:
-            if stage == "session" and (row["participant"] in others or question.name not in row):
-                row[question.name] = None
-    metrics = [column.name for column in tables.metrics if column.type == "number"]
-    measures = ["score", *metrics]
-    base_lag_ms = current_operation(database.folder, plans[0].study).base_lag_ms
+        trials: list[Row] = list(tables.trials().records()) if plans[0].design.trials > 1 else []
+        targets: list[Row] = list(tables.events_named(TARGET, TARGET_FIELDS))
+        staircases = {each.code: walk for each in people if (walk := staircase_of(each))}
+        declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
+
+    def kept(rows: list[Row]) -> list[Row]:
+        return [row for row in rows if row["participant"] not in left_out]
+
+    metrics = {each.name: each.description for each in tables.metrics if each.type == "number"}
     return StudyData(
-        kind, plans, treatment, participants, left_out, kept, measures, questions, base_lag_ms
+        kind,
+        plans,
+        treatment,
+        current_labels(database.folder, plans[0].study),
+        participants,
+        declined if kind is Kind.REAL else 0,
+        left_out,
+        kept(sessions),
+        kept(trials),
+        kept(targets),
+        staircases,
+        {"score": ""} | metrics,
+        questions,
+        current_operation(database.folder, plans[0].study).base_lag_ms,
     )

@@ -2,6 +2,7 @@
 
 import threading
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
@@ -10,12 +11,19 @@ from study_app.design.statuses import Kind
 from study_app.storage.folder import StudyFolder, is_held
 
 
+class Looks(NamedTuple):
+    """What the reader asks of the figures."""
+
+    bars: str = "cousineau-morey"
+    points: bool = False
+
+
 class MakeReport(Request, frozen=True):
     """The only message to a report's process, which replies as soon as it holds the job's lock."""
 
     folder: str
     kind: Kind
-    bars: str
+    looks: Looks
 
 
 def job_lock(folder: StudyFolder, kind: str) -> FileLock:
@@ -26,8 +34,8 @@ def error_file(folder: StudyFolder, kind: str) -> Path:
     return folder.run_file(f"report-{kind}.error")
 
 
-def start_report(folder: StudyFolder, kind: Kind, bars: str) -> None:
+def start_report(folder: StudyFolder, kind: Kind, looks: Looks) -> None:
     if not is_held(job_lock(folder, kind)):
         job = Child("study_app.analysis")
-        job.ask(MakeReport(str(folder.path), kind, bars), Done)
+        job.ask(MakeReport(str(folder.path), kind, looks), Done)
         threading.Thread(target=job.wait, daemon=True).start()

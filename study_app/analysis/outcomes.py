@@ -1,123 +1,205 @@
-"""Every statistic of one outcome. `analyze --json` prints these."""
+"""Chooses the tests for one outcome, and runs them. `analyze --json` prints an `OutcomeAnalysis`."""
 
-import itertools
-import math
-from collections.abc import Iterator
+import enum
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec import UNSET, UnsetType
 
+from study_app.analysis.cells import Cell, modelled_cells, observed_cells, share_cells
+from study_app.analysis.comparisons import Comparison, Modelled, Observed, Source, family, reading
 from study_app.analysis.dataset import Dataset, Outcome
-from study_app.analysis.statistics import Floats
+from study_app.analysis.layout import Layout, arrange, crossed
+from study_app.analysis.statistics import ALPHA, Floats, NoFitError
 from study_app.analysis.statistics.anova import Effect, anova
 from study_app.analysis.statistics.friedman import friedman
-from study_app.analysis.statistics.paired import Paired, holm, paired, t_half_width
-from study_app.design.factors import Condition
+from study_app.analysis.statistics.gee import WaldEffect, fit_gee
+from study_app.analysis.statistics.mixed import MixedEffect, fit_mixed
+from study_app.analysis.trends import Curve, Midpoint, Trend, Worth, fit_trends, midpoint_of, worths
 from study_app.design.treatment import Level
 
-ALPHA = 0.05
+Families = dict[str, list[Comparison]]  # Each factor's are one family for Holm's correction.
 
 
-class CellSummary(msgspec.Struct):
-    levels: Condition
-    mean: float
-    sd: float | None = None
-    se: float | None = None
-    ci95_half: float | None = None
-    cm95_half: float | None = None  # Cousineau-Morey
+class MixedModel(msgspec.Struct):
+    n: int
+    converged: bool = False
+    problem: str | None = None
+    effects: list[MixedEffect] = []
+    cells: list[Cell] = []
+    comparisons: Families = {}
 
 
-class Comparison(msgspec.Struct):
-    """`level` minus `reference`, where the other factors are `at` these levels."""
-
-    level: Level
-    reference: Level
-    at: Condition
-    test: Paired
+class Binary(msgspec.Struct):
+    n: int
+    converged: bool = False
+    problem: str | None = None
+    effects: list[WaldEffect] = []
+    comparisons: Families = {}
+    anova_of_shares: list[Effect] = []  # in place of the model, if that did not converge
 
 
 class OutcomeAnalysis(msgspec.Struct):
+    """Outside `mixed_model` and the curves, all is about the `n` who are not `dropped`."""
+
     n: int
     dropped: list[str]
     left_out: dict[str, str]  # why each of those was dropped
+    factors: dict[str, list[Level]] = {}  # as they were tested
     anova: list[Effect] = []
-    cells: list[CellSummary] = []
-    comparisons: dict[str, list[Comparison]] = {}  # each factor's are one family for Holm
+    cells: list[Cell] = []
+    comparisons: Families = {}
     friedman: list[dict[str, Any]] = []
     switch_raises_at: list[Level] = []
     switch_lowers_at: list[Level] = []
+    curves: list[Curve] = []
+    midpoints: list[Midpoint] = []
+    worth: list[Worth] = []
+    mixed_model: MixedModel | UnsetType = UNSET
+    binary: Binary | UnsetType = UNSET
+    by_game: dict[str, "OutcomeAnalysis"] | UnsetType = UNSET
 
 
-def analyse(dataset: Dataset, outcome: Outcome) -> OutcomeAnalysis:
-    data, kept, dropped = dataset.complete(outcome.name)
+class Method(enum.Enum):
+    NONE = enum.auto()
+    ANOVA = enum.auto()
+    MIXED_MODEL = enum.auto()
+    GEE = enum.auto()
+
+
+@dataclass
+class Analysed:
+    """All the results, and the ones among them that the report goes by."""
+
+    outcome: Outcome
+    layout: Layout
+    results: OutcomeAnalysis
+    method: Method = Method.NONE
+    source: Source | None = None
+    effects: list[Effect] | list[MixedEffect] | list[WaldEffect] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    comparisons: Families = field(default_factory=dict)
+    trends: list[Trend] = field(default_factory=list)
+
+    @property
+    def n(self) -> int:
+        layout = self.layout
+        return int(layout.complete.sum()) if self.method is Method.ANOVA else len(layout.subjects)
+
+    @property
+    def by_rank(self) -> bool:
+        return bool(self.outcome.points or self.outcome.answers)
+
+
+def analyse(dataset: Dataset, outcome: Outcome, *, curves: bool = True) -> Analysed:
+    layout = arrange(dataset, outcome)
+    kept = layout.complete | bool(outcome.answers)  # GEE needs nobody to have every condition.
+    lacking = {*layout.absent, *np.array(layout.subjects)[~kept].tolist()}
+    dropped = [each for each in dataset.subjects if each in lacking]
     reasons = {who: outcome.left_out.get(who, "lacks it in some condition") for who in dropped}
-    results = OutcomeAnalysis(len(kept), dropped, reasons)
-    if not kept:
-        return results
-    results.anova = anova(data, list(dataset.factors))
-    results.cells = _cells(dataset, data)
-    for factor, levels in dataset.factors.items():
-        results.comparisons[factor] = family = [
-            Comparison(level, levels[0], at, paired(part[:, index] - part[:, 0]))
-            for at, part in _slices(dataset, data, factor)
-            for index, level in enumerate(levels[1:], 1)
-        ]
-        _correct([each.test for each in family])
-        if len(levels) > 2:
-            results.friedman += [
-                {"factor": factor, "at": at} | friedman(part, exact=bool(outcome.points))
-                for at, part in _slices(dataset, data, factor)
-            ]
-    _find_range(dataset, outcome, data, results)
-    return results
+    results = OutcomeAnalysis(int(kept.sum()), dropped, reasons)
+    found = Analysed(outcome, layout, results)
+    if not layout.subjects:
+        return found
+    results.factors = {each.name: each.levels for each in layout.factors}
+    values = _yes_or_no(found) if outcome.answers else _numbers(found)
+    if curves:
+        _add_curves(found, values)
+    if found.source and (across := layout.across) and (switch := layout.switch):
+        for each in family(layout, found.source, switch, [across]):
+            test = reading(each.test, found.by_rank)
+            if test.p_holm is not None and test.p_holm < ALPHA:
+                rises = (test.size or 0) > 0
+                side = results.switch_raises_at if rises else results.switch_lowers_at
+                side.append(each.at[across.name])
+    return found
 
 
-def _conditions(factors: dict[str, list[Level]]) -> list[Condition]:
-    return [dict(zip(factors, each, strict=True)) for each in itertools.product(*factors.values())]
+def _families(layout: Layout, source: Source) -> Families:
+    return {each.name: family(layout, source, each) for each in layout.factors}
 
 
-def _cells(dataset: Dataset, data: Floats) -> list[CellSummary]:
-    n, flat = len(data), data.reshape(len(data), -1)
-    within, count = flat - flat.mean(axis=1, keepdims=True), flat.shape[1]
-    cells = []
-    for index, levels in enumerate(_conditions(dataset.factors)):
-        cells.append(cell := CellSummary(levels, float(flat[:, index].mean())))
-        if n > 1:
-            cell.sd = float(flat[:, index].std(ddof=1))
-            cell.se, cell.ci95_half = cell.sd / math.sqrt(n), t_half_width(cell.sd, n)
-        if n > 1 and count > 1:
-            half = t_half_width(float(within[:, index].std(ddof=1)), n)
-            cell.cm95_half = half * math.sqrt(count / (count - 1))
-    return cells
+def _by_anova(found: Analysed) -> Observed | None:
+    """For those who have every condition, if each group has one."""
+    layout = found.layout
+    data, groups = layout.means[layout.complete], layout.groups[layout.complete]
+    if len(np.unique(groups)) < layout.group_count:
+        return None
+    source, within = Observed(data, groups), layout.names[len(layout.between) :]
+    found.comparisons = _families(layout, source)
+    found.effects = anova(layout.by_factor(data), within, layout.between, groups)
+    if found.effects:
+        found.method, found.source = Method.ANOVA, source
+    return source
 
 
-def _slices(dataset: Dataset, data: Floats, factor: str) -> Iterator[tuple[Condition, Floats]]:
-    """Participants by one factor's levels, at each combination of the others."""
-    others = {name: levels for name, levels in dataset.factors.items() if name != factor}
-    last = np.moveaxis(data, 1 + list(dataset.factors).index(factor), -1)
-    parts = last.reshape(len(data), -1, last.shape[-1]).swapaxes(0, 1)
-    return zip(_conditions(others), parts, strict=True)
+def _numbers(found: Analysed) -> Floats:
+    """It returns each participant's value in each cell, for the curves."""
+    layout, results = found.layout, found.results
+    results.cells = observed_cells(layout, layout.complete)
+    if source := _by_anova(found):
+        results.anova = [each for each in found.effects if isinstance(each, Effect)]
+        results.comparisons = found.comparisons
+        results.friedman = _friedman(layout, source, exact=found.by_rank)
+    if not layout.complete.all():
+        results.mixed_model = model = MixedModel(len(layout.subjects))
+        try:
+            fit = fit_mixed(layout.by_factor(layout.means), layout.groups)
+        except NoFitError as error:
+            model.problem = str(error)
+        else:
+            found.method, found.source = Method.MIXED_MODEL, Modelled(fit, fit.means)
+            model.converged = True
+            found.effects = model.effects = fit.effects(layout.names, layout.shape)
+            found.cells = model.cells = modelled_cells(layout, fit)
+            found.comparisons = model.comparisons = _families(layout, found.source)
+            return fit.pseudo_values
+    shown = layout.complete | (found.method is Method.NONE)
+    found.cells = observed_cells(layout, shown)
+    return np.where(shown[:, None], layout.means, np.nan)
 
 
-def _correct(family: list[Paired]) -> None:
-    for name in ("p_paired_t", "p_exact"):
-        for test, p in zip(family, holm([getattr(each, name) for each in family]), strict=True):
-            setattr(test, f"{name}_holm", p)
+def _yes_or_no(found: Analysed) -> Floats:
+    layout = found.layout
+    found.results.binary = model = Binary(len(layout.subjects))
+    found.cells = found.results.cells = share_cells(layout)
+    yes, asked = (layout.in_all_cells(each, 0) for each in (layout.sums, layout.counts))
+    try:
+        fit = fit_gee(yes, asked, layout.group_count)
+    except NoFitError as error:
+        model.problem = str(error)
+        _by_anova(found)
+        model.anova_of_shares = [each for each in found.effects if isinstance(each, Effect)]
+    else:
+        model.converged = True
+        if layout.factors and fit.df > 0:
+            shares = np.array([each.mean for each in found.cells])
+            found.method, found.source = Method.GEE, Modelled(fit, shares)
+            found.effects = model.effects = fit.effects(layout.names, layout.shape)
+            found.comparisons = _families(layout, found.source)
+    model.comparisons = found.comparisons
+    return layout.sums
 
 
-def _find_range(dataset: Dataset, outcome: Outcome, data: Floats, results: OutcomeAnalysis) -> None:
-    """Where the switch makes a difference, averaged over any further factors."""
-    if not (dataset.across and dataset.switch):
-        return
-    axes = [1 + list(dataset.factors).index(name) for name in (dataset.across, dataset.switch)]
-    moved = np.moveaxis(data, axes, [1, 2])
-    pairs = moved.reshape(*moved.shape[:3], -1).mean(axis=3)
-    tests = [paired(each[:, 1] - each[:, 0]) for each in pairs.swapaxes(0, 1)]
-    _correct(tests)
-    for level, test in zip(dataset.factors[dataset.across], tests, strict=True):
-        by_rank = outcome.points or test.p_paired_t_holm is None
-        p = test.p_exact_holm if by_rank else test.p_paired_t_holm
-        if p is not None and p < ALPHA:
-            rises = (test.rank_biserial or 0) > 0 if by_rank else test.difference > 0
-            (results.switch_raises_at if rises else results.switch_lowers_at).append(level)
+def _friedman(layout: Layout, source: Observed, *, exact: bool) -> list[dict[str, Any]]:
+    tests = []
+    for factor in layout.factors:
+        if len(factor.levels) > 2 and not factor.between:
+            for at in crossed([each for each in layout.factors if each is not factor]):
+                cells = (layout.cells_at(at | {factor.name: level}) for level in factor.levels)
+                part = np.column_stack([source.values(each) for each in cells])
+                tests.append({"factor": factor.name, "at": at} | friedman(part, exact=exact))
+    return tests
+
+
+def _add_curves(found: Analysed, values: Floats) -> None:
+    layout, results, outcome = found.layout, found.results, found.outcome
+    binary = bool(outcome.answers)
+    counts = layout.counts if binary else 1.0 - np.isnan(values)
+    sums, sizes = (layout.in_all_cells(each, 0) for each in (np.nan_to_num(values), counts))
+    results.curves, found.trends = fit_trends(layout, sums, sizes, binary=binary)
+    if limits := (0, 1) if binary else outcome.limits:
+        results.midpoints = [midpoint_of(each, sum(limits) / 2) for each in found.trends]
+    results.worth = list(worths(layout, found.trends))

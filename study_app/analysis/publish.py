@@ -7,16 +7,23 @@ An erasure that comes later still removes the study's reports itself.
 
 from pathlib import Path
 
+from study_app.analysis.everything import Analysis, analyse_everything
 from study_app.analysis.freshness import data_stamp, erased_count
-from study_app.analysis.from_study import StudyData, read_study
+from study_app.analysis.from_study import read_study
+from study_app.analysis.jobs import Looks
 from study_app.analysis.report.build import study_report
+from study_app.analysis.report.writers import files_of
 from study_app.analysis.report_folder import remove_report, remove_strays, replace_report
+from study_app.analysis.study_dataset import study_dataset
 from study_app.design.statuses import Kind
 from study_app.storage.database import Database
 
 
-def publish_report(database: Database, kind: Kind, bars: str, output: Path) -> StudyData:
-    """Returns the data that the report shows."""
+def publish_report(
+    database: Database, kind: Kind, looks: Looks, output: Path
+) -> tuple[Analysis, list[Path]]:
+    """It returns what the report shows, and the new names of the user's files that were in its way."""
+    kept = []
 
     def erased() -> int:
         with database.read() as tx:
@@ -26,11 +33,12 @@ def publish_report(database: Database, kind: Kind, bars: str, output: Path) -> S
         with database.read() as tx:
             stamp = data_stamp(tx, kind)
         data = read_study(database, kind)
-        files = study_report(data, bars).files(str(stamp))
+        analysis = analyse_everything(study_dataset(data))
+        files = files_of(study_report(data, analysis, looks), str(stamp))
         if erased() != stamp.erased:
             continue
         try:
-            replace_report(output, files)
+            kept += replace_report(output, files)
         except OSError:  # An erasure removes the folder from under us.
             if erased() == stamp.erased:
                 raise
@@ -41,4 +49,4 @@ def publish_report(database: Database, kind: Kind, bars: str, output: Path) -> S
             (output / name).unlink(missing_ok=True)
     if output == database.folder.report(kind):
         remove_strays(output)
-    return data
+    return analysis, kept

@@ -2,7 +2,17 @@
 
 import click
 
-from study_app.commands import analysis, data, locking, preview, rehearse, serve, setup, translate
+from study_app.commands import (
+    analysis,
+    data,
+    locking,
+    power,
+    preview,
+    rehearse,
+    serve,
+    setup,
+    translate,
+)
 
 
 @click.group(
@@ -21,7 +31,7 @@ from study_app.commands import analysis, data, locking, preview, rehearse, serve
         data.backup,
         data.restore,
         analysis.analyze,
-        analysis.power,
+        power.power,
     ]
 )
 @click.version_option(package_name="drizzle-study")

@@ -1,22 +1,24 @@
-"""`analyze` and `power`."""
+"""`analyze`."""
 
-import math
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from drizzle.commands import Command, echo_json
-from study_app.analysis.jobs import error_file, job_lock
+from study_app.analysis.jobs import Looks, error_file, job_lock
 from study_app.analysis.report_folder import PAGE, replace_report
 from study_app.commands.context import study_folder
 from study_app.commands.data import kind_option
 from study_app.design.statuses import Kind
-from study_app.design.studyfile import default_plan
-from study_app.errors import StudyError
 from study_app.storage.database import Database
-from study_app.workflow.versions import plan_in
 
-_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+if TYPE_CHECKING:
+    from study_app.analysis.everything import Analysis
+
+
+def _repeated(*names: str, metavar: str = "COL", about: str) -> Any:
+    return click.option(*names, metavar=metavar, multiple=True, help=f"{about} Repeat it for more.")
 
 
 @click.command(cls=Command)
@@ -24,8 +26,22 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
     "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--subject", metavar="COL", help="The FILE's column of participants.")
-@click.option("--within", metavar="COL", multiple=True, help="A factor; repeat it for more.")
-@click.option("--outcome", "outcomes", metavar="COL", multiple=True, help="Repeat it for more.")
+@_repeated("--within", about="A factor of which each participant has several levels.")
+@_repeated("--between", about="A factor of which each participant has one level.")
+@_repeated("--outcome", "outcomes", about="A column of results.")
+@_repeated("--missing", metavar="VALUE", about="A code for no answer, such as -99.")
+@_repeated("--label", "labels", metavar="COL=TEXT", about="What the report calls a column.")
+@_repeated("--scale", "scales", metavar="COL=LOW:HIGH", about="The ends of a rating.")
+@_repeated(
+    "--score",
+    "scores",
+    metavar="NAME=COL,COL,-COL",
+    about="The mean of some items, with Cronbach's alpha. A minus reverses an item.",
+)
+@click.option("--staircase", is_flag=True, help="Each row is one comparison on a staircase.")
+@click.option(
+    "--fitts", nargs=2, metavar="DISTANCE SIZE", help="Fit Fitts' law to the first outcome."
+)
 @click.option("--sheet", help="Of a workbook, if several have these columns.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="If the FILE does not show which.")
 @kind_option
@@ -36,6 +52,7 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
     default="cousineau-morey",
     show_default=True,
 )
+@click.option("--points", is_flag=True, help="Draw each participant's points in the figures.")
 @click.option(
     "--output", type=click.Path(file_okay=False, path_type=Path), help="The report's folder."
 )
@@ -44,108 +61,63 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 )
 def analyze(
     file: Path | None,
-    subject: str | None,
-    within: tuple[str, ...],
-    outcomes: tuple[str, ...],
-    sheet: str | None,
-    decimal: str | None,
     kind: Kind,
     bars: str,
+    points: bool,
     output: Path | None,
     as_json: bool,
+    **about_file: Any,
 ) -> None:
     """Write the report on this study, or on a long-format CSV, TSV or xlsx FILE."""
-    from study_app.analysis.from_file import read_file
-    from study_app.analysis.from_study import read_study
-    from study_app.analysis.outcomes import analyse
-
-    writes = bool(output) or not as_json
+    if output is None and not as_json:
+        output = Path(f"{file.stem}-report") if file else study_folder().report(kind)
     if file:
-        if not (subject and within and outcomes):
-            raise click.UsageError("A FILE needs --subject, --within and --outcome.")
-        data, output = None, output or Path(f"{file.stem}-report")
-        dataset = read_file(file, subject, within, outcomes, sheet=sheet, decimal=decimal)
-        if writes:
-            from study_app.analysis.report.build import file_report
-
-            replace_report(output, file_report(dataset, bars).files())
+        analysis, kept = _of_file(file, about_file, Looks(bars, points), output)
+    elif any(about_file.values()):
+        raise click.UsageError("Those options describe a FILE, and none is named.")
     else:
-        if subject or within or outcomes or sheet or decimal:
-            raise click.UsageError("Those options describe a FILE, and none is named.")
-        with Database(folder := study_folder()) as database:
-            output = output or folder.report(kind)
-            if writes:
-                from study_app.analysis.publish import publish_report
-
-                with job_lock(folder, kind):
-                    data = publish_report(database, kind, bars, output)
-                    error_file(folder, kind).unlink(missing_ok=True)
-            else:
-                data = read_study(database, kind)
-        dataset = data.dataset()
-    if writes:
+        analysis, kept = _of_study(kind, Looks(bars, points), output)
+    for note in analysis.dataset.notes:
+        click.echo(note, err=True)
+    for path in kept:
+        click.echo(f"A file that you wrote or edited was in the way. It is now {path}", err=True)
+    if output:
         click.echo(f"Wrote {output / PAGE}", err=as_json)
     if as_json:
-        echo_json(
-            {
-                "simulated": dataset.simulated,
-                "factors": dataset.factors,
-                "left_out": data.left_out if data else {},
-                "notes": dataset.notes,
-                "outcomes": {each.name: analyse(dataset, each) for each in dataset.outcomes},
-            }
-        )
+        echo_json(analysis.as_json())
 
 
-@click.command(cls=Command)
-@click.option("--effect-size", type=click.FloatRange(0, 100, min_open=True), required=True)
-@click.option(
-    "--measure",
-    type=click.Choice(["dz", "pes"]),
-    default="dz",
-    show_default=True,
-    help="Cohen's dz of a paired difference, or an ANOVA effect's partial eta squared.",
-)
-@click.option("--df", type=click.IntRange(1, 1000), default=1, help="Of the ANOVA effect.")
-@click.option("--alpha", type=_SHARE, default=0.05, show_default=True)
-@click.option("--power", "wanted", type=_SHARE, default=0.8, show_default=True)
-@click.option("--comparisons", type=click.IntRange(1), default=1, help="Tests that share alpha.")
-@click.option("--json", "as_json", is_flag=True)
-def power(
-    effect_size: float,
-    measure: str,
-    df: int,
-    alpha: float,
-    wanted: float,
-    comparisons: int,
-    as_json: bool,
-) -> None:
-    """How many participants an effect needs, rounded up to whole Williams squares."""
-    from study_app.analysis.statistics.power import MOST, participants_needed, power_of
+def _of_file(
+    file: Path, options: dict[str, Any], looks: Looks, output: Path | None
+) -> tuple["Analysis", list[Path]]:
+    from study_app.analysis.everything import analyse_everything
+    from study_app.analysis.files import Request, read_file
 
-    if math.isnan(effect_size + alpha + wanted) or (measure == "pes" and effect_size >= 1):
-        raise StudyError("Give numbers; a partial eta squared lies between 0 and 1.")
-    if measure == "dz" and df != 1:
-        raise StudyError("--df goes with --measure pes.")
-    f_squared = effect_size**2 if measure == "dz" else effect_size / (1 - effect_size)
-    needed = participants_needed(f_squared, df, alpha / comparisons, wanted)
-    if needed is None:
-        raise StudyError(f"So small an effect needs over {MOST:,} participants.")
-    folder = study_folder()
-    plan = plan_in(folder) if folder.path.is_dir() else default_plan()
-    if between := plan.design.between:
-        click.echo(
-            "This is for an effect within participants. A difference between the groups of "
-            f"{' and '.join(between)} needs more people.",
-            err=True,
-        )
-    square = plan.balance
-    rounded = math.ceil(needed / square) * square
-    reached = round(power_of(rounded, f_squared, df, alpha / comparisons), 3)
-    if as_json:
-        echo_json({"needed": needed, "square": square, "participants": rounded, "power": reached})
-    else:
-        click.echo(
-            f"{rounded} participants: {needed} reach a power of {wanted:g}, rounded up to whole "
-            f"squares of {square}. That gives a power of {reached:g}."
-        )
+    request = Request(**options)
+    if not (request.subject and (request.outcomes or request.scores)):
+        raise click.UsageError("A FILE needs --subject, --outcome, and --within or --between.")
+    if not (request.factors or request.scores or request.fitts):
+        raise click.UsageError("A FILE needs a factor. Name its column with --within or --between.")
+    analysis = analyse_everything(read_file(file, request))
+    if not output:
+        return analysis, []
+    from study_app.analysis.report.build import file_report
+    from study_app.analysis.report.writers import files_of
+
+    return analysis, replace_report(output, files_of(file_report(analysis, looks)))
+
+
+def _of_study(kind: Kind, looks: Looks, output: Path | None) -> tuple["Analysis", list[Path]]:
+    from study_app.analysis.everything import analyse_everything
+    from study_app.analysis.from_study import read_study
+    from study_app.analysis.study_dataset import study_dataset
+
+    with Database(folder := study_folder()) as database:
+        if not output:
+            return analyse_everything(study_dataset(read_study(database, kind))), []
+        from study_app.analysis.publish import publish_report
+
+        with job_lock(folder, kind):
+            published = publish_report(database, kind, looks, output)
+            error_file(folder, kind).unlink(missing_ok=True)
+        return published

@@ -20,7 +20,7 @@ from study_app.results.anonymous import AnonymousTables
 from study_app.results.csv_format import to_csv
 from study_app.results.formats import FORMATS
 from study_app.results.package_format import package_files
-from study_app.results.tables import MAIN_TABLE, TABLES, Tables
+from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, WIDE_TABLE, Tables
 from study_app.simulation.simulate import simulate as run_simulation
 from study_app.storage import archive
 from study_app.storage.database import Database
@@ -43,11 +43,12 @@ kind_option = click.option(
 )
 @click.option(
     "--table",
-    type=click.Choice(list(TABLES), case_sensitive=False),
+    type=click.Choice([*TABLES, CODEBOOK], case_sensitive=False),
     default=MAIN_TABLE,
     show_default=True,
-    help="For csv and json. The other formats hold every table.",
+    help="For csv, json and sav. The other formats hold every table.",
 )
+@click.option("--wide", is_flag=True, help="A row for each participant, in place of each session.")
 @kind_option
 @click.option("--with-ids", is_flag=True, help="Add Prolific or SONA ids, which identify people.")
 @click.option(
@@ -56,20 +57,30 @@ kind_option = click.option(
     help="To publish: new codes, and no ids, times, notes or free text.",
 )
 def export_results(
-    output: Path | None, name: str | None, table: str, kind: Kind, with_ids: bool, anonymous: bool
+    output: Path | None,
+    name: str | None,
+    table: str,
+    wide: bool,
+    kind: Kind,
+    with_ids: bool,
+    anonymous: bool,
 ) -> None:
     """Export the data: by default one row a session, as CSV on standard output."""
     if anonymous and with_ids:
         raise StudyError("--with-ids adds the ids that --anonymous removes. Choose one of them.")
-    by_suffix = {each.suffix: key for key, each in FORMATS.items()}
-    name = name or by_suffix.get(output.suffix.lower() if output else "", "csv")
-    if table != MAIN_TABLE and not FORMATS[name].of_one:
-        raise StudyError(f"The {name} format holds every table. --table goes with csv or json.")
-    if output is None and name in ("xlsx", "package") and sys.stdout.isatty():
-        raise StudyError(f"The {name} format is not text. Name a file with --output.")
+    if wide and table not in (MAIN_TABLE, WIDE_TABLE):
+        raise StudyError(f"--wide spreads out the sessions, so it cannot go with --table {table}.")
     folder = study_folder()
     if output:
         refuse_own_file(folder, output)
+    name = name or _format_of(output)
+    if table != MAIN_TABLE and not FORMATS[name].of_one:
+        raise StudyError(
+            f"The {name} format holds every table. --table goes with csv, json or sav."
+        )
+    table = WIDE_TABLE if wide else table
+    if output is None and name not in ("csv", "json") and sys.stdout.isatty():
+        raise StudyError(f"The {name} format is not text. Name a file with --output.")
     with Database(folder) as database, database.read() as tx:
         tables = (
             AnonymousTables(tx, folder, kind) if anonymous else Tables(tx, folder, kind, with_ids)
@@ -97,6 +108,17 @@ def export_results(
                 f"(--table participants): {', '.join(rowless)}",
                 err=True,
             )
+
+
+def _format_of(output: Path | None) -> str:
+    by_suffix = {each.suffix: key for key, each in FORMATS.items()}
+    suffix = output.suffix.lower() if output else ""
+    if suffix and suffix not in by_suffix:
+        raise StudyError(
+            f"No format has the ending {suffix}. Use one of {', '.join(by_suffix)}, or name the "
+            "format with --format."
+        )
+    return by_suffix.get(suffix, "csv")
 
 
 def _write(output: Path, name: str, tables: Tables, table: str) -> None:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from study_app.design.covered import objection_to
 from study_app.design.operation import Operation
 from study_app.design.plan import Plan
 from study_app.design.questions import Question, Stage
@@ -69,16 +68,14 @@ def compare(
         consequences.append("The order of the conditions is not balanced from now on.")
     if restarts and new.design.participants:
         consequences.append("Only people with the new design count towards design.participants.")
-    if objection := objection_to(new):
-        consequences.append(f"The report cannot analyse a study with {objection}.")
-    elif _met(old) != _met(new):
+    if _met(old) != _met(new):
         consequences.append(
             "People from before and after the edit meet different treatments, so they are in "
             "different pools. The report analyses only the largest pool."
         )
     else:
         consequences.append("The report analyses people from before and after the edit together.")
-    if not objection and _wordings(old.study) != _wordings(new.study):
+    if _wordings(old.study) != _wordings(new.study):
         consequences.append(
             "For each question, it analyses only the answers to the commonest wording and scale."
         )

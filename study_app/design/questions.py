@@ -58,6 +58,11 @@ class Question(Struct, kw_only=True):
         return self.type in ("scale", "slider", "number")
 
     @property
+    def is_rating(self) -> bool:
+        """A scale with two points is a yes/no question."""
+        return self.type == "slider" or (self.type == "scale" and len(self.points) > 2)
+
+    @property
     def is_check(self) -> bool:
         return self.expect != ""
 

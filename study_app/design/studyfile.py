@@ -17,6 +17,7 @@ from study_app.design.factors import FACTORS
 from study_app.design.files import STARTER, STUDY_FILE, is_present, or_starter, require_folder
 from study_app.design.impairments import check_impairments, read_traces
 from study_app.design.jitter import jitter_version
+from study_app.design.labels import LABELS, check_labels, read_labels
 from study_app.design.local_factors import check_local_factors
 from study_app.design.numerals import in_full
 from study_app.design.operation import Operation
@@ -35,6 +36,7 @@ from study_app.errors import StudyError
 
 MAX_SEQUENCES = 10_000
 TEXTS = ("welcome", "consent", "instructions", "debrief")
+_TOP_KEYS = (*Settings.__struct_fields__, LABELS)
 _KEYBOARD: tuple[Device, ...] = ("keyboard",)
 _MOUSE: tuple[Device, ...] = ("mouse",)
 _EXPLANATIONS = {
@@ -95,6 +97,7 @@ def _read_plan(
         translation=to_pin(translation, home, questions, [each.source for each in chosen]),
     )
     try:
+        check_labels(read_labels(raw), study)
         study.jitter_version = jitter_version(settings, running)
         if study.has_browser_game:
             check_browser_games(Plan(study))
@@ -241,7 +244,8 @@ def read_operation(path: Path) -> Operation:
 
 def _read_all_but_game(raw: dict[str, Any]) -> tuple[Settings, Any]:
     """The [game] table is handed back unread, because its keys depend on the game."""
-    top = read_table("", raw, Settings.__struct_fields__)
+    top = read_table("", raw, _TOP_KEYS)
+    top.pop(LABELS, None)
     raw_game = top.pop("game", {})
     return read_struct("", top, Settings), raw_game
 
@@ -276,7 +280,7 @@ def _read_settings(
     game.streaming = choose("game.streaming", game.streaming, streaming.MODES)
     settings.network.backend = choose("network.backend", settings.network.backend, BACKENDS)
 
-    raw_design = read_table("", raw, Settings.__struct_fields__).get("design", {})
+    raw_design = read_table("", raw, _TOP_KEYS).get("design", {})
     has_factors = "factors" in read_table("design", raw_design, DesignTable.__struct_fields__)
     if external and design.factors == DesignTable().factors:
         del design.factors["time_warp"]

@@ -10,9 +10,9 @@ from filelock import FileLock
 
 from study_app.design.statuses import Kind
 from study_app.design.treatment import BUILT_IN
-from study_app.results.columns import Cell, Column
+from study_app.results.columns import Cell, Column, Table
 from study_app.results.disclosure import Disclosure
-from study_app.results.tables import Table, Tables
+from study_app.results.tables import Tables
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Participant, Session, Version
@@ -53,8 +53,8 @@ class AnonymousTables(Tables):
         self._disclosure = Disclosure(self.studies, own_game=not all(built_in))
         self._removed: dict[tuple[str, str], str] = {}  # the reason, by table and column
 
-    def named(self, name: str) -> Table:
-        table = self._recoded(super().named(name))
+    def _released(self, name: str, table: Table) -> Table:
+        table = self._recoded(super()._released(name, table))
         if name == "log":  # Its numbers would say who came before whom.
             table = _with(table, "entry", list(range(1, len(table.rows) + 1)))
         if name == "versions":

@@ -62,6 +62,15 @@ def _text_and_answers(question: Question) -> str:
     )
 
 
+def _words(question: Question) -> dict[object, str]:
+    if question.type == "choice":
+        return {each: each for each in question.choices}
+    if question.type == "scale" and question.labels:
+        return dict(zip(question.points, question.labels, strict=True))
+    ends = question.labels or [question.low, question.high]
+    return {x: word for x, word in zip(question.limits, (ends[0], ends[-1]), strict=True) if word}
+
+
 def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
     """A question that changed between versions keeps one column, which describes them all."""
     by_name: dict[str, list[Question]] = {}
@@ -87,6 +96,10 @@ def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
         # One that moved from the sessions to another page needs a column of each kind.
         title = f"{name}_once" if stage != "session" and name in per_session else name
         title += "_block" * (stage == "block" and name in elsewhere)
-        return Column(title, kind, " / ".join(dict.fromkeys(map(_describe, versions))), value)
+        description = " / ".join(dict.fromkeys(map(_describe, versions)))
+        words, *others = map(_words, versions)  # A value that changed its meaning gets none.
+        agreed = {k: word for k, word in words.items() if all(e.get(k) == word for e in others)}
+        text = " / ".join(dict.fromkeys(each.text for each in versions))
+        return Column(title, kind, description, value, title=text, words=agreed)
 
     return [column(*each) for each in by_name.items() if stage != "end" or each[0] not in at_first]

@@ -1,7 +1,7 @@
 """What an exported column is, and those that every study has. Each is defined once."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
@@ -36,6 +36,17 @@ class Column(NamedTuple):
     from_game: bool = False  # whether a game chose its name and wrote its values
     # A column that came after the first release leaves its name to a game's option or metric.
     gives_way: bool = False
+    title: str = ""  # for SPSS, in place of the description
+    words: Mapping[Any, str] = {}  # for its values, if they come from a fixed list
+
+
+class Table(NamedTuple):
+    columns: list[Column]
+    rows: list[list[Cell]]
+
+    def records(self) -> list[dict[str, Cell]]:
+        names = [column.name for column in self.columns]
+        return [dict(zip(names, row, strict=True)) for row in self.rows]
 
 
 def _of(

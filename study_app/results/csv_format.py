@@ -5,8 +5,7 @@ import csv
 import io
 from datetime import datetime
 
-from study_app.results.columns import Cell
-from study_app.results.tables import Table
+from study_app.results.columns import Cell, Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -48,7 +48,7 @@ def averaged(columns: list[Column], studies: Sequence[Study]) -> list[Column]:
     ]
 
 
-def _track(participant: Participant) -> Walk | None:
+def staircase_of(participant: Participant) -> Walk | None:
     stairs = participant.plan.design.staircase
     return track_of(stairs, past_sessions(participant)) if stairs else None
 
@@ -61,10 +61,10 @@ _THRESHOLD = (
 
 def staircase_columns(studies: Sequence[Study]) -> list[Column]:
     def reversals(source: Source) -> Cell:
-        return len(track.reversals) if (track := _track(source.participant)) else None
+        return len(track.reversals) if (track := staircase_of(source.participant)) else None
 
     def threshold(source: Source) -> Cell:
-        return track.threshold if (track := _track(source.participant)) else None
+        return track.threshold if (track := staircase_of(source.participant)) else None
 
     return [
         Column("threshold", "number", _THRESHOLD, threshold),
@@ -80,7 +80,7 @@ class ComparisonRow(NamedTuple):
 
 
 def comparisons_of(participant: Participant) -> Iterator[ComparisonRow]:
-    if track := _track(participant):
+    if track := staircase_of(participant):
         threshold = track.threshold
         for session, each in zip(participant.ordered_sessions, track.comparisons, strict=True):
             yield ComparisonRow(participant, session, each, threshold)

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import msgspec
 
+from study_app.results.columns import Table
 from study_app.results.csv_format import cell_text
-from study_app.results.tables import Table
 
 
 def to_json(table: Table) -> bytes:

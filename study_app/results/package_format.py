@@ -6,8 +6,9 @@ import zipfile
 
 import msgspec
 
+from study_app.results.columns import Table
 from study_app.results.csv_format import cell_text, to_csv
-from study_app.results.tables import TABLES, Table, Tables
+from study_app.results.tables import TABLES, Tables
 from study_app.storage.models import now
 
 _CODEBOOK_KEY = ["table", "column"]

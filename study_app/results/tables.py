@@ -18,26 +18,21 @@ from study_app.design.treatment import BrowserGame, ExternalGame
 from study_app.results import columns, design_columns, timelines
 from study_app.results.answer_columns import attention_columns, consent_columns, question_columns
 from study_app.results.browser_columns import browser_columns, has_browser_game, read_play_log
-from study_app.results.columns import Cell, Column, Source
+from study_app.results.columns import Cell, Column, Source, Table
 from study_app.results.game_columns import factor_columns, metric_columns
 from study_app.results.local_columns import local_columns
 from study_app.results.network_columns import network_columns, spike_events
 from study_app.results.replays import read_recording
+from study_app.results.wide import wide_table
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Change, Participant, Session, Version
 from study_app.workflow.flags import NOT_PLAYED
 from study_app.workflow.locking import lock_hash_of
+from study_app.workflow.operation import current_labels
 from study_app.workflow.summary import result_of
 
-
-class Table(NamedTuple):
-    columns: list[Column]
-    rows: list[list[Cell]]
-
-    def records(self) -> list[dict[str, Cell]]:
-        names = [column.name for column in self.columns]
-        return [dict(zip(names, row, strict=True)) for row in self.rows]
+_TRIES = 20
 
 
 def _table(chosen: list[Column], sources: Iterable[object]) -> Table:
@@ -88,6 +83,7 @@ class Tables:
         query = sa.select(Version).where(Version.id.in_(used)).order_by(Version.created_at)
         self.versions = tx.scalars(query).all()
         self.studies = [version.study for version in self.versions] or [default_plan().study]
+        self._labels = current_labels(folder, self.studies[-1])
         self._about_attempt = [
             *columns.ABOUT_ATTEMPT,
             *local_columns(self.studies),
@@ -138,14 +134,7 @@ class Tables:
             *self._about_attempt,
             *self._standing(),
         ]
-        counted = (
-            each
-            for each in self._attempts()
-            if each.attempt
-            and each.attempt.status is AttemptStatus.COMPLETED
-            and not each.attempt.session.is_practice
-        )
-        return _table(chosen, counted)
+        return _table(chosen, self._counted())
 
     def comparisons(self) -> Table:
         """One row for each step of a staircase."""
@@ -193,6 +182,30 @@ class Tables:
         taken = [each.name for each in self._timeline([], []).columns if not each.gives_way]
         return self._timeline(timelines.event_columns(records, taken), games)
 
+    def events_named(self, name: str, fields: Collection[str]) -> Iterator[dict[str, Cell]]:
+        """Those that have these fields, from the games that count, beside each game's options.
+
+        Recordings are slow to read. So a game is given up on if none of its first attempts has one.
+        """
+        without, having = Counter[str](), set[str]()
+        for source in self._counted():
+            attempt = source.attempt
+            assert attempt
+            game = attempt.treatment.game
+            if game.name not in having and without[game.name] >= _TRIES:
+                continue
+            for _, played in self._recordings([source]):
+                without[game.name] += 1
+                for event in timelines.events_of(played):
+                    if event.name == name and event.fields.keys() >= set(fields):
+                        having.add(game.name)
+                        where = source.participant.code, attempt.session.position
+                        yield {
+                            **game.options,
+                            **event.fields,
+                            **dict(zip(("participant", "position"), where, strict=True)),
+                        }
+
     def participants(self) -> Table:
         chosen = [
             columns.PARTICIPANT,
@@ -217,8 +230,43 @@ class Tables:
         query = sa.select(Change).where(ours).options(selectinload(Change.participant))
         return _table(columns.LOG, self._tx.scalars(query.order_by(Change.id)))
 
+    def wide(self) -> Table:
+        """One row a participant, with a column for each outcome in each condition."""
+        asked = {stage: question_columns(self.studies, stage) for stage in ("session", "block")}
+        outcomes = [columns.SCORE, *self.metrics, *asked["session"]]
+        return wide_table(
+            self.named("participants"),
+            self.named("sessions"),
+            self.studies,
+            self._labels,
+            by_session={"duration_s", "flags", *(each.name for each in outcomes)},
+            by_block={each.name for each in asked["block"]},
+        )
+
     def named(self, name: str) -> Table:
-        return TABLES[name].read(self)
+        if name == CODEBOOK:
+            return self.all()[name]
+        entry = TABLES[name]
+        return entry.read(self) if entry.is_derived else self._released(name, entry.read(self))
+
+    def _released(self, name: str, table: Table) -> Table:
+        """The table as it may leave the study: here, with its factors' and outcomes' labels."""
+        labelled = {
+            each.name for each in (columns.SCORE, *self.metrics, *factor_columns(self.studies))
+        }
+
+        def with_label(column: Column) -> Column:
+            if column.name not in labelled:
+                return column
+            label = self._labels(column.name)
+            levels = [
+                x for s in self.studies for x in s.settings.design.factors.get(column.name, ())
+            ]
+            levels += [False, True] * (column.type == "boolean")
+            words = {x: label.bare(x) for x in levels if isinstance(x, bool | str) or label.word(x)}
+            return column._replace(title=label.title, words=words)
+
+        return table._replace(columns=list(map(with_label, table.columns)))
 
     def all(self) -> dict[str, Table]:
         """Every table, and then their codebook."""
@@ -228,7 +276,7 @@ class Tables:
             for name, table in tables.items()
             for column in table.columns
         ]
-        return tables | {"codebook": Table(columns.CODEBOOK, entries)}
+        return tables | {CODEBOOK: Table(columns.CODEBOOK, entries)}
 
     def document(self, version: Version) -> str:
         """A version in full, as JSON."""
@@ -259,9 +307,11 @@ class Tables:
             )
         return Table(_told_apart([*shared, timelines.ENTRY, *own]), rows)
 
-    def _recordings(self) -> Iterator[tuple[Source, Recording | PlayLog]]:
+    def _recordings(
+        self, sources: Iterable[Source] | None = None
+    ) -> Iterator[tuple[Source, Recording | PlayLog]]:
         """Those of the attempts that have a result. One that a withdrawal cut short has none."""
-        for source in self._attempts():
+        for source in sources or self._attempts():
             attempt = source.attempt
             assert attempt
             game = attempt.treatment.game
@@ -281,6 +331,15 @@ class Tables:
             for source in self._participants()
             for session in source.participant.sessions
             for attempt in session.attempts
+        )
+
+    def _counted(self) -> Iterator[Source]:
+        return (
+            each
+            for each in self._attempts()
+            if each.attempt
+            and each.attempt.status is AttemptStatus.COMPLETED
+            and not each.attempt.session.is_practice
         )
 
     def _standing(self) -> list[Column]:
@@ -324,6 +383,7 @@ class TableEntry(NamedTuple):
     read: Callable[[Tables], Table]
     key: list[str]  # the columns that tell its rows apart
     parent: str | None = None  # the table that its rows belong to, whose key they hold
+    is_derived: bool = False  # whether it is made from other tables as they are exported
 
 
 _ATTEMPT_KEY = ["participant", "position", "attempt"]
@@ -338,7 +398,8 @@ TABLES = {
     "inputs": TableEntry(Tables.inputs, [*_ATTEMPT_KEY, "entry"], "attempts"),
     "trials": TableEntry(Tables.trials, ["participant", "position", "trial"], "sessions"),
     "comparisons": TableEntry(Tables.comparisons, ["participant", "comparison"], "participants"),
+    "wide": TableEntry(Tables.wide, ["participant"], "participants", is_derived=True),
 }
 """The exported tables. `--table`, the workbook, the package and the codebook all follow this."""
 
-MAIN_TABLE = "sessions"
+MAIN_TABLE, WIDE_TABLE, CODEBOOK = "sessions", "wide", "codebook"

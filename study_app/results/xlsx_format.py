@@ -1,4 +1,4 @@
-"""All the tables as one workbook, with the sessions first."""
+"""All the tables as one workbook."""
 
 import io
 import re
@@ -13,7 +13,7 @@ _ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SHEET_ROWS = 2**20 - 1  # Excel opens no more under a header, so a longer table takes more sheets.
 
 
-def to_xlsx(tables: Tables) -> bytes:
+def to_xlsx(tables: Tables, first_table: str) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -28,7 +28,7 @@ def to_xlsx(tables: Tables) -> bytes:
         written.data_type = "s"  # never a formula or an error code
         return written if text else None
 
-    for name, table in tables.all().items():
+    for name, table in sorted(tables.all().items(), key=lambda each: each[0] != first_table):
         for part, first in enumerate(range(0, len(table.rows) or 1, _SHEET_ROWS), 1):
             sheet = book.create_sheet(f"{name} {part}" if first else name)
             sheet.freeze_panes = "A2"

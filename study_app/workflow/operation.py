@@ -10,22 +10,33 @@ from pathlib import Path
 
 from drizzle import DrizzleError
 from drizzle.files import write_durably
+from study_app.design.labels import Labels, read_labels, study_labels
 from study_app.design.operation import Operation
 from study_app.design.recruitment import RecruitmentTable
 from study_app.design.settings import Settings
 from study_app.design.study import Study
 from study_app.design.studyfile import read_operation
+from study_app.design.toml import read_toml
 from study_app.storage.folder import StudyFolder
+
+_COPY = "last-readable-study.toml"
 
 
 def current_operation(folder: StudyFolder, pinned: Study | None = None) -> Operation:
     """If there is neither a file nor a copy that can be read, a pinned study's settings count."""
-    copy = folder.run_file("last-readable-study.toml")
+    copy = folder.run_file(_COPY)
     for path in (folder.study_file, copy):
         with contextlib.suppress(OSError):
             if operation := _read(path, path.stat().st_mtime_ns, path.read_bytes(), copy):
                 return operation
     return Operation.of(pinned.settings if pinned else Settings())
+
+
+def current_labels(folder: StudyFolder, study: Study) -> Labels:
+    for path in (folder.study_file, folder.run_file(_COPY)):
+        with contextlib.suppress(DrizzleError):
+            return study_labels(study, read_labels(read_toml(path)))
+    return study_labels(study, {})
 
 
 def recruitment_of(folder: StudyFolder, pinned: Study) -> RecruitmentTable | None:

@@ -3,253 +3,281 @@
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from statistics import mean, median
-from typing import TypeVar
+from statistics import median
 
 import numpy as np
 from scipy import special
 
 from study_app.analysis.dataset import Dataset
+from study_app.analysis.everything import Analysis
 from study_app.analysis.from_study import Row, StudyData
-from study_app.analysis.outcomes import analyse
-from study_app.analysis.report import figures
-from study_app.analysis.report.document import Report, p_value, show
-from study_app.analysis.report.results import add_anova
+from study_app.analysis.outcomes import Analysed, analyse
+from study_app.analysis.report import effects, text
+from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.figures import lines
+from study_app.analysis.report.text import capital, count, listed, number_cell, p_cell, symbol
+from study_app.analysis.report.wording import Words, level_cells, titles
+from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.paired import paired
 from study_app.design.orders.listed import Listed
-from study_app.design.treatment import BrowserGame
 from study_app.workflow.flags import MEANINGS, NOT_PLAYED
 
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-_SPREAD = ("Sessions", "Median", "Lowest", "Highest", "Highest p95")
+_MOST_POSITIONS, _MOST_PANELS = 16, 9
 
 
-def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
+def add_checks(report: Report, data: StudyData, analysis: Analysis) -> None:
+    report.heading("Checks")
+    if not data.staircases:
+        _balance(report, data, analysis.dataset)
+        order_effects(report, data, analysis)
+    _flags(report, data, analysis)
+    _exposure(report, data, analysis.dataset)
+    if not data.staircases:
+        _corrections(report, data)
 
 
-def _by_condition(dataset: Dataset, rows: list[Row]) -> list[tuple[tuple[object, ...], list[Row]]]:
-    groups = _grouped(rows, lambda row: tuple(row[name] for name in dataset.factors))
+def _per_session(analysis: Analysis) -> list[Analysed]:
     return [
-        (key, groups[key]) for key in itertools.product(*dataset.factors.values()) if key in groups
+        e
+        for e in analysis.outcomes
+        if e.cells and not (e.outcome.is_asked_once or e.outcome.is_item)
     ]
 
 
-def add_checks(report: Report, data: StudyData, dataset: Dataset) -> None:
-    report.heading("Checks")
-    if not data.played:
-        report.say("No session has been played yet.")
-        return
-    lag = _input_lag if isinstance(data.treatment.game, BrowserGame) else _latency
-    for add in (lag, _balance, _order_effects, _flags, _exposure, _corrections):
-        add(report, data, dataset)
-
-
-def _spread(rows: list[Row], measure: str) -> list[float]:
-    """The columns `_SPREAD` of a measure that each session has a median and a p95 of."""
-    medians = [row[f"{measure}_p50_ms"] for row in rows]
-    worst = max(row[f"{measure}_p95_ms"] for row in rows)
-    return [len(rows), median(medians), min(medians), max(medians), worst]
-
-
-def _latency(report: Report, data: StudyData, dataset: Dataset) -> None:
-    measured = [row for row in data.played if row["rtt_p50_ms"] is not None]
-    how = "included" if data.treatment.network.latency_is == "total" else "on top"
-    extra = (
-        [f"Participants' own, {how}"] if any(r["own_rtt_ms"] is not None for r in measured) else []
-    )
-    planned = ["Planned median"] * any(r.get("planned_rtt_p50_ms") for r in measured)
-    rows = []
-    for (requested, backend), group in sorted(
-        _grouped(measured, lambda r: (r["latency_ms"], r["backend"])).items()
-    ):
-        own = [median(row["own_rtt_ms"] or 0 for row in group)] * len(extra)
-        rows.append(
-            [
-                requested,
-                *own,
-                *[median(row["expected_rtt_ms"] for row in group)] * len(planned),
-                backend,
-                *_spread(group, "rtt"),
-            ]
-        )
-    report.table(
-        "check-latency",
-        "Requested against measured round trip, in ms, over the sessions' own medians.",
-        ["Requested", *extra, *planned, "Back end", *_SPREAD],
-        rows,
-    )
-
-
-def _input_lag(report: Report, data: StudyData, dataset: Dataset) -> None:
-    measured = [row for row in data.played if row["input_lag_p50_ms"] is not None]
-    groups = sorted(_grouped(measured, lambda r: r.get("input_lag_ms") or 0).items())
-    report.table(
-        "check-input-lag",
-        "Requested against measured input lag, in ms, over the sessions' own medians.",
-        ["Requested", *_SPREAD],
-        ([requested, *_spread(group, "input_lag")] for requested, group in groups),
-    )
+def _values(dataset: Dataset, found: Analysed) -> Floats:
+    """Without those of other games."""
+    outcome = found.outcome
+    is_its = np.array([each.items() >= outcome.only.items() for each in dataset.conditions])
+    return np.where(is_its[outcome.rows.condition], outcome.values, np.nan)
 
 
 def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
-    finished = data.sessions
-    groups = _by_condition(dataset, finished)
-    if len(groups) < 2:
+    rows = dataset.rows
+    assert rows.position is not None
+    if (last := int(rows.position.max())) < 2 or len(dataset.conditions) < 2:
         return
-    positions = range(1, max(row["position"] for row in finished) + 1)
-    counts = [
-        [Counter(row["position"] for row in group)[n] for n in positions] for _, group in groups
-    ]
-    condition = {
-        (row["participant"], row["position"]): key for key, group in groups for row in group
+    counts = np.zeros((len(dataset.conditions), last), int)
+    np.add.at(counts, (rows.condition, rows.position - 1), 1)
+    is_next = rows.subject[1:] == rows.subject[:-1]
+    follows = Counter(zip(rows.condition[:-1][is_next], rows.condition[1:][is_next], strict=True))
+    together = {
+        pair
+        for who in set(rows.subject)
+        for pair in itertools.permutations(set(rows.condition[rows.subject == who]), 2)
     }
-    follows = Counter((key, condition.get((who, n + 1))) for (who, n), key in condition.items())
-    pairs = [follows[pair] for pair in itertools.permutations([key for key, _ in groups], 2)]
-    report.table(
+    pairs = [follows[pair] for pair in together] or [0]
+    paragraph, is_short = report.say(), last <= _MOST_POSITIONS
+    table = report.table(
         "check-balance",
-        "How often each condition came in each position, among those who finished. Each came "
-        f"straight after each other between {min(pairs)} and {max(pairs)} times.",
-        [*dataset.factors, *map(str, positions)],
-        ([*key, *row] for (key, _), row in zip(groups, counts, strict=True)),
+        "How often each condition came in each position.",
+        [
+            *titles(dataset.factors),
+            *(map(str, range(1, last + 1)) if is_short else ("Least", "Most", "Mean position")),
+        ],
+        (
+            [
+                *level_cells(levels, dataset.factors),
+                *(
+                    own.tolist()
+                    if is_short
+                    else (
+                        int(own.min()),
+                        int(own.max()),
+                        float(own @ np.arange(1, last + 1) / max(own.sum(), 1)),
+                    )
+                ),
+            ]
+            for levels, own in zip(dataset.conditions, counts, strict=True)
+        ),
+        aside=True,
+    )
+
+    def times(low: int, high: int) -> str:
+        return count(low, "time") if low == high else f"from {low} to {count(high, 'time')}"
+
+    paragraph.add(
+        f"Each condition came in each position {times(counts.min(), counts.max())}, and straight after "
+        f"each other one {times(min(pairs), max(pairs))}{see(table)}."
     )
 
 
-def _order_effects(report: Report, data: StudyData, dataset: Dataset) -> None:
+def order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
     if all(plan.order.name == Listed.name for plan in data.plans):
         report.say(
             "Everyone had the same order, so order effects cannot be estimated. Learning and "
             "tiredness are part of every difference between conditions in this report."
         )
         return
-    rows, curves = [], {}
-    for name in (outcome.name for outcome in dataset.outcomes):
-        points = []
-        for _, group in _by_condition(
-            dataset, [r for r in data.played if isinstance(r[name], int | float)]
-        ):
-            typical = mean(row[name] for row in group)
-            points += [(row["participant"], row["position"], row[name] - typical) for row in group]
-        people = [
-            np.array([p[1:] for p in own]) for own in _grouped(points, lambda p: p[0]).values()
-        ]
-        slopes = [np.polyfit(own[:, 0], own[:, 1], 1)[0] for own in people if len(own) > 1]
-        if len(slopes) > 1:
-            test = paired(np.array(slopes))
-            rows.append([name, test.n, test.difference, test.ci95_half, p_value(test.p_paired_t)])
-            by_position = sorted(_grouped(points, lambda p: p[1]).items())
-            curves[name] = {position: mean(p[2] for p in group) for position, group in by_position}
-    report.table(
-        "check-order",
-        "Order effects: each participant's slope over position, after removing the conditions' means.",
-        ["Outcome", "n", "Change a session", "95% CI, ±", "p"],
-        rows,
-    )
-    if curves:
-        report.figure(
-            "check-order", "Outcomes by position in the order.", figures.by_position(curves)
+    rows, curves, moved = [], {}, []
+    for found in _per_session(analysis):
+        words, table, values = Words(found), found.outcome.rows, _values(analysis.dataset, found)
+        assert table.position is not None
+        given = ~np.isnan(values)
+        who, condition, position = (
+            table.subject[given],
+            table.condition[given],
+            table.position[given],
+        )
+        means = np.bincount(condition, values[given]) / np.maximum(np.bincount(condition), 1)
+        rest = words.scale * (values[given] - means[condition])
+        people = [who == each for each in np.unique(who) if np.ptp(position[who == each])]
+        if len(people) > 1:
+            test = paired(np.array([np.polyfit(position[own], rest[own], 1)[0] for own in people]))
+            half, places = test.ci95_half, words.decimals + 1
+            ends = None if half is None else (test.difference - half, test.difference + half)
+            change = number_cell(test.difference, places), text.interval_cell(ends, places)
+            rows.append([words.heading, test.n, *change, p_cell(test.p_paired_t)])
+            curves[words.heading] = {
+                int(each): float(rest[position == each].mean()) for each in np.unique(position)
+            }
+            moved += [words.noun] * ((test.p_paired_t or 1) < ALPHA)
+    if rows:
+        table_reference = report.table(
+            "check-order",
+            "Order effects: the mean of the participants' slopes over position, without the conditions' means.",
+            ["Outcome", symbol("n"), "Change a session", "95% CI", symbol("p")],
+            rows,
+            aside=True,
+        )
+        figure = lines.by_position(dict(list(curves.items())[:_MOST_PANELS]))
+        shown = report.figure(
+            "check-order", "The outcomes by position in the order.", figure, aside=True
+        )
+        said = (
+            f"{listed(moved)} changed significantly"
+            if moved
+            else "no outcome changed significantly"
+        )
+        report.say(
+            capital(f"{said} from early sessions to late ones{see(table_reference, shown)}.")
         )
 
 
-def _flags(report: Report, data: StudyData, dataset: Dataset) -> None:
-    report.heading("Flagged sessions", 3)
-    flagged = [row for row in data.sessions if row["flags"]]
+def _flags(report: Report, data: StudyData, analysis: Analysis) -> None:
+    flagged, dataset = [row for row in data.sessions if row["flags"]], analysis.dataset
     if not flagged:
-        report.say("No session was flagged.")
+        report.say("No session was flagged as doubtful.")
         return
     counts = Counter(flag for row in flagged for flag in row["flags"].split(";"))
-    report.table(
+    paragraph = report.say()
+    table = report.table(
         "check-flags",
-        f"{len(flagged)} of {len(data.sessions)} sessions are flagged. The results above include them.",
+        "Why sessions were flagged.",
         ["Flag", "Sessions", "Meaning"],
-        ([flag, count, MEANINGS.get(flag, "")] for flag, count in counts.most_common()),
+        ([flag.replace("_", " "), n, MEANINGS.get(flag, "")] for flag, n in counts.most_common()),
     )
-    if "short" in counts:
-        report.say(
-            "Short games are commoner in hard conditions, so leaving them out flatters those."
-        )
-
-    def average(rows: list[Row], name: str) -> float | None:
-        values = [row[name] for row in rows if isinstance(row[name], int | float)]
-        return float(mean(values)) if values else None
-
-    names = [outcome.name for outcome in dataset.outcomes]
+    paragraph.add(
+        f"Of the {count(len(data.sessions), 'session')}, {len(flagged)} {'were' if flagged[1:] else 'was'} flagged "
+        f"as doubtful{see(table)}. The results include flagged sessions.",
+        "Short games are commoner in hard conditions, so leaving them out flatters those."
+        * ("short" in counts),
+    )
+    columns, header = [], []
+    for found in _per_session(analysis):
+        outcome, words, values = found.outcome, Words(found), _values(dataset, found)
+        assert outcome.rows.flagged is not None
+        header += [words.heading, "Without"]
+        for part in (values, kept := np.where(outcome.rows.flagged, np.nan, values)):
+            cells = (
+                part[(outcome.rows.condition == each) & ~np.isnan(part)]
+                for each in range(len(dataset.conditions))
+            )
+            columns.append(
+                [words.cell(float(each.mean()) if len(each) else None) for each in cells]
+            )
+        if found.effects:
+            paragraph.add(
+                _without_flagged(
+                    report, found, analyse(dataset, outcome._replace(values=kept), curves=False)
+                )
+            )
     report.table(
         "check-flags-means",
-        "Means over all sessions, and without the flagged ones.",
-        [*dataset.factors, *(title for name in names for title in (name, "without"))],
+        "The means over all sessions, and without the flagged ones.",
+        [*titles(dataset.factors), *header],
         (
-            [
-                *key,
-                *(
-                    average(part, n)
-                    for n in names
-                    for part in (rows, [r for r in rows if not r["flags"]])
-                ),
-            ]
-            for key, rows in _by_condition(dataset, data.played)
+            [*level_cells(levels, dataset.factors), *row]
+            for levels, row in zip(dataset.conditions, zip(*columns, strict=True), strict=False)
         ),
+        aside=True,
     )
-    clean = data.dataset([row for row in data.sessions if not row["flags"]])
-    for outcome in clean.outcomes:
-        results = analyse(clean, outcome)
-        report.say(
-            f"Without flagged sessions, {results.n} participants have {outcome.name} in every "
-            f"condition. Those who do not: {', '.join(results.dropped) or 'nobody'}."
-        )
-        caption = f"ANOVA of {outcome.name} without flagged sessions"
-        add_anova(report, f"check-flags-{outcome.name}-anova", caption, results)
+
+
+def _without_flagged(report: Report, found: Analysed, clean: Analysed) -> str:
+    words = Words(found)
+    about = f"{words.noun}, without flagged sessions"
+    table = effects.add_table(
+        report, f"check-flags-{words.name}-anova", about, clean.layout, clean.effects, aside=True
+    )
+    if not table or clean.layout.names != found.layout.names:
+        return f"Without them, there is too little data for the same tests of {words.noun}{see(table)}."
+    other = effects.disagreements(found.layout, found.effects, clean.effects)
+    said = (
+        f"differ in whether they find {listed(other)}"
+        if other
+        else "find the same effects significant"
+    )
+    return f"Without them, the tests of {words.noun} {said}{see(table)}."
 
 
 def _exposure(report: Report, data: StudyData, dataset: Dataset) -> None:
-    if not (played := [row for row in data.played if row["end_reason"] != NOT_PLAYED]):
+    groups = defaultdict(list)
+    for row, condition in zip(data.sessions, dataset.rows.condition.tolist(), strict=True):
+        if row["duration_s"] is not None and row["end_reason"] != NOT_PLAYED:
+            groups[condition].append(row)
+    if not groups:
         return
-    report.heading("Exposure", 3)
 
-    def share(rows: list[Row]) -> float:
+    def percent(rows: list[Row]) -> float:
         return 100 * sum(row["end_reason"] == "time_limit" for row in rows) / len(rows)
 
-    report.table(
+    def length(rows: list[Row]) -> float:
+        return float(median(row["duration_s"] for row in rows))
+
+    table = report.table(
         "check-exposure",
-        f"How long sessions lasted. {share(played):.0f}% hit the time limit, which caps a score.",
-        [*dataset.factors, "Sessions", "Median, s", "At the limit, %"],
+        "How long sessions lasted.",
+        [*titles(dataset.factors), "Sessions", "Median (s)", "At the limit (%)"],
         (
-            [*key, len(rows), median(row["duration_s"] for row in rows), share(rows)]
-            for key, rows in _by_condition(dataset, played)
+            [
+                *level_cells(dataset.conditions[index], dataset.factors),
+                len(rows),
+                number_cell(length(rows), 1),
+                number_cell(percent(rows), 0),
+            ]
+            for index, rows in sorted(groups.items())
         ),
+        aside=True,
+    )
+    every = [row for rows in groups.values() for row in rows]
+    report.say(
+        f"The median game lasted {text.fixed(length(every), 1)} s, and {percent(every):.0f}% of the sessions "
+        f"ran to the time limit, which caps a score{see(table)}."
     )
 
 
-def _corrections(report: Report, data: StudyData, dataset: Dataset) -> None:
-    rated = [r for r in data.played if None not in (r.get("consistency"), r["corrections_jumped"])]
-    if not rated:
+def _corrections(report: Report, data: StudyData) -> None:
+    """Visible corrections are what time warp costs, so they should explain the consistency rating."""
+    points = defaultdict(list)
+    for row in data.played:
+        if None not in (row.get("consistency"), row["corrections_jumped"]):
+            seen = sum(row[f"corrections_{kind}"] for kind in ("jumped", "vanished", "appeared"))
+            points[row["participant"]].append(
+                (seen / max(row["duration_s"], 1), row["consistency"])
+            )
+    if not (people := [np.array(own) for own in points.values()]):
         return
-    report.heading("Visible corrections and the consistency rating", 3)
-
-    def point(row: Row) -> tuple[float, float]:
-        count = sum(row[f"corrections_{kind}"] for kind in ("jumped", "vanished", "appeared"))
-        return count / max(row["duration_s"], 1), row["consistency"]
-
-    people = [
-        np.array(list(map(point, own)))
-        for own in _grouped(rated, lambda r: r["participant"]).values()
-    ]
     x, y = np.vstack([own - own.mean(axis=0) for own in people]).T
     df, spread = len(x) - len(people) - 1, math.sqrt((x @ x) * (y @ y))
     if df < 1 or spread < 1e-12:
-        report.say(
-            "Corrections or ratings did not vary within participants, so they cannot be related."
-        )
         return
     r = float(x @ y / spread)
-    p = p_value(float(special.betainc(df / 2, 0.5, max(1 - r * r, 0))))
-    report.figure(
-        "check-corrections",
-        f"Area counts sessions. The repeated-measures correlation is r({df}) = {r:.2f} (p: {show(p)}).",
-        figures.corrections(*np.vstack(people).T.tolist()),
+    p = float(special.betainc(df / 2, 0.5, max(1 - r * r, 0)))
+    caption = "The consistency rating by visible corrections. Larger marks have more sessions."
+    figure = report.figure(
+        "check-corrections", caption, lines.corrections(*np.vstack(people).T.tolist()), aside=True
+    )
+    report.say(
+        "Within participants, the correlation of the rate of visible corrections with the consistency "
+        f"rating was {symbol('r')}({df}) = {text.share(r)}, {text.p_is(p)}{see(figure)}."
     )

@@ -1,163 +1,233 @@
-"""The sections on each outcome."""
+"""The section on one outcome."""
 
-import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-from study_app.analysis.dataset import Dataset, Outcome
-from study_app.analysis.outcomes import ALPHA, OutcomeAnalysis
-from study_app.analysis.report import figures
-from study_app.analysis.report.document import Report, p_value, show, show_levels
-from study_app.design.treatment import Level
+import numpy as np
+
+from study_app.analysis.dataset import Dataset
+from study_app.analysis.jobs import Looks
+from study_app.analysis.layout import in_words
+from study_app.analysis.outcomes import Analysed, Method
+from study_app.analysis.report import effects
+from study_app.analysis.report.cautions import cautions
+from study_app.analysis.report.curves import add_curves
+from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.figures import counts, means
+from study_app.analysis.report.follow_ups import add_follow_ups
+from study_app.analysis.report.text import capital, count, interval_cell, listed, p_is, symbol
+from study_app.analysis.report.wording import Words, at_levels, level_cells, titles
+
+_MOST_NAMED, _MOST_EFFECTS, _MOST_BARS, _MOST_POINTS = 30, 7, 40, 11
+
+
+def named(people: list[str]) -> str:
+    more = len(people) - _MOST_NAMED
+    return listed([*people[:_MOST_NAMED], *[f"{more} more"] * (more > 0)])
+
+
+def left_out_of(what: str, reasons: Mapping[str, str]) -> Iterator[str]:
+    for reason in dict.fromkeys(reasons.values()):
+        people = [code for code, why in reasons.items() if why == reason]
+        who = "Participant" if len(people) == 1 else "Each of the participants"
+        yield f"{who} {named(people)} {reason}, and is left out of {what}."
+
+
+def add_means_figure(report: Report, found: Analysed, looks: Looks) -> str:
+    layout, words, across = found.layout, Words(found), found.layout.across
+    if not across:
+        return ""
+    by = listed(each.label.noun for each in layout.factors)
+    is_modelled = found.method is Method.MIXED_MODEL
+    bars = f" Bars are {means.bars_of(found.cells[0], looks.bars)[0]}." * (found.n > 1)
+    dots = " Small marks are the participants' own means." * looks.points
+    middle = " The grey line is the scale's midpoint." * bool(found.outcome.limits)
+    lines = " Lines are the fitted curves"
+    lines += (
+        ", and bands their 95% intervals."
+        if any(len(t.parameters) > 1 for t in found.trends)
+        else "."
+    )
+    has_curves = across.is_numeric and any(each.factor is across for each in found.trends)
+    about = f"{capital(words.noun)} by {{}} ({count(found.n, 'participant')})."
+    about += " The means are the mixed model's." * is_modelled
+    references = [
+        report.figure(
+            f"{words.name}-means",
+            about.replace("{}", by) + bars + lines * has_curves + dots + middle,
+            each,
+        )
+        for each in means.means(found, across, looks)
+    ]
+    for factor in layout.originals * (not has_curves):
+        caption = about.replace("{}", factor.label.noun) + bars + lines + dots + middle
+        for each in means.curves(found, factor, looks):
+            references.append(report.figure(f"{words.name}-{factor.name}-curves", caption, each))
+    return "; ".join(references)
+
+
+def _add_means_table(report: Report, found: Analysed, aside: bool) -> str:
+    words, factors = Words(found), found.layout.originals
+    has_cm = any(each.cm95_half is not None for each in found.cells)
+    has_sd = not found.outcome.answers
+    rows = [
+        [
+            *level_cells(c.levels, factors),
+            *(c.n, words.cell(c.mean), *[words.cell(c.sd)] * has_sd, words.cell(c.se)),
+            interval_cell(
+                c.ci95 and (words.scale * c.ci95[0], words.scale * c.ci95[1]), words.decimals
+            ),
+            *[words.cell(c.cm95_half)] * has_cm,
+        ]
+        for c in found.cells
+    ]
+    header = [
+        *titles(factors),
+        symbol("n"),
+        symbol("M") if has_sd else "Rate",
+        *[symbol("SD")] * has_sd,
+    ]
+    note = "Cousineau–Morey intervals leave out the differences between participants." * has_cm
+    if found.method is Method.MIXED_MODEL:
+        note = f"The means are the mixed model's. {symbol('n')} and {symbol('SD')} are of those who have the condition."
+    return report.table(
+        f"{words.name}-means",
+        f"{words.heading}{words.axis.removeprefix(words.label.text)}{' in each condition' * bool(factors)}.",
+        [*header, symbol("SE"), "95% CI", *["Cousineau–Morey, ±"] * has_cm],
+        rows,
+        note,
+        aside=aside,
+    )
+
+
+def _add_distribution(report: Report, dataset: Dataset, found: Analysed) -> None:
+    outcome, layout, points = found.outcome, found.layout, found.outcome.points
+    if not points or len(points) > _MOST_POINTS or len(layout.conditions) > _MOST_BARS:
+        return
+    tallies = []
+    for levels in layout.conditions:
+        is_here = np.array([each.items() >= levels.items() for each in dataset.conditions])
+        given = outcome.values[is_here[outcome.rows.condition]]
+        tallies.append([np.count_nonzero(given == point) for point in points])
+    labels = [
+        capital(", ".join(in_words(each, layout.originals))) or "All" for each in layout.conditions
+    ]
+    figure = counts.distribution(labels, points, np.array(tallies, float))
+    caption = f"How often each point of {Words(found).noun} was given."
+    report.figure(f"{Words(found).name}-distribution", caption, figure, aside=True)
+
+
+def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
+    """Who and what is missing, and which model could not be had."""
+    layout, results, outcome = found.layout, found.results, found.outcome
+    absent = {who: outcome.left_out.get(who, "has no value") for who in layout.absent}
+    yield from left_out_of("this analysis", absent)
+    if layout.unobserved and layout.subjects:
+        where = "; ".join(at_levels(each, dataset.factors) for each in layout.unobserved[:6])
+        yield f"Nobody has a value {where}{'; and more' * bool(layout.unobserved[6:])}."
+    if any(each not in layout.originals for each in layout.factors):
+        joined = listed(each.label.noun for each in layout.originals if each not in layout.factors)
+        yield f"The levels of {joined} were not fully crossed, so their combinations form one factor."
+    if outcome.answers and outcome.answers != ("0", "1"):
+        yield f"The rate is that of the answer “{outcome.answers[1]}”."
+    partial = [
+        who for who, whole in zip(layout.subjects, layout.complete, strict=True) if not whole
+    ]
+    lack = f"{count(len(partial), 'participant')} lacked some condition: {named(partial)}."
+    if (model := results.mixed_model) and model.converged:
+        yield f"Of the {len(layout.subjects)}, {lack} A linear mixed model keeps them."
+    elif model:
+        yield (
+            f"Of the {len(layout.subjects)}, {lack} A linear mixed model would keep them, but it did "
+            f"not converge, because {model.problem}."
+        )
+    if (gee := results.binary) and not gee.converged and layout.factors:
+        yield f"A logistic GEE did not converge, because {gee.problem}."
+        if found.method is Method.ANOVA:
+            yield "Each participant's own rate in each condition is analysed in its place."
+            yield f"That leaves out those who lack a condition: {named(partial)}." * bool(partial)
+
+
+def _main_tests(found: Analysed, references: str) -> Iterator[str]:
+    layout, noun = found.layout, Words(found).noun
+    factors = listed(
+        each.label.noun
+        + f" ({'between' if each.between else 'within'} subjects)"
+        * (0 < len(layout.between) < len(layout.factors))
+        for each in layout.factors
+    )
+    yield (
+        f"We analysed {noun} of {count(found.n, 'participant')} by a "
+        f"{effects.test_name(layout, found.effects)}, with the factor{'s' * (len(layout.factors) > 1)} "
+        f"{factors}{references}."
+    )
+    tests = effects.verdicts(layout, found.effects)
+    untested = [each for each in tests if each.p is None]
+    minor = [
+        e for e in tests if len(tests) > _MOST_EFFECTS and e.factors[1:] and not e.is_significant
+    ]
+    for each in (each for each in tests if each not in untested + minor):
+        yield f"{capital(each.name)} was {'' if each.is_significant else 'not '}significant, {each.in_apa()}."
+        if each.is_significant and not each.is_firm:
+            yield f"It is not significant by the small-sample test, {p_is(each.p_cautious or 1)}."
+        if each.is_significant and len(each.factors) == 1:
+            yield f"{capital(noun)} {effects.course(found, each.factors[0], in_full=True)}."
+    yield "The other interactions were not significant." * any(
+        each not in untested for each in minor
+    )
+    if untested:
+        why = (
+            "there are too few participants, or their answers vary too little"
+            if found.method is Method.GEE
+            else "the outcome is constant, or differs between conditions in the same way for everyone"
+        )
+        yield f"There is no test of {listed(each.name for each in untested)}: {why}."
+
+
+def _beside(found: Analysed, table: str) -> str:
+    """Whether the ANOVA of those who have every condition says the same as the mixed model."""
+    other = effects.disagreements(found.layout, found.effects, found.results.anova)
+    return f"An ANOVA of the {found.results.n} who had every condition{see(table)} " + (
+        f"differs in whether it finds {listed(other)}."
+        if other
+        else "finds the same effects significant."
+    )
 
 
 def add_outcome(
-    report: Report, dataset: Dataset, outcome: Outcome, results: OutcomeAnalysis, bars: str
+    report: Report, dataset: Dataset, found: Analysed, looks: Looks, figure: str = ""
 ) -> None:
-    name = outcome.name
-    report.heading(name)
-    say_left_out(report, name, results.left_out)
-    if not results.n:
-        report.say(f"Nobody has {name} in every condition, so there is nothing to show yet.")
+    """`figure` is a reference, if its figure has been shown already. An item of a score is kept brief."""
+    words, layout, is_item = Words(found), found.layout, found.outcome.is_item
+    report.heading(words.heading, 2)
+    paragraph = report.say(*_about_the_data(dataset, found))
+    if not layout.subjects:
+        paragraph.add(f"There are no values of {words.noun}, so there is nothing to show yet.")
         return
-    if dataset.factors:
-        figure = figures.means(dataset, outcome, results.cells, bars, results.n)
-        report.figure(f"{name}-means", f"Mean {name} in each condition.", figure)
-    report.table(
-        f"{name}-means",
-        f"{name} in each condition (n = {results.n}).",
-        [*dataset.factors, "Mean", "SD", "SE", "95% CI, ±", "Cousineau-Morey, ±"],
-        ([*c.levels.values(), c.mean, c.sd, c.se, c.ci95_half, c.cm95_half] for c in results.cells),
-    )
-    if outcome.points:
-        _add_distribution(report, dataset, outcome)
-    if results.n < 2:
-        report.say("Intervals and tests need at least two participants.")
-    elif not dataset.factors:
-        report.say("There is only one condition, so there is nothing to compare.")
+    for caution in cautions(found) if found.effects else ():
+        report.say(caution, is_caution=True)
+    figure = figure or ("" if is_item else add_means_figure(report, found, looks))
+    table = _add_means_table(report, found, aside=is_item or len(found.cells) > _MOST_BARS / 2)
+    if not is_item:
+        _add_distribution(report, dataset, found)
+    if not layout.factors:
+        [cell] = found.cells
+        spread = f" ({symbol('SD')} = {words.plain(cell.sd)})" if cell.sd is not None else ""
+        paragraph.add(
+            f"{capital(words.noun)} averaged {words.amount(cell.mean)}{spread}{see(table)}."
+        )
+    elif not found.effects:
+        needs = "two participants" + " in some group, and one in each" * bool(layout.between)
+        paragraph.add(f"Tests need at least {needs} with every condition{see(figure, table)}.")
     else:
-        add_anova(report, f"{name}-anova", f"Repeated-measures ANOVA of {name}", results)
-        _add_comparisons(report, outcome, results)
-        _add_range(report, dataset, name, results)
-
-
-def say_left_out(report: Report, what: str, reasons: Mapping[str, str]) -> None:
-    for reason in dict.fromkeys(reasons.values()):
-        codes = ", ".join(code for code, why in reasons.items() if why == reason)
-        report.say(f"Left out of {what}, because each {reason}: {codes}.")
-
-
-def add_anova(report: Report, name: str, caption: str, results: OutcomeAnalysis) -> None:
-    report.table(
-        name,
-        f"{caption} (n = {results.n}). Degrees of freedom and p are Greenhouse-Geisser corrected.",
-        ["Effect", "F", "df1", "df2", "ε", "p", "Partial η²", "Generalised η²", "Mauchly's p"],
-        (
-            [
-                e.effect,
-                e.F,
-                e.df1_gg,
-                e.df2_gg,
-                e.eps_gg,
-                p_value(e.p_gg),
-                e.pes,
-                e.ges,
-                p_value(e.mauchly_p),
-            ]
-            for e in results.anova
-        ),
-    )
-    if untested := [each.effect for each in results.anova if each.F is None]:
-        report.say(
-            f"There is no F test of {', '.join(untested)}: the outcome is constant, or differs "
-            "between conditions in exactly the same way for everyone."
+        kind = {Method.MIXED_MODEL: "mixed-model", Method.GEE: "gee"}.get(found.method, "anova")
+        tests = effects.add_table(
+            report, f"{words.name}-{kind}", words.noun, layout, found.effects, aside=is_item
         )
-
-
-def _add_distribution(report: Report, dataset: Dataset, outcome: Outcome) -> None:
-    ratings: dict[tuple[Level, ...], list[float]] = {
-        levels: [] for levels in itertools.product(*dataset.factors.values())
-    }
-    kept = set(dataset.complete(outcome.name).subjects)
-    for subject, levels, values in dataset.observations:
-        if subject in kept and (value := values[outcome.name]) is not None:
-            ratings[levels].append(value)
-    labelled = {
-        show_levels(dict(zip(dataset.factors, levels, strict=True))) or "all": given
-        for levels, given in ratings.items()
-    }
-    figure = figures.distribution(outcome, labelled)
-    report.figure(f"{outcome.name}-distribution", f"How {outcome.name} was rated.", figure)
-
-
-def _add_comparisons(report: Report, outcome: Outcome, results: OutcomeAnalysis) -> None:
-    for factor, family in results.comparisons.items():
-        rows = []
-        for each in family:
-            test, half = each.test, each.test.ci95_half
-            interval = (
-                [None, None] if half is None else [test.difference - half, test.difference + half]
+        paragraph.add(*_main_tests(found, see(figure, table, tests)))
+        if found.method is Method.MIXED_MODEL and (anova := found.results.anova):
+            beside = effects.add_table(
+                report, f"{words.name}-anova", words.noun, layout, anova, aside=is_item
             )
-            by_rank = [
-                test.V,
-                test.rank_biserial,
-                p_value(test.p_exact),
-                p_value(test.p_exact_holm),
-            ]
-            by_t = [p_value(test.p_paired_t), p_value(test.p_paired_t_holm)]
-            start = [each.level, *each.at.values(), test.difference, *interval, test.dz]
-            rows.append(start + (by_rank if outcome.points else by_t))
-        method = "Exact Wilcoxon signed-rank tests" if outcome.points else "Paired t tests"
-        header = [factor, *family[0].at, "Difference", "95% CI from", "to", "dz"]
-        report.table(
-            f"{outcome.name}-{factor}-differences",
-            f"{outcome.name} at each level of {factor}, minus at {show(family[0].reference)}. "
-            f"{method}, with Holm's correction over this table; the intervals are not corrected.",
-            [*header, *(["V", "Rank-biserial r"] if outcome.points else []), "p", "Holm's p"],
-            rows,
-        )
-    if outcome.points:
-        report.table(
-            f"{outcome.name}-friedman",
-            f"Friedman tests of {outcome.name}, corrected for ties. p is from the χ² distribution. "
-            "An exact p is given where there are few enough ratings to count their every order.",
-            ["Factor", "At", "χ²", "df", "p", "Exact p", "Kendall's W"],
-            (
-                [
-                    f["factor"],
-                    show_levels(f["at"]),
-                    f["chisq"],
-                    f["df"],
-                    p_value(f["p"]),
-                    p_value(f["p_exact"]),
-                    f["kendall_w"],
-                ]
-                for f in results.friedman
-            ),
-        )
-
-
-def _runs(chosen: Sequence[Level], levels: Sequence[Level]) -> str:
-    groups = [list(run) for inside, run in itertools.groupby(levels, chosen.__contains__) if inside]
-    return " and ".join(
-        f"from {show(run[0])} to {show(run[-1])}"
-        if len(run) > 1 and not isinstance(run[0], str)
-        else f"at {', '.join(map(show, run))}"
-        for run in groups
-    )
-
-
-def _add_range(report: Report, dataset: Dataset, name: str, results: OutcomeAnalysis) -> None:
-    if not (dataset.across and dataset.switch):
-        return
-    levels = dataset.factors[dataset.across]
-    off, on = map(show, dataset.factors[dataset.switch])
-    up, down = results.switch_raises_at, results.switch_lowers_at
-    unclear = [level for level in levels if level not in up + down]
-    findings = (("raises", up), ("lowers", down), ("has no clear effect on", unclear))
-    report.heading(f"Where {dataset.switch} makes a difference", 3)
-    report.say(
-        f"Along {dataset.across}, {dataset.switch} {on} against {off} "
-        + "; ".join(f"{verb} {name} {_runs(at, levels)}" for verb, at in findings if at)
-        + f" (Holm's p < {ALPHA}, averaged over any other factors). A range's true edges lie "
-        "somewhere between the levels tested, and no clear effect is not proof of none."
-    )
+            paragraph.add(_beside(found, beside))
+        add_follow_ups(report, found, in_prose=not is_item)
+        add_curves(report, found, in_prose=not is_item)

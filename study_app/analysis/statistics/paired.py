@@ -17,6 +17,7 @@ class Paired(msgspec.Struct, kw_only=True):
     difference: float
     ci95_half: float | None = None
     dz: float | None = None
+    t: float | None = None
     p_paired_t: float | None = None
     V: float = 0
     rank_biserial: float | None = None
@@ -38,7 +39,8 @@ def paired(differences: Floats) -> Paired:
     if n > 1 and np.ptp(differences) > 0:
         sd = float(differences.std(ddof=1))
         result.ci95_half, result.dz = t_half_width(sd, n), result.difference / sd
-        result.p_paired_t = float(2 * special.stdtr(n - 1, -abs(result.dz) * math.sqrt(n)))
+        result.t = result.dz * math.sqrt(n)
+        result.p_paired_t = float(2 * special.stdtr(n - 1, -abs(result.t)))
     if len(moved := differences[differences != 0]):
         ranks = stats.rankdata(abs(moved))
         result.V = float(ranks[moved > 0].sum())

@@ -8,7 +8,7 @@ from flask import Response, abort, redirect, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from study_app.analysis.freshness import StoredReport, stored_report
-from study_app.analysis.jobs import error_file, job_lock, start_report
+from study_app.analysis.jobs import Looks, error_file, job_lock, start_report
 from study_app.analysis.report_folder import PAGE, parts_of
 from study_app.design.statuses import Kind
 from study_app.storage.folder import is_held
@@ -32,7 +32,8 @@ def results() -> ResponseReturnValue:
     with site().database.read() as tx:
         blind, stored = is_blind(tx, kind), stored_report(tx, folder, kind)
     if request.method == "POST" and not blind:
-        start_report(folder, kind, "se" if request.form.get("bars") == "se" else "cousineau-morey")
+        bars = "se" if request.form.get("bars") == "se" else Looks().bars
+        start_report(folder, kind, Looks(bars, "points" in request.form))
         return redirect(url_for(".results", kind=kind), 303)
     error = error_file(folder, kind)
     return render_template(

@@ -12,10 +12,11 @@ from drizzle import DrizzleError
 from study_app.design.factors import show_condition, show_level
 from study_app.design.rules import newer_rules_notice
 from study_app.design.statuses import Kind
+from study_app.errors import StudyError
 from study_app.orchestrator.machine import require_disk_room
 from study_app.results.anonymous import AnonymousTables
 from study_app.results.formats import FORMATS
-from study_app.results.tables import MAIN_TABLE, TABLES, Tables
+from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, Tables
 from study_app.storage.models import Change, Decline, Participant, Session
 from study_app.web import visitor
 from study_app.web.dashboard import glance, people, reports
@@ -30,6 +31,7 @@ from study_app.workflow.summary import result_of
 __all__ = ["blueprint", "people", "reports"]
 
 _PAGE_SIZE = 50
+_DOWNLOADS = [*TABLES, CODEBOOK]
 
 
 @blueprint.context_processor
@@ -102,7 +104,7 @@ def overview() -> ResponseReturnValue:
             switches={name: settings.get(tx, name, False) for name in changes.SWITCHES},
             blind=blind,
             formats=FORMATS,
-            other_tables=[name for name in TABLES if name != MAIN_TABLE],
+            other_tables=[name for name in _DOWNLOADS if name != MAIN_TABLE],
             queue=waiting.queue(tx),
         )
 
@@ -138,11 +140,14 @@ def download(suffix: str) -> ResponseReturnValue:
     ) or abort(404)
     kind, table = chosen_kind(), request.args.get("table", MAIN_TABLE)
     anonymous = "anonymous" in request.args
-    if table not in TABLES:
-        abort(404, f"The tables are: {', '.join(TABLES)}.")
+    if table not in _DOWNLOADS:
+        abort(404, f"The tables are: {', '.join(_DOWNLOADS)}.")
     with site().database.read() as tx:
         refuse_if_blind(tx, kind)
         tables = (AnonymousTables if anonymous else Tables)(tx, site().folder, kind)
-        data = io.BytesIO(chosen.write(tables, table))
+        try:
+            data = io.BytesIO(chosen.write(tables, table))
+        except StudyError as error:  # The format needs an extra.
+            abort(501, str(error))
     name = f"{'results' if table == MAIN_TABLE else table}-{kind}{'-anonymous' * anonymous}{chosen.suffix}"
     return send_file(data, chosen.media_type, as_attachment=True, download_name=name)

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from study_app.analysis.sheets import Value
+from study_app.analysis.files.sheets import Value
 
-MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "-", "–", "—", "."}
 _LARGEST = 1e100  # whose square still fits a float
 
 

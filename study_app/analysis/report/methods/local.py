@@ -13,16 +13,9 @@ from study_app.workflow.flags import NOT_PLAYED
 def browser_sentence(data: StudyData) -> str:
     if all(row["end_reason"] == NOT_PLAYED for row in data.played):
         return "Bots cannot play a browser game, so they have no scores, and rated the conditions."
-    errors = [
-        abs(row["input_lag_p50_ms"] - (row.get("input_lag_ms") or 0))
-        for row in data.played
-        if row["input_lag_p50_ms"] is not None
-    ]
-    worst = max(errors, default=0)
-    measured = f" Each session's median input lag was within {worst:.1f} ms of its condition."
     return (
         "The game ran in each participant's own browser, with no network in its way, and that "
-        f"browser reported the scores and the measurements.{measured * bool(errors)}"
+        "browser reported the scores and the measurements."
     )
 
 

@@ -1,0 +1,84 @@
+"""Every analysis of a dataset. The report is written from this, and `analyze --json` prints it."""
+
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from study_app.analysis.dataset import Dataset, Scale
+from study_app.analysis.fitts import FittsLine, fit_fitts
+from study_app.analysis.outcomes import Analysed, OutcomeAnalysis, analyse
+from study_app.analysis.psychometric import Fitted, fit_psychometric
+from study_app.analysis.statistics.bootstrap import Interval
+from study_app.analysis.statistics.reliability import cronbach_alpha
+
+
+class Reliability(msgspec.Struct):
+    items: int
+    n: int
+    answers: int
+    alpha: float | None = None
+    ci95: Interval = (None, None)
+    alpha_within_conditions: float | None = None
+
+
+def _reliability(scale: Scale) -> Reliability:
+    """Conditions move all items together, which raises alpha. So it is also given without that."""
+    answers = scale.answers
+    result = Reliability(answers.shape[1], len(np.unique(scale.subject)), len(answers))
+    if found := cronbach_alpha(answers, scale.subject):
+        result.alpha, result.ci95 = found.value, found.ci95
+    if len(answers) > result.n and len(conditions := np.unique(scale.condition)) > 1:
+        means = np.array([answers[scale.condition == each].mean(axis=0) for each in conditions])
+        rest = answers - means[np.searchsorted(conditions, scale.condition)]
+        within = cronbach_alpha(rest, scale.subject)
+        result.alpha_within_conditions = within.value if within else None
+    return result
+
+
+class Analysis(NamedTuple):
+    dataset: Dataset
+    outcomes: list[Analysed]
+    reliability: dict[str, Reliability]
+    psychometric: list[Fitted]
+    fitts: list[FittsLine]
+
+    def as_json(self) -> dict[str, object]:
+        dataset = self.dataset
+        printed: dict[str, object] = {
+            "simulated": dataset.simulated,
+            "factors": {each.name: each.levels for each in dataset.factors},
+            "between": dataset.between,
+            "left_out": dataset.left_out,
+            "notes": dataset.notes,
+            "outcomes": self._by_name(),
+            "reliability": self.reliability,
+            "fitts": [each.result for each in self.fitts],
+        }
+        if stairs := dataset.staircases:
+            printed["staircase"] = {
+                "thresholds": {each.subject: each.walk.threshold for each in stairs.tracks},
+                "psychometric": [each.result for each in self.psychometric],
+            }
+        return printed
+
+    def _by_name(self) -> dict[str, OutcomeAnalysis]:
+        named = {}
+        for name in dict.fromkeys(each.outcome.name for each in self.outcomes):
+            parts = [each for each in self.outcomes if each.outcome.name == name]
+            named[name] = parts[0].results
+            if games := {str(g): p.results for p in parts for g in p.outcome.only.values()}:
+                why = {who: why for each in games.values() for who, why in each.left_out.items()}
+                people = {who for each in parts for who in each.layout.subjects} - why.keys()
+                named[name] = OutcomeAnalysis(len(people), list(why), why, by_game=games)
+        return named
+
+
+def analyse_everything(dataset: Dataset) -> Analysis:
+    return Analysis(
+        dataset,
+        [analyse(dataset, each) for each in dataset.outcomes],
+        {each.name: _reliability(each) for each in dataset.scales},
+        list(fit_psychometric(dataset.staircases)) if dataset.staircases else [],
+        list(fit_fitts(dataset, dataset.movements)) if dataset.movements else [],
+    )

@@ -1,0 +1,104 @@
+"""A factor's levels, and their order."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from study_app.analysis.files.cells import SWITCHES, Cells, is_blank_label
+from study_app.analysis.files.numbers import to_number
+from study_app.analysis.files.sheets import Column, as_text
+from study_app.analysis.statistics import Ints
+from study_app.design.treatment import Level
+from study_app.errors import StudyError
+
+_WITH_UNIT = re.compile(r"(\d{1,9}(?:[.,]\d{1,2})?) ?([^\W\d]+|%)")  # such as 100 ms
+_NUMBER = re.compile(r"(\d{1,15}(?:[.,]\d+)?)", re.ASCII)
+_FROM_LEAST = (
+    *("none", "no", "off", "control", "baseline", "reference", "very low", "low", "small", "short"),
+    *("slow", "easy", "mid", "medium", "moderate", "normal", "hard", "fast", "long", "large"),
+    *("high", "very high"),
+)
+
+
+class Levels(NamedTuple):
+    name: str
+    levels: list[Level]
+    codes: Ints  # each row's place among them
+    unit: str
+
+
+def require_filled(column: Column) -> None:
+    for code, value in enumerate(column.values):
+        if is_blank_label(value):
+            raise StudyError(
+                f"{column.place(code)}: it is empty or marked as missing. Fill it, or delete the row."
+            )
+
+
+def natural(text: str) -> list[tuple[float, str]]:
+    """A key by which lag50 comes before lag100."""
+    parts = _NUMBER.split(text.casefold())
+    return [(float(p.replace(",", ".")), "") if i % 2 else (0, p) for i, p in enumerate(parts)]
+
+
+def _whole(number: float) -> int | float:
+    return int(number) if number.is_integer() else number
+
+
+def _meanings(column: Column, cells: Cells) -> tuple[list[Level], str]:
+    """Spellings that differ only in letter case are one level."""
+    spellings: dict[str, str] = {}
+    texts = [spellings.setdefault(text.casefold(), text) for text in map(as_text, column.values)]
+    if all(each.casefold() in SWITCHES for each in texts):
+        return [SWITCHES[each.casefold()] for each in texts], ""
+    if all(to_number(each, cells.decimal or ".") is not None for each in column.values):
+        return [_whole(cells.number(column, code)) for code in range(len(texts))], ""
+    if all(measures := [_WITH_UNIT.fullmatch(each) for each in texts]):
+        pairs = [each.groups() for each in measures if each]
+        if len({unit.casefold() for _, unit in pairs}) == 1:
+            return [_whole(float(number.replace(",", "."))) for number, _ in pairs], pairs[0][1]
+    return list(texts), ""
+
+
+def _shared_order(codes: Ints, people: Ints) -> list[int] | None:
+    """The order in which the levels first come for each participant, if it is the same for all."""
+    count = codes.max() + 1
+    orders: dict[int, list[int]] = {}
+    for row in np.sort(np.unique(people * count + codes, return_index=True)[1]).tolist():
+        orders.setdefault(int(people[row]), []).append(int(codes[row]))
+    longest = max(orders.values(), key=len)
+    agree = all(own == [each for each in longest if each in own] for own in orders.values())
+    return longest if agree and len(longest) == count else None
+
+
+def read_levels(column: Column, cells: Cells, people: Ints | None) -> Levels:
+    """Numbers are sorted, also inside words. Other words keep an order that all `people` share."""
+    require_filled(column)
+    meanings, unit = _meanings(column, cells)
+    found = {level: place for place, level in enumerate(dict.fromkeys(meanings))}
+    codes, levels = np.array([found[each] for each in meanings])[column.codes], list(found)
+    if not isinstance(levels[0], str):
+        order = sorted(range(len(levels)), key=lambda place: levels[place])
+    else:
+        words = [str(each).casefold() for each in levels]
+        ranks = [_FROM_LEAST.index(w) if w in _FROM_LEAST else len(_FROM_LEAST) for w in words]
+        order = sorted(range(len(words)), key=lambda place: (ranks[place], natural(words[place])))
+        if people is not None and len({_NUMBER.sub("", each) for each in words}) > 1:
+            order = _shared_order(codes, people) or order
+    return Levels(column.name, [levels[each] for each in order], np.argsort(order)[codes], unit)
+
+
+def refuse_slip(column: Column, found: Levels, people: Ints, *, between: bool) -> None:
+    """A level that has few rows, and that few people have, is likely mistyped."""
+    counts = np.bincount(found.codes)
+    holders = np.bincount(np.unique(people * len(counts) + found.codes) % len(counts))
+    few = holders == 1 if between else 2 * holders < len(np.unique(people))
+    for rare in np.flatnonzero(few & (5 * counts <= counts.max())).tolist():
+        row = (found.codes == rare).argmax()
+        rows = "1 row" if counts[rare] == 1 else f"{counts[rare]} rows"
+        raise StudyError(
+            f"{column.place(column.codes[row])}: the level {found.levels[rare]!r} is in {rows}, and "
+            f"{found.levels[counts.argmax()]!r} in {counts.max()}. Mend it if it is a slip, or "
+            "delete its rows."
+        )

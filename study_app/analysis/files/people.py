@@ -1,0 +1,177 @@
+"""Who each row belongs to, and who is marked to be left out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from study_app.analysis.files.cells import SWITCHES, is_blank, is_blank_label, yes_or_no
+from study_app.analysis.files.levels import Levels, natural, require_filled
+from study_app.analysis.files.sheets import Column, Sheet, Value, as_text
+from study_app.analysis.selection import WHY_NOT_FINISHED
+from study_app.analysis.statistics import Ints
+from study_app.design.factors import show_level
+from study_app.errors import StudyError
+
+_GROUPS = re.compile(
+    r"gro?up|grp|cohort|between|(?<![a-z])(arm|site|team|class)(?![a-z])", re.IGNORECASE
+)
+_REPEATS = re.compile(
+    r"trial|rep|block|session|run|round|day|week|visit|wave|time|attempt|position|phase|order|game",
+    re.IGNORECASE,
+)
+
+
+class People(NamedTuple):
+    names: list[str]
+    codes: Ints  # each row's place among them
+
+
+def combined(*codes: Ints) -> Ints:
+    """One code for each combination, in their order."""
+    together = codes[0]
+    for each in codes:
+        together = np.unique(together * (each.max() + 1) + each, return_inverse=True)[1]
+    return together
+
+
+def _identity(value: Value) -> str:
+    """The same for P04 and p4, and for 4 and 4.0."""
+    whole = re.sub(r"^(\d+)[.,]0$", r"\1", as_text(value).casefold())
+    return re.sub(r"(?<![\d.,])0+(?=\d)", "", whole)
+
+
+def identities(column: Column) -> Ints:
+    known: dict[str, int] = {}
+    places = [known.setdefault(_identity(each), len(known)) for each in column.values]
+    return np.array(places, np.int64)[column.codes]
+
+
+def _mark(column: Column, code: int) -> bool | None:
+    value = column.values[code]
+    found = True if str(value).casefold() in ("x", "excluded", "exclude") else yes_or_no(value)
+    if found is None and not is_blank(value):
+        raise StudyError(
+            f"{column.place(code)}: {as_text(value)[:60]!r} could mean yes or no. "
+            "Write 1 or true to leave it out, and 0, false or nothing to keep it."
+        )
+    return found
+
+
+def without_the_marked(
+    sheet: Sheet, subject: str, between: Sequence[str]
+) -> tuple[Sheet, dict[str, str]]:
+    """The other rows, and by name why each person is left out.
+
+    A mark leaves out the whole person, unless other rows of theirs say that they are not excluded.
+    """
+    ids = sheet.named[subject]
+    who = combined(*(identities(sheet.named[name]) for name in (subject, *between)))
+    marked = gone = np.zeros(len(who), bool)
+    if column := sheet.others.get("excluded"):
+        marks = np.array([_mark(column, code) for code in range(len(column.values))], float)
+        marked, kept = marks[column.codes] == 1, marks[column.codes] == 0
+        gone = np.isin(who, np.setdiff1d(who[marked], who[kept]))
+    if column := sheet.others.get("participant_status"):
+        gone = gone | np.isin(who, who[column.where(WHY_NOT_FINISHED.__contains__)])
+    first = np.sort(np.flatnonzero(gone)[np.unique(who[gone], return_index=True)[1]])
+    names = [as_text(ids.values[ids.codes[row]]) for row in first]
+    if names:
+        sheet.notes.append(
+            f"Left out, because the file marks them excluded or unfinished: {', '.join(names)}."
+        )
+    if count := int((marked & ~gone).sum()):
+        sheet.notes.append(f"Rows left out because only they are marked excluded: {count}.")
+    sheet = sheet.take(~(gone | marked))
+    if (column := sheet.others.get("study_version")) and len(column.values) > 1:
+        sheet.notes.append(
+            f"The file holds {len(column.values)} versions of a study, which are analysed as one. "
+            "To keep those that differ apart, run analyze on the study itself."
+        )
+    return sheet, dict.fromkeys(names, "is marked excluded or unfinished in the file")
+
+
+def find_people(column: Column, between: Sequence[Levels], notes: list[str]) -> People:
+    require_filled(column)
+    ids = identities(column)
+    who = combined(ids, *(each.codes for each in between))
+    first = np.unique(who, return_index=True)[1]
+    names = [as_text(column.values[column.codes[row]]) for row in first]
+    _check_spellings(column, who, notes)
+    if len(first) > ids.max() + 1:
+        _require_restart(column, between, ids, first)
+        groups = [", ".join(show_level(f.levels[f.codes[row]]) for f in between) for row in first]
+        names = [f"{name} ({group})" for name, group in zip(names, groups, strict=True)]
+        notes.append(
+            "The ids start again in each group, so the same id in two groups is taken for two "
+            "people. If they are the same people, name that column with --within."
+        )
+    order = sorted(range(len(names)), key=lambda place: natural(names[place]))
+    return People([names[each] for each in order], np.argsort(order)[who])
+
+
+def _check_spellings(column: Column, who: Ints, notes: list[str]) -> None:
+    """Two spellings are one person, unless together they have too many rows for that."""
+    spellings: dict[int, dict[str, None]] = defaultdict(dict)
+    for row in np.sort(np.unique(combined(who, column.codes), return_index=True)[1]).tolist():
+        spellings[int(who[row])][as_text(column.values[column.codes[row]])] = None
+    counts = np.bincount(who)
+    usual = max((counts[each] for each, texts in spellings.items() if len(texts) == 1), default=0)
+    merged = []
+    for person, texts in spellings.items():
+        if len(texts) > 1 and counts[person] > 1.5 * usual > 0:
+            raise StudyError(
+                f"Column {column.name} has {' and '.join(map(repr, texts))}, each with rows enough "
+                "for one person. Give them one spelling if they are one person, or else other names."
+            )
+        merged += [" and ".join(texts)] * (len(texts) > 1)
+    if merged:
+        notes.append(f"Taken for one person, with two spellings: {'; '.join(merged[:20])}.")
+
+
+def _require_restart(column: Column, between: Sequence[Levels], ids: Ints, first: Ints) -> None:
+    """If few ids are in several groups, that is a slip and not a numbering of each group from 1."""
+    shared = np.bincount(ids[first]) > 1
+    groups = combined(*(each.codes for each in between))[first]
+    if 2 * shared.sum() <= np.bincount(groups).min():
+        rows = ids == shared.argmax()
+        factor = next(each for each in between if np.ptp(each.codes[rows]))
+        levels = " and ".join(repr(factor.levels[each]) for each in np.unique(factor.codes[rows]))
+        raise StudyError(
+            f"Participant {as_text(column.values[column.codes[rows.argmax()]])} has {levels} in the "
+            f"column {factor.name}. With --between, each person has one level. Mend the slip, or "
+            "give two people two ids."
+        )
+
+
+def check_repeats(sheet: Sheet, people: People, conditions: Ints) -> None:
+    """Rows that repeat someone's condition are averaged. But they may be those of two people, with
+    one id in two groups. That is refused if a column's name or the order of the rows suggests it."""
+    cell = combined(people.codes, conditions)
+    if not (repeats := len(cell) - cell.max() - 1):
+        return
+    sheet.notes.append(f"Rows that repeat a participant's condition, and are averaged: {repeats}.")
+    for column in sheet.others.values():
+        codes = identities(column)
+        parts = combined(people.codes, codes)
+        # Each of a person's levels of this column must come with most of their conditions.
+        each_has = (parts.max() + 1) / len(people.names)
+        is_crossed = combined(cell, codes).max() + 1 >= 0.85 * each_has * (cell.max() + 1)
+        is_split = each_has > 1.1
+        if not (is_split and is_crossed) or column.where(is_blank_label).any():
+            continue
+        in_runs = np.count_nonzero(np.diff(codes)) == codes.max()
+        # Groups go by words or by small numbers. Other values are those of a factor.
+        texts = [as_text(each).casefold() for each in column.values]
+        could_be = not any(t in SWITCHES or re.fullmatch(r"[\d.,]{2,}", t) for t in texts)
+        is_named_so, is_repeat = _GROUPS.search(column.name), _REPEATS.search(column.name)
+        message = (
+            f"The same ids come under several values of the column {column.name}. If those are "
+            f"different people, add --between {column.name}. If they are the same people, "
+        )
+        if is_named_so or (in_runs and could_be and not is_repeat):
+            raise StudyError(f"{message}add --within {column.name}.")
+        if could_be and not is_repeat and not set(texts) <= {"0", "1"}:
+            sheet.notes.append(f"{message}their rows are rightly averaged over it.")

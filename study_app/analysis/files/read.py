@@ -1,0 +1,231 @@
+"""Puts a file's columns together as a dataset."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from study_app.analysis.dataset import (
+    Dataset,
+    Factor,
+    Movements,
+    Outcome,
+    Rows,
+    Scale,
+    Staircases,
+    Track,
+    thresholds,
+)
+from study_app.analysis.files.cells import Cells, is_blank_label, yes_or_no
+from study_app.analysis.files.levels import Levels, read_levels, refuse_slip
+from study_app.analysis.files.people import (
+    check_repeats,
+    combined,
+    find_people,
+    identities,
+    without_the_marked,
+)
+from study_app.analysis.files.request import Request
+from study_app.analysis.files.sheets import Sheet, as_text, read_sheet
+from study_app.analysis.statistics import Floats
+from study_app.design.design_table import MAX_CONDITIONS
+from study_app.design.factors import FACTORS
+from study_app.design.orders.staircase import Judged, Walk
+from study_app.errors import StudyError
+
+_MOST_POINTS = 11
+_HALF_WAY = 0.75  # from guessing to certainty
+
+
+def read_file(path: Path, request: Request) -> Dataset:
+    columns = request.columns()
+    try:
+        return _Reader(read_sheet(path, columns, request.sheet), request).dataset(path.name)
+    except StudyError as error:
+        raise StudyError(f"{path}: {error}") from None
+
+
+class _Reader:
+    def __init__(self, sheet: Sheet, request: Request) -> None:
+        self.request, self.subject = request, str(request.subject)
+        sheet, self.left_out = without_the_marked(_filled(sheet), self.subject, request.between)
+        numeric = (sheet.named[name] for name in (*request.measured(), *request.factors))
+        self.cells = Cells(numeric, sheet.separator, request.decimal, request.missing)
+        self.sheet = _filled(self._without_empty_rows(_filled(sheet)))
+        self.notes = self.sheet.notes
+
+    def _without_empty_rows(self, sheet: Sheet) -> Sheet:
+        """Programs such as PsychoPy write a row for each page of instructions."""
+        named, ids = sheet.named, sheet.named[self.subject]
+        lacking = [
+            named[name].where(lambda v: str(v).casefold() != "none" and self.cells.is_missing(v))
+            for name in self.request.factors
+        ]
+        empty = np.any([ids.where(is_blank_label), *lacking], axis=0)
+        for name in self.request.measured():
+            empty = empty & named[name].where(self.cells.is_missing) if empty.any() else empty
+        if empty.any():
+            rows = "1 row has" if empty.sum() == 1 else f"{empty.sum()} rows have"
+            was = "was" if empty.sum() == 1 else "were"
+            sheet.notes.append(f"{rows} no condition and no outcome, and {was} passed over.")
+            who = identities(ids)
+            lost = ids.take(~np.isin(who, who[~empty]) & ~ids.where(is_blank_label))
+            self.left_out |= dict.fromkeys(map(as_text, lost.values), "has no row with a condition")
+        return sheet.take(~empty)
+
+    def _levels(self) -> tuple[list[Levels], list[Levels]]:
+        """Those between subjects, and those within."""
+        named, ids = self.sheet.named, identities(self.sheet.named[self.subject])
+        between = [read_levels(named[name], self.cells, None) for name in self.request.between]
+        who, within = combined(ids, *(each.codes for each in between)), []
+        for found in between:
+            refuse_slip(named[found.name], found, who, between=True)
+        for name in self.request.within:
+            found = read_levels(named[name], self.cells, who)
+            is_fixed = len(found.levels) > 1 and combined(who, found.codes).max() == who.max()
+            if not self.request.staircase:
+                refuse_slip(named[name], found, who, between=is_fixed)
+            if is_fixed and not self.request.staircase:
+                self.notes.append(f"Nobody has two levels of {name}, so it is taken as --between.")
+                between.append(found)
+            else:
+                within.append(found)
+        self.notes += (f"{f.name} has one level." for f in (*between, *within) if len(f.levels) < 2)
+        return between, within
+
+    def dataset(self, title: str) -> Dataset:
+        between, within = self._levels()
+        self.labels = self.request.labeller({f.name: f.unit for f in (*between, *within)})
+        people = find_people(self.sheet.named[self.subject], between, self.notes)
+        varied = [f for f in between + within * (not self.request.staircase) if len(f.levels) > 1]
+        condition = combined(np.zeros_like(people.codes), *(each.codes for each in varied))
+        if (count := condition.max() + 1) > MAX_CONDITIONS:
+            raise StudyError(
+                f"The factors make {count} conditions, and the most is {MAX_CONDITIONS}. "
+                "Is one of them an outcome?"
+            )
+        first = np.unique(condition, return_index=True)[1]
+        dataset = Dataset(
+            title,
+            [self._factor(each, any(each is one for one in between)) for each in varied],
+            [{each.name: each.levels[each.codes[row]] for each in varied} for row in first],
+            people.names,
+            rows := Rows("table", people.codes, condition),
+            [],
+            left_out=self.left_out,
+            notes=self.notes,
+            simulated=all(who.startswith("SIM") for who in people.names),  # as in our own export
+            subject_column=self.subject,
+        )
+        results = {n: self.cells.results(self.sheet.named[n]) for n in self.request.measured()}
+        if self.request.staircase:
+            self._add_staircases(dataset, rows, within[0], *results.values())
+            return dataset
+        check_repeats(self.sheet, people, condition)
+        self._add_outcomes(dataset, rows, results)
+        if self.request.fitts:
+            dataset.movements = self._movements(dataset.outcomes[0], *self.request.fitts)
+        return dataset
+
+    def _factor(self, found: Levels, between: bool) -> Factor:
+        """Any factor that is not a number may be a technique, for all that a file says."""
+        known = FACTORS.get(found.name.lower())
+        is_number = not isinstance(found.levels[0], bool | str) and found.levels != [0, 1]
+        technique = known.part == "compensation" if known else not is_number
+        return Factor(found.name, self.labels(found.name), found.levels, between, technique)
+
+    def _add_outcomes(
+        self, dataset: Dataset, rows: Rows, results: dict[str, tuple[Floats, bool]]
+    ) -> None:
+        told, over = self.request.limits(), [each.name for each in dataset.factors]
+        for name, (low, high) in told.items():
+            column, values = self.sheet.named.get(name), results.get(name, (np.zeros(0), False))[0]
+            if column and (outside := (values < low) | (values > high)).any():
+                raise StudyError(
+                    f"{column.place(column.codes[outside.argmax()])}: {values[outside][0]:g} is "
+                    f"outside its --scale of {low:g} to {high:g}. Mend it, or name it with --missing."
+                )
+        for name in (each for each in self.request.outcomes if each in results):
+            values, is_binary = results[name]
+            outcome = Outcome(name, self.labels(name), rows, values, over)
+            if is_binary and told.get(name, (0, 1)) == (0, 1):
+                outcome = outcome._replace(answers=("0", "1"))
+            elif limits := told.get(name) or self._guessed_limits(name, values):
+                is_stepped = _is_whole(values) and limits[1] - limits[0] <= 2 * _MOST_POINTS
+                points = range(int(limits[0]), int(limits[1]) + 1) if is_stepped else None
+                outcome = outcome._replace(limits=limits, points=points)
+            dataset.outcomes.append(outcome)
+        for name, items in self.request.items().items():
+            answers = np.column_stack([results[each][0] for each in items])
+            limits = next((told[each] for each in (name, *items) if each in told), None)
+            limits = limits or self._guessed_limits(name, answers)
+            if (reverse := list(items.values())) and any(reverse) and not limits:
+                raise StudyError(
+                    f"To reverse an item of {name}, give its ends: --scale {name}=0:100"
+                )
+            answers = np.where(reverse, sum(limits or ()) - answers, answers)
+            whole, label = ~np.isnan(means := answers.mean(axis=1)), self.labels(name)
+            dataset.outcomes.append(Outcome(name, label, rows, means, over, limits=limits))
+            scale = Scale(name, label, answers[whole], rows.subject[whole], rows.condition[whole])
+            dataset.scales.append(scale)
+
+    def _guessed_limits(self, name: str, values: Floats) -> tuple[float, float] | None:
+        """A few small whole numbers are taken for a rating."""
+        given = values[~np.isnan(values)]
+        if not (len(given) and _is_whole(given) and abs(given).max() < _MOST_POINTS):
+            return None
+        low, high = float(given.min()), float(given.max())
+        self.notes.append(
+            f"{self.labels(name).text} is taken for a rating from {low:g} to {high:g}, its lowest and "
+            f"highest value. If its scale has other ends, give them with --scale {name}=LOW:HIGH."
+        )
+        return low, high
+
+    def _add_staircases(
+        self, dataset: Dataset, rows: Rows, level: Levels, result: tuple[Floats, bool]
+    ) -> None:
+        right, numbers = result[0], [each for each in level.levels if not isinstance(each, str)]
+        if not numbers or min(numbers) <= 0 or not np.isin(right[~np.isnan(right)], (0, 1)).all():
+            raise StudyError(
+                f"With --staircase, {level.name} must be numbers above 0, each the distance from the "
+                "reference, and the outcome must be yes or no."
+            )
+        levels, marked = np.array(numbers, float)[level.codes], self.sheet.others.get("reversal")
+        turns = marked.where(yes_or_no) if marked else None
+        tracks = []
+        for person, name in enumerate(dataset.subjects):
+            own = np.flatnonzero(rows.subject == person)
+            turned = _reversals(levels[own]) if turns is None else turns[own].tolist()
+            answers = (None if np.isnan(each) else bool(each) for each in right[own])
+            walk = Walk(list(map(Judged, levels[own].tolist(), answers, turned)), levels[own[-1]])
+            tracks.append(Track(name, dataset.conditions[rows.condition[own[0]]], walk))
+        dataset.staircases = stairs = Staircases(self.labels(level.name), 0, _HALF_WAY, tracks)
+        label = self.labels("threshold")
+        dataset.outcomes = [thresholds(stairs, label, rows, dataset.subjects, dataset.between)]
+
+    def _movements(self, time: Outcome, *columns: str) -> Movements:
+        distance, size = (self.cells.results(self.sheet.named[name])[0] for name in columns)
+        if not (usable := (distance > 0) & (size > 0) & ~np.isnan(time.values)).any():
+            raise StudyError(
+                f"For --fitts, no row has {' and '.join(columns)} above 0, and a time."
+            )
+        rows = Rows(time.rows.table, time.rows.subject[usable], time.rows.condition[usable])
+        return Movements(rows, distance[usable], size[usable], time.values[usable], time.label)
+
+
+def _filled(sheet: Sheet) -> Sheet:
+    if not len(next(iter(sheet.named.values())).codes):
+        raise StudyError(" ".join(["There are no rows to analyse.", *sheet.notes]))
+    return sheet
+
+
+def _is_whole(values: Floats) -> bool:
+    return bool((values[~np.isnan(values)] % 1 == 0).all())
+
+
+def _reversals(levels: Floats) -> Iterator[bool]:
+    """Whether the level turned round after each comparison."""
+    heading = 0.0
+    for move in [*np.sign(np.diff(levels)).tolist(), 0]:
+        yield move * heading < 0
+        heading = move or heading

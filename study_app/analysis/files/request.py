@@ -1,0 +1,93 @@
+"""What `analyze` is told about a file."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from study_app.design.labels import MOST_CHARACTERS, Label, Labels
+from study_app.errors import StudyError
+
+_LIMITS = re.compile(r"(-?\d{1,9}(?:\.\d+)?)\s*(?::|\.\.|-|–|to)\s*(-?\d{1,9}(?:\.\d+)?)")
+
+
+def _pairs(option: str, typed: Sequence[str], example: str) -> Iterator[tuple[str, str]]:
+    for each in typed:
+        name, _, value = map(str.strip, each.partition("="))
+        if not (name and value):
+            raise StudyError(f"{option} {each[:60]!r} should look like {option} {example}")
+        yield name, value
+
+
+class Request(NamedTuple):
+    """Each field is the option of that name."""
+
+    subject: str | None = None
+    within: Sequence[str] = ()
+    between: Sequence[str] = ()
+    outcomes: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    sheet: str | None = None
+    decimal: str | None = None
+    labels: Sequence[str] = ()
+    scales: Sequence[str] = ()
+    scores: Sequence[str] = ()
+    staircase: bool = False
+    fitts: tuple[str, str] | None = None
+
+    @property
+    def factors(self) -> list[str]:
+        return [*self.between, *self.within]
+
+    def items(self) -> dict[str, dict[str, bool]]:
+        """By each score's name, its items' columns and whether each is reversed."""
+        found = {}
+        for name, listed in _pairs("--score", self.scores, "flow=q1,q2,-q3"):
+            items = [each.strip() for each in listed.split(",") if each.strip()]
+            found[name] = {each.removeprefix("-"): each.startswith("-") for each in items}
+            if len(found[name]) < 2:
+                raise StudyError(f"--score {name} needs two columns or more, with commas between.")
+        return found
+
+    def measured(self) -> list[str]:
+        """The columns that hold results."""
+        items = self.items()
+        outcomes = (each for each in self.outcomes if each not in items)
+        return list(dict.fromkeys([*outcomes, *(item for each in items.values() for item in each)]))
+
+    def columns(self) -> list[str]:
+        named = [str(self.subject), *self.factors, *self.measured()]
+        every = [*named, *self.items()]
+        if len({name.casefold() for name in every}) < len(every):
+            raise StudyError(
+                "--subject, --within, --between and --outcome must name different columns."
+            )
+        if self.staircase and (len(self.within), len(self.measured())) != (1, 1):
+            raise StudyError(
+                "--staircase needs one --within, the level, and one --outcome, whether the answer was right."
+            )
+        return list(dict.fromkeys([*named, *(self.fitts or ())]))
+
+    def limits(self) -> dict[str, tuple[float, float]]:
+        found = {}
+        for name, value in _pairs("--scale", self.scales, "rating=1:7"):
+            ends = _LIMITS.fullmatch(value)
+            if not ends or float(ends[1]) >= float(ends[2]):
+                raise StudyError(f"--scale {name} needs its lowest and highest value, such as 1:7.")
+            found[self._known("--scale", name)] = float(ends[1]), float(ends[2])
+        return found
+
+    def labeller(self, units: Mapping[str, str]) -> Labels:
+        """`units` are those that the cells of some columns have."""
+        chosen = {}
+        for name, text in _pairs("--label", self.labels, '"lag=Input lag (ms)"'):
+            if len(text) > MOST_CHARACTERS:
+                raise StudyError(f"--label {name} may have at most {MOST_CHARACTERS} characters.")
+            chosen[self._known("--label", name).lower()] = Label.typed(text)
+        usual = {name: Labels()(name)._replace(unit=unit) for name, unit in units.items() if unit}
+        return Labels(chosen, usual)
+
+    def _known(self, option: str, name: str) -> str:
+        known = {each.casefold(): each for each in (*self.columns(), *self.items())}
+        if name.casefold() not in known:
+            raise StudyError(f"{option} names {name}, which no other option does.")
+        return known[name.casefold()]

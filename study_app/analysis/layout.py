@@ -1,0 +1,168 @@
+"""An outcome's values, arranged by participant and cell. The design is read from what is there.
+
+Factors that are not fully crossed become one factor, whose levels are their combinations. So the
+conditions (0 ms, 0%), (100 ms, 0%) and (0 ms, 2%) are three levels of the factor `condition`.
+"""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from study_app.analysis.dataset import Dataset, Factor, Outcome, across_of
+from study_app.analysis.statistics import Bools, Floats, Ints
+from study_app.design.factors import Condition, show_condition
+from study_app.design.labels import Label
+
+
+@dataclass
+class Layout:
+    factors: list[Factor]  # as they are tested, those between subjects first
+    originals: list[Factor]  # as the design has them
+    conditions: list[Condition]  # of each cell, in the original factors
+    subjects: list[str]  # who have a value
+    groups: Ints  # of each of them
+    sums: Floats  # by subject, and cell within their group
+    counts: Floats
+    absent: list[str]  # who should have values, and have none
+    unobserved: list[Condition]  # in which nobody has one
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.factors]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(each.levels) for each in self.factors)
+
+    @property
+    def between(self) -> dict[str, int]:
+        return {each.name: len(each.levels) for each in self.factors if each.between}
+
+    @property
+    def group_count(self) -> int:
+        return math.prod(self.between.values())
+
+    @cached_property
+    def means(self) -> Floats:
+        """Repetitions are averaged. A gap is NaN."""
+        return self.sums / np.where(self.counts, self.counts, np.nan)
+
+    @property
+    def complete(self) -> Bools:
+        return np.asarray(self.counts.all(axis=1))
+
+    def by_factor(self, data: Floats) -> Floats:
+        """With an axis for each within-subject factor."""
+        return data.reshape(len(data), *self.shape[len(self.between) :])
+
+    def in_all_cells(self, data: Floats, elsewhere: float = np.nan) -> Floats:
+        """With a column for every cell, those of the other groups too."""
+        wide = np.full((len(data), self.group_count, data.shape[1]), elsewhere)
+        wide[np.arange(len(data)), self.groups] = data
+        return wide.reshape(len(data), -1)
+
+    def cells_at(self, levels: Condition) -> Ints:
+        """The cells that are at these levels of the tested factors."""
+        places = [f.levels.index(levels[f.name]) if f.name in levels else ... for f in self.factors]
+        index = tuple(slice(None) if each is ... else each for each in places)
+        return np.ravel(np.arange(len(self.conditions)).reshape(self.shape)[index])
+
+    @property
+    def across(self) -> Factor | None:
+        return across_of(self.factors)
+
+    @property
+    def switch(self) -> Factor | None:
+        """The factor whose range of benefit is asked for: warp, or another with two levels."""
+        pairs = [f for f in self.factors if len(f.levels) == 2 and f is not self.across]
+        return min(pairs, key=lambda f: (f.name != "time_warp", not f.technique), default=None)
+
+
+def crossed(factors: Sequence[Factor]) -> list[Condition]:
+    combinations = itertools.product(*(each.levels for each in factors))
+    return [dict(zip((f.name for f in factors), each, strict=True)) for each in combinations]
+
+
+def part_of(condition: Condition, factors: Iterable[Factor]) -> Condition:
+    return {each.name: condition[each.name] for each in factors if each.name in condition}
+
+
+def distinct(conditions: Iterable[Condition]) -> list[Condition]:
+    return list({frozenset(each.items()): each for each in conditions}.values())
+
+
+def in_words(condition: Condition, factors: Iterable[Factor]) -> list[str]:
+    """Each level with its factor, such as "time warp on". Text says enough by itself."""
+    return [
+        f"{each.label.noun} {each.label.amount(level)}"
+        if each.quantity(level) is not None
+        or not (isinstance(level, str) or each.label.word(level))
+        else each.label.amount(level)
+        for each in factors
+        if (level := condition.get(each.name)) is not None
+    ]
+
+
+def _tested(
+    factors: list[Factor], used: list[Condition], name: str, between: bool
+) -> tuple[list[Factor], list[Condition]]:
+    """The factors to test, and their cells."""
+    found = distinct(part_of(each, factors) for each in used)
+    is_whole = all(len(each) == len(factors) for each in found)
+    if is_whole and len(found) == math.prod(len(each.levels) for each in factors):
+        return factors, crossed(factors)
+    words = {show_condition(each): " and ".join(in_words(each, factors)) for each in found}
+    return [Factor(name, Label.typed(name.title(), words), list(words), between)], found
+
+
+def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
+    rows, conditions = outcome.rows, dataset.conditions
+    is_its = np.array([each.items() >= outcome.only.items() for each in conditions], bool)
+    given = is_its[rows.condition] & ~np.isnan(outcome.values)
+    used = {index: conditions[index] for index in np.unique(rows.condition[given]).tolist()}
+    people, person = np.unique(rows.subject[given], return_inverse=True)
+    possible = [each for each in dataset.factors if each.name in outcome.over]
+    originals = [
+        each._replace(levels=[level for level in each.levels if level in met])
+        for each in sorted(possible, key=lambda each: not each.between)
+        if len(met := {condition.get(each.name) for condition in used.values()}) > 1
+    ]
+    found = list(used.values()) or [{}]
+    outer, groups = _tested([f for f in originals if f.between], found, "group", True)
+    inner, cells = _tested([f for f in originals if not f.between], found, "condition", False)
+    if len(groups) * len(cells) > len(distinct(part_of(each, originals) for each in found)):
+        # The groups met different conditions. Each then lacks the others', and is modelled so.
+        has_one = len(np.unique(person * len(conditions) + rows.condition[given])) == len(people)
+        merged, listed = _tested(originals, found, "condition", has_one)
+        outer, inner = merged, []
+        groups, cells = (listed, [{}]) if has_one else ([{}], listed)
+    every = [group | cell for group in groups for cell in cells]
+    place = np.zeros(len(conditions), np.int64)
+    place[list(used)] = [every.index(part_of(each, originals)) for each in used.values()]
+    group, cell = np.divmod(place[rows.condition[given]], len(cells))
+    group_of = np.zeros(len(people), np.int64)
+    group_of[person] = group
+
+    def total(weights: Floats | None) -> Floats:
+        sums = np.bincount(person * len(cells) + cell, weights, len(people) * len(cells))
+        return sums.reshape(len(people), len(cells)).astype(float)
+
+    elsewhere = np.setdiff1d(rows.subject, rows.subject[is_its[rows.condition]])
+    absent = np.setdiff1d(np.arange(len(dataset.subjects)), np.union1d(people, elsewhere))
+    wanted = distinct(part_of(each, possible) for each in itertools.compress(conditions, is_its))
+    had = [part_of(each, possible) for each in used.values()]
+    return Layout(
+        [*outer, *inner],
+        originals,
+        every,
+        [dataset.subjects[each] for each in people],
+        group_of,
+        total(outcome.values[given]),
+        total(None),
+        [dataset.subjects[each] for each in absent],
+        [each for each in wanted if each not in had],
+    )

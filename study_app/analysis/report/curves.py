@@ -1,0 +1,241 @@
+"""The curves, their midpoints and what a technique is worth, as tables and as sentences."""
+
+from collections.abc import Iterator
+
+from study_app.analysis.dataset import Factor, across_of
+from study_app.analysis.layout import distinct, in_words, part_of
+from study_app.analysis.outcomes import Analysed
+from study_app.analysis.report import text
+from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.effects import matters
+from study_app.analysis.report.follow_ups import MOST_IN_PROSE
+from study_app.analysis.report.text import R_SQUARED, Style, capital, fixed, symbol
+from study_app.analysis.report.wording import (
+    Words,
+    at_level,
+    at_levels,
+    level_cells,
+    level_decimals,
+)
+from study_app.analysis.trends import Curve, Midpoint, Worth
+from study_app.design.factors import Condition
+from study_app.design.numerals import in_full
+
+_X, _Y = symbol("x"), symbol("y")
+
+
+def _term(value: float | None, after: str = "") -> str:
+    shown = fixed(abs(value or 0), text.decimals_for(abs(value or 0)))
+    return (
+        f" {'−' if (value or 0) < 0 else '+'} {shown}{after}"
+        if float(shown.replace(",", ""))
+        else ""
+    )
+
+
+def equation(curve: Curve) -> str:
+    def leading(terms: str) -> str:
+        return terms.removeprefix(" + ").replace(" − ", "−", terms.startswith(" − ")) or "0"
+
+    if curve.model == "exponential":
+        return f"{_Y} = {leading(_term(curve.a))} exp({leading(_term(curve.b, _X))})"
+    sums = leading(_term(curve.a) + _term(curve.b, _X) + _term(curve.c, _X + Style.HIGH.of("2")))
+    return f"{'log odds' if curve.model == 'logistic' else _Y} = {sums}"
+
+
+def _factor(found: Analysed, name: str) -> Factor:
+    return next(each for each in found.layout.originals if each.name == name)
+
+
+def _where(found: Analysed, name: str, at: Condition) -> str | None:
+    layout = found.layout
+    is_pooled = any(f.between and f.name not in (name, *at) for f in layout.originals)
+    return ", ".join([*["all groups"] * is_pooled, *in_words(at, layout.originals)]) or None
+
+
+def _is_main(found: Analysed, name: str, at: Condition) -> bool:
+    """Whether it is along the main factor, and not over all groups."""
+    originals = found.layout.originals
+    is_across = _factor(found, name) is across_of(originals) or name not in found.layout.names
+    return is_across and all(f.name in (name, *at) for f in originals if f.between)
+
+
+def _start(found: Analysed, at: Condition) -> str:
+    where = at_levels(at, found.layout.originals)
+    return f"{where}, " * bool(where)
+
+
+def _add_curve_table(report: Report, found: Analysed, name: str) -> str:
+    words, factor = Words(found), _factor(found, name)
+    own = [each for each in found.results.curves if each.factor == name]
+    names = [x for x in "abc" if any(getattr(each, x) is not None for each in own)]
+    rows = []
+    for each in own:
+        row: list[object] = [_where(found, name, each.at)] * (len(found.layout.originals) > 1)
+        row.append(
+            each.model
+            + (" (best)" if each.best else "" if each.converged else ", did not converge")
+        )
+        for x in names:
+            sizes = (abs(getattr(one, x) or 0) for one in own if one.model == each.model)
+            value, decimals = getattr(each, x), text.decimals_for(max(sizes))
+            row += [
+                text.number_cell(value, decimals),
+                text.interval_cell(each.ci95.get(x), decimals),
+            ]
+        rows.append([*row, text.share_cell(each.r2)])
+    a, b, c = map(symbol, "abc")
+    forms = (
+        f"The log odds are {a} + {b}{_X}"
+        if found.outcome.answers
+        else f"A linear curve is {a} + {b}{_X}, a quadratic one adds {c}{_X}², and an exponential one is "
+        f"{a} exp({b}{_X})"
+    )
+    return report.table(
+        f"{words.name}-{name}-curves",
+        f"Curves of {words.noun} on {factor.label.noun}.",
+        [
+            *["Where"] * (len(found.layout.originals) > 1),
+            "Curve",
+            *(title for x in names for title in (symbol(x), "95% CI")),
+            R_SQUARED,
+        ],
+        rows,
+        f"{forms}, where {_X} is {factor.label.noun}{f' in {factor.label.unit}' * bool(factor.label.unit)}. "
+        f"{R_SQUARED} is that of the means. The intervals are from a bootstrap over participants.",
+        aside=True,
+    )
+
+
+def _add_reading_tables(report: Report, found: Analysed) -> tuple[str, str]:
+    words, results = Words(found), found.results
+    note = "A dash is a value outside the levels that were tested. Nothing is extrapolated."
+
+    def cells(name: str, value: float | None, found_at: Midpoint | Worth) -> list[object]:
+        decimals = level_decimals(_factor(found, name))
+        return [text.number_cell(value, decimals), text.interval_cell(found_at.ci95, decimals)]
+
+    crossed = [each for each in results.midpoints if each.level is not None]
+    midpoints = report.table(
+        f"{words.name}-midpoints",
+        f"Where the curve of {words.noun} crosses {_middle(found)}.",
+        ["Along", "Where", "Level", "95% CI"],
+        (
+            [
+                _factor(found, e.factor).label.title,
+                _where(found, e.factor, e.at),
+                *cells(e.factor, e.level, e),
+            ]
+            for e in results.midpoints * bool(crossed)
+        ),
+        note,
+        aside=True,
+    )
+    rows = []
+    for each in results.worth:
+        lag, others = _factor(found, each.factor), dict(each.at)
+        setting = {each.technique: each.level} | others
+        level = level_cells({lag.name: setting.pop(lag.name)}, [lag])
+        rows.append([_where(found, lag.name, setting), *level, *cells(lag.name, each.worth, each)])
+    if not rows:
+        return midpoints, ""
+    return midpoints, report.table(
+        f"{words.name}-worth",
+        f"How much less {lag.label.noun} would give the same mean of {words.noun}, without the technique.",
+        ["Technique", lag.label.title, lag.label._replace(text="Worth").title, "95% CI"],
+        rows,
+        note,
+        aside=True,
+    )
+
+
+def _middle(found: Analysed) -> str:
+    limits = found.outcome.limits
+    return f"its midpoint of {in_full(sum(limits) / 2).replace('-', '−')}" if limits else "50%"
+
+
+def midpoint_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
+    """Without `in_full`, only those that were crossed, and with no interval."""
+    own = [
+        e
+        for e in found.results.midpoints
+        if _is_main(found, e.factor, e.at) and matters(found, e.factor)
+    ]
+    for each in own * (len(own) <= MOST_IN_PROSE):
+        factor, noun = _factor(found, each.factor), Words(found).noun
+        start, label, decimals = _start(found, each.at), factor.label, level_decimals(factor)
+        if each.level is not None:
+            amount = label.with_unit(fixed(each.level, decimals))
+            yield capital(
+                f"{start}{noun} crossed {_middle(found)} with {label.noun} at {amount}"
+                f"{text.with_interval(each.ci95, decimals) * in_full}."
+            )
+        elif in_full:
+            yield capital(
+                f"{start}{noun} did not cross {_middle(found)} within the levels of {label.noun} that were tested."
+            )
+
+
+def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
+    """Each technique's worth at the highest latency at which it can be told."""
+    originals, noun = found.layout.originals, Words(found).noun
+    own = [each for each in found.results.worth if matters(found, each.technique)]
+
+    def setting(each: Worth) -> Condition:
+        others = part_of(each.at, (f for f in originals if f.name != each.factor))
+        return {each.technique: each.level} | others
+
+    settings = distinct(map(setting, own))
+    for wanted in settings * (len(settings) <= MOST_IN_PROSE):
+        *_, last = rows = [each for each in own if setting(each) == wanted]
+        lag, technique = _factor(found, last.factor), _factor(found, last.technique)
+        start = _start(found, {k: v for k, v in wanted.items() if k != technique.name})
+        [name] = [technique.label.noun] if last.level is True else in_words(wanted, [technique])
+        known = [(each, each.worth) for each in rows if each.worth is not None]
+        if not known and in_full:
+            yield capital(f"{start}what {name} is worth cannot be told without extrapolating.")
+        for each, worth in known[-1:]:
+            level, decimals = each.at[lag.name], level_decimals(lag)
+            amount, same = (
+                lag.label.with_unit(fixed(x, decimals)) for x in (worth, float(level) - worth)
+            )
+            yield capital(
+                f"{start}for {noun}, {name} was worth {amount} {at_level(lag, level, briefly=True)}"
+                + f"{text.with_interval(each.ci95, decimals)}: it gave the mean that was reached at "
+                f"{same} {at_level(technique, each.reference)}" * in_full + "."
+            )
+
+
+def add_curves(report: Report, found: Analysed, *, in_prose: bool) -> None:
+    results, words = found.results, Words(found)
+    tables = {
+        n: _add_curve_table(report, found, n)
+        for n in dict.fromkeys(c.factor for c in results.curves)
+    }
+    midpoints, worth = _add_reading_tables(report, found)
+    if not (in_prose and tables):
+        return
+    paragraph = report.say()
+    for name, table in tables.items():
+        label = _factor(found, name).label
+        paragraph.add(f"We fitted curves of {words.noun} on {label.noun}{see(table)}.")
+        own = [
+            each
+            for each in results.curves
+            if each.factor == name and _is_main(found, name, each.at)
+        ]
+        best = [each for each in own if each.best and matters(found, name)]
+        for each in best * (len(best) <= MOST_IN_PROSE):
+            which = (
+                "the logistic curve was" if found.outcome.answers else f"the best was {each.model},"
+            )
+            fit = f"{R_SQUARED} = {text.share(each.r2 or 0)}"
+            paragraph.add(capital(f"{_start(found, each.at)}{which} {equation(each)}, {fit}."))
+        for each in (each for each in own if not each.converged):
+            paragraph.add(
+                capital(f"{_start(found, each.at)}the {each.model} curve did not converge.")
+            )
+    paragraph.add(*midpoint_sentences(found, in_full=True), *worth_sentences(found, in_full=True))
+    if midpoints or worth:
+        are = "give" if midpoints and worth else "gives"
+        paragraph.add(f"{text.listed(filter(None, (midpoints, worth)))} {are} all such figures.")

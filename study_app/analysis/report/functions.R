@@ -1,0 +1,97 @@
+# Runs the report's main tests again. It needs install.packages(c("afex", "lmerTest")).
+#
+#   Rscript analysis.R              reads the data that the report saved beside this file
+#   Rscript analysis.R results.csv  reads the file of `export-results --output results.csv`
+#   Rscript analysis.R package      reads the folder of `export-results --format package`
+
+suppressPackageStartupMessages({
+  library(afex)
+  library(lmerTest)
+})
+options(contrasts = c("contr.sum", "contr.poly"), width = 200) # Tests of type III need the first.
+
+export <- commandArgs(trailingOnly = TRUE)[1]
+script <- gsub("~+~", " ", sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
+
+read_csv <- function(...) {
+  rows <- read.csv(file.path(...), colClasses = "character", check.names = FALSE,
+                   na.strings = character(), encoding = "UTF-8")
+  names(rows) <- sub("^\ufeff", "", names(rows))
+  rows[] <- lapply(rows, sub, pattern = "^'(?=[' \n]*[-=+@])", replacement = "", perl = TRUE)
+  rows
+}
+
+read_table <- function(table) {
+  if (is.na(export)) return(read_csv(dirname(c(script, ".")[1]), paste0("analysis-", table, ".csv")))
+  if (!dir.exists(export)) return(if (table != "trials") read_csv(export))
+  rows <- read_csv(export, paste0(table, ".csv"))
+  people <- read_csv(export, "participants.csv")
+  merge(rows, people[c(id_column, setdiff(names(people), names(rows)))])
+}
+
+# Repeated-measures, between-subject or mixed ANOVA, of those who have every condition.
+test_anova <- function(means, between, within) {
+  cells <- if (length(within)) nrow(unique(means[within])) else 1
+  complete <- droplevels(means[ave(means$.y, means$.id, FUN = length) == cells, ])
+  fit <- suppressMessages(aov_ez(".id", ".y", complete, between = between, within = within))
+  table <- suppressWarnings(anova(fit, correction = "GG", es = "pes"))
+  data.frame(effect = rownames(table), F = table$F, df1 = table$`num Df`, df2 = table$`den Df`,
+             p = table$`Pr(>F)`, pes = table$pes)
+}
+
+# A linear mixed model, with a random intercept at each level of each term but the highest.
+test_mixed <- function(means, between, within) {
+  terms <- unlist(lapply(seq_along(within)[-1] - 1, combn, x = within, FUN = paste, collapse = ":"))
+  random <- sprintf("(1 | %s)", c(".id", sprintf(".id:%s", terms)))
+  model <- reformulate(c(paste(c(between, within), collapse = " * "), random), ".y")
+  control <- lmerControl(optimizer = "bobyqa", optCtrl = list(rhoend = 1e-10))
+  table <- anova(suppressMessages(lmer(model, means, control = control)))
+  data.frame(effect = rownames(table), F = table$`F value`, df1 = table$NumDF, df2 = table$DenDF,
+             p = table$`Pr(>F)`)
+}
+
+# Logistic GEE with independence as the working correlation. That is a logistic regression, with a
+# covariance that is robust to each participant's answers being alike.
+test_gee <- function(rows, between, within) {
+  model <- reformulate(paste(c(between, within), collapse = " * "), ".y")
+  fit <- glm(model, binomial, rows, control = list(epsilon = 1e-14, maxit = 100))
+  x <- model.matrix(fit)
+  bread <- solve(crossprod(x, x * fitted(fit) * (1 - fitted(fit))))
+  robust <- crossprod(rowsum(x * (rows$.y - fitted(fit)), rows$.id) %*% bread)
+  effect <- labels(terms(fit))
+  parts <- lapply(seq_along(effect), function(term) which(attr(x, "assign") == term))
+  chi2 <- sapply(parts, function(i) {
+    tryCatch(drop(coef(fit)[i] %*% solve(robust[i, i], coef(fit)[i])), error = function(e) NA)
+  })
+  data.frame(effect, chi2, df = lengths(parts), p = pchisq(chi2, lengths(parts), lower.tail = FALSE))
+}
+
+# Each factor is a name and its columns. Conditions that are not fully crossed have several columns.
+analyse <- function(table, outcome, tests, between = list(), within = list(), only = NULL,
+                    without = NULL, yes = NULL, once = FALSE) {
+  title <- paste(c(outcome, only[2]), collapse = " in ")
+  rows <- read_table(table)
+  if (!outcome %in% names(rows)) return(cat("\n==", title, "is not in this file. Give the package.\n"))
+  keep <- rows[[id_column]] %in% setdiff(analysed, without) & rows[[outcome]] != ""
+  rows <- rows[if (is.null(only)) keep else keep & rows[[only[1]]] == only[2], ]
+  cells <- sub("^false$", "0", sub("^true$", "1", rows[[outcome]]))
+  y <- if (is.null(yes)) as.numeric(cells) else as.numeric(cells == yes | cells == paste0(yes, ".0"))
+  data <- data.frame(.id = factor(rows[[id_column]]), .y = y)
+  factors <- c(between, within)
+  names(factors) <- make.names(sapply(factors, `[[`, 1), unique = TRUE)
+  for (name in names(factors)) {
+    levels <- do.call(paste, unname(rows[factors[[name]][[2]]]))
+    data[[name]] <- factor(as.integer(factor(type.convert(levels, as.is = TRUE, na.strings = character()))))
+  }
+  if (once) data <- unique(data)
+  means <- aggregate(.y ~ ., data, mean)
+  is_between <- seq_along(factors) <= length(between)
+  for (test in tests) {
+    cat("\n== ", title, ": ", test, "\n", sep = "")
+    run <- list(anova = test_anova, mixed = test_mixed, gee = test_gee)[[test]]
+    result <- try(run(if (test == "gee") data else means,
+                      if (any(is_between)) names(factors)[is_between],
+                      if (!all(is_between)) names(factors)[!is_between]))
+    if (is.data.frame(result)) print(result, digits = 8, row.names = FALSE)
+  }
+}

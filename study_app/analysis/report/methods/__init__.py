@@ -1,0 +1,56 @@
+"""The methods section. What only the author can know is a marked gap."""
+
+from study_app.analysis.everything import Analysis
+from study_app.analysis.from_study import StudyData
+from study_app.analysis.report.document import Report
+from study_app.analysis.report.methods import apparatus, design, procedure, statistics
+from study_app.analysis.report.methods.participants import add_participants
+from study_app.analysis.report.text import count, gap, listed
+
+
+def add_study_methods(report: Report, data: StudyData, analysis: Analysis) -> None:
+    report.heading("Methods")
+    add_participants(report, data, analysis)
+    apparatus.add_apparatus(report, data)
+    report.heading("Design", 2)
+    report.say(*design.factors(analysis.dataset), *design.arrangement(data))
+    report.heading("Procedure", 2)
+    report.say(*procedure.procedure(data))
+    procedure.add_measures(report, data, analysis)
+    statistics.add_analysis(report, analysis)
+    people = data.people
+    report.say(
+        f"The study ran on Drizzle Study {listed(row['software'] for row in people)}, with study "
+        f"version {listed(row['study_version'] for row in people)} and consent text "
+        f"{listed(row['consent_version'] for row in people)}.",
+        statistics.software(),
+    )
+
+
+def add_file_methods(report: Report, analysis: Analysis) -> None:
+    dataset = analysis.dataset
+    report.heading("Methods")
+    report.heading("Participants and data", 2)
+    report.say(
+        f"We analysed {count(len(dataset.rows.subject), 'row')} from "
+        f"{count(len(dataset.subjects), 'participant')}.",
+        *dataset.notes,
+        gap("who they were, how they were recruited and paid, and which board approved the study"),
+    )
+    report.table(
+        "left-out",
+        "Who is not analysed.",
+        ["Participant", "Why"],
+        dataset.left_out.items(),
+        aside=True,
+    )
+    report.heading("Apparatus and procedure", 2)
+    report.say(
+        gap(
+            "the game, how latency was added and measured, the order of the conditions, and the questions' wording"
+        )
+    )
+    report.heading("Design", 2)
+    report.say(*design.factors(dataset))
+    statistics.add_analysis(report, analysis)
+    report.say(statistics.software())

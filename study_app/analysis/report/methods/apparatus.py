@@ -1,0 +1,208 @@
+"""The games, how their latency was added, and what was measured of it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from statistics import median
+from typing import Any
+
+from drizzle import FRAME_RATE
+from drizzle.compensation import Compensation
+from study_app.analysis.from_study import Row, StudyData
+from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.methods.local import browser_sentence, local_sentences
+from study_app.analysis.report.text import Shown, either, fixed, gap, listed, number_cell
+from study_app.design.labels import game_title
+from study_app.design.numerals import in_full
+from study_app.design.treatment import BrowserGame, DrizzleGame, ExternalGame, Network
+from study_app.storage.models import VIRTUAL_BACKEND
+
+_GAMES = {
+    "saucer-shoot": "a side-scrolling game in which a ship shoots at saucers",
+    "target-selection": "in which moving targets are selected with the mouse",
+    "pointing": "a task in which one target after another is clicked, and the score is hits a minute",
+    "first-person-aim": "a task in which targets are aimed at in the first person",
+}
+_BACKENDS = {
+    "relay": "a relay that held back each message",
+    "netem": "Linux's netem, which held back each packet",
+    "divert": "a packet filter that held back each packet",
+    VIRTUAL_BACKEND: "a simulation in virtual time",
+}
+_SPREAD = ("Sessions", "Median", "Lowest", "Highest", "Highest 95th percentile")
+
+
+def _impairments(used: Collection[Network]) -> Iterator[str]:
+    if any(each.jitter_ms for each in used):
+        yield (
+            "Jitter was drawn for each message, and messages kept their order, which raised the mean."
+            if all(each.jitter_version == 1 for each in used)
+            else "Jitter was a random curve in time whose mean was 0, and never exceeded the latency."
+        )
+    if spiked := [each for each in used if each.spike_ms]:
+        yield (
+            f"A spike lasted {either(each.spike_length_ms for each in spiked)} ms, delayed the way to "
+            f"the player, and fell at a random moment in every "
+            f"{either(in_full(each.spike_every_s) for each in spiked)} s of play."
+        )
+    if any(each.loss_percent for each in used):
+        yield "Packets were lost independently, in both directions."
+    if any(each.bandwidth_kbps for each in used):
+        yield "The bandwidth limit acted towards the player, behind a queue of 250 ms."
+    if any(each.trace_hash for each in used):
+        yield "A trace began with each game's first tick, and repeated."
+
+
+def _techniques(used: Collection[Compensation]) -> Iterator[str]:
+    """What a reader cannot tell from the name of a factor."""
+    if any(each.time_warp for each in used):
+        yield "With time warp, the server rolled the game back to apply each input at the frame that the player had seen."
+    if any(each.attribute_scaling for each in used):
+        yield (
+            "Attribute scaling divided the targets' speed by 1 + s r / 800, where s is its strength "
+            "and r the measured round trip in ms, up to 800."
+        )
+    if any(each.latency_exposure for each in used):
+        yield "Latency exposure showed them their measured round trip during play."
+    if any(each.latency_concealment for each in used):
+        yield (
+            "With latency concealment, the client answered each press at once by lighting a border "
+            "round the picture and, if sound was on, with a click."
+        )
+
+
+def _games(data: StudyData) -> Iterator[str]:
+    if isinstance(data.treatment.game, ExternalGame):
+        yield f"Participants played {gap('the name and version of the game, and what the player did in it')}."
+        return
+    factors, labels = data.plans[0].design.factors, data.labels
+    for game in data.study.games.values():
+        about = _GAMES.get(game.name) or gap("what the player did in this game")
+        yield f"Participants played {game_title(game)}, {about}."
+        options = [
+            f"{labels(k).noun} {f'“{v}”' if isinstance(v, str) else labels(k).amount(v)}"
+            for k, v in game.options.items()
+            if k not in factors
+        ]
+        yield f"It was set to {listed(options)}." * bool(options)
+
+
+def _network(data: StudyData) -> Iterator[str]:
+    treatments = [each for plan in data.plans for each in plan.treatments]
+    kinds = {type(each.game) for each in treatments}
+    if BrowserGame in kinds:
+        yield browser_sentence(data)
+    if DrizzleGame in kinds:
+        client = next(each.client for each in treatments if isinstance(each.game, DrizzleGame))
+        shown = "a web browser" if client.kind == "browser" else "a window of its own"
+        yield (
+            f"The Drizzle engine ran {'the other games' if BrowserGame in kinds else 'the game'} on a server, and streamed "
+            f"{FRAME_RATE} frames a second as {either(data.plans[0].streaming_modes)} to {shown}."
+        )
+    backends = [
+        _BACKENDS[name]
+        for name in _BACKENDS
+        if any(
+            name in (row["backend"] or "") for row in data.played if row["rtt_p50_ms"] is not None
+        )
+    ]
+    if backends:
+        is_even = all(each.network.upstream_share == 0.5 for each in treatments)
+        yield f"Latency was added as round-trip time{', half in each direction,' * is_even} by {either(backends)}."
+    if ExternalGame in kinds:
+        yield "It was measured by a probe on a second path with the same delay."
+    yield from _impairments([each.network for each in treatments])
+    yield from _techniques({each.compensation for each in treatments})
+    if checks := [each for plan in data.plans if (each := plan.study.settings.check)]:
+        who = "Participants" if len(checks) == len(data.plans) else "Some participants"
+        is_added = data.treatment.network.latency_is == "added"
+        own = (
+            f" and a round trip of their own of at most {either(in_full(c.max_rtt_ms) for c in checks)} ms, "
+            f"which was measured before each game and {'came on top of' if is_added else 'counted towards'} the condition"
+        )
+        rates = either(in_full(each.min_frame_rate_fps) for each in checks)
+        yield f"{who} needed {rates} frames a second{own * (kinds != {BrowserGame})}."
+
+
+def _by(rows: list[Row], key: Callable[[Row], Any]) -> list[tuple[Any, list[Row]]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return sorted(groups.items(), key=lambda each: each[0])
+
+
+def _spread(rows: list[Row], measure: str) -> list[int | Shown | None]:
+    """The columns `_SPREAD` of a measure that each session has a median and a p95 of."""
+    medians = [row[f"{measure}_p50_ms"] for row in rows]
+    worst = max(row[f"{measure}_p95_ms"] or 0 for row in rows)
+    return [
+        len(rows),
+        *(number_cell(x, 1) for x in (median(medians), min(medians), max(medians), worst)),
+    ]
+
+
+def _measured(
+    what: str, groups: list[tuple[Any, list[Row]]], column: str, errors: list[float], table: str
+) -> str:
+    asked = listed(in_full(level) for level, _ in groups)
+    got = ", ".join(fixed(median(row[column] for row in rows), 1) for _, rows in groups)
+    got = " and ".join(got.rsplit(", ", 1))
+    return (
+        f"For a requested {asked} ms, the measured median {what} was {got} ms{see(table)}. No session's "
+        f"median was more than {fixed(max(errors), 1)} ms from what was planned."
+    )
+
+
+def _add_round_trips(report: Report, data: StudyData) -> str:
+    if not (measured := [row for row in data.played if row["rtt_p50_ms"] is not None]):
+        return ""
+    how = "included" if data.treatment.network.latency_is == "total" else "on top"
+    own = [f"Participants' own, {how}"] * any(row["own_rtt_ms"] is not None for row in measured)
+    planned = ["Planned median"] * any(row.get("planned_rtt_p50_ms") for row in measured)
+    groups = _by(measured, lambda row: row["latency_ms"] or 0)
+    table = report.table(
+        "check-latency",
+        "Requested and measured round trips (ms), over the sessions' own medians.",
+        ["Requested", *own, *planned, *_SPREAD],
+        (
+            [
+                requested,
+                *[number_cell(median(row["own_rtt_ms"] or 0 for row in rows), 1)] * len(own),
+                *[number_cell(median(row["expected_rtt_ms"] for row in rows), 1)] * len(planned),
+                *_spread(rows, "rtt"),
+            ]
+            for requested, rows in groups
+        ),
+    )
+    errors = [abs(row["rtt_p50_ms"] - row["expected_rtt_ms"]) for row in measured]
+    return _measured("round trip", groups, "rtt_p50_ms", errors, table)
+
+
+def _add_input_lags(report: Report, data: StudyData) -> str:
+    measured = [row for row in data.played if row["input_lag_p50_ms"] is not None]
+    treatments = data.plans[0].treatments
+    if not measured or not any(
+        t.client.input_lag_ms or isinstance(t.game, BrowserGame) for t in treatments
+    ):
+        return ""
+    groups = _by(measured, lambda row: row.get("input_lag_ms") or 0)
+    table = report.table(
+        "check-input-lag",
+        "Requested and measured input lag (ms), over the sessions' own medians.",
+        ["Requested", *_SPREAD],
+        ([requested, *_spread(rows, "input_lag")] for requested, rows in groups),
+    )
+    errors = [
+        abs(row["input_lag_p50_ms"] - requested) for requested, rows in groups for row in rows
+    ]
+    return _measured("input lag", groups, "input_lag_p50_ms", errors, table)
+
+
+def add_apparatus(report: Report, data: StudyData) -> None:
+    report.heading("Apparatus", 2)
+    report.say(*_games(data), *_network(data))
+    paragraph = report.say()
+    paragraph.add(
+        _add_round_trips(report, data), _add_input_lags(report, data), *local_sentences(data)
+    )
+    own_lag = ", and their own lag" * (data.base_lag_ms is None)
+    paragraph.add(gap(f"the computers, screens and input devices{own_lag}"))

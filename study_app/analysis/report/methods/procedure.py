@@ -1,0 +1,123 @@
+"""What a participant did, and what was measured and asked."""
+
+from collections.abc import Iterator
+
+from study_app.analysis.everything import Analysis
+from study_app.analysis.from_study import StudyData
+from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.text import capital, count, either, gap, listed
+from study_app.design.catalogues import shipped_words
+from study_app.design.labels import game_title
+from study_app.design.numerals import in_full, range_in_words
+from study_app.design.plan import Plan
+from study_app.design.questions import Question
+from study_app.design.scores import ScoredScale
+from study_app.design.treatment import BUILT_IN
+
+_RATED = {"every": "each session", "once": "one session of each condition, chosen at random"}
+_WHEN = {
+    "before": "At the start",
+    "session": "After a session",
+    "block": "After a block",
+    "end": "At the end",
+}
+
+
+def _languages(plans: list[Plan]) -> Iterator[str]:
+    languages = [plan.study.language for plan in plans]
+    if any(each.tag != "en" for each in languages):
+        yield f"The study was shown in {either(each.locale.english_name for each in languages)}."
+    if any(shipped_words(each.tag) for each in languages):
+        yield "Its default texts and standard questions came model-translated with the software."
+
+
+def procedure(data: StudyData) -> Iterator[str]:
+    """Those analysed met the same games, but what came round the games may have been edited."""
+    plans, design = data.plans, data.plans[0].design
+    stages = {stage for stage, _, _ in data.questions}
+    yield f"Participants gave their consent{', answered questions about themselves' * ('before' in stages)} and read the instructions."
+    if practices := sorted(
+        {each.game.session_seconds for plan in plans for each in plan.practices} - {0}
+    ):
+        repeats = sum(row["practices"] > len(data.study.games) for row in data.people)
+        again = f", which {repeats} of them chose to repeat" * bool(repeats)
+        each_game = " of each game" * (len(data.study.games) > 1)
+        yield f"They had up to {either(map(in_full, practices))} s of practice{each_game} without added latency{again}."
+    limits = either(in_full(each.session_seconds) for each in data.study.games.values())
+    if design.staircase:
+        yield f"Each game lasted up to {limits} s. After each pair, they said which game had felt more delayed."
+    else:
+        sessions = either(count(plan.session_count, "session") for plan in plans)
+        yield f"Each played {sessions} of {f'{design.trials} games of ' * (design.trials > 1)}up to {limits} s."
+        if "session" in stages:
+            yield f"They answered questions after {either(_RATED.get(plan.design.rate) for plan in plans)}."
+    yield "They answered questions after each block." * ("block" in stages)
+    is_exposed = any(
+        each.compensation.latency_exposure for plan in plans for each in plan.treatments
+    )
+    yield f"They were {'not blind to the latency' if is_exposed else 'blind to the conditions'}."
+    yield f"The study ended with {'some last questions and ' * ('end' in stages)}a debriefing."
+    yield from _languages(plans)
+    yield gap("where and when the study took place, and whether an experimenter was present")
+
+
+def _answers(question: Question) -> str:
+    if question.type in ("scale", "slider"):
+        low, high = (in_full(each or 0).replace("-", "−") for each in question.limits)
+        if question.labels and question.type == "scale":
+            return ", ".join(map("{} “{}”".format, question.points, question.labels))
+        words = question.labels or [question.low, question.high]
+        ends = (f"{x} “{word}”" if word else x for x, word in ((low, words[0]), (high, words[-1])))
+        return "A slider from " * (question.type == "slider") + " to ".join(ends)
+    if question.choices:
+        return "Any of " * (question.type == "multiple") + ", ".join(
+            f"“{each}”" for each in question.choices
+        )
+    return (
+        "Free text"
+        if question.type == "text"
+        else f"A number {range_in_words(*question.limits)}".strip()
+    )
+
+
+def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
+    report.heading("Measures", 2)
+    paragraph, labels, games = report.say(), data.labels, data.study.games.values()
+    used = {each.outcome.name for each in analysis.outcomes}
+    for name, meaning in data.measures.items():
+        if name == "score" and name in used:
+            own = [game_title(each) for each in games if each.name not in BUILT_IN]
+            paragraph.add("The game gave a score.", gap(f"how {listed(own)} is scored") * bool(own))
+        elif name in used:
+            is_told = meaning != "As the game gave it."
+            paragraph.add(
+                f"{labels(name).title}: {meaning[0].lower()}{meaning[1:]}"
+                if is_told
+                else gap(f"what {labels(name).noun} measures")
+            )
+    paragraph.add(
+        "A session's results are the means of its games." * (data.plans[0].design.trials > 1)
+    )
+    rows = []
+    for stage, question, _ in data.questions:
+        if isinstance(question, ScoredScale):
+            items = listed(labels(each.name).noun for each in question.items)
+            reverse = listed(labels(each).noun for each in question.reverse)
+            paragraph.add(
+                f"The {labels(question.name).noun} is the mean of {items}{f', with {reverse} reversed' * bool(reverse)}."
+            )
+        else:
+            shown = question.put_into(data.study.language)
+            rows.append([labels(question.name).text, _WHEN[stage], shown.text, _answers(shown)])
+    table = report.table(
+        "questions",
+        "The questions, as they were worded.",
+        ["Measure", "Asked", "Wording", "Answers"],
+        rows,
+    )
+    if table:
+        paragraph.add(
+            capital(
+                f"answers to a question were put together only where its wording was the same{see(table)}."
+            )
+        )

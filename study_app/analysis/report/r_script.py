@@ -1,0 +1,100 @@
+"""`analysis.R`, which runs the main tests again in R, and the part of the data that it needs."""
+
+from collections.abc import Iterable, Iterator
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from study_app.analysis.dataset import Dataset, Factor, Outcome
+from study_app.analysis.everything import Analysis
+from study_app.analysis.outcomes import Analysed
+from study_app.analysis.report.text import plain
+from study_app.analysis.report.writers.spreadsheet import as_csv
+from study_app.design.factors import show_level
+
+
+def _text(value: object) -> str:
+    """An R string in ASCII, which can hold nothing but text."""
+    characters = (
+        c if c.isascii() and c.isprintable() and c not in '"\\' else f"\\U{{{ord(c):x}}}"
+        for c in plain(str(value))
+    )
+    return f'"{"".join(characters)}"'
+
+
+def _texts(values: Iterable[object]) -> str:
+    return f"c({', '.join(map(_text, values))})"
+
+
+def _factors(found: Analysed, tested: list[Factor]) -> str:
+    """Each by its name, with the columns that make it. A list of conditions is made of several."""
+    originals = found.layout.originals
+    joined = [each for each in originals if each not in found.layout.factors]
+    entries = []
+    for factor in tested:
+        is_only_list = sum(each not in originals for each in found.layout.factors) == 1
+        parts = [each.name for each in joined if is_only_list or each.between == factor.between]
+        columns = [factor.name] if factor in originals else parts
+        entries.append(f"list({_text(factor.name)}, {_texts(columns)})")
+    return f"list({', '.join(entries)})"
+
+
+def _call(found: Analysed) -> Iterator[str]:
+    outcome, layout, results = found.outcome, found.layout, found.results
+    model = results.binary
+    tests = ["anova"] * bool(results.anova or (model and model.anova_of_shares))
+    tests += ["mixed"] * bool(results.mixed_model) + ["gee"] * bool(model and model.effects)
+    if not tests:
+        return
+    arguments = {
+        "table": _text(outcome.rows.table),
+        "outcome": _text(outcome.name),
+        "tests": _texts(tests),
+        "between": _factors(found, [each for each in layout.factors if each.between]),
+        "within": _factors(found, [each for each in layout.factors if not each.between]),
+        "only": _texts(each for pair in outcome.only.items() for each in pair),
+        "without": _texts(outcome.left_out),
+        "yes": outcome.answers and _text(outcome.answers[1]),
+        "once": outcome.is_asked_once and "TRUE",
+    }
+    given = [f"  {k} = {v}" for k, v in arguments.items() if v and v not in ("c()", "list()")]
+    yield "analyse(\n" + ",\n".join(given) + "\n)"
+
+
+def _data(dataset: Dataset, outcomes: list[Outcome]) -> bytes:
+    """It has the export's columns, so that the script reads either."""
+    rows = outcomes[0].rows
+    columns: dict[str, Any] = {
+        dataset.subject_column: np.array(dataset.subjects)[rows.subject].tolist()
+    }
+    for name in (each.name for each in dataset.factors):
+        levels = [show_level(each.get(name, "")) for each in dataset.conditions]
+        numbers = [each.get(name) for each in dataset.conditions]
+        cells = [
+            n if isinstance(n, int | float) else t for n, t in zip(numbers, levels, strict=True)
+        ]
+        columns[name] = [cells[each] for each in rows.condition.tolist()]
+    for each in outcomes:
+        answers = dict(enumerate(each.answers or ()))
+        columns.setdefault(
+            each.name, [None if v != v else answers.get(v, v) for v in each.values.tolist()]
+        )
+    return as_csv([list(columns), *zip(*columns.values(), strict=True)], "utf-8")
+
+
+def r_files(analysis: Analysis) -> dict[str, bytes]:
+    dataset = analysis.dataset
+    calls = [call for each in analysis.outcomes for call in _call(each)]
+    functions = resources.files(__package__).joinpath("functions.R").read_text("utf-8")
+    people = ",\n  ".join(
+        ", ".join(map(_text, dataset.subjects[start : start + 8]))
+        for start in range(0, len(dataset.subjects), 8)
+    )
+    settings = f"id_column <- {_text(dataset.subject_column)}\nanalysed <- c(\n  {people}\n)"
+    calls = calls or ['cat("There is too little data for any test.\\n")']
+    files = {"analysis.R": "\n\n".join([functions.rstrip(), settings, *calls]).encode() + b"\n"}
+    for table in dict.fromkeys(each.rows.table for each in dataset.outcomes):
+        outcomes = [each for each in dataset.outcomes if each.rows.table == table]
+        files[f"analysis-{table}.csv"] = _data(dataset, outcomes)
+    return files

@@ -1,0 +1,103 @@
+"""How one outcome, its values and its conditions are put into words."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from study_app.analysis.dataset import Factor
+from study_app.analysis.outcomes import Analysed
+from study_app.analysis.report.text import Shown, decimals_for, fixed, listed
+from study_app.design.factors import Condition
+from study_app.design.labels import Label
+from study_app.design.numerals import in_full
+from study_app.design.settings import GAME
+from study_app.design.treatment import Level
+
+
+def at_level(factor: Factor, level: Level, *, briefly: bool = False) -> str:
+    """Such as "with time warp on". Briefly, and if its unit says enough: "at 100 ms"."""
+    label, amount = factor.label, factor.label.amount(level)
+    if factor.name == GAME and label.word(level):
+        return f"in {amount}"
+    if label.word(level):
+        return f"with {amount}"
+    if isinstance(level, bool):
+        return f"with {label.noun} {amount}"
+    if isinstance(level, str):
+        return f"{'in' if factor.between else 'with'} the {label.noun} “{amount}”"
+    return f"at {amount}" if briefly and label.unit else f"with {label.noun} at {amount}"
+
+
+def at_levels(levels: Condition, factors: Iterable[Factor]) -> str:
+    return listed(at_level(each, levels[each.name]) for each in factors if each.name in levels)
+
+
+def runs(factor: Factor, chosen: Sequence[Level]) -> str:
+    """Such as "at 0 ms and from 200 to 800 ms"."""
+    if not factor.is_numeric:
+        return listed(at_level(factor, each) for each in chosen)
+    label = factor.label
+    found = [
+        list(run) for is_in, run in itertools.groupby(factor.levels, chosen.__contains__) if is_in
+    ]
+    spans = (
+        f"from {label.bare(run[0])} to {label.amount(run[-1])}"
+        if len(run) > 2
+        else f"at {listed([*map(label.bare, run[:-1]), label.amount(run[-1])])}"
+        for run in found
+    )
+    return f"{'' if label.unit else f'with {label.noun} '}{listed(spans)}"
+
+
+def level_cells(
+    levels: Condition, factors: Iterable[Factor], absent: str | None = None
+) -> list[object]:
+    """A condition as a table's cells."""
+    return [
+        absent
+        if (level := levels.get(each.name)) is None
+        else each.label.bare(level)
+        if isinstance(level, bool | str)
+        else Shown(each.label.bare(level), (level,))
+        for each in factors
+    ]
+
+
+def titles(factors: Iterable[Factor]) -> list[str]:
+    return [each.label.title for each in factors]
+
+
+def level_decimals(factor: Factor) -> int:
+    """For a place between a numeric factor's levels."""
+    numbers = [x for x in map(factor.quantity, factor.levels) if x is not None]
+    return decimals_for(max(numbers) - min(numbers))
+
+
+class Words:
+    """All of an outcome's values have the same decimals, which suit their spread."""
+
+    def __init__(self, found: Analysed) -> None:
+        outcome, label = found.outcome, found.outcome.label
+        if outcome.answers:
+            label = Label(label.text.removesuffix(" rate") + " rate", "%")
+        self.label, self.scale = label, 100 if outcome.answers else 1
+        where = "".join(f" in {title}" for title in outcome.where)
+        self.heading, self.noun = label.text + where, f"the {label.noun}{where}"
+        self.name = "-".join([outcome.name, *map(str, outcome.only.values())])
+        values = found.layout.means[found.layout.counts > 0]
+        spread = float(np.std(values).round(12) or abs(values).max()) if len(values) else 1
+        self.decimals = 1 if outcome.answers else decimals_for(spread, 3 if spread >= 1 else 2)
+        self.axis = label.title
+        if outcome.limits and not label.unit:
+            low, high = map(in_full, outcome.limits)
+            self.axis += f" ({low} to {high})".replace("-", "−")
+
+    def plain(self, value: float) -> str:
+        return fixed(self.scale * value, self.decimals)
+
+    def amount(self, value: float) -> str:
+        return self.label.with_unit(self.plain(value))
+
+    def cell(self, value: float | None) -> Shown | None:
+        return None if value is None else Shown(self.plain(value), (self.scale * value,))

@@ -1,0 +1,29 @@
+"""A report's table as CSV, with every digit."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from study_app.analysis.report.document import Table
+from study_app.analysis.report.text import Shown, plain
+from study_app.results.csv_format import for_spreadsheets
+
+
+def as_csv(rows: Iterable[Iterable[Any]], encoding: str) -> bytes:
+    csv.writer(text := io.StringIO()).writerows(map(for_spreadsheets, row) for row in rows)
+    return text.getvalue().encode(encoding)
+
+
+def table(part: Table) -> bytes:
+    """An interval takes two columns."""
+    columns = []
+    for title, cells in zip(map(plain, part.header), zip(*part.rows, strict=True), strict=True):
+        values = [each.values if isinstance(each, Shown) else (each,) for each in cells]
+        titles = [f"{title}, from", f"{title}, to"] if max(map(len, values)) > 1 else [title]
+        for index, name in enumerate(titles):
+            found = (each[min(index, len(each) - 1)] for each in values)
+            columns.append(
+                [name, *(plain(each) if isinstance(each, str) else each for each in found)]
+            )
+    return as_csv(zip(*columns, strict=True), "utf-8-sig")

@@ -1,0 +1,101 @@
+"""A report as a Word document, with tables ruled as APA style has them."""
+
+import io
+from typing import Any
+
+import docx
+from docx.document import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Inches, Pt, RGBColor
+from docx.styles.style import ParagraphStyle
+from docx.text.paragraph import Paragraph as WordParagraph
+
+from study_app.analysis.report.document import Heading, Paragraph, Report, Table
+from study_app.analysis.report.text import Style, plain, show, spans
+
+_TEXT_WIDTH_IN, _MARGIN_IN = 7.0, 0.75
+_CHARACTER_IN, _PADDING_IN, _MOST_CHARACTERS = 0.066, 0.17, 48
+_RULE = '<w:{} w:val="single" w:sz="8" w:color="000000"/>'
+_TABLE_STYLE = f"""
+<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="Ruled">
+  <w:name w:val="Ruled"/><w:basedOn w:val="TableNormal"/>
+  <w:pPr><w:spacing w:before="20" w:after="20" w:line="240" w:lineRule="auto"/></w:pPr>
+  <w:rPr><w:sz w:val="18"/></w:rPr>
+  <w:tblPr><w:tblBorders>{_RULE.format("top")}{_RULE.format("bottom")}</w:tblBorders></w:tblPr>
+  <w:tblStylePr w:type="firstRow">
+    <w:tcPr><w:tcBorders>{_RULE.format("bottom")}</w:tcBorders></w:tcPr>
+  </w:tblStylePr>
+</w:style>"""
+
+
+def _write(paragraph: WordParagraph, text: str) -> WordParagraph:
+    for style, words, _ in spans(text):
+        run = paragraph.add_run(words)
+        if style is Style.ITALIC:
+            run.font.italic = True
+        elif style is Style.LOW:
+            run.font.subscript = True
+        elif style is Style.HIGH:
+            run.font.superscript = True
+        elif style is Style.GAP:
+            run.font.highlight_color = WD_COLOR_INDEX.YELLOW
+    return paragraph
+
+
+def _add_table(file: Document, part: Table) -> None:
+    widths = []
+    for title, cells in zip(part.header, zip(*part.rows, strict=True), strict=True):
+        longest = max(map(len, [*plain(title).split(), *(plain(show(each)) for each in cells)]))
+        widths.append(_PADDING_IN + _CHARACTER_IN * min(longest, _MOST_CHARACTERS))
+    table, is_text = file.add_table(0, len(widths), "Ruled"), part.is_text
+    table.autofit = False
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = Inches(width * min(_TEXT_WIDTH_IN / sum(widths), 1.15))
+    for cells in (part.header, *part.rows):
+        for box, cell, left in zip(table.add_row().cells, cells, is_text, strict=True):
+            paragraph = _write(box.paragraphs[0], show(cell))
+            if not left:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    _write(
+        file.add_paragraph(style="Note"), part.note and f"{Style.ITALIC.of('Note.')} {part.note}"
+    )
+
+
+def _empty() -> Document:
+    file = docx.Document()
+    file.core_properties.author = file.core_properties.comments = ""
+    file.sections[0].left_margin = file.sections[0].right_margin = Inches(_MARGIN_IN)
+    styles: Any = file.styles
+    styles.element.append(parse_xml(_TABLE_STYLE))
+    styles.add_style("Note", styles["Normal"].type).font.size = Pt(9)
+    for name in ("Title", "Heading 1", "Heading 2", "Caption"):
+        style: ParagraphStyle = styles[name]
+        style.font.color.rgb = RGBColor(0, 0, 0)
+    styles["Caption"].font.bold = False
+    return file
+
+
+def document(report: Report) -> bytes:
+    file = _empty()
+    _write(file.add_heading(level=0), report.title)
+    for part in report.parts:
+        if isinstance(part, Heading):
+            _write(file.add_heading(level=part.level), part.text)
+        elif isinstance(part, Paragraph):
+            _write(file.add_paragraph(style="Quote" if part.is_caution else None), part.text)
+        else:
+            if not isinstance(part, Table):
+                picture = file.add_paragraph()
+                picture.paragraph_format.keep_with_next = True
+                png = io.BytesIO(part.drawn.files["png"])
+                picture.add_run().add_picture(png, Inches(part.drawn.width_in))
+            caption = file.add_paragraph(style="Caption")
+            caption.add_run(f"{part.kind} {part.number}. ").bold = True
+            _write(caption, part.caption)
+            if isinstance(part, Table):
+                caption.paragraph_format.keep_with_next = True
+                _add_table(file, part)
+    file.save(buffer := io.BytesIO())
+    return buffer.getvalue()

@@ -1,0 +1,247 @@
+"""Says what a study's outcomes are, and which factors each can depend on."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from study_app.analysis.dataset import (
+    Dataset,
+    Factor,
+    Movements,
+    Outcome,
+    Rows,
+    Scale,
+    Staircases,
+    Track,
+    first_of_each,
+    thresholds,
+)
+from study_app.analysis.from_study import TARGET_FIELDS, Row, StudyData
+from study_app.analysis.layout import crossed, distinct, part_of
+from study_app.analysis.selection import Wording
+from study_app.analysis.statistics import Floats
+from study_app.design.factors import FACTORS, Condition
+from study_app.design.labels import Label
+from study_app.design.questions import Question
+from study_app.design.scores import ScoredScale
+from study_app.design.settings import GAME
+from study_app.design.statuses import Kind
+from study_app.results.game_columns import own_name
+
+
+def _factors(data: StudyData) -> list[Factor]:
+    design = data.plans[0].design
+    return [
+        Factor(
+            own_name(name),
+            data.labels(name),
+            levels if any(isinstance(each, str) for each in levels) else sorted(levels),
+            between=name in design.between,
+            technique=name in FACTORS and FACTORS[name].part == "compensation",
+        )
+        for name, levels in design.factors.items()
+        if len(levels) > 1 and not (design.staircase and name == design.staircase.factor)
+    ]
+
+
+def _numbers(rows: Sequence[Row], column: str) -> Floats:
+    """A question whose type changed between versions has a column of text."""
+
+    def number(cell: object) -> float:
+        try:
+            return float(cell)  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            return np.nan
+
+    return np.array([number(row.get(column)) for row in rows], float)
+
+
+def _is_yes_or_no(values: Floats) -> bool:
+    return set(values[~np.isnan(values)]) == {0, 1}
+
+
+def _two_answers(question: Question) -> tuple[str, str] | None:
+    """No, and then yes. Of two other choices, the first counts as yes."""
+    if question.type == "scale" and len(question.points) == 2:
+        return str(question.points[0]), str(question.points[1])
+    if question.type == "choice" and len(question.choices) == 2:
+        first, second = question.choices
+        return (first, second) if first.casefold() in ("no", "nein", "否") else (second, first)
+    return None
+
+
+class _Builder:
+    def __init__(self, data: StudyData) -> None:
+        self.data, self.design, self.factors = data, data.plans[0].design, _factors(data)
+        listed = ({own_name(k): v for k, v in each.items()} for each in data.plans[0].conditions)
+        self.conditions = (
+            distinct(part_of(each, self.factors) for each in listed)
+            if self.design.conditions
+            else crossed(self.factors)
+        )
+        self.subjects = [row["participant"] for row in data.people]
+        self.names = [each.name for each in self.factors]
+        self.between = [each.name for each in self.factors if each.between]
+        self._condition_at = {  # by participant and position
+            (row["participant"], row["position"]): self._place(row) for row in data.sessions
+        }
+        self.sessions = self.rows("sessions", data.sessions)
+
+    def _place(self, row: Row) -> int:
+        return next(
+            index
+            for index, condition in enumerate(self.conditions)
+            if all(str(row[name]) == str(v) or row[name] == v for name, v in condition.items())
+        )
+
+    def rows(self, table: str, records: Sequence[Row]) -> Rows:
+        person = {code: index for index, code in enumerate(self.subjects)}
+        flagged = {(r["participant"], r["position"]) for r in self.data.sessions if r["flags"]}
+        keys = [(row["participant"], row["position"]) for row in records]
+        return Rows(
+            table,
+            np.array([person[who] for who, _ in keys], np.int64),
+            np.array([self._condition_at[key] for key in keys], np.int64),
+            np.array([position for _, position in keys], np.int64),
+            np.array([key in flagged for key in keys], bool),
+        )
+
+    def measures(self) -> Iterator[Outcome]:
+        """Each game's own figures are analysed apart, because they are on scales of its own."""
+        data, trials = self.data, self.rows("trials", self.data.trials)
+        games: list[Condition] = [{GAME: each.name} for each in data.study.game_levels]
+        for name in data.measures:
+            for only in games if len(games) > 1 else [{}]:
+                is_its = np.array([each.items() >= only.items() for each in self.conditions])
+                rows, values = self.sessions, _numbers(data.sessions, name)
+                if _is_yes_or_no((each := _numbers(data.trials, name))[is_its[trials.condition]]):
+                    rows, values = trials, each
+                own = values[is_its[rows.condition]]
+                is_binary = _is_yes_or_no(own) and (rows is trials or not data.trials)
+                if not np.isnan(own).all():
+                    answers = ("0", "1") if is_binary else None
+                    label, where = (
+                        data.labels(name),
+                        list(map(data.labels(GAME).bare, only.values())),
+                    )
+                    yield Outcome(
+                        name, label, rows, values, self.names, only, where, answers=answers
+                    )
+
+    def _answers(self, wording: Wording, question: Question) -> Floats:
+        """A question's values in the session rows. One that was asked once is in one row."""
+        stage, rows, sessions = wording.stage, self.sessions, self.data.sessions
+        endings = ("",) if stage == "session" else ("_block", "_once", "")[stage != "block" :]
+        names = (question.name + each for each in endings)
+        column = next((name for name in names if sessions and name in sessions[0]), "")
+        values = _numbers(sessions, column)
+        if question.type == "choice" and (pair := _two_answers(question)):
+            cells = (row.get(column) for row in sessions)
+            values = np.array(
+                [pair.index(each) if each in pair else np.nan for each in cells], float
+            )
+        values[[row["participant"] in wording.others for row in sessions]] = np.nan
+        if stage == "session":
+            return values
+        blocks = np.array([row.get("study_block", row["block"]) for row in sessions], np.int64)
+        return first_of_each(values, rows.subject, blocks * (stage == "block"))
+
+    def questions(self) -> Iterator[Outcome]:
+        """Those asked once are outcomes only if they were asked at the end, and there are groups."""
+        block = [own_name(self.design.block_by)]
+        over = {"block": self.between + block, "end": self.between}
+        over |= {} if self.design.staircase else {"session": self.names}
+        scales = [each for _, each, _ in self.data.questions if isinstance(each, ScoredScale)]
+        items = {item.name for each in scales for item in each.items}
+        for wording in self.data.questions:
+            stage, question, others = wording
+            answers, is_outcome = _two_answers(question), stage == "session" or over.get(stage)
+            if stage not in over or not is_outcome or not (question.is_numeric or answers):
+                continue
+            values, is_scale = self._answers(wording, question), question.type == "scale"
+            yield Outcome(
+                question.name,
+                self.data.labels(question.name),
+                self.sessions,
+                values - question.points[0] if answers and is_scale else values,
+                over[stage],
+                limits=None if answers else _limits(question),
+                points=question.points if is_scale and not answers else None,
+                answers=answers,
+                is_item=question.name in items,
+                is_asked_once=stage != "session",
+                left_out=others,
+            )
+
+    def scales(self) -> Iterator[Scale]:
+        for wording in self.data.questions:
+            if isinstance(score := wording.question, ScoredScale) and len(score.items) > 1:
+                signs = [-1 if each.name in score.reverse else 1 for each in score.items]
+                answers = np.column_stack([self._answers(wording, each) for each in score.items])
+                whole, rows = ~np.isnan(answers).any(axis=1), self.sessions
+                label = self.data.labels(score.name)
+                yield Scale(
+                    score.name,
+                    label,
+                    answers[whole] * signs,
+                    rows.subject[whole],
+                    rows.condition[whole],
+                )
+
+    def staircases(self) -> tuple[Staircases, Outcome]:
+        table, rows, walks = self.design.staircase, self.sessions, self.data.staircases
+        assert table
+        group = dict(zip(rows.subject.tolist(), rows.condition.tolist(), strict=True))
+        tracks = [
+            Track(code, self.conditions[group[index]], walks[code])
+            for index, code in enumerate(self.subjects)
+            if index in group
+        ]
+        label = self.data.labels(table.factor)
+        target = 0.5 ** (1 / int(table.rule[0]))
+        stairs = Staircases(label, table.reference, target, tracks)
+        named = self.data.labels("threshold")
+        return stairs, thresholds(stairs, named, rows, self.subjects, self.between)
+
+    def movements(self) -> Movements | None:
+        """Fitts' law is about targets that stand still."""
+        targets = self.data.targets
+        distance, size, time = (_numbers(targets, name) for name in TARGET_FIELDS)
+        usable = (distance > 0) & (size > 0) & (time > 0) & ~(_numbers(targets, "speed") > 0)
+        if not usable.any():
+            return None
+        rows = self.rows("events", [row for row, ok in zip(targets, usable, strict=True) if ok])
+        label = Label("Movement time", "s")
+        return Movements(rows, distance[usable], size[usable], time[usable], label)
+
+
+def _limits(question: Question) -> tuple[float, float] | None:
+    """Of a rating, or of a score whose items are ratings with the same limits."""
+    items = question.items if isinstance(question, ScoredScale) else [question]
+    (low, high), *others = {each.limits for each in items}
+    is_rating = all(each.is_rating for each in items)
+    return (
+        (low, high) if is_rating and not others and low is not None and high is not None else None
+    )
+
+
+def study_dataset(data: StudyData) -> Dataset:
+    build = _Builder(data)
+    dataset = Dataset(
+        data.study.settings.title,
+        build.factors,
+        build.conditions,
+        build.subjects,
+        build.sessions,
+        list(build.questions()),
+        list(build.scales()),
+        left_out=data.left_out,
+        simulated=data.kind is Kind.SIMULATED,
+    )
+    if build.design.staircase:
+        dataset.staircases, threshold = build.staircases()
+        dataset.outcomes.insert(0, threshold)
+    else:
+        dataset.outcomes[:0] = build.measures()
+        dataset.movements = build.movements()
+    return dataset

@@ -1,0 +1,125 @@
+"""`power`."""
+
+import math
+
+import click
+
+from drizzle.commands import Command, echo_json
+from study_app.commands.context import study_folder
+from study_app.design.studyfile import default_plan
+from study_app.errors import StudyError
+from study_app.workflow.versions import plan_in
+
+_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+_MEANINGS = {
+    "dz": "Cohen's dz: a paired difference over its own standard deviation. G*Power's paired t test "
+    "takes the same, and SPSS prints it as Cohen's d of a paired test.",
+    "d": "Cohen's d: the difference of two groups over their pooled standard deviation. G*Power and "
+    "SPSS agree on it.",
+    "spss": "{size} as SPSS, afex and our report give it, in which the correlation of repeated "
+    "measures is already contained. G*Power's default differs: for that, add --convention gpower.",
+    "gpower": "{size} as in G*Power 3.0, which is G*Power's default, with {measurements} measurements "
+    "that correlate at {correlation:g}. A figure from SPSS or from our report needs --convention spss.",
+}
+
+
+@click.command(cls=Command)
+@click.option("--effect-size", type=click.FloatRange(0, 100, min_open=True), required=True)
+@click.option(
+    "--measure",
+    type=click.Choice(["dz", "d", "pes", "f"]),
+    default="dz",
+    show_default=True,
+    help="Cohen's dz of a paired difference or d of two groups, or an ANOVA effect's partial eta "
+    "squared or Cohen's f.",
+)
+@click.option(
+    "--convention",
+    type=click.Choice(["spss", "gpower"], case_sensitive=False),
+    default="spss",
+    show_default=True,
+    help="Whose pes or f it is. They differ for repeated measures.",
+)
+@click.option(
+    "--effect",
+    type=click.Choice(["within", "between", "interaction"]),
+    help="[default: between with d, or with pes or f and --groups; else within]",
+)
+@click.option("--groups", type=click.IntRange(1, 200), help="[default: the study's, or 2]")
+@click.option("--df", type=click.IntRange(1, 1000), help="Of the ANOVA effect.")
+@click.option(
+    "--correlation",
+    type=click.FloatRange(0, 1, max_open=True),
+    default=0.5,
+    show_default=True,
+    help="Of repeated measures, for G*Power's convention.",
+)
+@click.option(
+    "--measurements", type=click.IntRange(1, 1000), help="Of each participant, for the same."
+)
+@click.option("--alpha", type=_SHARE, default=0.05, show_default=True)
+@click.option("--power", "wanted", type=_SHARE, default=0.8, show_default=True)
+@click.option("--comparisons", type=click.IntRange(1), default=1, help="Tests that share alpha.")
+@click.option("--json", "as_json", is_flag=True)
+def power(
+    effect_size: float,
+    measure: str,
+    convention: str,
+    effect: str | None,
+    groups: int | None,
+    df: int | None,
+    correlation: float,
+    measurements: int | None,
+    alpha: float,
+    wanted: float,
+    comparisons: int,
+    as_json: bool,
+) -> None:
+    """How many participants an effect needs, rounded up so that the study is balanced."""
+    from study_app.analysis.statistics.power import MOST, Planned, of_anova
+
+    if math.isnan(effect_size + alpha + wanted + correlation) or (
+        measure == "pes" and effect_size >= 1
+    ):
+        raise StudyError("Give numbers; a partial eta squared lies between 0 and 1.")
+    is_anova = measure in ("pes", "f")
+    usual = "between" if measure == "d" or (is_anova and (groups or 1) > 1) else "within"
+    if not is_anova and (df not in (None, 1) or effect not in (None, usual)):
+        raise StudyError("--df and --effect go with --measure pes or f.")
+    folder, effect = study_folder(), effect or usual
+    plan = plan_in(folder) if folder.path.is_dir() else default_plan()
+    if effect == "within" and (between := plan.design.between):
+        click.echo(
+            "This is for an effect within participants. A difference between the groups of "
+            f"{' and '.join(between)} needs more people: see --measure d and --effect.",
+            err=True,
+        )
+    groups = groups or (1 if effect == "within" else max(len(plan.groups), 2))
+    if effect != "within" and groups < 2:
+        raise StudyError("An effect of groups needs --groups 2 or more.")
+    if measure == "d":  # Any two of the groups are compared, by themselves.
+        test, pairs = Planned(effect_size**2 / 4, 1, groups=2), groups / 2
+    else:
+        f_squared = effect_size / (1 - effect_size) if measure == "pes" else effect_size**2
+        rho = correlation if is_anova and convention == "gpower" else None
+        (test, measurements), pairs = of_anova(f_squared, effect, groups, df, rho, measurements), 1
+    if (least := test.needed(alpha / comparisons, wanted)) is None:
+        raise StudyError(f"So small an effect needs over {MOST:,} participants.")
+    needed, square = round(least * pairs), math.lcm(plan.balance, groups)
+    rounded = math.ceil(needed / square) * square
+    reached = round(test.power(round(rounded / pairs), alpha / comparisons), 3)
+    size = "partial eta squared" if measure == "pes" else "Cohen's f"
+    meaning = _MEANINGS[convention if is_anova else measure].format(
+        size=size, measurements=measurements, correlation=correlation
+    )
+    if as_json:
+        figures = {"needed": needed, "square": square, "participants": rounded, "power": reached}
+        echo_json(
+            figures | {"groups": groups, "per_group": needed // groups, "convention": meaning}
+        )
+    else:
+        each = f" ({needed // groups} in each of {groups} groups)" * (groups > 1)
+        click.echo(
+            f"{rounded} participants: {needed}{each} reach a power of {wanted:g}, rounded up to whole "
+            f"squares of {square}. That gives a power of {reached:g}.\nThe effect size is {meaning}"
+        )

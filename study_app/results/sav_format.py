@@ -1,0 +1,77 @@
+"""A table as an SPSS file, with a label for each variable and for each value that has a word."""
+
+import itertools
+import re
+import tempfile
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from drizzle.errors import how_to_install
+from study_app.errors import StudyError
+from study_app.results.columns import Cell, Column, Table
+from study_app.results.csv_format import cell_text
+
+_RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
+_NAME_BYTES, _LABEL_BYTES, _VALUE_LABEL_BYTES, _TEXT_BYTES = 64, 255, 120, 32_767  # SPSS's limits
+
+
+def _cut(text: str, most_bytes: int) -> str:
+    return text.encode()[:most_bytes].decode(errors="ignore")
+
+
+def _name(column: str, taken: set[str]) -> str:
+    """As SPSS allows it. `taken` has the names so far, in small letters."""
+    stem = re.sub(r"[^A-Za-z0-9_.]+", "_", column).rstrip("._")
+    stem = stem if stem[:1].isalpha() and stem.lower() not in _RESERVED else f"v_{stem}"
+    endings = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+    names = (stem[: _NAME_BYTES - len(each)].rstrip("._") + each for each in endings)
+    taken.add((name := next(each for each in names if each.lower() not in taken)).lower())
+    return name
+
+
+def _coded(column: Column, cells: list[Cell]) -> tuple[list[Any], dict[float, str] | None]:
+    """Numbers and their labels, or else text and None. Text from a fixed list is numbered from 1."""
+    words = column.words or ({False: "no", True: "yes"} if column.type == "boolean" else {})
+    if column.type not in ("string", "datetime"):
+        numbers = [each if isinstance(each, int | float) else None for each in cells]
+        return numbers, {float(k): word for k, word in words.items() if not isinstance(k, str)}
+    if words and all(each is None or each in words for each in cells):
+        codes: dict[Cell, float] = {value: code for code, value in enumerate(words, 1)}
+        return [codes.get(each) for each in cells], {codes[k]: word for k, word in words.items()}
+    texts = (cell_text(each) if isinstance(each, datetime) else str(each or "") for each in cells)
+    return [_cut(each.replace("\0", " "), _TEXT_BYTES) for each in texts], None
+
+
+def to_sav(table: Table) -> bytes:
+    try:
+        import pandas
+        import pyreadstat
+    except ImportError:
+        raise StudyError(
+            f"An SPSS file needs pyreadstat and pandas. {how_to_install('spss')}"
+        ) from None
+    taken: set[str] = set()
+    data, titles, value_labels, measures, formats = {}, [], {}, {}, {}
+    for index, column in enumerate(table.columns):
+        name = _name(column.name, taken)
+        cells, words = _coded(column, [row[index] for row in table.rows])
+        data[name] = pandas.Series(cells, dtype=object if words is None else float)
+        titles.append(_cut(" ".join((column.title or column.description).split()), _LABEL_BYTES))
+        is_number = column.type in ("integer", "number")
+        measures[name] = "scale" if is_number else "nominal"
+        if words is not None:
+            formats[name] = "F12.3" if column.type == "number" else "F12.0"
+        if words:
+            value_labels[name] = {k: _cut(word, _VALUE_LABEL_BYTES) for k, word in words.items()}
+    with tempfile.TemporaryDirectory() as folder:
+        pyreadstat.write_sav(
+            pandas.DataFrame(data),
+            path := Path(folder, "table.sav"),
+            column_labels=titles,
+            variable_value_labels=value_labels,
+            variable_measure=measures,
+            variable_format=formats,
+            row_compress=True,
+        )
+        return path.read_bytes()
