@@ -89,8 +89,8 @@ Source = Observed | Modelled
 def compare(
     layout: Layout, source: Source, factor: Factor, level: Level, reference: Level, at: Condition
 ) -> Comparison:
-    cells = (layout.cells_at(at | {factor.name: each}) for each in (level, reference))
-    return Comparison(level, reference, at, source.test(*cells, between=factor.between))
+    these, those = (layout.cells_at(at | {factor.name: each}) for each in (level, reference))
+    return Comparison(level, reference, at, source.test(these, those, factor.between))
 
 
 def family(

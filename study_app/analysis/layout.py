@@ -61,7 +61,7 @@ class Layout:
 
     def in_all_cells(self, data: Floats, elsewhere: float = np.nan) -> Floats:
         """With a column for every cell, those of the other groups too."""
-        wide = np.full((len(data), self.group_count, data.shape[1]), elsewhere)
+        wide = np.full((len(data), self.group_count, data.shape[1]), elsewhere, float)
         wide[np.arange(len(data)), self.groups] = data
         return wide.reshape(len(data), -1)
 

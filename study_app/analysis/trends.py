@@ -159,9 +159,10 @@ def midpoint_of(trend: Trend, middle: float) -> Midpoint:
 
 
 def _is_sloped(trend: Trend) -> bool:
-    """A flat curve gives almost any outcome at any latency, or at none."""
-    change = estimate(np.diff(trend.along(2)[1]).ravel())
-    return bool(change and (change.low or change.value) * (change.high or change.value) > 0)
+    """A flat curve gives almost any outcome at any latency, or at none. So it must go the same way
+    in all resamples but one in a thousand."""
+    changes = np.diff(trend.along(2)[1]).ravel()
+    return bool(changes[0] and np.mean(changes * changes[0] < 0) <= 0.001)
 
 
 def worths(layout: Layout, trends: list[Trend]) -> Iterator[Worth]:

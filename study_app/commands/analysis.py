@@ -1,7 +1,8 @@
 """`analyze`."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
     from study_app.analysis.everything import Analysis
 
 
-def _repeated(*names: str, metavar: str = "COL", about: str) -> Any:
+CommandT = TypeVar("CommandT", bound=Callable[..., None])
+
+
+def _repeated(*names: str, metavar: str = "COL", about: str) -> Callable[[CommandT], CommandT]:
     return click.option(*names, metavar=metavar, multiple=True, help=f"{about} Repeat it for more.")
 
 

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import inspect
 
 from study_app.design.chosen_games import proper_name
-from study_app.design.factors import Condition
+from study_app.design.factors import Condition, Vocabulary
 from study_app.design.orders import ORDERS
 from study_app.design.orders.staircase import Staircase, levels_of
 from study_app.design.settings import GAME, TIMES, DesignTable, StaircaseTable
@@ -19,13 +19,6 @@ from study_app.errors import StudyError
 MAX_CONDITIONS = 200
 MAX_TIMES = 100
 MAX_STEPS = 500  # of a staircase
-
-
-class Vocabulary(NamedTuple):
-    """The factors that a study of one game can have."""
-
-    types: dict[str, Any]
-    settings: Mapping[str, Level]  # the level of each when it is not varied, if it has one
 
 
 def read_design(

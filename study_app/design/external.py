@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection
 
 from drizzle.hosting import PLACEHOLDERS, placeholders_in
-from study_app.design.design_table import Vocabulary
-from study_app.design.factors import FACTORS
+from study_app.design.factors import FACTORS, Vocabulary
 from study_app.design.settings import TIMES, DesignTable, ExternalTable
 from study_app.design.treatment import Level
 from study_app.design.values import wrong

@@ -1,6 +1,6 @@
 """Factors, which are the fields of a treatment that a study can vary, and their levels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from msgspec import inspect, structs
@@ -19,6 +19,13 @@ class Factor(NamedTuple):
     default: Level
     description: str
     in_practice: bool  # whether the practice gets it, when the study gives it only one level
+
+
+class Vocabulary(NamedTuple):
+    """The factors that a study of one game can have."""
+
+    types: dict[str, Any]
+    settings: Mapping[str, Level]  # the level of each when it is not varied, if it has one
 
 
 def _declared() -> Iterator[tuple[str, Factor]]:

@@ -93,6 +93,7 @@ _USUAL = {
     "on_target_percent": Label("Time on target", "%"),
     "target_time_s": Label("Time per target", "s"),
     "hit_time_s": Label("Time to hit", "s"),
+    "play_frequency": Label("Frequency of online play"),
     "acr": Label("Quality rating"),
     "acceptable": Label("Acceptance"),
     "nasa_tlx": Label("NASA-TLX workload"),
@@ -147,7 +148,7 @@ def study_labels(study: Study, chosen: Mapping[str, Label]) -> Labels:
 
 def read_labels(raw: Mapping[str, Any]) -> dict[str, Label]:
     """Those of a whole study file. A factor's may be a table, with `label` and a key for each level."""
-    table = next((value for key, value in raw.items() if key.strip().lower() == LABELS), {})
+    table: object = next((value for key, value in raw.items() if key.strip().lower() == LABELS), {})
     if not isinstance(table, Mapping):
         raise wrong(LABELS, table, f"a table, begun by the line [{LABELS}]")
     labels = {}

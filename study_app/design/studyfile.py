@@ -11,9 +11,9 @@ from drizzle.network import BACKENDS
 from study_app.design.browser_games import DEFAULT_FACTORS, check_browser_games
 from study_app.design.chosen_games import ReadGame, read_external, read_games, short_name
 from study_app.design.consent import check_consent
-from study_app.design.design_table import Vocabulary, read_design
+from study_app.design.design_table import read_design
 from study_app.design.external import check_external, external_vocabulary
-from study_app.design.factors import FACTORS
+from study_app.design.factors import FACTORS, Vocabulary
 from study_app.design.files import STARTER, STUDY_FILE, is_present, or_starter, require_folder
 from study_app.design.impairments import check_impairments, read_traces
 from study_app.design.jitter import jitter_version

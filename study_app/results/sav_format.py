@@ -52,7 +52,8 @@ def to_sav(table: Table) -> bytes:
             f"An SPSS file needs pyreadstat and pandas. {how_to_install('spss')}"
         ) from None
     taken: set[str] = set()
-    data, titles, value_labels, measures, formats = {}, [], {}, {}, {}
+    titles: list[str | None] = []
+    data, value_labels, measures, formats = {}, {}, {}, {}
     for index, column in enumerate(table.columns):
         name = _name(column.name, taken)
         cells, words = _coded(column, [row[index] for row in table.rows])

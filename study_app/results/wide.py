@@ -4,7 +4,7 @@ It is made from the exported sessions and participants, so an anonymous one lack
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 
 from study_app.design.factors import show_level
@@ -83,7 +83,7 @@ def _rank(place: Place, factors: list[str], levels: dict[str, list[Level]]) -> l
     return [each.index(x) if x in each else -1 for each, x in zip(known, place, strict=True)]
 
 
-def _at(column: Column, at: dict[str, Cell], labels: Labels, cells: list[Cell]) -> Column:
+def _at(column: Column, at: Mapping[str, Cell], labels: Labels, cells: list[Cell]) -> Column:
     """Such as score_latency_ms_100_time_warp_true."""
     known = {name: level for name, level in at.items() if isinstance(level, int | float | str)}
     where = "".join(f", {labels(n).noun} {labels(n).amount(level)}" for n, level in known.items())

@@ -134,9 +134,12 @@ def order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
     if rows:
         table_reference = report.table(
             "check-order",
-            "Order effects: the mean of the participants' slopes over position, without the conditions' means.",
+            "Order effects: the mean of the participants' slopes over position, without the "
+            "conditions' means.",
             ["Outcome", symbol("n"), "Change a session", "95% CI", symbol("p")],
             rows,
+            "Everyone's game at one position has the same seed, so a slope also holds what differs "
+            "between those games.",
             aside=True,
         )
         figure = lines.by_position(dict(list(curves.items())[:_MOST_PANELS]))
@@ -167,7 +170,8 @@ def _flags(report: Report, data: StudyData, analysis: Analysis) -> None:
         ([flag.replace("_", " "), n, MEANINGS.get(flag, "")] for flag, n in counts.most_common()),
     )
     paragraph.add(
-        f"Of the {count(len(data.sessions), 'session')}, {len(flagged)} {'were' if flagged[1:] else 'was'} flagged "
+        f"Of the {count(len(data.sessions), 'session')}, {len(flagged)} "
+        f"{'were' if flagged[1:] else 'was'} flagged "
         f"as doubtful{see(table)}. The results include flagged sessions.",
         "Short games are commoner in hard conditions, so leaving them out flatters those."
         * ("short" in counts),
@@ -252,7 +256,7 @@ def _exposure(report: Report, data: StudyData, dataset: Dataset) -> None:
     every = [row for rows in groups.values() for row in rows]
     report.say(
         f"The median game lasted {text.fixed(length(every), 1)} s, and {percent(every):.0f}% of the sessions "
-        f"ran to the time limit, which caps a score{see(table)}."
+        f"ran to the time limit{', which caps a score' * (not data.staircases)}{see(table)}."
     )
 
 

@@ -9,7 +9,7 @@ from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.effects import matters
 from study_app.analysis.report.follow_ups import MOST_IN_PROSE
-from study_app.analysis.report.text import R_SQUARED, Style, capital, fixed, symbol
+from study_app.analysis.report.text import R_SQUARED, capital, fixed, symbol
 from study_app.analysis.report.wording import (
     Words,
     at_level,
@@ -39,7 +39,7 @@ def equation(curve: Curve) -> str:
 
     if curve.model == "exponential":
         return f"{_Y} = {leading(_term(curve.a))} exp({leading(_term(curve.b, _X))})"
-    sums = leading(_term(curve.a) + _term(curve.b, _X) + _term(curve.c, _X + Style.HIGH.of("2")))
+    sums = leading(_term(curve.a) + _term(curve.b, _X) + _term(curve.c, f"{_X}²"))
     return f"{'log odds' if curve.model == 'logistic' else _Y} = {sums}"
 
 
@@ -156,28 +156,35 @@ def _middle(found: Analysed) -> str:
 
 def midpoint_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
     """Without `in_full`, only those that were crossed, and with no interval."""
-    own = [
-        e
-        for e in found.results.midpoints
-        if _is_main(found, e.factor, e.at) and matters(found, e.factor)
-    ]
-    for each in own * (len(own) <= MOST_IN_PROSE):
-        factor, noun = _factor(found, each.factor), Words(found).noun
-        start, label, decimals = _start(found, each.at), factor.label, level_decimals(factor)
-        if each.level is not None:
-            amount = label.with_unit(fixed(each.level, decimals))
+    words, originals = Words(found), found.layout.originals
+    for factor in (each for each in originals if matters(found, each.name)):
+        own = [
+            e
+            for e in found.results.midpoints
+            if e.factor == factor.name and _is_main(found, e.factor, e.at)
+        ]
+        label, decimals, crossings, others = factor.label, level_decimals(factor), [], []
+        for each in own * (len(own) <= MOST_IN_PROSE):
+            where = at_levels(each.at, originals)
+            if each.level is None:
+                others.append(where)
+            else:
+                amount = f"{label.with_unit(fixed(each.level, decimals))} {where}".strip()
+                crossings.append(amount + text.with_interval(each.ci95, decimals) * in_full)
+        if crossings:
+            said = (", and " if in_full else " and ").join(f"at {each}" for each in crossings)
+            yield f"As {label.noun} increased, {words.noun} crossed {_middle(found)} {said}."
+        if others and in_full:
+            start = f"{text.listed(others)}, " * any(others)
             yield capital(
-                f"{start}{noun} crossed {_middle(found)} with {label.noun} at {amount}"
-                f"{text.with_interval(each.ci95, decimals) * in_full}."
-            )
-        elif in_full:
-            yield capital(
-                f"{start}{noun} did not cross {_middle(found)} within the levels of {label.noun} that were tested."
+                f"{start}{words.noun} did not cross {_middle(found)} within the levels of "
+                f"{label.noun} that were tested."
             )
 
 
 def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
-    """Each technique's worth at the highest latency at which it can be told."""
+    """Each technique's worth at the highest latency at which it can be told. At the lowest, it has
+    nothing to make up for."""
     originals, noun = found.layout.originals, Words(found).noun
     own = [each for each in found.results.worth if matters(found, each.technique)]
 
@@ -191,7 +198,7 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
         lag, technique = _factor(found, last.factor), _factor(found, last.technique)
         start = _start(found, {k: v for k, v in wanted.items() if k != technique.name})
         [name] = [technique.label.noun] if last.level is True else in_words(wanted, [technique])
-        known = [(each, each.worth) for each in rows if each.worth is not None]
+        known = [(each, each.worth) for each in rows[1:] if each.worth is not None]
         if not known and in_full:
             yield capital(f"{start}what {name} is worth cannot be told without extrapolating.")
         for each, worth in known[-1:]:
@@ -200,9 +207,9 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
                 lag.label.with_unit(fixed(x, decimals)) for x in (worth, float(level) - worth)
             )
             yield capital(
-                f"{start}for {noun}, {name} was worth {amount} {at_level(lag, level, briefly=True)}"
-                + f"{text.with_interval(each.ci95, decimals)}: it gave the mean that was reached at "
-                f"{same} {at_level(technique, each.reference)}" * in_full + "."
+                f"{start}{name} was worth {amount}{text.with_interval(each.ci95, decimals) * in_full}: "
+                f"{at_level(lag, level, briefly=True)} it gave {noun} that was reached at {same} "
+                f"{at_level(technique, each.reference)}."
             )
 
 
@@ -237,5 +244,4 @@ def add_curves(report: Report, found: Analysed, *, in_prose: bool) -> None:
             )
     paragraph.add(*midpoint_sentences(found, in_full=True), *worth_sentences(found, in_full=True))
     if midpoints or worth:
-        are = "give" if midpoints and worth else "gives"
-        paragraph.add(f"{text.listed(filter(None, (midpoints, worth)))} {are} all such figures.")
+        paragraph.add(f"For every value, see {text.listed(filter(None, (midpoints, worth)))}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from study_app.analysis.dataset import Factor
 from study_app.analysis.everything import Analysis
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report import curves, effects
@@ -13,16 +14,19 @@ _MOST_OUTCOMES = 3
 
 
 def main_outcomes(analysis: Analysis) -> list[Analysed]:
-    """The first outcome, and then ratings before the game's other figures."""
-    first, *others = [e for e in analysis.outcomes if e.cells and not e.outcome.is_item] or [None]
-    if first is None:
-        return []
-    others.sort(
-        key=lambda e: (
-            e.outcome.name != first.outcome.name and not (e.outcome.limits or e.outcome.answers)
-        )
-    )
-    return [first, *others][:_MOST_OUTCOMES]
+    """The first outcome, of every game, and then ratings before the games' other figures."""
+    found = [each for each in analysis.outcomes if each.cells and not each.outcome.is_item]
+
+    def is_minor(each: Analysed) -> bool:
+        outcome = each.outcome
+        return outcome.name != found[0].outcome.name and not (outcome.limits or outcome.answers)
+
+    return sorted(found, key=is_minor)[:_MOST_OUTCOMES]
+
+
+def _with_article(factor: Factor) -> str:
+    """Such as "the game" and "the weapon", but "time warp" and "added latency"."""
+    return "the " * isinstance(factor.levels[0], str) + factor.label.noun
 
 
 def _of_outcome(found: Analysed) -> Iterator[str]:
@@ -33,8 +37,9 @@ def _of_outcome(found: Analysed) -> Iterator[str]:
     mains = sorted(
         (e for e in tests if len(e.factors) == 1), key=lambda e: e.factors[0] is not layout.across
     )
-    for each in (each for each in mains if each.is_firm):
-        yield f"{capital(words.noun)} {effects.course(found, each.factors[0], in_full=False)}."
+    for number, each in enumerate(each for each in mains if each.is_firm):
+        subject = "It" if number else capital(words.noun)
+        yield f"{subject} {effects.course(found, each.factors[0], in_full=False)}."
     pairs = [each for each in tests if len(each.factors) == 2 and each.is_firm]
     if others := [
         f for e in pairs if layout.across in e.factors for f in e.factors if f is not layout.across
@@ -43,7 +48,9 @@ def _of_outcome(found: Analysed) -> Iterator[str]:
         on = listed(each.label.noun for each in others)
         yield f"How much {layout.across.label.noun} mattered depended on {on}."
     involved = [factor for each in tests if each.is_firm for factor in each.factors]
-    if unclear := [each.factors[0].label.noun for each in mains if each.factors[0] not in involved]:
+    if unclear := [
+        _with_article(each.factors[0]) for each in mains if each.factors[0] not in involved
+    ]:
         yield f"The data leave open whether {listed(unclear, 'or')} changes {words.noun}."
     if involved:
         yield from curves.midpoint_sentences(found, in_full=False)

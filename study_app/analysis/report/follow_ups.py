@@ -114,7 +114,8 @@ def _along(found: Analysed, factor: Factor, table: str) -> Iterator[str]:
     comparisons, noun = found.comparisons[factor.name], Words(found).noun
     significant, places = _significant(found, comparisons), distinct(c.at for c in comparisons)
     if len(comparisons) == 1:
-        yield f"Between the two levels there was {difference_in_words(found, comparisons[0].test)}{see(table)}."
+        difference = difference_in_words(found, comparisons[0].test)
+        yield f"The two levels had {difference}{see(table)}."
         return
     yield (
         f"We compared the levels of {factor.label.noun} by {test_names(found, comparisons)}, "
@@ -131,10 +132,9 @@ def _along(found: Analysed, factor: Factor, table: str) -> Iterator[str]:
             yield capital(f"{start}no comparison was significant.")
         elif factor.is_numeric:
             first = own[0]
-            lowest = f"{at_level(factor, first.level, briefly=True)} " * (len(own) > 1)
             yield capital(
-                f"{start}{noun} differed from its value {at_level(factor, first.reference, briefly=True)} "
-                f"when measured {runs(factor, [each.level for each in own])}; {lowest}there was "
+                f"{start}the difference from {factor.label.amount(first.reference)} was significant "
+                f"{runs(factor, [each.level for each in own])}, {'starting with' if own[1:] else 'with'} "
                 f"{difference_in_words(found, first.test)}."
             )
         else:
@@ -152,22 +152,24 @@ def _range_of_switch(found: Analysed, across: Factor, switch: Factor, table: str
     comparisons, results = family(found.layout, found.source, switch, [across]), found.results
     off, on = (at_level(switch, each) for each in switch.levels)
     is_averaged = len(found.layout.factors) > 2
-    start = (
+    yield (
         f"At each level of {across.label.noun}{', averaged over the other factors' * is_averaged}, we "
         f"compared the levels of {switch.label.noun} by {test_names(found, comparisons)}, with Holm's "
         f"correction{see('' if is_averaged else table)}."
     )
-    yield start
     sides = {"higher": results.switch_raises_at, "lower": results.switch_lowers_at}
     if not (significant := _significant(found, comparisons)):
         yield "None of these comparisons was significant."
         return
-    said = " and ".join(f"{side} {runs(across, at)}" for side, at in sides.items() if at)
-    yield capital(f"{on}, the mean of {Words(found).noun} was {said}.")
+    for side, levels in sides.items():
+        if levels:
+            yield capital(
+                f"{runs(across, levels)}, {Words(found).noun} came out {side} {on} than {off}."
+            )
     largest = _largest(significant)[0]
     yield (
-        f"Against that {off}, the {'largest ' * (len(significant) > 1)}change was "
-        f"{at_level(across, largest.at[across.name], briefly=True)}: "
+        f"The {'widest ' * (len(significant) > 1)}gap, "
+        f"{at_level(across, largest.at[across.name], briefly=True)}, was "
         f"{difference_in_words(found, largest.test)}."
     )
     if rest := [each.at[across.name] for each in comparisons if each not in significant]:

@@ -14,7 +14,15 @@ from study_app.analysis.report.curves import add_curves
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import counts, means
 from study_app.analysis.report.follow_ups import add_follow_ups
-from study_app.analysis.report.text import capital, count, interval_cell, listed, p_is, symbol
+from study_app.analysis.report.text import (
+    capital,
+    count,
+    interval_cell,
+    listed,
+    p_is,
+    symbol,
+    with_interval,
+)
 from study_app.analysis.report.wording import Words, at_levels, level_cells, titles
 
 _MOST_NAMED, _MOST_EFFECTS, _MOST_BARS, _MOST_POINTS = 30, 7, 40, 11
@@ -88,7 +96,10 @@ def _add_means_table(report: Report, found: Analysed, aside: bool) -> str:
     ]
     note = "Cousineau–Morey intervals leave out the differences between participants." * has_cm
     if found.method is Method.MIXED_MODEL:
-        note = f"The means are the mixed model's. {symbol('n')} and {symbol('SD')} are of those who have the condition."
+        note = (
+            f"The means are the mixed model's. {symbol('n')} and {symbol('SD')} are of those who "
+            "have the condition."
+        )
     return report.table(
         f"{words.name}-means",
         f"{words.heading}{words.axis.removeprefix(words.label.text)}{' in each condition' * bool(factors)}.",
@@ -156,7 +167,7 @@ def _main_tests(found: Analysed, references: str) -> Iterator[str]:
         for each in layout.factors
     )
     yield (
-        f"We analysed {noun} of {count(found.n, 'participant')} by a "
+        f"For {count(found.n, 'participant')}, we analysed {noun} by a "
         f"{effects.test_name(layout, found.effects)}, with the factor{'s' * (len(layout.factors) > 1)} "
         f"{factors}{references}."
     )
@@ -211,7 +222,11 @@ def add_outcome(
         _add_distribution(report, dataset, found)
     if not layout.factors:
         [cell] = found.cells
-        spread = f" ({symbol('SD')} = {words.plain(cell.sd)})" if cell.sd is not None else ""
+        spread = ""
+        if cell.ci95:
+            ends = (words.scale * cell.ci95[0], words.scale * cell.ci95[1])
+            spread = f", {symbol('SD')} = {words.plain(cell.sd)}" if cell.sd is not None else ""
+            spread += with_interval(ends, words.decimals)
         paragraph.add(
             f"{capital(words.noun)} averaged {words.amount(cell.mean)}{spread}{see(table)}."
         )

@@ -18,15 +18,14 @@ class Style(enum.StrEnum):
     PLAIN = ""
     ITALIC = "\ufdd0"
     LOW = "\ufdd1"
-    HIGH = "\ufdd2"
-    GAP = "\ufdd3"  # what only the author can know
-    LINK = "\ufdd4"  # to a table or a figure
+    GAP = "\ufdd2"  # what only the author can know
+    LINK = "\ufdd3"  # to a table or a figure
 
     def of(self, text: str, target: str = "") -> str:
         return f"{self}{text}\ufdd5{target}\ufdd6"
 
 
-_MARKED = re.compile("([\ufdd0-\ufdd4])([^\ufdd0-\ufdd6]*)\ufdd5([a-z0-9_-]*)\ufdd6")
+_MARKED = re.compile("([\ufdd0-\ufdd3])([^\ufdd0-\ufdd6]*)\ufdd5([a-z0-9_-]*)\ufdd6")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdd6\ufffe\uffff]")
 
 

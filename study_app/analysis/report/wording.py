@@ -34,7 +34,7 @@ def at_levels(levels: Condition, factors: Iterable[Factor]) -> str:
 
 
 def runs(factor: Factor, chosen: Sequence[Level]) -> str:
-    """Such as "at 0 ms and from 200 to 800 ms"."""
+    """Such as "at 0 ms and at 200 to 800 ms"."""
     if not factor.is_numeric:
         return listed(at_level(factor, each) for each in chosen)
     label = factor.label
@@ -42,7 +42,7 @@ def runs(factor: Factor, chosen: Sequence[Level]) -> str:
         list(run) for is_in, run in itertools.groupby(factor.levels, chosen.__contains__) if is_in
     ]
     spans = (
-        f"from {label.bare(run[0])} to {label.amount(run[-1])}"
+        f"at {label.bare(run[0])} to {label.amount(run[-1])}"
         if len(run) > 2
         else f"at {listed([*map(label.bare, run[:-1]), label.amount(run[-1])])}"
         for run in found
@@ -71,7 +71,7 @@ def titles(factors: Iterable[Factor]) -> list[str]:
 def level_decimals(factor: Factor) -> int:
     """For a place between a numeric factor's levels."""
     numbers = [x for x in map(factor.quantity, factor.levels) if x is not None]
-    return decimals_for(max(numbers) - min(numbers))
+    return decimals_for(max(numbers, default=0) - min(numbers, default=0))
 
 
 class Words:

@@ -35,7 +35,7 @@ def resampled_sums(data: Floats, groups: Ints | None = None) -> Floats:
     """The batch of the columns' sums. Each group keeps its size."""
     groups = np.zeros(len(data), np.int64) if groups is None else groups
     if len(data) < LEAST_PEOPLE or np.bincount(groups)[groups].min() < 2:
-        return data.sum(axis=0, keepdims=True)
+        return np.atleast_2d(data.sum(axis=0))
     random, sums = np.random.default_rng(SEED), np.zeros((RESAMPLES, data.shape[1]))
     for group in np.unique(groups):
         n = len(rows := data[groups == group])

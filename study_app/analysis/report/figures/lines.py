@@ -33,7 +33,7 @@ def tracks(stairs: Staircases, shown: Sequence[Track]) -> Figure:
             axes.plot(x[these], y[these], "o", color=dark, markerfacecolor=face, ms=2.2, mew=0.5)
         if (threshold := track.walk.threshold) is not None:
             axes.axhline(threshold, color=sheet.COLORS[5], linestyle="--", linewidth=0.8)
-        axes.text(1, 1, track.subject[:16], transform=axes.transAxes, ha="right", va="top", size=7)
+        axes.text(1, 1, track.subject[:16], transform=axes.transAxes, ha="right", va="top", size=8)
         axes.set_xticks(list(ticks) if number >= len(shown) - 5 else [])
         axes.set_yticks([] if number % 5 else list(levels))
         axes.set(xlim=(0, longest + 1), ylim=(stairs.reference - margin, highest + margin))
@@ -53,7 +53,7 @@ def psychometric(stairs: Staircases, fits: Sequence[Fitted], names: Sequence[str
             grown = np.exp(
                 (result.shape * np.log((x - stairs.reference) / result.scale)).clip(-50, 6)
             )
-            axes.plot(x, 100 - 50 * np.exp(-grown), **look | {"marker": ""})
+            axes.plot(x, 100 - 50 * np.exp(-grown), **sheet.but(look, marker=""))
         handles += [Line2D([], [], label=name, **look)] * bool(name)
     axes.axhline(100 * stairs.target, color="0.75", linewidth=0.6, zorder=0)
     axes.set_ylim(min(45, axes.get_ylim()[0]), 104)
@@ -68,8 +68,8 @@ def fitts(lines: Sequence[FittsLine], names: Sequence[str], time: str) -> Figure
     handles = []
     for (result, bits, times), name, look in zip(lines, names, sheet.looks(), strict=False):
         ends = np.array([bits.min(), bits.max()])
-        axes.plot(bits, times, **look | {"linestyle": ""})
-        axes.plot(ends, result.a + result.b * ends, **look | {"marker": ""})
+        axes.plot(bits, times, **sheet.but(look, linestyle=""))
+        axes.plot(ends, result.a + result.b * ends, **sheet.but(look, marker=""))
         handles += [Line2D([], [], label=name, **look)] * bool(name)
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator(5))

@@ -105,11 +105,11 @@ class _Plot:
             values = scale * self.found.layout.in_all_cells(self.found.layout.means)[:, own]
             spread = x + np.random.default_rng(number).uniform(-0.5, 0.5, values.shape) * step
             dots = (values, spread) if sideways else (spread, values)
-            style = look | {"linestyle": "", "markersize": 2, "markeredgewidth": 0}
+            style = sheet.but(look, linestyle="", markersize=2, markeredgewidth=0)
             axes.plot(*map(np.ravel, dots), alpha=0.35, **style)
         if trend and self.is_numeric:
             _draw_curve(axes, trend, scale, look)
-        style = look | ({"linestyle": ""} if trend or not self.is_numeric else {})
+        style = sheet.but(look, linestyle="") if trend or not self.is_numeric else look
         if sideways:
             axes.errorbar(y, x, xerr=bars, capsize=2, elinewidth=0.9, **style)
         else:
@@ -144,7 +144,7 @@ class _Plot:
 
 def _draw_curve(axes: Axes, trend: Trend, scale: float, look: dict[str, Any]) -> None:
     x, batch = trend.along(60)
-    axes.plot(x, scale * batch[0], **look | {"marker": ""})
+    axes.plot(x, scale * batch[0], **sheet.but(look, marker=""))
     fitted: Floats = scale * batch[1:][~np.isnan(batch[1:, 0])]
     if len(fitted) > 0.95 * len(batch):
         low, high = np.quantile(fitted, (0.025, 0.975), axis=0)

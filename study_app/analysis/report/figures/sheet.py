@@ -14,23 +14,24 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 COLUMN_IN, PAGE_IN = 3.3, 6.9  # the widths of one column and of two
-CHARACTER_IN = 0.072  # the width of a digit
+CHARACTER_IN = 0.065  # the width of a digit
 COLORS = ("#0b3c78", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")  # after Okabe and Ito
 _WIDER_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
 
 mpl.rcParams.update(
     {
         "font.family": [
-            "DejaVu Sans",
+            "STIXGeneral",  # It is like a journal's Times, and three times as quick to embed as
+            "DejaVu Sans",  # this one, which has more letters.
             *sorted(set(_WIDER_FONTS).intersection(font_manager.get_font_names())),
         ],
-        "font.size": 8,
-        "axes.titlesize": 8,
+        "font.size": 9,
+        "axes.titlesize": 9,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.formatter.limits": (-9, 12),
         "axes.formatter.useoffset": False,
-        "figure.labelsize": 8,
+        "figure.labelsize": 9,
         "legend.frameon": False,
         "lines.linewidth": 1.1,
         "lines.markersize": 4.5,
@@ -47,6 +48,10 @@ def looks() -> Iterator[dict[str, Any]]:
         itertools.cycle, (COLORS, "os^DvPX", ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))))
     )
     return ({"color": c, "marker": m, "linestyle": line} for c, m, line in zip(*parts, strict=True))
+
+
+def but(look: dict[str, Any], **changes: Any) -> dict[str, Any]:
+    return look | changes
 
 
 def wrapped(text: str, width_in: float, most_lines: int = 2) -> str:

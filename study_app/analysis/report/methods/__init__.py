@@ -47,7 +47,8 @@ def add_file_methods(report: Report, analysis: Analysis) -> None:
     report.heading("Apparatus and procedure", 2)
     report.say(
         gap(
-            "the game, how latency was added and measured, the order of the conditions, and the questions' wording"
+            "the game, how latency was added and measured, the order of the conditions, and the "
+            "questions' wording"
         )
     )
     report.heading("Design", 2)

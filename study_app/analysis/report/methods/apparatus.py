@@ -28,6 +28,7 @@ _BACKENDS = {
     "divert": "a packet filter that held back each packet",
     VIRTUAL_BACKEND: "a simulation in virtual time",
 }
+_MOST_LISTED = 12
 _SPREAD = ("Sessions", "Median", "Lowest", "Highest", "Highest 95th percentile")
 
 
@@ -55,7 +56,10 @@ def _impairments(used: Collection[Network]) -> Iterator[str]:
 def _techniques(used: Collection[Compensation]) -> Iterator[str]:
     """What a reader cannot tell from the name of a factor."""
     if any(each.time_warp for each in used):
-        yield "With time warp, the server rolled the game back to apply each input at the frame that the player had seen."
+        yield (
+            "With time warp, the server rolled the game back to apply each input at the frame "
+            "that the player had seen."
+        )
     if any(each.attribute_scaling for each in used):
         yield (
             "Attribute scaling divided the targets' speed by 1 + s r / 800, where s is its strength "
@@ -83,7 +87,7 @@ def _games(data: StudyData) -> Iterator[str]:
             for k, v in game.options.items()
             if k not in factors
         ]
-        yield f"It was set to {listed(options)}." * bool(options)
+        yield f"Its settings were {listed(options)}." * bool(options)
 
 
 def _network(data: StudyData) -> Iterator[str]:
@@ -95,7 +99,8 @@ def _network(data: StudyData) -> Iterator[str]:
         client = next(each.client for each in treatments if isinstance(each.game, DrizzleGame))
         shown = "a web browser" if client.kind == "browser" else "a window of its own"
         yield (
-            f"The Drizzle engine ran {'the other games' if BrowserGame in kinds else 'the game'} on a server, and streamed "
+            f"The Drizzle engine ran {'the other games' if BrowserGame in kinds else 'the game'} "
+            "on a server, and streamed "
             f"{FRAME_RATE} frames a second as {either(data.plans[0].streaming_modes)} to {shown}."
         )
     backends = [
@@ -107,7 +112,10 @@ def _network(data: StudyData) -> Iterator[str]:
     ]
     if backends:
         is_even = all(each.network.upstream_share == 0.5 for each in treatments)
-        yield f"Latency was added as round-trip time{', half in each direction,' * is_even} by {either(backends)}."
+        yield (
+            f"Latency was added as round-trip time{', half in each direction,' * is_even} by "
+            f"{either(backends)}."
+        )
     if ExternalGame in kinds:
         yield "It was measured by a probe on a second path with the same delay."
     yield from _impairments([each.network for each in treatments])
@@ -117,7 +125,8 @@ def _network(data: StudyData) -> Iterator[str]:
         is_added = data.treatment.network.latency_is == "added"
         own = (
             f" and a round trip of their own of at most {either(in_full(c.max_rtt_ms) for c in checks)} ms, "
-            f"which was measured before each game and {'came on top of' if is_added else 'counted towards'} the condition"
+            "which was measured before each game and "
+            f"{'came on top of' if is_added else 'counted towards'} the condition"
         )
         rates = either(in_full(each.min_frame_rate_fps) for each in checks)
         yield f"{who} needed {rates} frames a second{own * (kinds != {BrowserGame})}."
@@ -143,6 +152,7 @@ def _spread(rows: list[Row], measure: str) -> list[int | Shown | None]:
 def _measured(
     what: str, groups: list[tuple[Any, list[Row]]], column: str, errors: list[float], table: str
 ) -> str:
+    groups = groups if len(groups) <= _MOST_LISTED else [groups[0], groups[-1]]
     asked = listed(in_full(level) for level, _ in groups)
     got = ", ".join(fixed(median(row[column] for row in rows), 1) for _, rows in groups)
     got = " and ".join(got.rsplit(", ", 1))

@@ -27,7 +27,10 @@ def factors(dataset: Dataset) -> Iterator[str]:
     kind = "mixed" if len(kinds) > 1 else "between-subject" if True in kinds else "within-subject"
     sizes = [len(each.levels) for each in varied]
     if math.prod(sizes) > len(dataset.conditions):
-        yield f"The design was {kind}, with a list of {len(dataset.conditions)} conditions that were not fully crossed."
+        yield (
+            f"The design was {kind}, with a list of {len(dataset.conditions)} conditions that "
+            "were not fully crossed."
+        )
     else:
         crossing = f"{' × '.join(map(str, sizes))} " * (len(sizes) > 1)
         yield f"The design was {kind}, with {crossing or f'{sizes[0]} '}conditions."

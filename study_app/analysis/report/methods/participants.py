@@ -94,8 +94,8 @@ def _add_demographics(report: Report, data: StudyData) -> None:
             choices = question.choices or map(str, question.points)
             tallies[question.text] = tally = dict.fromkeys(choices, 0) | Counter(given)
             if is_about_them and question.choices:
-                said = listed(f"{n} “{choice}”" for choice, n in tally.items() if n)
-                paragraph.add(f"Asked “{question.text}”, they answered as follows: {said}.")
+                said = listed(f"“{choice}” ({n})" for choice, n in tally.items() if n)
+                paragraph.add(f"For {label.noun}, the answers were {said}.")
         if question.is_numeric:
             numbers = [float(each) for each in given]
             sd, low, high = stdev(numbers) if numbers[1:] else None, min(numbers), max(numbers)
@@ -104,7 +104,7 @@ def _add_demographics(report: Report, data: StudyData) -> None:
             summaries.append([label.title, len(numbers), *(number_cell(x, places) for x in values)])
             spread = "" if sd is None else f", {symbol('SD')} = {fixed(sd, places)}"
             mean = f"{symbol('M')} = {fixed(fmean(numbers), places)}{spread}"
-            paragraph.add(f"For “{question.text}”, {mean}." * is_about_them)
+            paragraph.add(f"For {label.noun}, {mean}." * is_about_them)
         paragraph.add(*left_out_of(f"the answers on {label.noun}", others))
     caption = "The answers to the questions that were asked once."
     header = ["Question", symbol("n"), symbol("M"), symbol("SD"), "Lowest", "Highest"]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from study_app.analysis.everything import Analysis
 from study_app.analysis.from_study import StudyData
-from study_app.analysis.report.document import Report, see
-from study_app.analysis.report.text import capital, count, either, gap, listed
+from study_app.analysis.report.document import Report
+from study_app.analysis.report.text import count, either, gap, listed
 from study_app.design.catalogues import shipped_words
 from study_app.design.labels import game_title
 from study_app.design.numerals import in_full, range_in_words
@@ -35,23 +35,35 @@ def procedure(data: StudyData) -> Iterator[str]:
     """Those analysed met the same games, but what came round the games may have been edited."""
     plans, design = data.plans, data.plans[0].design
     stages = {stage for stage, _, _ in data.questions}
-    yield f"Participants gave their consent{', answered questions about themselves' * ('before' in stages)} and read the instructions."
+    yield (
+        "Participants gave their "
+        f"consent{', answered questions about themselves' * ('before' in stages)} and read the instructions."
+    )
     if practices := sorted(
         {each.game.session_seconds for plan in plans for each in plan.practices} - {0}
     ):
         repeats = sum(row["practices"] > len(data.study.games) for row in data.people)
         again = f", which {repeats} of them chose to repeat" * bool(repeats)
         each_game = " of each game" * (len(data.study.games) > 1)
-        yield f"They had up to {either(map(in_full, practices))} s of practice{each_game} without added latency{again}."
+        yield (
+            f"They had up to {either(map(in_full, practices))} s of practice{each_game} without "
+            f"added latency{again}."
+        )
     limits = either(in_full(each.session_seconds) for each in data.study.games.values())
     if design.staircase:
-        yield f"Each game lasted up to {limits} s. After each pair, they said which game had felt more delayed."
+        yield (
+            f"Each game lasted up to {limits} s. After each pair, they said which game had felt "
+            "more delayed."
+        )
     else:
         sessions = either(count(plan.session_count, "session") for plan in plans)
-        yield f"Each played {sessions} of {f'{design.trials} games of ' * (design.trials > 1)}up to {limits} s."
-        if "session" in stages:
-            yield f"They answered questions after {either(_RATED.get(plan.design.rate) for plan in plans)}."
-    yield "They answered questions after each block." * ("block" in stages)
+        yield (
+            f"Each played {sessions} of {f'{design.trials} games of ' * (design.trials > 1)}up "
+            f"to {limits} s."
+        )
+        times = [either(_RATED.get(plan.design.rate) for plan in plans)] * ("session" in stages)
+        if times := times + ["each block"] * ("block" in stages):
+            yield f"They answered questions after {' and after '.join(times)}."
     is_exposed = any(
         each.compensation.latency_exposure for plan in plans for each in plan.treatments
     )
@@ -104,7 +116,8 @@ def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
             items = listed(labels(each.name).noun for each in question.items)
             reverse = listed(labels(each).noun for each in question.reverse)
             paragraph.add(
-                f"The {labels(question.name).noun} is the mean of {items}{f', with {reverse} reversed' * bool(reverse)}."
+                f"The {labels(question.name).noun} is the mean of "
+                f"{items}{f', with {reverse} reversed' * bool(reverse)}."
             )
         else:
             shown = question.put_into(data.study.language)
@@ -115,9 +128,8 @@ def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
         ["Measure", "Asked", "Wording", "Answers"],
         rows,
     )
-    if table:
+    paragraph.add(f"{table} has the questions." * bool(table))
+    if any(others for _, _, others in data.questions):
         paragraph.add(
-            capital(
-                f"answers to a question were put together only where its wording was the same{see(table)}."
-            )
+            "Answers to a question were put together only where its wording was the same."
         )

@@ -44,19 +44,24 @@ def _tests(analysis: Analysis) -> Iterator[str]:
         )
     if Method.GEE in methods:
         yield (
-            "Yes/no outcomes were analysed by logistic generalised estimating equations (GEE) on all answers, "
+            "Yes/no outcomes were analysed by logistic generalised estimating equations (GEE) "
+            "on all answers, "
             "with independence as the working correlation, and Wald tests with the robust covariance. The "
             f"small-sample {symbol('p')} treats the Wald statistic as Hotelling's {symbol('T')}²."
         )
     if names := [
         test_names(e, family) for e in found if e.effects for family in e.comparisons.values()
     ]:
-        yield f"Levels were compared by {listed(names)}, with Holm's correction for each factor of each outcome."
+        yield (
+            f"Levels were compared by {listed(names)}, with Holm's correction for each factor of "
+            "each outcome."
+        )
         yield "Wilcoxon's tests allow for ties, and drop zero differences." * any(
             "Wilcoxon" in each for each in names
         )
         yield (
-            "All tests were two-sided, with α = .05, and were not corrected across outcomes. A result that is "
+            "All tests were two-sided, with α = .05, and were not corrected across outcomes. A "
+            "result that is "
             "not significant does not show that an effect is absent."
         )
     if methods & {Method.ANOVA, Method.MIXED_MODEL}:
@@ -75,7 +80,10 @@ def _curves(analysis: Analysis) -> Iterator[str]:
         )
     yield "Logistic curves were fitted by maximum likelihood." * ("logistic" in models)
     if models:
-        yield "Midpoints and the worth of a technique were read from the best curves, and only within the levels tested."
+        yield (
+            "Midpoints and the worth of a technique were read from the best curves, and only "
+            "within the levels tested."
+        )
     if models or analysis.psychometric or analysis.fitts or analysis.reliability:
         yield (
             f"The intervals of curves and of α are percentiles of {RESAMPLES:,} bootstrap resamples of the "

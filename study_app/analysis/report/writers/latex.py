@@ -21,7 +21,6 @@ _ESCAPES = str.maketrans(
 _COMMANDS = {
     Style.ITALIC: "textit",
     Style.LOW: "textsubscript",
-    Style.HIGH: "textsuperscript",
     Style.GAP: "gap",
 }
 _LINE_CHARACTERS, _PAGE_LINES, _WRAP_FROM = 105, 42, 24

@@ -14,7 +14,6 @@ _TAGS = {
     Style.PLAIN: Markup("{0}"),
     Style.ITALIC: Markup("<i>{0}</i>"),
     Style.LOW: Markup("<sub>{0}</sub>"),
-    Style.HIGH: Markup("<sup>{0}</sup>"),
     Style.GAP: Markup("<mark>{0}</mark>"),
     Style.LINK: Markup('<a href="#{1}">{0}</a>'),
 }

@@ -37,8 +37,6 @@ def _write(paragraph: WordParagraph, text: str) -> WordParagraph:
             run.font.italic = True
         elif style is Style.LOW:
             run.font.subscript = True
-        elif style is Style.HIGH:
-            run.font.superscript = True
         elif style is Style.GAP:
             run.font.highlight_color = WD_COLOR_INDEX.YELLOW
     return paragraph
@@ -53,8 +51,8 @@ def _add_table(file: Document, part: Table) -> None:
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Inches(width * min(_TEXT_WIDTH_IN / sum(widths), 1.15))
-    for cells in (part.header, *part.rows):
-        for box, cell, left in zip(table.add_row().cells, cells, is_text, strict=True):
+    for row in (part.header, *part.rows):
+        for box, cell, left in zip(table.add_row().cells, row, is_text, strict=True):
             paragraph = _write(box.paragraphs[0], show(cell))
             if not left:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
