@@ -36,7 +36,12 @@ def across_of(factors: Sequence[Factor]) -> Factor | None:
     """The factor for a figure's horizontal axis: latency, or the one with most levels."""
     return max(
         factors,
-        key=lambda f: (f.name in _LAGS, f.is_numeric and len(f.levels) > 2, len(f.levels)),
+        key=lambda f: (
+            f.name in _LAGS,
+            f.label.unit == "ms" and len(f.levels) > 2,
+            len(f.levels),
+            f.is_numeric,
+        ),
         default=None,
     )
 

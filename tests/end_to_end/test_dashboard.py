@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from study_app.analysis.report.document import Report
+from study_app.analysis.report.writers import files_of
 from study_app.analysis.report_folder import replace_report
 from study_app.workflow import changes
 from tests.support.browsing import violations
@@ -46,7 +47,7 @@ def test_hiding_and_locking_reach_every_open_tab(folder, visit, password, url, p
 
     write_study(folder, "latency_ms = [1234]")
     visit().gets_ready().finishes()
-    files = Report("Secret", simulated=False).files()
+    files = files_of(Report("Secret", simulated=False))
     files["report.html"] += b"<p id=own><script>own.remove()</script>"
     replace_report(folder.report("real"), files)
     logs_in(page, url, password)
@@ -56,7 +57,7 @@ def test_hiding_and_locking_reach_every_open_tab(folder, visit, password, url, p
         assert elsewhere.locator("#own").count() == 1
         elsewhere.goto("about:blank")
         # The `page` fixture fails on a script that was refused, so its tabs get a report with none.
-        replace_report(folder.report("real"), Report("Secret", simulated=False).files())
+        replace_report(folder.report("real"), files_of(Report("Secret", simulated=False)))
         elsewhere.goto(f"{url}/report")
         log, person, replay, report = map(
             opens, ("/log", "/participants/1", "/attempts/1", "/report")

@@ -20,6 +20,7 @@ from tests.support.browser_games import (
     write_game,
     write_game_study,
 )
+from tests.support.reports import report_text
 from tests.support.studies import exported, run, stored, write_study
 
 LISTED = '[design]\norder = "listed"'
@@ -265,8 +266,7 @@ def test_bots_walk_the_study_without_scores_and_say_so(folder):
     }
     events = run("export-results", "--kind", "simulated", "--table", "events")
     assert len(events.stdout.splitlines()) == 1 and not events.stderr
-    report = folder.path / "report"
-    analysed = run("analyze", "--kind", "simulated", "--json", "--output", report)
+    analysed = run("analyze", "--kind", "simulated", "--json")
     outcomes = json.loads(analysed.stdout)["outcomes"]
     assert "responsiveness" in str(outcomes) and "'score'" not in str(outcomes)
-    assert "How long sessions lasted" not in next(report.glob("*.html")).read_text("utf-8")
+    assert "How long sessions lasted" not in report_text("--kind", "simulated")

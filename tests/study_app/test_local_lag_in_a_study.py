@@ -5,12 +5,12 @@ import webbrowser
 import pytest
 from click.testing import CliRunner
 from msgspec import structs
-from study_app.analysis.report.local_methods import local_sentences
 
 from drizzle.commands import main
 from drizzle.local import LocalImpairments
 from drizzle.match import Measurements
 from study_app.analysis.from_study import read_study
+from study_app.analysis.report.methods.local import local_sentences
 from study_app.design.statuses import Kind
 from study_app.design.studyfile import load_plan
 from study_app.errors import StudyError

@@ -1,13 +1,10 @@
 import pytest
 
 from drizzle.compensation import Compensation
-from study_app.analysis.from_study import read_study
-from study_app.analysis.report.methods import procedure
 from study_app.design.outline import outline
-from study_app.design.statuses import Kind
 from study_app.design.studyfile import load_plan
 from study_app.results.game_columns import factor_columns
-from study_app.storage.database import Database
+from tests.support.reports import report_text
 from tests.support.studies import exported, replays, run, write_study, write_waiting_study
 
 LEVELS = {"attribute_scaling": 1.0, "latency_exposure": True, "latency_concealment": True}
@@ -31,8 +28,7 @@ def test_all_three_go_from_the_study_file_to_the_export_the_replay_and_the_metho
     assert [(each["problem"], bool(each["flashes"])) for each in replays(folder)] == [
         (None, True)
     ] * 2
-    with Database(folder) as database:
-        methods = procedure(read_study(database, Kind.SIMULATED), [rows[0]["participant"]])
+    methods = report_text("--kind", "simulated")
     for words in ("not blind to the latency", "scaling divided", "exposure showed", "concealment,"):
         assert words in methods
 

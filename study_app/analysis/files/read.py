@@ -172,7 +172,9 @@ class _Reader:
     def _guessed_limits(self, name: str, values: Floats) -> tuple[float, float] | None:
         """A few small whole numbers are taken for a rating."""
         given = values[~np.isnan(values)]
-        if not (len(given) and _is_whole(given) and abs(given).max() < _MOST_POINTS):
+        if not (
+            len(given) and np.ptp(given) and _is_whole(given) and abs(given).max() < _MOST_POINTS
+        ):
             return None
         low, high = float(given.min()), float(given.max())
         self.notes.append(

@@ -9,7 +9,7 @@ from study_app.analysis.report.text import count, symbol
 from study_app.analysis.statistics.gee import WaldEffect
 
 PEOPLE_FOR_EACH_DF = 30  # With fewer, a Wald test finds over about 7% where it should find 5%.
-UNEQUAL_GROUPS = 1.4  # the largest group's size over the smallest's
+UNEQUAL_GROUPS = 1.2  # the largest group's size over the smallest's
 _TOO_OFTEN = "finds effects that are not there more often than 5% of the time"
 
 
@@ -36,6 +36,6 @@ def cautions(found: Analysed) -> Iterator[str]:
     ):
         yield (
             f"The groups have from {sizes.min()} to {sizes.max()} participants. If a small group "
-            f"varies more than a large one, the {symbol('F')} tests are too liberal. Welch's tests "
-            "do not have that fault."
+            f"varies more than a large one, the {symbol('F')} tests are too liberal, and so are "
+            "Mann–Whitney tests."
         )

@@ -159,7 +159,7 @@ def _range_of_switch(found: Analysed, across: Factor, switch: Factor, table: str
     )
     sides = {"higher": results.switch_raises_at, "lower": results.switch_lowers_at}
     if not (significant := _significant(found, comparisons)):
-        yield "None of these comparisons was significant."
+        yield "No such comparison was significant."
         return
     for side, levels in sides.items():
         if levels:

@@ -41,7 +41,7 @@ test_anova <- function(means, between, within) {
 
 # A linear mixed model, with a random intercept at each level of each term but the highest.
 test_mixed <- function(means, between, within) {
-  terms <- unlist(lapply(seq_along(within)[-1] - 1, combn, x = within, FUN = paste, collapse = ":"))
+  terms <- unlist(lapply(seq_along(within)[-1] - 1, function(size) combn(within, size, paste, collapse = ":")))
   random <- sprintf("(1 | %s)", c(".id", sprintf(".id:%s", terms)))
   model <- reformulate(c(paste(c(between, within), collapse = " * "), random), ".y")
   control <- lmerControl(optimizer = "bobyqa", optCtrl = list(rhoend = 1e-10))

@@ -103,7 +103,7 @@ def _add_means_table(report: Report, found: Analysed, aside: bool) -> str:
     return report.table(
         f"{words.name}-means",
         f"{words.heading}{words.axis.removeprefix(words.label.text)}{' in each condition' * bool(factors)}.",
-        [*header, symbol("SE"), "95% CI", *["Cousineau–Morey, ±"] * has_cm],
+        [*header, symbol("SE"), "95% CI", *["± Cousineau–Morey"] * has_cm],
         rows,
         note,
         aside=aside,

@@ -70,7 +70,7 @@ def share_interval(yes: Floats, asked: Floats) -> tuple[float, float, float]:
     """
     share = float(yes.sum() / asked.sum())
     error = float(np.linalg.norm(yes - asked * share) / asked.sum())
-    worth = share * (1 - share) / error**2 if error > 1e-12 else np.count_nonzero(asked)
+    worth = share * (1 - share) / error**2 if error > 1e-12 else int(np.count_nonzero(asked))
     z2 = float(special.ndtri(0.975)) ** 2 / min(worth, float(asked.sum()))
     half = (z2 * share * (1 - share) + z2**2 / 4) ** 0.5
     return (

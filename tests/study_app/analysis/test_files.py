@@ -72,10 +72,12 @@ def test_repetitions_are_averaged_and_whoever_lacks_a_cell_is_named(tmp_path, ex
     twice = [[*row[:3], row[3] + change, *row[4:]] for row in CELLS for change in (-4, 4)]
     twice += [["5", *row[1:]] for row in CELLS[:9]] + [["5", *CELLS[9][1:3], "NA"]]
     score = json.loads(analyze(tmp_path / "a.csv", text(cells=twice)).stdout)["outcomes"]["score"]
-    assert score == expected["score"] | {
-        "dropped": ["5"],
-        "left_out": {"5": "lacks it in some condition"},
-    }
+    assert (score["left_out"], score["mixed_model"]["n"]) == (
+        {"5": "lacks it in some condition"},
+        5,
+    )
+    for name in ("n", "anova", "cells", "comparisons"):
+        assert score[name] == expected["score"][name]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from tests.support.studies import run, write_study
 def two_people(folder, visit, monkeypatch):
     """The report is one small table for each of them, which takes no time to make."""
 
-    def small_report(data, bars):
+    def small_report(data, analysis, looks):
         report = Report("Small", simulated=False)
         for code in {row["participant"] for row in data.sessions}:
             report.table(code, "Scores.", ["Who"], [[code]])
@@ -30,7 +30,7 @@ def names(folder):
     return {path.name for path in folder.rglob("*") if path.is_file()}
 
 
-ONLY_THE_FIRST = {"report.html", "p001.csv", "p001.tex"}
+ONLY_THE_FIRST = {"report.html", "report.tex", "report.docx", "p001.csv", "p001.tex"}
 
 
 def test_a_report_replaces_the_last_one_and_leaves_the_users_files(database, tmp_path):
@@ -43,6 +43,29 @@ def test_a_report_replaces_the_last_one_and_leaves_the_users_files(database, tmp
     assert names(output) == ONLY_THE_FIRST | {"draft.tex", "mine.csv", "p002.txt", "photo.png"}
 
 
+def test_an_edited_word_file_and_a_script_of_the_users_are_kept(tmp_path):
+    (tmp_path / "report.tex").write_text("my own", "utf-8")
+    assert "report-yours-1.tex" in run("analyze", "--output", tmp_path).stderr
+    assert "yours" not in run("analyze", "--output", tmp_path).stderr
+    for text in ("filled in", "filled in again"):
+        (tmp_path / "report.docx").write_text(text, "utf-8")
+        run("analyze", "--output", tmp_path)
+    kept = {path.name: path.read_text("utf-8") for path in tmp_path.glob("*yours*")}
+    assert kept == {
+        "report-yours-1.tex": "my own",
+        "report-yours-1.docx": "filled in",
+        "report-yours-2.docx": "filled in again",
+    }
+
+
+def test_the_files_of_the_first_releases_report_are_replaced_too(tmp_path):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables" / "old.csv").touch()
+    (tmp_path / "report.html").write_text("<figcaption>Old. (tables/old)</figcaption>", "utf-8")
+    run("analyze", "--output", tmp_path)
+    assert not (tmp_path / "tables" / "old.csv").exists()
+
+
 def test_an_outdated_report_is_marked_and_older_runs_leave_nothing(folder, database, experimenter):
     pages = "/dashboard/results", "/dashboard/report"
     run("analyze")
@@ -53,7 +76,7 @@ def test_an_outdated_report_is_marked_and_older_runs_leave_nothing(folder, datab
     stray.touch()
     sent = experimenter.opens("/dashboard/report.zip").transport
     assert "outdated" in sent.headers["Content-Disposition"]
-    assert len(zipfile.ZipFile(io.BytesIO(sent.data)).namelist()) == 5
+    assert len(zipfile.ZipFile(io.BytesIO(sent.data)).namelist()) == 7
     run("analyze")
     assert names(folder.report("real")) == ONLY_THE_FIRST
     assert not any("out of date" in experimenter.opens(path).html for path in pages)

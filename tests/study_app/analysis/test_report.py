@@ -1,48 +1,58 @@
 import json
 import re
 
+import docx
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from study_app.analysis.everything import analyse_everything
+from study_app.analysis.files import Request, read_file
+from study_app.analysis.jobs import Looks
+from study_app.analysis.report.figures.means import means
 from study_app.workflow import changes, redo, withdrawal
+from tests.support.reports import report_text, text_of, write_table
 from tests.support.studies import QUESTIONS, run, write_study
 from tests.support.waiting import eventually
 
 
-def report(folder, *options, kind="real"):
-    result = run("analyze", "--kind", kind, *options)
-    assert result.exit_code == 0, result.output
-    html = re.sub('base64,[^"]+', "", (folder.report(kind) / "report.html").read_text("utf-8"))
-    assert not re.search(r"\bnan\b|\bNone\b|https?:", html)
-    return html
-
-
 def test_a_report_follows_the_study_names_who_is_left_out_and_marks_bots(folder, database):
     factors = "latency_ms = [0, 200]\ntime_warp = [false, true]\njitter_ms = [0, 9]"
-    write_study(folder, factors, "title = '<b>$x$'\n" + QUESTIONS, session_seconds=5)
+    more = "title = '<b>$x$'\n[questions]\nstandard = []\n" + QUESTIONS
+    write_study(folder, factors, more, session_seconds=2)
     run("simulate", "--participants", 8)
     changes.exclude(database, 1, "=slept & 100%")
     withdrawal.withdraw(database, 2)
     redo.redo(database, 3, 1)
-    html = report(folder, "--error-bars", "se", kind="simulated")
-    assert "<td>8</td><td>1</td><td>1</td><td>1</td><td>5</td>" in html
-    for expected in (
-        "&lt;b&gt;$x$",
-        "q_fun",
-        "latency_ms:time_warp:jitter_ms",
-        "has not finished",
-        "5 of the 8 who enrolled",
-        "Williams",
-    ):
-        assert expected in html
+    assert run("analyze", "--kind", "simulated", "--error-bars", "se").exit_code == 0
     output = folder.report("simulated")
+    html, text = (output / "report.html").read_text("utf-8"), text_of(output / "report.html")
+    assert "&lt;b&gt;$x$" in html and not re.search("https?:", html)
+    for expected in (
+        "8 | 1 | 1 | 1 | 5 |",
+        "Fun rating",
+        "Added latency × Time warp × Jitter",
+        "1 had not finished",
+        "kept 5 of the 8",
+        "Williams",
+        "Bars are standard errors",
+        "Fun? | −3 “none” to 3",
+        "[To fill in: which ethics board",
+    ):
+        assert expected in text
+    assert text.index("Findings") < text.index("Figure 1.") < text.index("Results")
+    assert not re.search("latency_ms|time_warp|q_fun", text)
     figures = list(output.glob("figures/*.svg"))
-    assert len(figures) == html.count("<img") >= 10
+    assert len(figures) == html.count("<img") >= 6
     for figure in figures:
-        assert "SIMULATED" in figure.read_text("utf-8")
+        drawn = figure.read_text("utf-8")
+        assert "SIMULATED" in drawn and "Bars" not in drawn
+        assert re.search(r'width="(237.6|496.8)pt"', drawn)  # one column, or two
         assert figure.with_suffix(".pdf").exists() and figure.with_suffix(".png").exists()
-    assert "standard errors" in (output / "figures" / "score-means.svg").read_text("utf-8")
     assert len(list(output.glob("tables/*.csv"))) == html.count("<table>")
     assert r"=slept \& 100\%" in (output / "tables" / "left-out.tex").read_text("utf-8")
+    word = docx.Document(output / "report.docx")
+    assert (len(word.tables), len(word.inline_shapes)) == (html.count("<table>"), len(figures))
+    assert all(" ".join(each.text.split()) in text for each in word.paragraphs)
     printed = json.loads(run("analyze", "--kind", "simulated", "--json").stdout)
     assert printed["left_out"] == {
         "SIM001": "excluded: =slept & 100%",
@@ -59,32 +69,59 @@ def test_too_little_data_is_explained(folder, visit, count, explanation):
     write_study(folder, more="[questions]\nstandard = ['age', 'consistency']")
     for _ in range(count):
         visit().gets_ready().finishes()
-    assert explanation in report(folder)
+    assert explanation in report_text()
     assert json.loads(run("analyze", "--json").stdout)["outcomes"]["consistency"]["n"] == count
+
+
+def test_a_study_that_nobody_has_finished_says_who_is_under_way(folder, visit):
+    write_study(folder)
+    visit().gets_ready()
+    assert "P001 | has not finished" in report_text()
 
 
 def test_the_range_in_which_warp_helps_is_stated(tmp_path):
     rows = [
-        f"{who},{ms},{warp},{(who * 7 + ms + 3 * warp) % 11 + 50 * warp * (0 < ms < 800)}"
+        (who, ms, warp, (who * 7 + ms + 3 * warp) % 11 + 50 * warp * (0 < ms < 800))
         for who in range(11)
         for ms in (0, 100, 200, 400, 800)
         for warp in (False, True)
     ]
-    (tmp_path / "a.csv").write_text("\n".join(["id,lag,warp,points", *rows]), "utf-8")
-    options = [
-        "--subject",
-        "id",
-        "--within",
-        "lag",
-        "--within",
-        "warp",
-        "--outcome",
-        "points",
-        "--output",
+    path = write_table(tmp_path / "a.csv", "id,lag_ms,warp,points", rows)
+    text = report_text(
+        path, *["--subject", "id", "--within", "lag_ms", "--within", "warp", "--outcome", "points"]
+    )
+    assert "At 100 to 400 ms, the points came out higher with warp on than with warp off" in text
+    assert "The difference was not significant at 0 ms and at 800 ms" in text
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        [0, 25, 50, 75, 100, 125, 150, 175, 200, 300, 400],
+        list(range(0, 1001, 100)),
+        [f"network {name}" for name in "abcdefghijk"],
+    ],
+)
+@pytest.mark.parametrize("panels", [1, 3])
+def test_no_ticks_collide_at_eleven_levels(tmp_path, levels, panels):
+    rows = [
+        (who, level, speed, size, who + place**2 + speed)
+        for who in range(3)
+        for place, level in enumerate(levels)
+        for speed in (1, 2)
+        for size in range(panels)
     ]
-    run("analyze", tmp_path / "a.csv", *options, tmp_path)
-    html = (tmp_path / "report.html").read_text("utf-8")
-    assert "raises points from 100 to 400; has no clear effect on points at 0 and at 800" in html
+    request = Request("id", ["lag", "speed", "size"], outcomes=["y"])
+    dataset = read_file(write_table(tmp_path / "a.csv", "id,lag,speed,size,y", rows), request)
+    [found] = analyse_everything(dataset).outcomes
+    [figure] = means(found, found.layout.across, Looks(points=True))
+    FigureCanvasAgg(figure).draw()
+    for axes in figure.axes:
+        labels = axes.get_yticklabels() if isinstance(levels[0], str) else axes.get_xticklabels()
+        boxes = [each.get_window_extent() for each in labels]
+        assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
+        assert len(boxes) >= 4 or axes is not figure.axes[0]
+        assert max(len(line.get_xdata()) for line in axes.lines if line.get_alpha()) == 3 * 11
 
 
 def test_the_dashboard_has_the_report_made_by_another_process(folder, experimenter):
@@ -102,7 +139,6 @@ def test_a_study_of_total_latency_is_reported_as_one(folder):
     more = "[check]\n[questions]\nstandard = []"
     write_study(folder, "latency_ms = [100, 200]", more, "latency = 'total'")
     run("simulate", "--participants", 2)
-    html = report(folder, kind="simulated")
-    assert ("counted towards the condition" in html, "own, included" in html) == (True, True)
-    figure = folder.report("simulated") / "figures" / "score-means.svg"
-    assert "Total round trip" in figure.read_text("utf-8")
+    text = report_text("--kind", "simulated")
+    for said in ("counted towards the condition", "own, included", "Total latency (ms)"):
+        assert said in text

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from study_app.analysis.from_study import read_study
-from study_app.analysis.report import methods
+from study_app.analysis.report.methods.participants import flow
 from study_app.design.statuses import Kind
 from study_app.workflow import changes
 from tests.support.actors import COMPLETED
@@ -88,8 +88,8 @@ def test_only_those_who_finished_are_analysed_and_the_methods_say_so(
     printed = analysed()
     assert printed["outcomes"]["score"]["n"] == 2
     assert printed["left_out"] == {"P003": "has not finished", "P004": "abandoned the study"}
-    text = methods.selection(read_study(database, Kind.REAL))
-    assert ["who finished the study" in text, "2 of the 4 who enrolled" in text] == [True, True]
+    text = " ".join(flow(read_study(database, Kind.REAL)))
+    assert ["who finished the study" in text, "kept 2 of the 4" in text] == [True, True]
 
     run("export-results", "--output", tmp_path / "a.csv")
     columns = "--subject", "participant", "--within", "latency_ms", "--outcome", "score"

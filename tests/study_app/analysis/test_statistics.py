@@ -10,7 +10,7 @@ from study_app.analysis.statistics import paired as paired_module
 from study_app.analysis.statistics.anova import anova
 from study_app.analysis.statistics.friedman import friedman
 from study_app.analysis.statistics.paired import holm, paired
-from tests.support.studies import run, write_study
+from tests.support.studies import run
 
 HERE = Path(__file__).parent
 R = json.loads((HERE / "synthetic_5x2.json").read_text("utf-8"))["outcomes"]
@@ -112,14 +112,3 @@ def test_what_cannot_be_tested_is_none():
     assert [effect.F for effect in anova(np.arange(15).reshape(5, 3) / 10, "a")] == [None]
     assert (paired(np.zeros(5)).p_exact, paired(np.ones(5)).p_paired_t) == (1, None)
     assert holm([0.01, None, 0.04]) == [0.03, None, 0.08]
-
-
-def test_power_rounds_the_textbook_number_up_to_whole_squares(folder):
-    def planned(*options):
-        answer = json.loads(run("power", "--json", "--effect-size", *options).stdout)
-        return answer["needed"], answer["participants"]
-
-    assert planned(0.5) == planned(0.2, "--measure", "pes") == (34, 40)
-    write_study(folder, "latency_ms = [0, 1, 2]")
-    assert planned(0.8) == (15, 18)
-    assert "needs over" in run("power", "--effect-size", 1e-9).stderr

@@ -7,9 +7,11 @@ from datetime import UTC, datetime, timedelta
 import frictionless
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 from openpyxl.utils.escape import unescape
 
+from study_app.results.tables import TABLES
 from tests.support.actors import COMPLETED
 from tests.support.studies import QUESTIONS, exported, run, write_study
 
@@ -67,6 +69,7 @@ def test_openpyxl_reads_back_every_value(results, tmp_path):
         "inputs",
         "trials",
         "comparisons",
+        "wide",
         "codebook",
     ]
     header, *rows = book["sessions"].rows
@@ -84,7 +87,7 @@ def test_frictionless_accepts_the_package_and_would_notice_a_fault(results, tmp_
     run("export-results", "--format", "package", "--output", tmp_path / "out")
     descriptor = str(tmp_path / "out" / "datapackage.json")
     report = frictionless.validate(descriptor)
-    assert (report.valid, len(report.tasks)) == (True, 10), report.flatten(["message"])
+    assert (report.valid, len(report.tasks)) == (True, 11), report.flatten(["message"])
     codebook = pd.read_csv(tmp_path / "out" / "codebook.csv")
     assert list(codebook[codebook.table == "sessions"].column) == list(results[0])
     assert codebook.description.notna().all()
@@ -110,3 +113,19 @@ def test_times_are_utc_with_an_offset_whatever_the_local_zone(folder, visit, mon
         assert row[name].endswith("+00:00")
         assert abs(datetime.fromisoformat(row[name]) - datetime.now(UTC)) < timedelta(hours=1)
     assert row["duration_s"] == "10.0"
+
+
+def test_spss_gets_every_value_with_its_labels(results, tmp_path):
+    run("export-results", "--output", tmp_path / "a.SAV")
+    frame, about = pyreadstat.read_sav(tmp_path / "a.SAV")
+    assert list(frame) == list(results[0])
+    assert list(frame.q_comment[:8:2]) == TEXTS
+    assert (list(frame.responsiveness[:2]), list(frame.q_fun[:2])) == ([0, 5], [-3, 0])
+    titles, words = about.column_names_to_labels, about.variable_value_labels
+    assert (titles["latency_ms"], titles["q_fun"]) == ("Added latency (ms)", "Fun?")
+    assert all(titles.values())
+    assert (words["time_warp"], words["q_fun"]) == ({0: "off", 1: "on"}, {-3: "none"})
+    assert words["gender"][frame.gender[0]] == "other"
+    for table in (*TABLES, "codebook"):
+        run("export-results", "--table", table, "--output", tmp_path / "b.sav")
+        assert len(pyreadstat.read_sav(tmp_path / "b.sav")[0]) == len(exported("--table", table))

@@ -3,22 +3,17 @@
 import json
 from collections import Counter
 from datetime import timedelta
-from unittest.mock import Mock
 
 import pytest
 import sqlalchemy as sa
 from msgspec import structs
 
 from drizzle.match import Measurements
-from study_app.analysis.from_study import read_study
-from study_app.analysis.report.checks import _order_effects
-from study_app.design.statuses import Kind
 from study_app.storage.models import Attempt, Participant, now
 from study_app.workflow import changes, progress
 from tests.support.actors import COMPLETED
-from tests.support.designs import begins, listed, staircase, walks, write_design
+from tests.support.designs import begins, staircase, walks, write_design
 from tests.support.studies import exported, run, stored
-from tests.support.waiting import eventually
 
 BOTH = "latency_ms = [0, 100]\ntime_warp = [false, true]"
 TIRED = "[[questions.block]]\nname = 'tired'\ntext = 'Tired?'\ntype = 'scale'"
@@ -167,25 +162,6 @@ def test_a_game_keeps_the_name_of_its_option_that_a_new_column_has(folder, visit
     assert (trial["trial"], trial["game_trial"]) == ("1", "8")
 
 
-@pytest.mark.parametrize(
-    ("design", "factors", "more", "reason"),
-    [
-        ('between = ["time_warp"]', BOTH, "", "between-subject"),
-        ("", "", staircase(reversals=2, most=3), "staircase"),
-        ("", "", listed("latency_ms = 0", "latency_ms = 9\njitter_ms = 5"), "every combination"),
-        ("", 'game = ["saucer-shoot", "target-selection"]', "", "several games"),
-    ],
-)
-def test_the_report_refuses_a_design_that_it_would_get_wrong(
-    folder, visit, design, factors, more, reason
-):
-    write_design(folder, design, factors, more)
-    walks(begins(visit()), more_delayed="The first")
-    result = run("analyze", "--json")
-    assert result.exit_code == 1
-    assert reason in result.stderr
-
-
 def test_the_overview_opens_with_progress_who_is_playing_and_soundness(folder, experimenter, visit):
     write_design(
         folder,
@@ -218,7 +194,7 @@ def test_the_report_goes_by_the_design_that_most_people_had(folder, visit):
     result = take('between = ["latency_ms"]', 1)
     assert result.exit_code == 0
     assert "design.between" in json.loads(result.stdout)["left_out"]["P003"]
-    assert "between-subject" in take('between = ["latency_ms"]', 2).stderr
+    assert json.loads(take('between = ["latency_ms"]', 2).stdout)["between"] == ["latency_ms"]
 
 
 def test_power_says_that_it_is_not_for_a_difference_between_groups(folder):
@@ -226,22 +202,3 @@ def test_power_says_that_it_is_not_for_a_difference_between_groups(folder):
     result = run("power", "--effect-size", 0.5, "--json")
     assert "groups of latency_ms needs more people" in result.stderr
     assert json.loads(result.stdout)["participants"] == 34
-
-
-def test_the_report_claims_no_order_effect_of_zero_for_a_fixed_order(folder, visit, database):
-    write_design(folder, 'order = "listed"\nrate = "never"')
-    for _ in range(2):
-        walks(begins(visit()))
-    data, report = read_study(database, Kind.REAL), Mock()
-    _order_effects(report, data, data.dataset())
-    assert "cannot be estimated" in report.say.call_args.args[0]
-    assert not report.table.called
-
-
-@pytest.mark.system
-def test_the_dashboard_gives_the_reports_refusal_in_plain_words(folder, experimenter, capfd):
-    write_design(folder, 'between = ["latency_ms"]')
-    experimenter.opens("/dashboard/results").submits("kind=real")
-    eventually(lambda: "The report failed." in experimenter.reloads().html)
-    assert "The report failed. The report cannot analyse" in experimenter.html
-    assert "Traceback" not in capfd.readouterr().err

@@ -1,6 +1,7 @@
 from study_app.workflow.practice import MOST_PRACTICES
 from tests.support.actors import COMPLETED
-from tests.support.studies import exported, run, stored, write_study
+from tests.support.reports import report_text
+from tests.support.studies import exported, stored, write_study
 
 OFFER = "Practise again"
 
@@ -48,6 +49,4 @@ def test_the_methods_say_how_many_practised_again(folder, visit):
     write_study(folder, practice_seconds=1)
     visit().gets_ready().finishes()
     visit().gets_ready().plays(COMPLETED).submits(again="yes").finishes()
-    run("analyze")
-    report = (folder.report("real") / "report.html").read_text("utf-8")
-    assert "which 1 of them chose to repeat" in report
+    assert "which 1 of them chose to repeat" in report_text()

@@ -16,12 +16,12 @@ from study_app.analysis.report.document import Heading, Paragraph, Report, Table
 from study_app.analysis.report.text import Style, plain, show, spans
 
 _TEXT_WIDTH_IN, _MARGIN_IN = 7.0, 0.75
-_CHARACTER_IN, _PADDING_IN, _MOST_CHARACTERS = 0.066, 0.17, 48
+_CHARACTER_IN, _PADDING_IN, _MOST_CHARACTERS = 0.064, 0.19, 48
 _RULE = '<w:{} w:val="single" w:sz="8" w:color="000000"/>'
 _TABLE_STYLE = f"""
 <w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="Ruled">
   <w:name w:val="Ruled"/><w:basedOn w:val="TableNormal"/>
-  <w:pPr><w:spacing w:before="20" w:after="20" w:line="240" w:lineRule="auto"/></w:pPr>
+  <w:pPr><w:keepNext/><w:spacing w:before="20" w:after="20" w:line="240" w:lineRule="auto"/></w:pPr>
   <w:rPr><w:sz w:val="18"/></w:rPr>
   <w:tblPr><w:tblBorders>{_RULE.format("top")}{_RULE.format("bottom")}</w:tblBorders></w:tblPr>
   <w:tblStylePr w:type="firstRow">
@@ -42,15 +42,28 @@ def _write(paragraph: WordParagraph, text: str) -> WordParagraph:
     return paragraph
 
 
-def _add_table(file: Document, part: Table) -> None:
-    widths = []
+def _widths_in(part: Table) -> list[float]:
+    """Each column gets room for its longest word, and then as much of its longest cell as fits."""
+    least, wanted = [], []
     for title, cells in zip(part.header, zip(*part.rows, strict=True), strict=True):
-        longest = max(map(len, [*plain(title).split(), *(plain(show(each)) for each in cells)]))
-        widths.append(_PADDING_IN + _CHARACTER_IN * min(longest, _MOST_CHARACTERS))
-    table, is_text = file.add_table(0, len(widths), "Ruled"), part.is_text
+        texts = [plain(show(each)) for each in cells]
+        word = max(map(len, " ".join([plain(title), *texts]).split()), default=1)
+        least.append(_PADDING_IN + _CHARACTER_IN * word)
+        wanted.append(
+            _PADDING_IN + _CHARACTER_IN * max(word, min(max(map(len, texts)), _MOST_CHARACTERS))
+        )
+    if sum(least) >= _TEXT_WIDTH_IN:
+        return [each * _TEXT_WIDTH_IN / sum(least) for each in least]
+    share = min((_TEXT_WIDTH_IN - sum(least)) / (sum(wanted) - sum(least) or 1), 1)
+    return [a + share * (b - a) for a, b in zip(least, wanted, strict=True)]
+
+
+def _add_table(file: Document, part: Table) -> None:
+    widths, is_text = _widths_in(part), part.is_text
+    table = file.add_table(0, len(widths), "Ruled")
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
-        column.width = Inches(width * min(_TEXT_WIDTH_IN / sum(widths), 1.15))
+        column.width = Inches(width)
     for row in (part.header, *part.rows):
         for box, cell, left in zip(table.add_row().cells, row, is_text, strict=True):
             paragraph = _write(box.paragraphs[0], show(cell))
@@ -67,7 +80,9 @@ def _empty() -> Document:
     file.sections[0].left_margin = file.sections[0].right_margin = Inches(_MARGIN_IN)
     styles: Any = file.styles
     styles.element.append(parse_xml(_TABLE_STYLE))
+    styles["Normal"].font.name = "Times New Roman"
     styles.add_style("Note", styles["Normal"].type).font.size = Pt(9)
+    styles["Note"].base_style = styles["Normal"]
     for name in ("Title", "Heading 1", "Heading 2", "Caption"):
         style: ParagraphStyle = styles[name]
         style.font.color.rgb = RGBColor(0, 0, 0)

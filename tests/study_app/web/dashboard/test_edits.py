@@ -15,7 +15,7 @@ POOLS, TOGETHER = "different pools", "before and after the edit together"
         ({"session_seconds": 2}, ["session_seconds was 0.5, and is now 2.", RESTARTS, POOLS]),
         ({"more": "[design]\nrepetitions = 2"}, ["keep what they had", RESTARTS, TOGETHER]),
         ({"more": "[design]\ntrials = 2"}, [RESTARTS, POOLS]),
-        ({"more": "[design]\nbetween = ['latency_ms']"}, [RESTARTS, "cannot analyse"]),
+        ({"more": "[design]\nbetween = ['latency_ms']"}, [RESTARTS, POOLS]),
         ({"network": "capacity = 3"}, ["get the new network.capacity at once", GOES_ON]),
         ({"more": "title = '<b>'"}, ['is now "<b>"', "keep what they had", GOES_ON, TOGETHER]),
         ({"more": QUESTIONS}, ["q_fun was added", GOES_ON, "commonest wording"]),

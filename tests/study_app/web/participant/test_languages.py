@@ -15,7 +15,7 @@ from drizzle.match.match import Match
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
 from study_app.analysis.from_study import read_study
-from study_app.analysis.report.methods import procedure
+from study_app.analysis.report.methods.procedure import procedure
 from study_app.design.marked import all_marked
 from study_app.design.statuses import Kind
 from study_app.design.translating import entry
@@ -261,7 +261,7 @@ def test_the_report_keeps_apart_the_answers_to_a_reworded_question(folder, datab
     data = read_study(database, Kind.REAL)
     left_out = {question.name: list(others) for _, question, others in data.questions}
     assert (left_out["responsiveness"], left_out["consistency"]) == (["P001"], [])
-    assert "shown in German. Its default texts" in procedure(data, ["P001", "P002"])
+    assert "shown in German. Its default texts" in " ".join(procedure(data))
 
 
 def test_a_studys_own_words_stay_text(folder, visit):

@@ -1,0 +1,251 @@
+"""The test for each design, the curves, and what is read from them."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.support.reports import (
+    FIXTURES,
+    MIXED,
+    analysed,
+    report_text,
+    staircase_table,
+    write_table,
+)
+
+R = json.loads((FIXTURES / "synthetic_mixed.json").read_text("utf-8"))
+WITHIN = ["--subject", "participant", "--within", "latency_ms", "--within", "time_warp"]
+LAGS = (0, 100, 200, 300, 400)
+
+
+def agree(ours, theirs, rel):
+    assert [each["effect"] for each in ours] == [each["effect"] for each in theirs]
+    for found, expected in zip(ours, theirs, strict=True):
+        for name in expected.keys() - {"effect"}:
+            assert found[name] == pytest.approx(expected[name], rel=rel, abs=0), name
+
+
+def curve(outcome, model, **at):
+    return next(each for each in outcome["curves"] if (each["model"], each["at"]) == (model, at))
+
+
+def test_the_mixed_anova_and_the_curves_agree_with_r():
+    score = analysed(FIXTURES / "synthetic_mixed.csv", *MIXED, "--outcome", "score")["outcomes"][
+        "score"
+    ]
+    agree(score["anova"], R["mixed_anova"]["effects"], 1e-6)
+    assert "mixed_model" not in score
+    for model in ("linear", "exponential"):
+        found, expected = curve(score, model, time_warp=False), R["curves"][model]
+        assert [found["a"], found["b"]] == pytest.approx([expected["a"], expected["b"]], rel=1e-6)
+        assert found["ci95"]["b"][0] < found["b"] < found["ci95"]["b"][1] < 0
+
+
+def test_the_mixed_model_keeps_those_who_lack_a_condition_and_agrees_with_r():
+    arguments = FIXTURES / "synthetic_gaps.csv", *MIXED, "--outcome", "score"
+    score = analysed(*arguments)["outcomes"]["score"]
+    assert (score["n"], len(score["dropped"]), score["mixed_model"]["n"]) == (17, 10, 27)
+    agree(score["mixed_model"]["effects"], R["mixed_model"]["effects"], 1e-3)
+    text = report_text(*arguments)
+    for said in (
+        "For 27 participants, we analysed the score by a linear mixed model",
+        "F(3, 67.24) = 85.03, p < .001, ηp² = .79, 95% CI [",
+        "An ANOVA of the 17 who had every condition",
+        "too liberal",
+        "Latency (ms)",
+    ):
+        assert said in text
+    assert "latency_ms" not in text and "time_warp" not in text
+
+
+def test_yes_or_no_gets_a_gee_that_agrees_with_r_and_a_caution():
+    arguments = FIXTURES / "synthetic_mixed.csv", *WITHIN, "--outcome", "hit"
+    hit = analysed(*arguments)["outcomes"]["hit"]
+    agree(hit["binary"]["effects"], R["binary"]["effects"], 1e-6)
+    found, half_way = curve(hit, "logistic", time_warp=False), hit["midpoints"][0]["level"]
+    expected = [R["logistic"][name] for name in ("intercept", "slope", "half_way_ms")]
+    assert (hit["anova"], [found["a"], found["b"], half_way]) == (
+        [],
+        pytest.approx(expected, rel=1e-5),
+    )
+    text = report_text(*arguments)
+    assert "logistic GEE" in text and "Wald test of a GEE is too liberal" in text
+    assert "χ²(3) = 7.94, p = .047. It is not significant by the small-sample test" in text
+    assert "depended on time warp" not in text
+
+
+def test_a_model_that_does_not_converge_says_so(tmp_path):
+    rows = [
+        (who, ms, "yes" if ms == 0 or (who + ms) % 3 else "no", who + ms)
+        for who in range(9)
+        for ms in LAGS[:3]
+    ]
+    arguments = [write_table(tmp_path / "a.csv", "id,lag,ok,y", rows[1:]), "--subject", "id"]
+    arguments += ["--within", "lag", "--outcome", "ok", "--outcome", "y"]
+    ok, y = analysed(*arguments)["outcomes"].values()
+    for model in (ok["binary"], y["mixed_model"]):
+        assert (model["converged"], model["effects"]) == (False, [])
+    assert ok["binary"]["anova_of_shares"][0]["p"] is not None
+    text = report_text(*arguments)
+    assert "GEE did not converge, because the outcome was always the same in one condition" in text
+    assert "it did not converge, because the outcome has no random variation" in text
+
+
+def rated(tmp_path, mean, *options, noise=0.0):
+    """Ten people at five latencies, with warp off and on. Their differences cancel in every mean."""
+    random = np.random.default_rng(2)
+    errors = noise * random.normal(size=(10, 5, 2))
+    errors -= errors.mean(axis=0)
+    rows = [
+        (who, ms, warp, mean(ms, warp) + (who - 4.5) / 50 + errors[who, ms // 100, int(warp)])
+        for who in range(10)
+        for ms in LAGS
+        for warp in (False, True)
+    ]
+    path = write_table(tmp_path / "a.csv", "participant,latency_ms,time_warp,y", rows)
+    return path, *WITHIN, "--outcome", "y", *options
+
+
+@pytest.mark.parametrize(
+    ("best", "mean"),
+    [
+        ("linear", lambda ms, _: 5 - ms / 100),
+        ("exponential", lambda ms, _: 5 * np.exp(-ms / 150)),
+        ("quadratic", lambda ms, _: 5 - (ms / 200) ** 2),
+    ],
+)
+@pytest.mark.parametrize("noise", [0, 0.2])
+def test_the_best_curve_is_the_one_that_made_the_data(tmp_path, best, mean, noise):
+    curves = analysed(*rated(tmp_path, mean, noise=noise))["outcomes"]["y"]["curves"]
+    assert [(e["model"], e["r2"]) for e in curves if e["best"]] == [(best, pytest.approx(1))] * 2
+
+
+def test_a_midpoint_and_a_worth_are_read_only_within_the_levels_tested(tmp_path):
+    """Without warp it crosses 5 at 300 ms. Warp is worth 150 ms, so with it that would be 450."""
+    arguments = rated(
+        tmp_path, lambda ms, warp: 8 - (ms - 150 * warp) / 100, "--scale", "y=0:10", noise=0.1
+    )
+    first, again = (analysed(*arguments)["outcomes"]["y"] for _ in range(2))
+    assert first == again
+    off, on = first["midpoints"]
+    assert (off["level"], on["level"], on["ci95"]) == (pytest.approx(300), None, [None, None])
+    assert 280 < off["ci95"][0] < 300 < off["ci95"][1] < 320
+    assert [each["worth"] for each in first["worth"]] == [None, None, *[pytest.approx(150)] * 3]
+    text = report_text(*arguments)
+    assert "crossed its midpoint of 5 at 300 ms with time warp off, 95% CI [" in text
+    assert "With time warp on, the Y did not cross its midpoint" in text
+    assert "Time warp was worth 150 ms" in text
+
+
+def test_a_technique_has_no_worth_where_latency_does_nothing(tmp_path):
+    arguments = rated(tmp_path, lambda ms, warp: 5 - ms / 10_000 - warp / 100, noise=0.3)
+    assert analysed(*arguments)["outcomes"]["y"]["worth"] == []
+    text = report_text(*arguments)
+    assert "The data leave open whether latency or time warp changes" in text
+    assert "was not significant, F(" in text
+
+
+def test_a_list_that_is_not_crossed_is_one_factor_with_curves_along_its_rows(tmp_path):
+    pairs = [*((ms, 0) for ms in (0, 50, 100, 150, 200, 300)), (0, 1), (0, 2)]
+    random = np.random.default_rng(1)
+    rows = [
+        (who, ms, loss, 90 - ms / 10 - 9 * loss + random.normal())
+        for who in range(6)
+        for ms, loss in pairs
+    ]
+    arguments = [
+        write_table(tmp_path / "a.csv", "id,delay_ms,loss_percent,y", rows),
+        "--subject",
+        "id",
+    ]
+    arguments += ["--within", "delay_ms", "--within", "loss_percent", "--outcome", "y"]
+    y = analysed(*arguments)["outcomes"]["y"]
+    assert [(each["effect"], each["df1"], each["df2"]) for each in y["anova"]] == [
+        ("condition", 7, 35)
+    ]
+    assert curve(y, "linear", loss_percent=0)["b"] == pytest.approx(-0.1, rel=0.1)
+    assert curve(y, "linear", delay_ms=0)["b"] == pytest.approx(-9, rel=0.1)
+    assert "were not fully crossed, so their combinations form one factor" in report_text(
+        *arguments
+    )
+
+
+@pytest.mark.parametrize("option", ["--between", "--within"])
+def test_groups_alone_get_an_anova_and_all_their_pairs(tmp_path, option):
+    values = {"pad": (1.5, 2, 3), "mouse": (4, 5, 7, 8, 9), "touch": (2, 2.5, 6)}
+    rows = [(f"{name}{n}", name, y) for name, each in values.items() for n, y in enumerate(each)]
+    arguments = [write_table(tmp_path / "a.csv", "id,device,y", rows), "--subject", "id"]
+    arguments += [option, "device", "--outcome", "y"]
+    y = analysed(*arguments)["outcomes"]["y"]
+    assert y["anova"][0]["F"] == pytest.approx(stats.f_oneway(*values.values()).statistic)
+    tests = {
+        (each["level"], each["reference"]): each["test"] for each in y["comparisons"]["device"]
+    }
+    welch = stats.ttest_ind(values["pad"], values["mouse"], equal_var=False)
+    assert (len(tests), tests["pad", "mouse"]["p_welch"]) == (3, pytest.approx(welch.pvalue))
+    text = report_text(*arguments)
+    assert "between-subject ANOVA" in text and "groups have from 3 to 5 participants" in text
+
+
+def test_staircases_in_a_file_give_back_the_curve_that_made_them(tmp_path):
+    arguments = [staircase_table(tmp_path / "a.csv"), "--subject", "id", "--within", "lag_ms"]
+    arguments += ["--outcome", "right", "--staircase"]
+    printed = analysed(*arguments)
+    [fit] = printed["staircase"]["psychometric"]
+    assert fit["ci95"]["scale"][0] < 60 < fit["ci95"]["scale"][1] < 80
+    assert fit["threshold"] == pytest.approx(fit["scale"] * np.log(2) ** (1 / fit["shape"]))
+    thresholds = list(printed["staircase"]["thresholds"].values())
+    assert printed["outcomes"]["threshold"]["cells"][0]["mean"] == pytest.approx(
+        np.mean(thresholds)
+    )
+    assert np.mean(thresholds) == pytest.approx(44, abs=12)
+    text = report_text(*arguments, "--between", "group")
+    assert "Each participant's track" in text and "between-subject ANOVA" in text
+
+
+def test_always_right_gives_no_threshold_and_no_curve(tmp_path):
+    rows = [(who, level, 1) for who in range(5) for level in (80, 80, 60, 60, 40)]
+    arguments = [
+        write_table(tmp_path / "a.csv", "id,lag,ok", rows),
+        "--subject",
+        "id",
+        "--within",
+        "lag",
+    ]
+    text = report_text(*arguments, "--outcome", "ok", "--staircase")
+    assert "did not converge" in text and "had fewer than two reversals" in text
+
+
+def test_alpha_of_a_score_with_a_reversed_item(tmp_path):
+    items = np.random.default_rng(1).integers(1, 4, (20, 3)) + np.arange(20)[:, None] % 3
+    rows = [(who, a, b, 6 - c) for who, (a, b, c) in enumerate(items)]
+    arguments = (
+        write_table(tmp_path / "a.csv", "id,a,b,c", rows),
+        "--subject",
+        "id",
+        "--score",
+        "flow=a,b,-c",
+    )
+    printed = analysed(*arguments)
+    alpha = 1.5 * (1 - items.var(axis=0).sum() / items.sum(axis=1).var())
+    assert printed["reliability"]["flow"]["alpha"] == pytest.approx(alpha)
+    assert printed["outcomes"]["flow"]["cells"][0]["mean"] == pytest.approx(items.mean())
+    assert f"Cronbach's α = {alpha:.2f}".replace("0.", ".") in report_text(*arguments)
+
+
+def test_a_sum_of_squares_that_is_only_rounding_is_shown_as_zero(tmp_path):
+    rows = [
+        (who, ms, y)
+        for who, pair in enumerate([(0.1, 0.3), (0.3, 0.1), (0.7, 0.7)])
+        for ms, y in zip((0, 9), pair, strict=True)
+    ]
+    arguments = (
+        write_table(tmp_path / "a.csv", "id,lag,y", rows),
+        "--subject",
+        "id",
+        "--within",
+        "lag",
+    )
+    assert "F(1, 2) = 0.00, p > .999, ηp² = .00" in report_text(*arguments, "--outcome", "y")
