@@ -15,7 +15,19 @@ from study_app.errors import StudyError
 _WITH_UNIT = re.compile(r"(\d{1,9}(?:[.,]\d{1,2})?) ?([^\W\d]+|%)")  # such as 100 ms
 _NUMBER = re.compile(r"(\d{1,15}(?:[.,]\d+)?)", re.ASCII)
 _FROM_LEAST = (
-    *("none", "no", "off", "control", "baseline", "reference", "very low", "low", "small", "short"),
+    *(
+        "none",
+        "no",
+        "off",
+        "without",
+        "control",
+        "baseline",
+        "reference",
+        "very low",
+        "low",
+        "small",
+        "short",
+    ),
     *("slow", "easy", "mid", "medium", "moderate", "normal", "hard", "fast", "long", "large"),
     *("high", "very high"),
 )

@@ -152,7 +152,7 @@ def check_repeats(sheet: Sheet, people: People, conditions: Ints) -> None:
     cell = combined(people.codes, conditions)
     if not (repeats := len(cell) - cell.max() - 1):
         return
-    sheet.notes.append(f"Rows that repeat a participant's condition, and are averaged: {repeats}.")
+    sheet.notes.append(f"Rows that repeat a participant's condition, as further trials: {repeats}.")
     for column in sheet.others.values():
         codes = identities(column)
         parts = combined(people.codes, codes)

@@ -1,5 +1,6 @@
 """Puts a file's columns together as a dataset."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,6 +35,8 @@ from study_app.design.orders.staircase import Judged, Walk
 from study_app.errors import StudyError
 
 _MOST_POINTS = 11
+_OFF = ("false", "none", "off", "no", "without", "control", "baseline")
+_TECHNIQUE = re.compile("compensat|techni|method|assist|warp|predict", re.IGNORECASE)
 _HALF_WAY = 0.75  # from guessing to certainty
 
 
@@ -128,10 +131,12 @@ class _Reader:
         return dataset
 
     def _factor(self, found: Levels, between: bool) -> Factor:
-        """Any factor that is not a number may be a technique, for all that a file says."""
+        """A factor is taken for a technique by its name, or because its first level is none."""
         known = FACTORS.get(found.name.lower())
-        is_number = not isinstance(found.levels[0], bool | str) and found.levels != [0, 1]
-        technique = known.part == "compensation" if known else not is_number
+        is_off = str(found.levels[0]).casefold() in _OFF or found.levels == [0, 1]
+        technique = (
+            known.part == "compensation" if known else is_off or bool(_TECHNIQUE.search(found.name))
+        )
         return Factor(found.name, self.labels(found.name), found.levels, between, technique)
 
     def _add_outcomes(

@@ -49,7 +49,8 @@ def _add_results(report: Report, analysis: Analysis, looks: Looks) -> None:
         figure = models.add_psychometric_figure(report, analysis, stairs)
     else:
         figure = add_means_figure(report, main, looks) if main else ""
-    report.heading("Results")
+    if analysis.outcomes or analysis.fitts:
+        report.heading("Results")
     if stairs:
         models.add_staircases(report, analysis, stairs, figure)
     for each in sorted(analysis.outcomes, key=lambda each: each.outcome.is_item):

@@ -93,7 +93,7 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
     )
 
     def times(low: int, high: int) -> str:
-        return count(low, "time") if low == high else f"from {low} to {count(high, 'time')}"
+        return count(low, "time") if low == high else f"from {low} to {high} times"
 
     paragraph.add(
         f"Each condition came in each position {times(counts.min(), counts.max())}, and straight after "

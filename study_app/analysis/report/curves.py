@@ -17,6 +17,7 @@ from study_app.analysis.report.wording import (
     level_cells,
     level_decimals,
 )
+from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE
 from study_app.analysis.trends import Curve, Midpoint, Worth
 from study_app.design.factors import Condition
 from study_app.design.numerals import in_full
@@ -175,7 +176,7 @@ def midpoint_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
             said = (", and " if in_full else " and ").join(f"at {each}" for each in crossings)
             yield f"As {label.noun} increased, {words.noun} crossed {_middle(found)} {said}."
         if others and in_full:
-            start = f"{text.listed(others)}, " * any(others)
+            start = f"{', or '.join(others)}, " * any(others)
             yield capital(
                 f"{start}{words.noun} did not cross {_middle(found)} within the levels of "
                 f"{label.noun} that were tested."
@@ -183,8 +184,8 @@ def midpoint_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
 
 
 def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
-    """Each technique's worth at the highest latency at which it can be told. At the lowest, it has
-    nothing to make up for."""
+    """Each technique's worth at the highest latency at which it can be told, with its whole interval if
+    that can be had. At the lowest latency, it has nothing to make up for."""
     originals, noun = found.layout.originals, Words(found).noun
     own = [each for each in found.results.worth if matters(found, each.technique)]
 
@@ -199,6 +200,8 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
         start = _start(found, {k: v for k, v in wanted.items() if k != technique.name})
         [name] = [technique.label.noun] if last.level is True else in_words(wanted, [technique])
         known = [(each, each.worth) for each in rows[1:] if each.worth is not None]
+        bounded = [each for each in known if None not in each[0].ci95]
+        known = bounded or known * (in_full or found.n < LEAST_PEOPLE)
         if not known and in_full:
             yield capital(f"{start}what {name} is worth cannot be told without extrapolating.")
         for each, worth in known[-1:]:

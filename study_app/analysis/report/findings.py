@@ -61,7 +61,7 @@ def findings(analysis: Analysis) -> Iterator[list[str]]:
     """Its paragraphs."""
     dataset, shown = analysis.dataset, main_outcomes(analysis)
     people = len({who for each in analysis.outcomes for who in each.layout.subjects})
-    people = len(dataset.staircases.tracks) if dataset.staircases else people
+    people = len(dataset.subjects) if dataset.staircases or not people else people
     who = count(people, "simulated participant" if dataset.simulated else "participant")
     said = [list(_of_outcome(each)) for each in shown]
     if (stairs := dataset.staircases) and shown:
@@ -69,7 +69,9 @@ def findings(analysis: Analysis) -> Iterator[list[str]]:
             0, f"A threshold is the least {stairs.label.noun} that a participant could notice."
         )
     opening = [f"These findings are from {who}."]
-    if not any(said):
+    if not shown:
+        opening.append("They have no scores, ratings or thresholds, so there is nothing to test.")
+    elif not any(said):
         opening.append("The data are too few, or vary too little, for any test.")
     elif more := [
         Words(e).noun

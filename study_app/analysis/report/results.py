@@ -143,12 +143,12 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     partial = [
         who for who, whole in zip(layout.subjects, layout.complete, strict=True) if not whole
     ]
-    lack = f"{count(len(partial), 'participant')} lacked some condition: {named(partial)}."
+    lack = f"participants, {len(partial)} lacked some condition: {named(partial)}."
     if (model := results.mixed_model) and model.converged:
-        yield f"Of the {len(layout.subjects)}, {lack} A linear mixed model keeps them."
+        yield f"Of the {len(layout.subjects)} {lack} A linear mixed model keeps them."
     elif model:
         yield (
-            f"Of the {len(layout.subjects)}, {lack} A linear mixed model would keep them, but it did "
+            f"Of the {len(layout.subjects)} {lack} A linear mixed model would keep them, but it did "
             f"not converge, because {model.problem}."
         )
     if (gee := results.binary) and not gee.converged and layout.factors:

@@ -122,7 +122,10 @@ def with_interval(ends: Interval, decimals: int = 2) -> str:
     if low and high:
         return f", 95% CI [{low}, {high}]"
     if low or high:
-        return f", with a 95% CI from {low or high} {'up' if low else 'down'} to beyond what was tested"
+        return (
+            f", with a 95% CI {'from' if low else 'up to'} {low or high} whose other end is "
+            "outside what was tested"
+        )
     return ", with no interval that the data can give"
 
 

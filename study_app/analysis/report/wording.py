@@ -30,7 +30,12 @@ def at_level(factor: Factor, level: Level, *, briefly: bool = False) -> str:
 
 
 def at_levels(levels: Condition, factors: Iterable[Factor]) -> str:
-    return listed(at_level(each, levels[each.name]) for each in factors if each.name in levels)
+    """Such as "in the group “expert” with time warp off and speed at 20"."""
+    phrases = (
+        at_level(each, levels[each.name]).partition(" ") for each in factors if each.name in levels
+    )
+    runs_of = itertools.groupby(sorted(phrases, key=lambda each: each[0]), key=lambda each: each[0])
+    return " ".join(f"{word} {listed(rest for _, _, rest in run)}" for word, run in runs_of)
 
 
 def runs(factor: Factor, chosen: Sequence[Level]) -> str:
@@ -41,9 +46,11 @@ def runs(factor: Factor, chosen: Sequence[Level]) -> str:
     found = [
         list(run) for is_in, run in itertools.groupby(factor.levels, chosen.__contains__) if is_in
     ]
+    if all(len(run) < 3 for run in found):
+        found = [[level for run in found for level in run]]
     spans = (
         f"at {label.bare(run[0])} to {label.amount(run[-1])}"
-        if len(run) > 2
+        if len(run) > 2 and factor.levels.index(run[-1]) - factor.levels.index(run[0]) < len(run)
         else f"at {listed([*map(label.bare, run[:-1]), label.amount(run[-1])])}"
         for run in found
     )

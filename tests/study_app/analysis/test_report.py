@@ -91,7 +91,7 @@ def test_the_range_in_which_warp_helps_is_stated(tmp_path):
         path, *["--subject", "id", "--within", "lag_ms", "--within", "warp", "--outcome", "points"]
     )
     assert "At 100 to 400 ms, the points came out higher with warp on than with warp off" in text
-    assert "The difference was not significant at 0 ms and at 800 ms" in text
+    assert "The difference was not significant at 0 and 800 ms" in text
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_no_ticks_collide_at_eleven_levels(tmp_path, levels, panels):
         (who, level, speed, size, who + place**2 + speed)
         for who in range(3)
         for place, level in enumerate(levels)
-        for speed in (1, 2)
+        for speed in (150, 300, 450)
         for size in range(panels)
     ]
     request = Request("id", ["lag", "speed", "size"], outcomes=["y"])
@@ -116,6 +116,7 @@ def test_no_ticks_collide_at_eleven_levels(tmp_path, levels, panels):
     [found] = analyse_everything(dataset).outcomes
     [figure] = means(found, found.layout.across, Looks(points=True))
     FigureCanvasAgg(figure).draw()
+    assert figure.legends[0].get_window_extent().x0 > 0
     for axes in figure.axes:
         labels = axes.get_yticklabels() if isinstance(levels[0], str) else axes.get_xticklabels()
         boxes = [each.get_window_extent() for each in labels]

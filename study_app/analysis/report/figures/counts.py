@@ -32,7 +32,7 @@ def distribution(conditions: Sequence[str], points: range, counts: Floats) -> Fi
         handles.append(Patch(color=color, label=str(points[index])))
     axes.set_yticks(range(len(conditions)), [sheet.wrapped(each, 3.6, 1) for each in conditions])
     axes.set(xlabel="Share of ratings (%)", xlim=(0, 100), ylim=(len(conditions) - 0.4, -0.6))
-    sheet.add_legend(figure, [], handles)
+    sheet.add_legend(figure, handles)
     return figure
 
 
@@ -54,7 +54,7 @@ def answers(questions: Mapping[str, Mapping[str, int]]) -> Figure:
 def flow(stages: Sequence[str], losses: Sequence[Sequence[str]]) -> Figure:
     """A box for each stage, and beside each arrow those who were lost on the way to the next."""
     texts = ["\n".join(sheet.wrapped(each, 2.3) for each in lost) for lost in losses]
-    steps_in = [0.5 + (0.135 * (each.count("\n") + 1) + 0.1) * bool(each) for each in texts]
+    steps_in = [0.5 + (0.175 * (each.count("\n") + 1) + 0.1) * bool(each) for each in texts]
     figure = Figure(figsize=(sheet.COLUMN_IN, height_in := sum(steps_in) + 0.45))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, sheet.COLUMN_IN), ylim=(height_in, 0))
     axes.set_axis_off()

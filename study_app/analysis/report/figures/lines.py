@@ -59,7 +59,7 @@ def psychometric(stairs: Staircases, fits: Sequence[Fitted], names: Sequence[str
     axes.set_ylim(min(45, axes.get_ylim()[0]), 104)
     axes.xaxis.set_major_locator(MaxNLocator(5))
     sheet.name_axes(figure, [axes], stairs.label.title, "Right answers (%)")
-    sheet.add_legend(figure, [], handles)
+    sheet.add_legend(figure, handles)
     return figure
 
 
@@ -74,7 +74,7 @@ def fitts(lines: Sequence[FittsLine], names: Sequence[str], time: str) -> Figure
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator(5))
     sheet.name_axes(figure, [axes], "Index of difficulty (bits)", time)
-    sheet.add_legend(figure, [], handles)
+    sheet.add_legend(figure, handles)
     return figure
 
 

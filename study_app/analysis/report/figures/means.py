@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from study_app.analysis.cells import Cell
 from study_app.analysis.dataset import Factor
@@ -77,7 +78,7 @@ class _Plot:
                         label = capital(in_words(line, self.series)[0])
                         handles[label] = Line2D([], [], label=label, **look)
             self._label(figure, all_axes, sideways)
-            sheet.add_legend(figure, [], list(handles.values()))
+            sheet.add_legend(figure, list(handles.values()))
             yield figure
 
     def _draw(
@@ -94,7 +95,8 @@ class _Plot:
         if not own:
             return False
         # Series are set a little apart, so that their bars do not overlap.
-        step = np.ptp(self.x) / 70 if self.is_numeric else 0.5 / max(len(self.lines), 3)
+        step = 0.5 * np.diff(self.x).min() / max(len(self.lines), 3)
+        step = min(step, np.ptp(self.x) / 70) if self.is_numeric else step
         x = self.x[[self.levels.index(self.places[cell][name]) for cell in own]]
         x = x + (number - (len(self.lines) - 1) / 2) * step
         cells = [self.found.cells[cell] for cell in own]
@@ -127,6 +129,10 @@ class _Plot:
                 line(sum(limits) / 2, color="0.75", linewidth=0.6, zorder=0)
         elif min(cell.mean for cell in self.found.cells) >= 0:
             low = min(low, 0)
+        if outcome.points:
+            (first.xaxis if sideways else first.yaxis).set_major_locator(
+                MaxNLocator(7, integer=True)
+            )
         titles = self.across.label.title, self.words.axis
         if sideways:
             first.set(xlim=(low, high), ylim=(len(self.x) - 0.5, -0.5))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import matplotlib as mpl
 from matplotlib import font_manager
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -32,7 +33,10 @@ mpl.rcParams.update(
         "axes.formatter.limits": (-9, 12),
         "axes.formatter.useoffset": False,
         "figure.labelsize": 9,
+        "legend.columnspacing": 1.2,
         "legend.frameon": False,
+        "legend.handlelength": 2.8,
+        "legend.handletextpad": 0.5,
         "lines.linewidth": 1.1,
         "lines.markersize": 4.5,
         "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
@@ -80,19 +84,18 @@ def panel_width_in(axes: Axes) -> float:
     return ((COLUMN_IN if columns == 1 else PAGE_IN) - 0.7) / columns - 0.15
 
 
-def add_legend(figure: Figure, all_axes: Sequence[Axes], handles: Sequence[Any] = ()) -> None:
-    """Above the panels, where it hides nothing."""
-    found = [each for axes in all_axes for each in axes.get_legend_handles_labels()[0]]
-    named = {str(each.get_label()): each for each in handles or found}
-    if named:
-        width_in = figure.get_figwidth()
-        labels = [wrapped(each, width_in - 0.7).lstrip("_") for each in named]
-        fitting = int(width_in / (0.88 * CHARACTER_IN * max(map(len, labels)) + 0.55))
-        columns = max(min(fitting, len(labels)), 1)
-        figure.legend(
-            named.values(), labels, loc="outside upper center", ncols=columns, handlelength=3
-        )
-        figure.set_figheight(figure.get_figheight() + 0.17 * math.ceil(len(labels) / columns))
+def add_legend(figure: Figure, handles: Sequence[Artist]) -> None:
+    """Above the panels, where it hides nothing, in as many columns as fit."""
+    labels = [
+        wrapped(str(each.get_label()), figure.get_figwidth() - 0.7).lstrip("_") for each in handles
+    ]
+    for columns in range(len(handles), 0, -1):
+        legend = figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+        box = legend.get_window_extent()
+        if columns == 1 or box.width < 0.97 * figure.bbox.width:
+            figure.set_figheight(figure.get_figheight() + 0.85 * box.height / figure.dpi)
+            return
+        legend.remove()
 
 
 def tick_at_levels(axes: Axes, levels: Sequence[float], labels: Sequence[str]) -> None:

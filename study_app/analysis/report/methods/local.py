@@ -12,7 +12,7 @@ from study_app.workflow.flags import NOT_PLAYED
 
 def browser_sentence(data: StudyData) -> str:
     if all(row["end_reason"] == NOT_PLAYED for row in data.played):
-        return "Bots cannot play a browser game, so they have no scores, and rated the conditions."
+        return "Bots cannot play a browser game, so they have no scores. Any ratings are of the conditions."
     return (
         "The game ran in each participant's own browser, with no network in its way, and that "
         "browser reported the scores and the measurements."
