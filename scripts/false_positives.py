@@ -62,10 +62,10 @@ def with_gaps(random: np.random.Generator, n: int, spherical: bool) -> Found:
     """A third of the people lack two conditions."""
     lacking = np.zeros((n, 10), bool)
     lacking[: n // 3, :2] = True
-    lacking = random.permuted(lacking, axis=1).reshape(n, *SHAPE)
+    gaps = random.permuted(lacking, axis=1).reshape(n, *SHAPE)
     for kind, data in outcomes(random, n, spherical).items():
         with suppress(NoFitError):
-            fit = fit_mixed(np.where(lacking, np.nan, data), np.zeros(n, np.int64))
+            fit = fit_mixed(np.where(gaps, np.nan, data), np.zeros(n, np.int64))
             for each in fit.effects(WITHIN, SHAPE):
                 yield "mixed model", f"{kind} {each.effect}", each.p
 

@@ -1,6 +1,6 @@
 """What is analysed, whether it came from a study or from anyone's table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,6 +26,13 @@ class Factor(NamedTuple):
         """A level's place on an axis. A frame cap of 0 has none, because it means no cap."""
         is_none = level == 0 and self.name in ("frame_cap_fps", "bandwidth_kbps")
         return None if is_none or isinstance(level, bool | str) else float(level)
+
+    def keeping(self, met: Container[Level | None]) -> "Factor":
+        """With only these levels. Limits run down from none, which is then what they are compared with."""
+        levels = [each for each in self.levels if each in met]
+        if any(not isinstance(each, bool | str) and self.quantity(each) is None for each in levels):
+            levels.sort(key=lambda each: -(self.quantity(each) or np.inf))
+        return self._replace(levels=levels)
 
     @property
     def is_numeric(self) -> bool:
@@ -93,6 +100,7 @@ class Staircases(NamedTuple):
     reference: float
     target: float  # the share of right answers at the threshold
     tracks: list[Track]
+    reversals: int = 0  # at which one was meant to end, if that is known
 
 
 class Movements(NamedTuple):

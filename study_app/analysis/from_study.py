@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from study_app.analysis.selection import Wording, select, wordings
+from study_app.analysis.targets import targets_in
 from study_app.design.labels import Labels
 from study_app.design.orders.staircase import Walk
 from study_app.design.plan import Plan
@@ -21,9 +22,6 @@ from study_app.workflow.operation import current_labels, current_operation
 from study_app.workflow.versions import current_plan
 
 Row = dict[str, Any]
-
-# The event that Fitts' law needs, and its fields. Our pointing task records it.
-TARGET, TARGET_FIELDS = "target", ("target_distance", "target_size", "movement_time_s")
 
 
 @dataclass
@@ -73,7 +71,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
             asked = plans[0].study.reported["session"]
             questions = [Wording("session", each, {}) for each in asked if not each.is_check]
         trials: list[Row] = list(tables.trials().records()) if plans[0].design.trials > 1 else []
-        targets: list[Row] = list(tables.events_named(TARGET, TARGET_FIELDS))
+        targets = list(targets_in(tables))
         staircases = {each.code: walk for each in people if (walk := staircase_of(each))}
         declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
 

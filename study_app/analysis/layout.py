@@ -98,10 +98,7 @@ def distinct(conditions: Iterable[Condition]) -> list[Condition]:
 def in_words(condition: Condition, factors: Iterable[Factor]) -> list[str]:
     """Each level with its factor, such as "time warp on". Text says enough by itself."""
     return [
-        f"{each.label.noun} {each.label.amount(level)}"
-        if each.quantity(level) is not None
-        or not (isinstance(level, str) or each.label.word(level))
-        else each.label.amount(level)
+        each.label.bare(level) if isinstance(level, str) else each.label.setting(level)
         for each in factors
         if (level := condition.get(each.name)) is not None
     ]
@@ -127,7 +124,7 @@ def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
     people, person = np.unique(rows.subject[given], return_inverse=True)
     possible = [each for each in dataset.factors if each.name in outcome.over]
     originals = [
-        each._replace(levels=[level for level in each.levels if level in met])
+        each.keeping(met)
         for each in sorted(possible, key=lambda each: not each.between)
         if len(met := {condition.get(each.name) for condition in used.values()}) > 1
     ]

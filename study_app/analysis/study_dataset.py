@@ -16,10 +16,11 @@ from study_app.analysis.dataset import (
     first_of_each,
     thresholds,
 )
-from study_app.analysis.from_study import TARGET_FIELDS, Row, StudyData
+from study_app.analysis.from_study import Row, StudyData
 from study_app.analysis.layout import crossed, distinct, part_of
 from study_app.analysis.selection import Wording
 from study_app.analysis.statistics import Floats
+from study_app.analysis.targets import FIELDS
 from study_app.design.factors import FACTORS, Condition
 from study_app.design.labels import Label
 from study_app.design.questions import Question
@@ -199,14 +200,14 @@ class _Builder:
         ]
         label = self.data.labels(table.factor)
         target = 0.5 ** (1 / int(table.rule[0]))
-        stairs = Staircases(label, table.reference, target, tracks)
+        stairs = Staircases(label, table.reference, target, tracks, table.reversals)
         named = self.data.labels("threshold")
         return stairs, thresholds(stairs, named, rows, self.subjects, self.between)
 
     def movements(self) -> Movements | None:
         """Fitts' law is about targets that stand still."""
         targets = self.data.targets
-        distance, size, time = (_numbers(targets, name) for name in TARGET_FIELDS)
+        distance, size, time = (_numbers(targets, name) for name in FIELDS)
         usable = (distance > 0) & (size > 0) & (time > 0) & ~(_numbers(targets, "speed") > 0)
         if not usable.any():
             return None

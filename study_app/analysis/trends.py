@@ -6,6 +6,7 @@ warp is worth 250 ms there. Both are looked for only between the lowest and high
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from study_app.design.factors import Condition
 from study_app.design.treatment import Level
 
 _LEAST_LEVELS = 3
+_LAG = re.compile("lag|laten|delay|ping|rtt", re.IGNORECASE)
 _STEPS = 257  # along a curve, between which it is taken to be straight
 
 
@@ -114,13 +116,13 @@ def fit_trends(
     found, trends, lines = [], [], list(_lines(layout))
     batch = resampled_sums(np.hstack([sums, counts]), layout.groups) if lines else np.zeros((1, 2))
     all_sums, all_counts = np.split(batch, 2, axis=1)
-    for factor, at, x, picks in lines:
+    for factor, at, x, picks in lines if np.ptp(sums[counts > 0] / counts[counts > 0]) else ():
         totals, sizes = all_sums @ picks, all_counts @ picks
         means = totals / np.where(sizes, sizes, np.nan)
-        if np.ptp(y := means[0]) <= 1e-12 * abs(y).max():
-            continue
+        is_flat = np.ptp(y := means[0]) <= 1e-12 * abs(y).max()
         models = [curves.LINEAR, *[curves.QUADRATIC] * (len(x) > _LEAST_LEVELS)]
         models += [curves.EXPONENTIAL] * bool((y >= 0).all() or (y <= 0).all())
+        models = models[:1] if is_flat else models
         spread, n = float(np.square(y - y.mean()).sum()), float(sizes[0].sum())
         noise = 0 if binary else _noise(sums @ picks, counts @ picks) + 1e-12 * spread
         fitted = []
@@ -133,13 +135,14 @@ def fit_trends(
             found.append(curve := Curve(factor.name, at, model.name, False))
             if np.isnan(parameters[0]).any():
                 continue
+            parameters[0, 1] *= not is_flat  # What rounding leaves of a slope is none.
             estimates = dict(zip("abc", filter(None, map(estimate, parameters.T)), strict=False))
             for name, each in estimates.items():
                 setattr(curve, name, each.value)
             misses = np.square(y - model.predict(parameters[:1], x)[0])
-            curve.converged, curve.r2 = True, 1 - float(misses.sum()) / spread
+            curve.converged, curve.r2 = True, None if is_flat else 1 - float(misses.sum()) / spread
             curve.ci95 = {name: each.ci95 for name, each in estimates.items()}
-            if not binary:
+            if not (binary or is_flat):
                 curve.bic = n * math.log((noise + misses @ sizes[0]) / n) + model.size * math.log(n)
             fitted.append(Trend(factor, at, x, y, curve, model, parameters))
         if fitted:
@@ -168,7 +171,7 @@ def _is_sloped(trend: Trend) -> bool:
 def worths(layout: Layout, trends: list[Trend]) -> Iterator[Worth]:
     """Of each level of each technique against its first, at each latency that was tested."""
     lag = across_of(layout.originals)
-    if lag is None or lag.label.unit not in ("ms", "s", ""):
+    if lag is None or not (lag.label.unit == "ms" or _LAG.search(lag.name)):
         return
     rows = [t for t in trends if t.factor is lag and len(t.at) == len(layout.originals) - 1]
     for technique in (each for each in layout.originals if each.technique and each is not lag):

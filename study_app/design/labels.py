@@ -75,6 +75,10 @@ class Label(NamedTuple):
         is_word = isinstance(level, bool | str) or self.word(level)
         return self.bare(level) if is_word else self.with_unit(self.bare(level))
 
+    def setting(self, level: Level) -> str:
+        """A level with its factor, "time warp on", unless it has words of its own."""
+        return self.word(level) or f"{self.noun} {self.amount(level)}"
+
     def with_unit(self, number: str) -> str:
         return number + " " * self.unit[:1].isalpha() + self.unit
 

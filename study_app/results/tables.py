@@ -20,6 +20,7 @@ from study_app.results.answer_columns import attention_columns, consent_columns,
 from study_app.results.browser_columns import browser_columns, has_browser_game, read_play_log
 from study_app.results.columns import Cell, Column, Source, Table
 from study_app.results.game_columns import factor_columns, metric_columns
+from study_app.results.labelling import with_labels
 from study_app.results.local_columns import local_columns
 from study_app.results.network_columns import network_columns, spike_events
 from study_app.results.replays import read_recording
@@ -31,8 +32,6 @@ from study_app.workflow.flags import NOT_PLAYED
 from study_app.workflow.locking import lock_hash_of
 from study_app.workflow.operation import current_labels
 from study_app.workflow.summary import result_of
-
-_TRIES = 20
 
 
 def _table(chosen: list[Column], sources: Iterable[object]) -> Table:
@@ -134,7 +133,7 @@ class Tables:
             *self._about_attempt,
             *self._standing(),
         ]
-        return _table(chosen, self._counted())
+        return _table(chosen, self.counted())
 
     def comparisons(self) -> Table:
         """One row for each step of a staircase."""
@@ -158,14 +157,14 @@ class Tables:
         return _table(chosen, self._attempts())
 
     def inputs(self) -> Table:
-        games = ((source, timelines.inputs_of(each)) for source, each in self._recordings())
+        games = ((source, timelines.inputs_of(each)) for source, each in self.recordings())
         return self._timeline(
             timelines.INPUT + timelines.BROWSER_INPUT * has_browser_game(self.studies), games
         )
 
     def events(self) -> Table:
         recorded = {
-            s.attempt.id: timelines.events_of(each) for s, each in self._recordings() if s.attempt
+            s.attempt.id: timelines.events_of(each) for s, each in self.recordings() if s.attempt
         }
         games = [
             (
@@ -181,30 +180,6 @@ class Tables:
         records = (record for _, events in games for record in events)
         taken = [each.name for each in self._timeline([], []).columns if not each.gives_way]
         return self._timeline(timelines.event_columns(records, taken), games)
-
-    def events_named(self, name: str, fields: Collection[str]) -> Iterator[dict[str, Cell]]:
-        """Those that have these fields, from the games that count, beside each game's options.
-
-        Recordings are slow to read. So a game is given up on if none of its first attempts has one.
-        """
-        without, having = Counter[str](), set[str]()
-        for source in self._counted():
-            attempt = source.attempt
-            assert attempt
-            game = attempt.treatment.game
-            if game.name not in having and without[game.name] >= _TRIES:
-                continue
-            for _, played in self._recordings([source]):
-                without[game.name] += 1
-                for event in timelines.events_of(played):
-                    if event.name == name and event.fields.keys() >= set(fields):
-                        having.add(game.name)
-                        where = source.participant.code, attempt.session.position
-                        yield {
-                            **game.options,
-                            **event.fields,
-                            **dict(zip(("participant", "position"), where, strict=True)),
-                        }
 
     def participants(self) -> Table:
         chosen = [
@@ -251,22 +226,8 @@ class Tables:
 
     def _released(self, name: str, table: Table) -> Table:
         """The table as it may leave the study: here, with its factors' and outcomes' labels."""
-        labelled = {
-            each.name for each in (columns.SCORE, *self.metrics, *factor_columns(self.studies))
-        }
-
-        def with_label(column: Column) -> Column:
-            if column.name not in labelled:
-                return column
-            label = self._labels(column.name)
-            levels = [
-                x for s in self.studies for x in s.settings.design.factors.get(column.name, ())
-            ]
-            levels += [False, True] * (column.type == "boolean")
-            words = {x: label.bare(x) for x in levels if isinstance(x, bool | str) or label.word(x)}
-            return column._replace(title=label.title, words=words)
-
-        return table._replace(columns=list(map(with_label, table.columns)))
+        own = (columns.SCORE, *self.metrics, *factor_columns(self.studies))
+        return with_labels(table, {each.name for each in own}, self.studies, self._labels)
 
     def all(self) -> dict[str, Table]:
         """Every table, and then their codebook."""
@@ -307,7 +268,7 @@ class Tables:
             )
         return Table(_told_apart([*shared, timelines.ENTRY, *own]), rows)
 
-    def _recordings(
+    def recordings(
         self, sources: Iterable[Source] | None = None
     ) -> Iterator[tuple[Source, Recording | PlayLog]]:
         """Those of the attempts that have a result. One that a withdrawal cut short has none."""
@@ -333,7 +294,8 @@ class Tables:
             for attempt in session.attempts
         )
 
-    def _counted(self) -> Iterator[Source]:
+    def counted(self) -> Iterator[Source]:
+        """The games that count, without the practice."""
         return (
             each
             for each in self._attempts()

@@ -86,13 +86,18 @@ def _rank(place: Place, factors: list[str], levels: dict[str, list[Level]]) -> l
 def _at(column: Column, at: Mapping[str, Cell], labels: Labels, cells: list[Cell]) -> Column:
     """Such as score_latency_ms_100_time_warp_true."""
     known = {name: level for name, level in at.items() if isinstance(level, int | float | str)}
-    where = "".join(f", {labels(n).noun} {labels(n).amount(level)}" for n, level in known.items())
+    where = "".join(f", {labels(n).setting(level)}" for n, level in known.items())
     is_mean = any(isinstance(each, float) and not each.is_integer() for each in cells)
     if column.type == "integer" and not is_mean:
         cells[:] = [int(each) if isinstance(each, float) else each for each in cells]
     repeats = "all their answers" if column.type == "string" else "their mean"
     return column._replace(
-        name="_".join([column.name, *(f"{n}_{show_level(level)}" for n, level in known.items())]),
+        name="_".join(
+            [
+                column.name,
+                *(f"{n}_{show_level(level).removesuffix('.0')}" for n, level in known.items()),
+            ]
+        ),
         type="number" if is_mean else column.type,
         description=f"{labels(column.name).title}{where}. If it was repeated, {repeats}.",
         title=f"{labels(column.name).title}{where}",

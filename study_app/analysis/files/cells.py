@@ -113,7 +113,9 @@ def _refuse_codes(column: Column, found: Floats) -> None:
     for code in np.flatnonzero(is_code).tolist():
         value = found[code]
         is_far = max(low - value, value - high) > max(1.5 * (high - low), 0.1 * abs(value), 2)
-        on_a_short_scale = high <= 5 and len(set(others)) > 2 and (others % 1 == 0).all()
+        on_a_short_scale = (
+            high <= (7 if low == 1 else 5) and len(set(others)) > 2 and (others % 1 == 0).all()
+        )
         if is_far or (value <= -7 and low >= 0) or (value == 9 and on_a_short_scale):
             raise StudyError(
                 f"{column.place(code)}: {value:g} is a usual code for no answer, and the other values "

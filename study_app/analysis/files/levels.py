@@ -66,10 +66,12 @@ def _meanings(column: Column, cells: Cells) -> tuple[list[Level], str]:
         return [SWITCHES[each.casefold()] for each in texts], ""
     if all(to_number(each, cells.decimal or ".") is not None for each in column.values):
         return [_whole(cells.number(column, code)) for code in range(len(texts))], ""
-    if all(measures := [_WITH_UNIT.fullmatch(each) for each in texts]):
-        pairs = [each.groups() for each in measures if each]
-        if len({unit.casefold() for _, unit in pairs}) == 1:
-            return [_whole(float(number.replace(",", "."))) for number, _ in pairs], pairs[0][1]
+    measures = {each: _WITH_UNIT.fullmatch(each) for each in texts if each.casefold() != "none"}
+    amounts = {text: _whole(float(m[1].replace(",", "."))) for text, m in measures.items() if m}
+    units = {m[2].casefold(): m[2] for m in measures.values() if m}
+    is_clear = len(measures) == len(set(texts)) or 0 not in amounts.values()  # None stands for 0.
+    if len(amounts) == len(measures) and len(units) == 1 and is_clear:
+        return [amounts.get(each, 0) for each in texts], units.popitem()[1]
     return list(texts), ""
 
 

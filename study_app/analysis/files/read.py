@@ -12,13 +12,13 @@ from study_app.analysis.dataset import (
     Movements,
     Outcome,
     Rows,
-    Scale,
     Staircases,
     Track,
     thresholds,
 )
 from study_app.analysis.files.cells import Cells, is_blank_label, yes_or_no
 from study_app.analysis.files.levels import Levels, read_levels, refuse_slip
+from study_app.analysis.files.outcomes import add_outcomes
 from study_app.analysis.files.people import (
     check_repeats,
     combined,
@@ -34,7 +34,6 @@ from study_app.design.factors import FACTORS
 from study_app.design.orders.staircase import Judged, Walk
 from study_app.errors import StudyError
 
-_MOST_POINTS = 11
 _OFF = ("false", "none", "off", "no", "without", "control", "baseline")
 _TECHNIQUE = re.compile("compensat|techni|method|assist|warp|predict", re.IGNORECASE)
 _HALF_WAY = 0.75  # from guessing to certainty
@@ -125,7 +124,7 @@ class _Reader:
             self._add_staircases(dataset, rows, within[0], *results.values())
             return dataset
         check_repeats(self.sheet, people, condition)
-        self._add_outcomes(dataset, rows, results)
+        add_outcomes(dataset, self.sheet, self.request, self.labels, results)
         if self.request.fitts:
             dataset.movements = self._movements(dataset.outcomes[0], *self.request.fitts)
         return dataset
@@ -138,55 +137,6 @@ class _Reader:
             known.part == "compensation" if known else is_off or bool(_TECHNIQUE.search(found.name))
         )
         return Factor(found.name, self.labels(found.name), found.levels, between, technique)
-
-    def _add_outcomes(
-        self, dataset: Dataset, rows: Rows, results: dict[str, tuple[Floats, bool]]
-    ) -> None:
-        told, over = self.request.limits(), [each.name for each in dataset.factors]
-        for name, (low, high) in told.items():
-            column, values = self.sheet.named.get(name), results.get(name, (np.zeros(0), False))[0]
-            if column and (outside := (values < low) | (values > high)).any():
-                raise StudyError(
-                    f"{column.place(column.codes[outside.argmax()])}: {values[outside][0]:g} is "
-                    f"outside its --scale of {low:g} to {high:g}. Mend it, or name it with --missing."
-                )
-        for name in (each for each in self.request.outcomes if each in results):
-            values, is_binary = results[name]
-            outcome = Outcome(name, self.labels(name), rows, values, over)
-            if is_binary and told.get(name, (0, 1)) == (0, 1):
-                outcome = outcome._replace(answers=("0", "1"))
-            elif limits := told.get(name) or self._guessed_limits(name, values):
-                is_stepped = _is_whole(values) and limits[1] - limits[0] <= 2 * _MOST_POINTS
-                points = range(int(limits[0]), int(limits[1]) + 1) if is_stepped else None
-                outcome = outcome._replace(limits=limits, points=points)
-            dataset.outcomes.append(outcome)
-        for name, items in self.request.items().items():
-            answers = np.column_stack([results[each][0] for each in items])
-            limits = next((told[each] for each in (name, *items) if each in told), None)
-            limits = limits or self._guessed_limits(name, answers)
-            if (reverse := list(items.values())) and any(reverse) and not limits:
-                raise StudyError(
-                    f"To reverse an item of {name}, give its ends: --scale {name}=0:100"
-                )
-            answers = np.where(reverse, sum(limits or ()) - answers, answers)
-            whole, label = ~np.isnan(means := answers.mean(axis=1)), self.labels(name)
-            dataset.outcomes.append(Outcome(name, label, rows, means, over, limits=limits))
-            scale = Scale(name, label, answers[whole], rows.subject[whole], rows.condition[whole])
-            dataset.scales.append(scale)
-
-    def _guessed_limits(self, name: str, values: Floats) -> tuple[float, float] | None:
-        """A few small whole numbers are taken for a rating."""
-        given = values[~np.isnan(values)]
-        if not (
-            len(given) and np.ptp(given) and _is_whole(given) and abs(given).max() < _MOST_POINTS
-        ):
-            return None
-        low, high = float(given.min()), float(given.max())
-        self.notes.append(
-            f"{self.labels(name).text} is taken for a rating from {low:g} to {high:g}, its lowest and "
-            f"highest value. If its scale has other ends, give them with --scale {name}=LOW:HIGH."
-        )
-        return low, high
 
     def _add_staircases(
         self, dataset: Dataset, rows: Rows, level: Levels, result: tuple[Floats, bool]
@@ -224,10 +174,6 @@ def _filled(sheet: Sheet) -> Sheet:
     if not len(next(iter(sheet.named.values())).codes):
         raise StudyError(" ".join(["There are no rows to analyse.", *sheet.notes]))
     return sheet
-
-
-def _is_whole(values: Floats) -> bool:
-    return bool((values[~np.isnan(values)] % 1 == 0).all())
 
 
 def _reversals(levels: Floats) -> Iterator[bool]:

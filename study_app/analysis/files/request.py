@@ -67,9 +67,13 @@ class Request(NamedTuple):
             )
         return list(dict.fromkeys([*named, *(self.fitts or ())]))
 
-    def limits(self) -> dict[str, tuple[float, float]]:
-        found = {}
+    def limits(self) -> dict[str, tuple[float, float] | None]:
+        """None for a column that is no rating."""
+        found: dict[str, tuple[float, float] | None] = {}
         for name, value in _pairs("--scale", self.scales, "rating=1:7"):
+            if value.casefold() == "none":
+                found[self._known("--scale", name)] = None
+                continue
             ends = _LIMITS.fullmatch(value)
             if not ends or float(ends[1]) >= float(ends[2]):
                 raise StudyError(f"--scale {name} needs its lowest and highest value, such as 1:7.")

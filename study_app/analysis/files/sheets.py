@@ -73,10 +73,11 @@ def as_text(value: Value) -> str:
 
 
 def _unwrap(cell: Value) -> Value:
-    """Spreadsheets write ="007" or '007 to keep a cell as text."""
+    """Spreadsheets write ="007" or '007 to keep a cell as text, and PsychoPy [0.45] for one click."""
     if isinstance(cell, float):
         return cell
-    text = clean(cell)
+    if (text := clean(cell)).startswith("["):
+        return re.sub(r"^\[(-?[\d.]+)\]$", r"\1", text)
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text.removeprefix("'")
 
 
@@ -104,7 +105,9 @@ def read_sheet(path: Path, columns: Sequence[str], sheet: str | None) -> Sheet:
     samples = {name: list(itertools.islice(read(), _SAMPLE_ROWS)) for name, read in readers.items()}
     name, index = _find_header(samples, columns, is_workbook)
     header, *below = samples[name][index:]
-    body = itertools.islice(readers[name](), index + 1, None)
+    # Qualtrics has two more rows of headings.
+    more = 2 * (len(below) > 1 and str(below[1][1][0]).startswith('{"ImportId"'))
+    body = itertools.islice(readers[name](), index + 1 + more, None)
     if not is_workbook and _has_row_names(header, below, name, text):
         header = header[0], ["", *header[1]]
     return _below_header(header, body, columns, name)

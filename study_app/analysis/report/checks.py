@@ -216,11 +216,7 @@ def _without_flagged(report: Report, found: Analysed, clean: Analysed) -> str:
     if not table or clean.layout.names != found.layout.names:
         return f"Without them, there is too little data for the same tests of {words.noun}{see(table)}."
     other = effects.disagreements(found.layout, found.effects, clean.effects)
-    said = (
-        f"differ in whether they find {listed(other)}"
-        if other
-        else "find the same effects significant"
-    )
+    said = f"differ in whether they find {listed(other)}" if other else "all come out as before"
     return f"Without them, the tests of {words.noun} {said}{see(table)}."
 
 

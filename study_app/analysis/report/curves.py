@@ -78,7 +78,8 @@ def _add_curve_table(report: Report, found: Analysed, name: str) -> str:
             + (" (best)" if each.best else "" if each.converged else ", did not converge")
         )
         for x in names:
-            sizes = (abs(getattr(one, x) or 0) for one in own if one.model == each.model)
+            alike = (one for one in own if one.model == each.model)
+            sizes = (abs(v or 0) for one in alike for v in (getattr(one, x), *one.ci95.get(x, ())))
             value, decimals = getattr(each, x), text.decimals_for(max(sizes))
             row += [
                 text.number_cell(value, decimals),
@@ -239,8 +240,8 @@ def add_curves(report: Report, found: Analysed, *, in_prose: bool) -> None:
             which = (
                 "the logistic curve was" if found.outcome.answers else f"the best was {each.model},"
             )
-            fit = f"{R_SQUARED} = {text.share(each.r2 or 0)}"
-            paragraph.add(capital(f"{_start(found, each.at)}{which} {equation(each)}, {fit}."))
+            fit = "" if each.r2 is None else f", {R_SQUARED} = {text.share(each.r2)}"
+            paragraph.add(capital(f"{_start(found, each.at)}{which} {equation(each)}{fit}."))
         for each in (each for each in own if not each.converged):
             paragraph.add(
                 capital(f"{_start(found, each.at)}the {each.model} curve did not converge.")

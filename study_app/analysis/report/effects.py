@@ -66,7 +66,8 @@ class Verdict(NamedTuple):
     def in_apa(self) -> str:
         assert self.statistic is not None and self.p is not None
         if self.df2 is None:
-            return f"χ²({self.df1}) = {fixed(self.statistic)}, {p_is(self.p)}"
+            small = f"small-sample {p_is(self.p_cautious or 0)}"
+            return f"χ²({self.df1}) = {fixed(self.statistic)}, {p_is(self.p)}, {small}"
         size, low, high = map(share, partial_eta_squared(self.statistic, self.df1, self.df2))
         degrees = f"{text.degrees(self.df1)}, {text.degrees(self.df2)}"
         return (
@@ -208,7 +209,7 @@ def course(found: Analysed, factor: Factor, *, in_full: bool) -> str:
     means = np.array([found.source.mean(layout.cells_at({factor.name: each})) for each in levels])
     heading = 1 if means[-1] > means[0] else -1
     setback = (np.maximum.accumulate(heading * means) - heading * means).max()
-    is_steady = factor.is_numeric and setback <= _WIGGLE * np.ptp(means)
+    is_steady = factor.is_numeric and len(levels) > 2 and setback <= _WIGGLE * np.ptp(means)
     first, last = (0, -1) if is_steady or len(levels) == 2 else (means.argmin(), means.argmax())
     start, end = (
         f"{words.amount(means[each])} {at_level(factor, levels[each], briefly=True)}"

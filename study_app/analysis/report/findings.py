@@ -8,7 +8,7 @@ from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report import curves, effects
 from study_app.analysis.report.models import fitts_sentences
 from study_app.analysis.report.text import capital, count, listed
-from study_app.analysis.report.wording import Words
+from study_app.analysis.report.wording import Words, at_level, runs
 
 _MOST_OUTCOMES = 3
 
@@ -37,16 +37,22 @@ def _of_outcome(found: Analysed) -> Iterator[str]:
     mains = sorted(
         (e for e in tests if len(e.factors) == 1), key=lambda e: e.factors[0] is not layout.across
     )
-    for number, each in enumerate(each for each in mains if each.is_firm):
+    across, switch, results = layout.across, layout.switch, found.results
+    pairs = [e.factors for e in tests if len(e.factors) == 2 and e.is_firm and across in e.factors]
+    others = [each for pair in pairs for each in pair if each is not across]
+    # Where the switch interacts, its mean over all levels would hide where it helps and harms.
+    sides = {"higher": results.switch_raises_at, "lower": results.switch_lowers_at}
+    is_by_level = switch in others and any(sides.values())
+    firm = (e for e in mains if e.is_firm and not (is_by_level and e.factors[0] is switch))
+    for number, each in enumerate(firm):
         subject = "It" if number else capital(words.noun)
         yield f"{subject} {effects.course(found, each.factors[0], in_full=False)}."
-    pairs = [each for each in tests if len(each.factors) == 2 and each.is_firm]
-    if others := [
-        f for e in pairs if layout.across in e.factors for f in e.factors if f is not layout.across
-    ]:
-        assert layout.across
-        on = listed(each.label.noun for each in others)
-        yield f"How much {layout.across.label.noun} mattered depended on {on}."
+    if across and others:
+        yield f"How much {across.label.noun} mattered depended on {listed(map(_with_article, others))}."
+    if across and switch and is_by_level:
+        off, on = (at_level(switch, each) for each in switch.levels)
+        said = ", and ".join(f"{side} {runs(across, at)}" for side, at in sides.items() if at)
+        yield capital(f"{on} rather than {off}, {words.noun} came out {said}.")
     involved = [factor for each in tests if each.is_firm for factor in each.factors]
     if unclear := [
         _with_article(each.factors[0]) for each in mains if each.factors[0] not in involved

@@ -109,13 +109,21 @@ def _largest(comparisons: list[Comparison]) -> list[Comparison]:
     return sorted(comparisons, key=lambda each: -abs(each.test.difference))
 
 
+def _pair(factor: Factor, comparison: Comparison) -> str:
+    levels = comparison.level, comparison.reference
+    return " against ".join(
+        f"“{factor.label.bare(each)}”" if isinstance(each, str) else factor.label.setting(each)
+        for each in levels
+    )
+
+
 def _along(found: Analysed, factor: Factor, table: str) -> Iterator[str]:
     """Which of a factor's levels differ, at each combination of the others."""
-    comparisons, noun = found.comparisons[factor.name], Words(found).noun
+    comparisons = found.comparisons[factor.name]
     significant, places = _significant(found, comparisons), distinct(c.at for c in comparisons)
     if len(comparisons) == 1:
         difference = difference_in_words(found, comparisons[0].test)
-        yield f"The two levels had {difference}{see(table)}."
+        yield f"For {_pair(factor, comparisons[0])} there was {difference}{see(table)}."
         return
     yield (
         f"We compared the levels of {factor.label.noun} by {test_names(found, comparisons)}, "
@@ -141,9 +149,8 @@ def _along(found: Analysed, factor: Factor, table: str) -> Iterator[str]:
             first = _largest(own)[0]
             many = f"{len(own)} comparisons were significant, and the largest was "
             yield capital(
-                f"{start}{many if own[1:] else 'the one significant comparison was '}that of {noun} "
-                f"{at_level(factor, first.level)} against {at_level(factor, first.reference)}: "
-                f"{difference_in_words(found, first.test)}."
+                f"{start}{many if own[1:] else 'the one significant comparison was '}"
+                f"{_pair(factor, first)}: {difference_in_words(found, first.test)}."
             )
 
 

@@ -11,6 +11,7 @@ from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import lines
 from study_app.analysis.report.follow_ups import MOST_IN_PROSE
+from study_app.analysis.report.results import named
 from study_app.analysis.report.text import R_SQUARED, capital, count, fixed, number_cell, symbol
 from study_app.analysis.report.wording import at_levels, level_cells, titles
 from study_app.design.factors import Condition
@@ -135,6 +136,13 @@ def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figur
                 else f"The one threshold was {middle}"
             )
             + f"{see(*figures, people)}."
+        )
+    if short := [
+        each.subject for each in stairs.tracks if len(each.walk.reversals) < stairs.reversals
+    ]:
+        paragraph.add(
+            f"Of the {count(len(stairs.tracks), 'staircase')}, {len(short)} ended before the planned "
+            f"{stairs.reversals} reversals, which makes a threshold less sure: {named(short)}."
         )
     paragraph.add(*(_fit_in_words(analysis, stairs, each) for each in fits))
     paragraph.add(f"{figure} shows the answers, and {table} the parameters." * bool(fits))

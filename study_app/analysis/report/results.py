@@ -19,7 +19,6 @@ from study_app.analysis.report.text import (
     count,
     interval_cell,
     listed,
-    p_is,
     symbol,
     with_interval,
 )
@@ -135,9 +134,9 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     if layout.unobserved and layout.subjects:
         where = "; ".join(at_levels(each, dataset.factors) for each in layout.unobserved[:6])
         yield f"Nobody has a value {where}{'; and more' * bool(layout.unobserved[6:])}."
-    if any(each not in layout.originals for each in layout.factors):
-        joined = listed(each.label.noun for each in layout.originals if each not in layout.factors)
-        yield f"The levels of {joined} were not fully crossed, so their combinations form one factor."
+        yield "So the other conditions form one factor." * any(
+            f not in layout.originals for f in layout.factors
+        )
     if outcome.answers and outcome.answers != ("0", "1"):
         yield f"The rate is that of the answer “{outcome.answers[1]}”."
     partial = [
@@ -179,8 +178,8 @@ def _main_tests(found: Analysed, references: str) -> Iterator[str]:
     for each in (each for each in tests if each not in untested + minor):
         yield f"{capital(each.name)} was {'' if each.is_significant else 'not '}significant, {each.in_apa()}."
         if each.is_significant and not each.is_firm:
-            yield f"It is not significant by the small-sample test, {p_is(each.p_cautious or 1)}."
-        if each.is_significant and len(each.factors) == 1:
+            yield "By the small-sample test, it was not significant."
+        if len(each.factors) == 1 and (each.is_significant or len(each.factors[0].levels) == 2):
             yield f"{capital(noun)} {effects.course(found, each.factors[0], in_full=True)}."
     yield "The other interactions were not significant." * any(
         each not in untested for each in minor
@@ -200,7 +199,7 @@ def _beside(found: Analysed, table: str) -> str:
     return f"An ANOVA of the {found.results.n} who had every condition{see(table)} " + (
         f"differs in whether it finds {listed(other)}."
         if other
-        else "finds the same effects significant."
+        else "agrees with it on every test."
     )
 
 
@@ -215,7 +214,7 @@ def add_outcome(
         paragraph.add(f"There are no values of {words.noun}, so there is nothing to show yet.")
         return
     for caution in cautions(found) if found.effects else ():
-        report.say(caution, is_caution=True)
+        report.say("To check:", caution, is_caution=True)
     figure = figure or ("" if is_item else add_means_figure(report, found, looks))
     table = _add_means_table(report, found, aside=is_item or len(found.cells) > _MOST_BARS / 2)
     if not is_item:

@@ -1,5 +1,7 @@
 """Partial eta squared and its interval, from an F test."""
 
+import math
+
 from scipy import optimize, special, stats
 
 _HUGE = 1e6  # Past this noncentrality, the numerator of F is as good as known.
@@ -10,7 +12,8 @@ def partial_eta_squared(f: float, df1: float, df2: float) -> tuple[float, float,
 
     def end(chance: float) -> float:
         def excess(noncentrality: float) -> float:
-            return float(stats.ncf.cdf(f, df1, df2, noncentrality)) - chance
+            below = float(stats.ncf.cdf(f, df1, df2, noncentrality))  # NaN, far out in a tail
+            return (noncentrality < f * df1 if math.isnan(below) else below) - chance
 
         if float(special.fdtr(df1, df2, f)) <= chance:
             return 0

@@ -134,6 +134,22 @@ def test_a_staircases_thresholds_are_those_of_the_export(folder, visit, tmp_path
     assert "followed a 2-down-1-up staircase, which began at 100 ms" in report_text()
 
 
+def test_a_staircase_that_ran_out_of_comparisons_is_named(folder, visit):
+    write_design(folder, "", "", staircase(reversals=2, most=3))
+    walks(begins(visit()), more_delayed="The first")
+    assert (
+        "ended before the planned 2 reversals, which makes a threshold less sure: P001"
+        in report_text()
+    )
+
+
+def test_frame_caps_are_compared_with_no_cap(folder, visit):
+    write_design(folder, "", "frame_cap_fps = [10, 0, 15]")
+    taken_by(2, visit)
+    assert analysed()["outcomes"]["score"]["factors"] == {"frame_cap_fps": [0, 15, 10]}
+    assert "score_frame_cap_fps_10" in exported("--wide")[0]
+
+
 def test_fitts_law_comes_from_the_events_of_targets_that_stand_still(folder, visit):
     factors = "input_lag_ms = [0, 100]\ndistance = [24, 56]"
     write_design(folder, "rate = 'never'\norder = 'listed'", factors, name="pointing", size=8)

@@ -71,6 +71,24 @@ def test_other_programs_marks_are_missing_values(read, mark):
     assert (found["n"], found["dropped"]) == (4, ["3"])
 
 
+def test_a_nine_among_ratings_from_one_to_seven_is_a_code(read):
+    rows = (f"{n // 2},{n % 2},{rating}" for n, rating in enumerate("1234567941"))
+    assert "9 is a usual code" in read("\n".join(["id,lag,time_ms", *rows]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\n", '\nWho,Lag,How long?\n"{""ImportId"":""a""}",b,c\n', 1),
+        CLEAN.replace("601", "[601.0]"),
+        CLEAN.replace(",0,", ",none,").replace(",100,", ",100ms,"),
+    ],
+    ids=["Qualtrics", "PsychoPy", "none"],
+)
+def test_other_habits_give_the_same_result(read, text):
+    assert read(text)["outcomes"] == read(CLEAN)["outcomes"]
+
+
 def test_a_word_of_ones_own_can_be_named_as_missing(read):
     text = CLEAN.replace("601", "Timeout")
     assert "--missing" in read(text)

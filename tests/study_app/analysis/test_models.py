@@ -14,6 +14,7 @@ from tests.support.reports import (
     staircase_table,
     write_table,
 )
+from tests.support.studies import run
 
 R = json.loads((FIXTURES / "synthetic_mixed.json").read_text("utf-8"))
 WITHIN = ["--subject", "participant", "--within", "latency_ms", "--within", "time_warp"]
@@ -72,7 +73,10 @@ def test_yes_or_no_gets_a_gee_that_agrees_with_r_and_a_caution():
     )
     text = report_text(*arguments)
     assert "logistic GEE" in text and "Wald test of a GEE is too liberal" in text
-    assert "χ²(3) = 7.94, p = .047. It is not significant by the small-sample test" in text
+    assert (
+        "χ²(3) = 7.94, p = .047, small-sample p = .097. By the small-sample test, it was not"
+        in text
+    )
     assert "depended on time warp" not in text
 
 
@@ -137,6 +141,40 @@ def test_a_midpoint_and_a_worth_are_read_only_within_the_levels_tested(tmp_path)
     assert "crossed its midpoint of 5 at 300 ms with time warp off, 95% CI [" in text
     assert "With time warp on, the Y did not cross its midpoint" in text
     assert "Time warp was worth 150 ms" in text
+
+
+def test_the_findings_say_where_a_technique_helps_and_where_it_harms(tmp_path):
+    text = report_text(*rated(tmp_path, lambda ms, warp: 7 if warp else 9 - ms / 100, noise=0.1))
+    assert (
+        "came out higher at 300 and 400 ms, and lower at 0 and 100 ms."
+        in text.partition("Results")[0]
+    )
+
+
+def test_a_flat_row_of_means_keeps_its_line_and_only_latency_gives_a_worth(tmp_path):
+    path, *options = rated(tmp_path, lambda ms, warp: 7 if warp else 9 - ms / 100, noise=0.1)
+    flat = curve(analysed(path, *options)["outcomes"]["y"], "linear", time_warp=True)
+    assert (flat["a"], flat["b"], flat["r2"], flat["best"]) == (pytest.approx(7), 0, None, True)
+    path.write_text(path.read_text("utf-8").replace("latency_ms", "fps"), "utf-8")
+    options[options.index("latency_ms")] = "fps"
+    assert analysed(path, *options)["outcomes"]["y"]["worth"] == []
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "middle"),
+    [
+        (range(1, 8), [], [4]),
+        (range(2, 9), [], []),
+        (range(1, 8), ["--scale", "y=none"], []),
+        (range(2, 9), ["--scale", "y=0:10"], [5]),
+    ],
+)
+def test_a_midpoint_needs_the_ends_of_the_scale(tmp_path, values, options, middle):
+    path = write_table(
+        tmp_path / "a.csv", "id,lag,y", [(who, y * 10, y) for who in "ab" for y in values]
+    )
+    found = analysed(path, "--subject", "id", "--within", "lag", "--outcome", "y", *options)
+    assert [each["midpoint"] for each in found["outcomes"]["y"]["midpoints"]] == middle
 
 
 def test_a_technique_has_no_worth_where_latency_does_nothing(tmp_path):
@@ -228,6 +266,8 @@ def test_alpha_of_a_score_with_a_reversed_item(tmp_path):
         "--score",
         "flow=a,b,-c",
     )
+    assert "--scale flow=1:7" in run("analyze", *arguments).stderr
+    arguments += "--scale", "flow=1:5"
     printed = analysed(*arguments)
     alpha = 1.5 * (1 - items.var(axis=0).sum() / items.sum(axis=1).var())
     assert printed["reliability"]["flow"]["alpha"] == pytest.approx(alpha)

@@ -8,6 +8,7 @@ from scipy import stats
 
 from study_app.analysis.statistics import paired as paired_module
 from study_app.analysis.statistics.anova import anova
+from study_app.analysis.statistics.effect_size import partial_eta_squared
 from study_app.analysis.statistics.friedman import friedman
 from study_app.analysis.statistics.paired import holm, paired
 from tests.support.studies import run
@@ -105,6 +106,15 @@ def test_friedman_has_only_its_chi_squared_p_where_counting_would_take_too_long(
     test = friedman(data, exact=True)
     assert test["p"] == pytest.approx(stats.friedmanchisquare(*data.T).pvalue)
     assert test["p_exact"] is None
+
+
+def test_an_effect_sizes_interval_has_its_tails_and_holds_it_however_large_it_is():
+    _, low, high = partial_eta_squared(6, 3, 40)
+    tails = stats.ncf.cdf(6, 3, 40, [40 * each / (1 - each) for each in (low, high)])
+    assert tails == pytest.approx([0.975, 0.025])
+    for f, df1, df2 in itertools.product(np.geomspace(2, 1e9, 40), (1, 2.6), (2, 13, 900)):
+        size, low, high = partial_eta_squared(f, df1, df2)
+        assert 0 <= low <= size <= high <= 1
 
 
 def test_what_cannot_be_tested_is_none():

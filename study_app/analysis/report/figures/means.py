@@ -54,6 +54,8 @@ class _Plot:
             x for x in across.levels if any(p[across.name] == x for p in places.values())
         ]
         self.is_numeric = across._replace(levels=self.levels).is_numeric
+        if self.is_numeric:
+            self.levels.sort()
         self.labels = [across.label.bare(each) for each in self.levels]
         self.x = np.array(self.levels if self.is_numeric else range(len(self.levels)), float)
         self.lines = distinct(part_of(each, self.series) for each in places.values())
@@ -123,7 +125,11 @@ class _Plot:
         low, high = first.get_xlim() if sideways else first.get_ylim()
         if limits := (0, 100) if outcome.answers else outcome.limits:
             margin = (limits[1] - limits[0]) / 25
-            low, high = limits[0] - margin, limits[1] + margin
+            drawn = [a.dataLim.intervalx if sideways else a.dataLim.intervaly for a in all_axes]
+            low, high = (
+                min(limits[0], np.min(drawn)) - margin,
+                max(limits[1], np.max(drawn)) + margin,
+            )
             for axes in all_axes:
                 line = axes.axvline if sideways else axes.axhline
                 line(sum(limits) / 2, color="0.75", linewidth=0.6, zorder=0)

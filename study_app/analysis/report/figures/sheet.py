@@ -13,6 +13,7 @@ from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 COLUMN_IN, PAGE_IN = 3.3, 6.9  # the widths of one column and of two
 CHARACTER_IN = 0.065  # the width of a digit
@@ -69,7 +70,7 @@ def panels(
     """One panel takes a column, and several take the page's width."""
     columns = 2 if count == 4 and across == 3 else min(count, across)
     rows = math.ceil(count / columns)
-    size = COLUMN_IN if columns == 1 else PAGE_IN, min(height_in * rows + 0.3, 8.2)
+    size = COLUMN_IN if columns == 1 else PAGE_IN, min(height_in * rows + 0.3, 8)
     figure = Figure(figsize=size, layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for spare, above in zip(axes[count:], axes[count - columns :], strict=False):
@@ -121,6 +122,9 @@ class Drawn(NamedTuple):
 def draw(figure: Figure, simulated: bool) -> Drawn:
     """A figure of bots says so, because it may be copied without its caption."""
     if simulated:
+        figure.set_figheight(figure.get_figheight() + 0.1)
+        if isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
+            engine.set(rect=(0, (strip := 0.1 / figure.get_figheight()), 1, 1 - strip))
         figure.text(0.995, 0.005, "SIMULATED", color="#a3260f", size=6, ha="right", va="bottom")
     drawn = {form: io.BytesIO() for form in ("png", "pdf", "svg")}
     with warnings.catch_warnings():

@@ -1,11 +1,13 @@
 """The methods section. What only the author can know is a marked gap."""
 
+import re
+
 from study_app.analysis.everything import Analysis
 from study_app.analysis.from_study import StudyData
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.methods import apparatus, design, procedure, statistics
 from study_app.analysis.report.methods.participants import add_participants
-from study_app.analysis.report.text import count, gap, listed
+from study_app.analysis.report.text import Style, count, gap, listed
 
 
 def add_study_methods(report: Report, data: StudyData, analysis: Analysis) -> None:
@@ -27,6 +29,13 @@ def add_study_methods(report: Report, data: StudyData, analysis: Analysis) -> No
     )
 
 
+def _marked(note: str) -> str:
+    """Advice on an option is for the author, and not for the paper."""
+    return re.sub(
+        r"(?<=\. )[A-Z][^.]* --.*", lambda found: Style.GAP.of(f"[To check: {found[0]}]"), note
+    )
+
+
 def add_file_methods(report: Report, analysis: Analysis) -> None:
     dataset = analysis.dataset
     report.heading("Methods")
@@ -34,7 +43,7 @@ def add_file_methods(report: Report, analysis: Analysis) -> None:
     report.say(
         f"We analysed {count(len(dataset.rows.subject), 'row')} from "
         f"{count(len(dataset.subjects), 'participant')}.",
-        *dataset.notes,
+        *map(_marked, dataset.notes),
         gap("who they were, how they were recruited and paid, and which board approved the study"),
     )
     report.table(

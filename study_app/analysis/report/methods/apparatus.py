@@ -110,7 +110,12 @@ def _network(data: StudyData) -> Iterator[str]:
             name in (row["backend"] or "") for row in data.played if row["rtt_p50_ms"] is not None
         )
     ]
-    if backends:
+    if backends and not any(
+        each.network.spike_ms or each.network.latency_ms or each.network.trace_hash
+        for each in treatments
+    ):
+        yield "No network latency was added."
+    elif backends:
         is_even = all(each.network.upstream_share == 0.5 for each in treatments)
         yield (
             f"Latency was added as round-trip time{', half in each direction,' * is_even} by "

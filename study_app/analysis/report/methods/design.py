@@ -48,9 +48,7 @@ def arrangement(data: StudyData) -> Iterator[str]:
 
 def _arranged(plan: Plan, labels: Labels) -> Iterator[str]:
     design = plan.design
-    held = [
-        f"{labels(k).noun} {labels(k).amount(v[0])}" for k, v in design.factors.items() if not v[1:]
-    ]
+    held = [labels(k).setting(v[0]) for k, v in design.factors.items() if not v[1:]]
     if held:
         yield f"all conditions had {listed(held)}."
     if design.between:
@@ -67,8 +65,7 @@ def _arranged(plan: Plan, labels: Labels) -> Iterator[str]:
         )
         return
     written = (
-        listed(f"{labels(k).noun} {labels(k).amount(v)}" for k, v in c.items())
-        for c in written_conditions(design)
+        listed(labels(k).setting(v) for k, v in c.items()) for c in written_conditions(design)
     )
     repeated = {condition: times for condition, times in Counter(written).items() if times > 1}
     for condition, times in repeated.items():

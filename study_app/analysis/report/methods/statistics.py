@@ -22,8 +22,9 @@ def _tests(analysis: Analysis) -> Iterator[str]:
         yield "Each game's own figures were analysed apart, because they are on different scales."
     if analysis.dataset.staircases:
         yield (
-            "A participant's threshold is the mean level at their reversals, without the first two and "
-            "over an even number of them. The psychometric curve is a Weibull function that rises from "
+            "A participant's threshold is the mean level at an even number of their last reversals. "
+            "The first two were left out, as far as two others remained. "
+            "The psychometric curve is a Weibull function that rises from "
             "50% to 100%, fitted by maximum likelihood to all answers."
         )
     anovas = [
@@ -84,11 +85,12 @@ def _curves(analysis: Analysis) -> Iterator[str]:
             "Midpoints and the worth of a technique were read from the best curves, and only "
             "within the levels tested."
         )
-    if models or analysis.psychometric or analysis.fitts or analysis.reliability:
+    resampled = ["curves"] * bool(models or analysis.psychometric or analysis.fitts)
+    if resampled := resampled + ["Cronbach's α"] * bool(analysis.reliability):
         yield (
-            f"The intervals of curves and of α are percentiles of {RESAMPLES:,} bootstrap resamples of the "
-            f"participants (seed {SEED}), and need at least {LEAST_PEOPLE} participants."
-        ).replace(" and of α", " and of α" * bool(analysis.reliability))
+            f"The intervals of {listed(resampled)} are percentiles of {RESAMPLES:,} bootstrap resamples of "
+            f"the participants (seed {SEED}), and need at least {LEAST_PEOPLE} participants."
+        )
 
 
 def add_analysis(report: Report, analysis: Analysis) -> None:

@@ -1,0 +1,94 @@
+"""What kind of outcome each of a file's columns is, and the scores that are made of several."""
+
+import numpy as np
+
+from study_app.analysis.dataset import Dataset, Outcome, Scale
+from study_app.analysis.files.request import Request
+from study_app.analysis.files.sheets import Sheet
+from study_app.analysis.statistics import Floats
+from study_app.design.labels import Labels
+from study_app.errors import StudyError
+
+Results = dict[str, tuple[Floats, bool]]  # by column: its values, and whether they are yes and no
+_LARGEST_GUESSED, _MOST_POINTS = 10, 21
+_USUAL_SCALES = {(0, 4), (0, 5), (0, 6), (0, 10), (1, 4), (1, 5), (1, 6), (1, 7), (1, 9), (1, 10)}
+_USUAL_SCALES |= {(-2, 2), (-3, 3), (-5, 5)}
+
+
+def add_outcomes(
+    dataset: Dataset, sheet: Sheet, request: Request, labels: Labels, results: Results
+) -> None:
+    told, over, rows = request.limits(), [each.name for each in dataset.factors], dataset.rows
+    for name in (each for each in request.outcomes if each in results):
+        values, is_binary = results[name]
+        outcome = Outcome(name, labels(name), rows, values, over)
+        if name not in told:
+            outcome = (
+                outcome._replace(answers=("0", "1"))
+                if is_binary
+                else _guessed(outcome, dataset.notes)
+            )
+        elif limits := told[name]:
+            _require_within(sheet, name, values, limits)
+            is_stepped = _is_whole(np.append(values, limits)) and np.ptp(limits) < _MOST_POINTS
+            points = range(int(limits[0]), int(limits[1]) + 1) if is_stepped else None
+            outcome = outcome._replace(limits=limits, points=points)
+            if points and len(points) == 2:
+                answers = str(points[0]), str(points[1])
+                outcome = Outcome(
+                    name, labels(name), rows, values - points[0], over, answers=answers
+                )
+        dataset.outcomes.append(outcome)
+    for name, items in request.items().items():
+        limits = next((told[each] for each in (name, *items) if each in told), None)
+        if any(items.values()) and not limits:
+            raise StudyError(
+                f"To reverse an item of {name}, give the items' ends, as in --scale {name}=1:7"
+            )
+        for item in items if limits else ():
+            _require_within(sheet, item, results[item][0], limits or (0, 0))
+        given = np.column_stack([results[each][0] for each in items])
+        given = np.where(list(items.values()), sum(limits or ()) - given, given)
+        whole, label = ~np.isnan(means := given.mean(axis=1)), labels(name)
+        dataset.outcomes.append(Outcome(name, label, rows, means, over, limits=limits))
+        dataset.scales.append(
+            Scale(name, label, given[whole], rows.subject[whole], rows.condition[whole])
+        )
+        parts = (
+            labels(each).text + " (reversed)" * is_reversed for each, is_reversed in items.items()
+        )
+        dataset.notes.append(
+            f"{label.text} is the mean of {', '.join(parts)}, in rows that have them all."
+        )
+
+
+def _is_whole(values: Floats) -> bool:
+    return bool((values[~np.isnan(values)] % 1 == 0).all())
+
+
+def _require_within(sheet: Sheet, name: str, values: Floats, limits: tuple[float, float]) -> None:
+    column, (low, high) = sheet.named[name], limits
+    if (outside := (values < low) | (values > high)).any():
+        raise StudyError(
+            f"{column.place(column.codes[outside.argmax()])}: {values[outside][0]:g} is outside its "
+            f"--scale of {low:g} to {high:g}. Mend it, or name it with --missing."
+        )
+
+
+def _guessed(outcome: Outcome, notes: list[str]) -> Outcome:
+    """A few small whole numbers are taken for a rating. It has a midpoint only if its lowest and
+    highest value are the ends of a usual scale."""
+    given = outcome.values[~np.isnan(outcome.values)]
+    if (
+        not (len(given) and np.ptp(given) and _is_whole(given))
+        or abs(given).max() > _LARGEST_GUESSED
+    ):
+        return outcome
+    low, high = int(given.min()), int(given.max())
+    limits = (low, high) if (low, high) in _USUAL_SCALES else None
+    notes.append(
+        f"{outcome.label.text} is taken for a rating"
+        f"{f' from {low} to {high}' if limits else ', with unknown ends and so no midpoint'}. "
+        f"To say otherwise, add --scale {outcome.name}=LOW:HIGH, or =none if it is no rating."
+    )
+    return outcome._replace(limits=limits, points=range(low, high + 1))
