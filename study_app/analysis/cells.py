@@ -14,7 +14,7 @@ from study_app.analysis.statistics.paired import t_half_width
 from study_app.design.factors import Condition
 
 
-class Cell(msgspec.Struct):
+class CellSummary(msgspec.Struct):
     levels: Condition
     n: int
     mean: float
@@ -28,7 +28,7 @@ class Cell(msgspec.Struct):
         self.se, self.ci95_half, self.ci95 = se, half, (self.mean - half, self.mean + half)
 
 
-def observed_cells(layout: Layout, people: Bools) -> list[Cell]:
+def observed_cells(layout: Layout, people: Bools) -> list[CellSummary]:
     """Of these participants. Cousineau-Morey intervals are within each group, and need no gaps."""
     data, count = layout.means, layout.means.shape[1]
     values = layout.in_all_cells(data)[people]
@@ -37,7 +37,7 @@ def observed_cells(layout: Layout, people: Bools) -> list[Cell]:
     for levels, column, centred in zip(layout.conditions, values.T, within.T, strict=True):
         if not (n := int((given := ~np.isnan(column)).sum())):
             continue
-        cells.append(cell := Cell(levels, n, float(column[given].mean())))
+        cells.append(cell := CellSummary(levels, n, float(column[given].mean())))
         if n > 1:
             cell.sd = float(column[given].std(ddof=1))
             cell.set_interval(cell.sd / math.sqrt(n), t_half_width(cell.sd, n))
@@ -47,7 +47,7 @@ def observed_cells(layout: Layout, people: Bools) -> list[Cell]:
     return cells
 
 
-def modelled_cells(layout: Layout, fit: MixedFit) -> list[Cell]:
+def modelled_cells(layout: Layout, fit: MixedFit) -> list[CellSummary]:
     """The means that the model estimates for everyone. `n` and `sd` are of those who have the cell."""
     cells = observed_cells(layout, np.ones(len(layout.subjects), bool))
     for cell, weights in zip(cells, np.eye(len(cells)), strict=True):
@@ -56,12 +56,14 @@ def modelled_cells(layout: Layout, fit: MixedFit) -> list[Cell]:
     return cells
 
 
-def share_cells(layout: Layout) -> list[Cell]:
+def share_cells(layout: Layout) -> list[CellSummary]:
     """The share of yes among all of each cell's answers."""
     yes, asked = (layout.in_all_cells(each, 0).T for each in (layout.sums, layout.counts))
     cells = []
     for levels, these, of in zip(layout.conditions, yes, asked, strict=True):
-        cells.append(cell := Cell(levels, int(np.count_nonzero(of)), float(these.sum() / of.sum())))
+        cells.append(
+            cell := CellSummary(levels, int(np.count_nonzero(of)), float(these.sum() / of.sum()))
+        )
         if cell.n > 1:
             cell.se, low, high = share_interval(these, of)
             cell.ci95 = low, high

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from scipy import special
 
-from study_app.analysis.dataset import Factor
+from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.layout import Layout, crossed
 from study_app.analysis.statistics import Floats, Ints
 from study_app.analysis.statistics.gee import GeeFit
@@ -87,14 +87,22 @@ Source = Observed | Modelled
 
 
 def compare(
-    layout: Layout, source: Source, factor: Factor, level: Level, reference: Level, at: Condition
+    layout: Layout,
+    source: Source,
+    factor: VariedFactor,
+    level: Level,
+    reference: Level,
+    at: Condition,
 ) -> Comparison:
     these, those = (layout.cells_at(at | {factor.name: each}) for each in (level, reference))
     return Comparison(level, reference, at, source.test(these, those, factor.between))
 
 
 def family(
-    layout: Layout, source: Source, factor: Factor, apart: Sequence[Factor] | None = None
+    layout: Layout,
+    source: Source,
+    factor: VariedFactor,
+    apart: Sequence[VariedFactor] | None = None,
 ) -> list[Comparison]:
     """Each level against the first, with Holm's correction. Named groups have no natural first, so
     a few of them are compared in all pairs.
@@ -119,7 +127,7 @@ def family(
     return found
 
 
-class Reading(NamedTuple):
+class ReportedTest(NamedTuple):
     """The one test of a comparison that is reported. Its size has the sign of what it found."""
 
     symbol: str
@@ -131,20 +139,20 @@ class Reading(NamedTuple):
     size: float | None
 
 
-def reading(test: Test, by_rank: bool) -> Reading:
+def reading(test: Test, by_rank: bool) -> ReportedTest:
     """Ratings are tested by their ranks, and so are differences that are the same for everyone."""
     if isinstance(test, Contrast):
         symbol = "z" if test.df is None else "t"
-        return Reading(symbol, test.t, test.df, test.p, test.p_holm, "", test.difference)
+        return ReportedTest(symbol, test.t, test.df, test.p, test.p_holm, "", test.difference)
     if isinstance(test, Paired):
         if by_rank or test.t is None:
-            return Reading(
+            return ReportedTest(
                 "V", test.V, None, test.p_exact, test.p_exact_holm, "r", test.rank_biserial
             )
-        return Reading(
+        return ReportedTest(
             "t", test.t, test.n - 1, test.p_paired_t, test.p_paired_t_holm, "dz", test.dz
         )
     if by_rank:
         p, corrected = test.p_mann_whitney, test.p_mann_whitney_holm
-        return Reading("U", test.U, None, p, corrected, "r", test.rank_biserial)
-    return Reading("t", test.t, test.df, test.p_welch, test.p_welch_holm, "d", test.d)
+        return ReportedTest("U", test.U, None, p, corrected, "r", test.rank_biserial)
+    return ReportedTest("t", test.t, test.df, test.p_welch, test.p_welch_holm, "d", test.d)

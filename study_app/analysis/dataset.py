@@ -15,7 +15,7 @@ from study_app.design.treatment import Level
 _LAGS = ("latency_ms", "input_lag_ms")
 
 
-class Factor(NamedTuple):
+class VariedFactor(NamedTuple):
     name: str
     label: Label
     levels: list[Level]
@@ -39,7 +39,7 @@ class Factor(NamedTuple):
         return all(self.quantity(level) is not None for level in self.levels)
 
 
-def across_of(factors: Sequence[Factor]) -> Factor | None:
+def across_of(factors: Sequence[VariedFactor]) -> VariedFactor | None:
     """The factor for a figure's horizontal axis: latency, or the one with most levels."""
     return max(
         factors,
@@ -89,7 +89,7 @@ class Scale(NamedTuple):
     condition: Ints
 
 
-class Track(NamedTuple):
+class StaircaseTrack(NamedTuple):
     subject: str
     group: Condition
     walk: Walk
@@ -99,7 +99,7 @@ class Staircases(NamedTuple):
     label: Label  # of the factor that they varied
     reference: float
     target: float  # the share of right answers at the threshold
-    tracks: list[Track]
+    tracks: list[StaircaseTrack]
     reversals: int = 0  # at which one was meant to end, if that is known
 
 
@@ -116,7 +116,7 @@ class Movements(NamedTuple):
 @dataclass
 class Dataset:
     title: str
-    factors: list[Factor]  # those with two levels or more
+    factors: list[VariedFactor]  # those with two levels or more
     conditions: list[Condition]
     subjects: list[str]
     rows: Rows  # of its main table

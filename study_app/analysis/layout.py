@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from study_app.analysis.dataset import Dataset, Factor, Outcome, across_of
+from study_app.analysis.dataset import Dataset, Outcome, VariedFactor, across_of
 from study_app.analysis.statistics import Bools, Floats, Ints
 from study_app.design.factors import Condition, show_condition
 from study_app.design.labels import Label
@@ -20,8 +20,8 @@ from study_app.design.labels import Label
 
 @dataclass
 class Layout:
-    factors: list[Factor]  # as they are tested, those between subjects first
-    originals: list[Factor]  # as the design has them
+    factors: list[VariedFactor]  # as they are tested, those between subjects first
+    originals: list[VariedFactor]  # as the design has them
     conditions: list[Condition]  # of each cell, in the original factors
     subjects: list[str]  # who have a value
     groups: Ints  # of each of them
@@ -72,22 +72,22 @@ class Layout:
         return np.ravel(np.arange(len(self.conditions)).reshape(self.shape)[index])
 
     @property
-    def across(self) -> Factor | None:
+    def across(self) -> VariedFactor | None:
         return across_of(self.factors)
 
     @property
-    def switch(self) -> Factor | None:
+    def switch(self) -> VariedFactor | None:
         """The factor whose range of benefit is asked for: warp, or another with two levels."""
         pairs = [f for f in self.factors if len(f.levels) == 2 and f is not self.across]
         return min(pairs, key=lambda f: (f.name != "time_warp", not f.technique), default=None)
 
 
-def crossed(factors: Sequence[Factor]) -> list[Condition]:
+def crossed(factors: Sequence[VariedFactor]) -> list[Condition]:
     combinations = itertools.product(*(each.levels for each in factors))
     return [dict(zip((f.name for f in factors), each, strict=True)) for each in combinations]
 
 
-def part_of(condition: Condition, factors: Iterable[Factor]) -> Condition:
+def part_of(condition: Condition, factors: Iterable[VariedFactor]) -> Condition:
     return {each.name: condition[each.name] for each in factors if each.name in condition}
 
 
@@ -95,7 +95,7 @@ def distinct(conditions: Iterable[Condition]) -> list[Condition]:
     return list({frozenset(each.items()): each for each in conditions}.values())
 
 
-def in_words(condition: Condition, factors: Iterable[Factor]) -> list[str]:
+def in_words(condition: Condition, factors: Iterable[VariedFactor]) -> list[str]:
     """Each level with its factor, such as "time warp on". Text says enough by itself."""
     return [
         each.label.bare(level) if isinstance(level, str) else each.label.setting(level)
@@ -105,15 +105,15 @@ def in_words(condition: Condition, factors: Iterable[Factor]) -> list[str]:
 
 
 def _tested(
-    factors: list[Factor], used: list[Condition], name: str, between: bool
-) -> tuple[list[Factor], list[Condition]]:
+    factors: list[VariedFactor], used: list[Condition], name: str, between: bool
+) -> tuple[list[VariedFactor], list[Condition]]:
     """The factors to test, and their cells."""
     found = distinct(part_of(each, factors) for each in used)
     is_whole = all(len(each) == len(factors) for each in found)
     if is_whole and len(found) == math.prod(len(each.levels) for each in factors):
         return factors, crossed(factors)
     words = {show_condition(each): " and ".join(in_words(each, factors)) for each in found}
-    return [Factor(name, Label.typed(name.title(), words), list(words), between)], found
+    return [VariedFactor(name, Label.typed(name.title(), words), list(words), between)], found
 
 
 def arrange(dataset: Dataset, outcome: Outcome) -> Layout:

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
-from study_app.analysis.cells import Cell, modelled_cells, observed_cells, share_cells
+from study_app.analysis.cells import CellSummary, modelled_cells, observed_cells, share_cells
 from study_app.analysis.comparisons import Comparison, Modelled, Observed, Source, family, reading
 from study_app.analysis.dataset import Dataset, Outcome
 from study_app.analysis.layout import Layout, arrange, crossed
@@ -28,7 +28,7 @@ class MixedModel(msgspec.Struct):
     converged: bool = False
     problem: str | None = None
     effects: list[MixedEffect] = []
-    cells: list[Cell] = []
+    cells: list[CellSummary] = []
     comparisons: Families = {}
 
 
@@ -49,7 +49,7 @@ class OutcomeAnalysis(msgspec.Struct):
     left_out: dict[str, str]  # why each of those was dropped
     factors: dict[str, list[Level]] = {}  # as they were tested
     anova: list[Effect] = []
-    cells: list[Cell] = []
+    cells: list[CellSummary] = []
     comparisons: Families = {}
     friedman: list[dict[str, Any]] = []
     switch_raises_at: list[Level] = []
@@ -79,7 +79,7 @@ class Analysed:
     method: Method = Method.NONE
     source: Source | None = None
     effects: list[Effect] | list[MixedEffect] | list[WaldEffect] = field(default_factory=list)
-    cells: list[Cell] = field(default_factory=list)
+    cells: list[CellSummary] = field(default_factory=list)
     comparisons: Families = field(default_factory=dict)
     trends: list[Trend] = field(default_factory=list)
 

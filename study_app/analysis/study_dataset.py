@@ -6,13 +6,13 @@ import numpy as np
 
 from study_app.analysis.dataset import (
     Dataset,
-    Factor,
     Movements,
     Outcome,
     Rows,
     Scale,
     Staircases,
-    Track,
+    StaircaseTrack,
+    VariedFactor,
     first_of_each,
     thresholds,
 )
@@ -30,10 +30,10 @@ from study_app.design.statuses import Kind
 from study_app.results.game_columns import own_name
 
 
-def _factors(data: StudyData) -> list[Factor]:
+def _factors(data: StudyData) -> list[VariedFactor]:
     design = data.plans[0].design
     return [
-        Factor(
+        VariedFactor(
             own_name(name),
             data.labels(name),
             levels if any(isinstance(each, str) for each in levels) else sorted(levels),
@@ -194,7 +194,7 @@ class _Builder:
         assert table
         group = dict(zip(rows.subject.tolist(), rows.condition.tolist(), strict=True))
         tracks = [
-            Track(code, self.conditions[group[index]], walks[code])
+            StaircaseTrack(code, self.conditions[group[index]], walks[code])
             for index, code in enumerate(self.subjects)
             if index in group
         ]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from study_app.analysis.dataset import Factor, across_of
+from study_app.analysis.dataset import VariedFactor, across_of
 from study_app.analysis.layout import Layout, part_of
 from study_app.analysis.statistics import Floats, curves
 from study_app.analysis.statistics.binomial import fit_binomial, logit
@@ -62,7 +62,7 @@ class Worth(msgspec.Struct):
 class Trend(NamedTuple):
     """The best curve through one row of means."""
 
-    factor: Factor
+    factor: VariedFactor
     at: Condition
     x: Floats
     means: Floats
@@ -75,7 +75,7 @@ class Trend(NamedTuple):
         return x, self.model.predict(self.parameters, x)
 
 
-def _lines(layout: Layout) -> Iterator[tuple[Factor, Condition, Floats, Floats]]:
+def _lines(layout: Layout) -> Iterator[tuple[VariedFactor, Condition, Floats, Floats]]:
     """Each row of means: its factor, where it is, its levels, and which cells make each point.
 
     Where there are groups, a factor within participants first gets its rows over all of them.

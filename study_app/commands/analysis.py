@@ -92,17 +92,17 @@ def analyze(
 
 
 def _of_file(
-    file: Path, options: dict[str, Any], looks: Looks, output: Path | None
+    file: Path, given: dict[str, Any], looks: Looks, output: Path | None
 ) -> tuple["Analysis", list[Path]]:
     from study_app.analysis.everything import analyse_everything
-    from study_app.analysis.files import Request, read_file
+    from study_app.analysis.files import FileOptions, read_file
 
-    request = Request(**options)
-    if not (request.subject and (request.outcomes or request.scores)):
+    options = FileOptions(**given)
+    if not (options.subject and (options.outcomes or options.scores)):
         raise click.UsageError("A FILE needs --subject, --outcome, and --within or --between.")
-    if not (request.factors or request.scores or request.fitts):
+    if not (options.factors or options.scores or options.fitts):
         raise click.UsageError("A FILE needs a factor. Name its column with --within or --between.")
-    analysis = analyse_everything(read_file(file, request))
+    analysis = analyse_everything(read_file(file, options))
     if not output:
         return analysis, []
     from study_app.analysis.report.build import file_report

@@ -76,7 +76,7 @@ def power(
     as_json: bool,
 ) -> None:
     """How many participants an effect needs, rounded up so that the study is balanced."""
-    from study_app.analysis.statistics.power import MOST, Planned, of_anova
+    from study_app.analysis.statistics.power import MOST, PlannedTest, of_anova
 
     if math.isnan(effect_size + alpha + wanted + correlation) or (
         measure == "pes" and effect_size >= 1
@@ -98,7 +98,7 @@ def power(
     if effect != "within" and groups < 2:
         raise StudyError("An effect of groups needs --groups 2 or more.")
     if measure == "d":  # Any two of the groups are compared, by themselves.
-        test, pairs = Planned(effect_size**2 / 4, 1, groups=2), groups / 2
+        test, pairs = PlannedTest(effect_size**2 / 4, 1, groups=2), groups / 2
     else:
         f_squared = effect_size / (1 - effect_size) if measure == "pes" else effect_size**2
         rho = correlation if is_anova and convention == "gpower" else None

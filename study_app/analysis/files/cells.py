@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from study_app.analysis.files.numbers import decimal_mark, is_ambiguous, to_number
-from study_app.analysis.files.sheets import Column, Value, as_text
+from study_app.analysis.files.sheets import FileColumn, Value, as_text
 from study_app.analysis.statistics import Floats
 from study_app.errors import StudyError
 
@@ -53,7 +53,11 @@ class Cells:
     """Reads a file's numbers, with its own decimal mark and codes for no answer."""
 
     def __init__(
-        self, columns: Iterable[Column], separator: str, decimal: str | None, missing: Sequence[str]
+        self,
+        columns: Iterable[FileColumn],
+        separator: str,
+        decimal: str | None,
+        missing: Sequence[str],
     ) -> None:
         self._separator, self._words = separator, {each.strip().casefold() for each in missing}
         self._codes = {to_number(each.strip().replace(",", "."), ".") for each in missing} - {None}
@@ -65,7 +69,7 @@ class Cells:
         number = to_number(value, self.decimal or ".")
         return as_text(value).casefold() in self._words or number in self._codes
 
-    def number(self, column: Column, code: int) -> float:
+    def number(self, column: FileColumn, code: int) -> float:
         value = column.values[code]
         # Where commas separate the cells, a point is a decimal point.
         plain = self._separator == "," and "," not in str(value)
@@ -82,7 +86,7 @@ class Cells:
             )
         return number
 
-    def results(self, column: Column) -> tuple[Floats, bool]:
+    def results(self, column: FileColumn) -> tuple[Floats, bool]:
         """Each row's value or NaN, and whether they are yes and no."""
         given = {i: each for i, each in enumerate(column.values) if not self.is_missing(each)}
         found = np.full(len(column.values), np.nan)
@@ -104,7 +108,7 @@ class Cells:
         return found[column.codes], bool(is_binary)
 
 
-def _refuse_codes(column: Column, found: Floats) -> None:
+def _refuse_codes(column: FileColumn, found: Floats) -> None:
     """A usual code for no answer, such as -99, that lies far from all the other values."""
     is_code = np.isin(found, _CODES)
     if not len(others := found[~is_code & ~np.isnan(found)]):

@@ -7,7 +7,7 @@ import numpy as np
 
 from study_app.analysis.files.cells import SWITCHES, Cells, is_blank_label
 from study_app.analysis.files.numbers import to_number
-from study_app.analysis.files.sheets import Column, as_text
+from study_app.analysis.files.sheets import FileColumn, as_text
 from study_app.analysis.statistics import Ints
 from study_app.design.treatment import Level
 from study_app.errors import StudyError
@@ -40,7 +40,7 @@ class Levels(NamedTuple):
     unit: str
 
 
-def require_filled(column: Column) -> None:
+def require_filled(column: FileColumn) -> None:
     for code, value in enumerate(column.values):
         if is_blank_label(value):
             raise StudyError(
@@ -58,7 +58,7 @@ def _whole(number: float) -> int | float:
     return int(number) if number.is_integer() else number
 
 
-def _meanings(column: Column, cells: Cells) -> tuple[list[Level], str]:
+def _meanings(column: FileColumn, cells: Cells) -> tuple[list[Level], str]:
     """Spellings that differ only in letter case are one level."""
     spellings: dict[str, str] = {}
     texts = [spellings.setdefault(text.casefold(), text) for text in map(as_text, column.values)]
@@ -86,7 +86,7 @@ def _shared_order(codes: Ints, people: Ints) -> list[int] | None:
     return longest if agree and len(longest) == count else None
 
 
-def read_levels(column: Column, cells: Cells, people: Ints | None) -> Levels:
+def read_levels(column: FileColumn, cells: Cells, people: Ints | None) -> Levels:
     """Numbers are sorted, also inside words. Other words keep an order that all `people` share."""
     require_filled(column)
     meanings, unit = _meanings(column, cells)
@@ -103,7 +103,7 @@ def read_levels(column: Column, cells: Cells, people: Ints | None) -> Levels:
     return Levels(column.name, [levels[each] for each in order], np.argsort(order)[codes], unit)
 
 
-def refuse_slip(column: Column, found: Levels, people: Ints, *, between: bool) -> None:
+def refuse_slip(column: FileColumn, found: Levels, people: Ints, *, between: bool) -> None:
     """A level that has few rows, and that few people have, is likely mistyped."""
     counts = np.bincount(found.codes)
     holders = np.bincount(np.unique(people * len(counts) + found.codes) % len(counts))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from study_app.analysis.dataset import Dataset, Outcome, Scale
-from study_app.analysis.files.request import Request
+from study_app.analysis.files.options import FileOptions
 from study_app.analysis.files.sheets import Sheet
 from study_app.analysis.statistics import Floats
 from study_app.design.labels import Labels
@@ -16,10 +16,10 @@ _USUAL_SCALES |= {(-2, 2), (-3, 3), (-5, 5)}
 
 
 def add_outcomes(
-    dataset: Dataset, sheet: Sheet, request: Request, labels: Labels, results: Results
+    dataset: Dataset, sheet: Sheet, options: FileOptions, labels: Labels, results: Results
 ) -> None:
-    told, over, rows = request.limits(), [each.name for each in dataset.factors], dataset.rows
-    for name in (each for each in request.outcomes if each in results):
+    told, over, rows = options.limits(), [each.name for each in dataset.factors], dataset.rows
+    for name in (each for each in options.outcomes if each in results):
         values, is_binary = results[name]
         outcome = Outcome(name, labels(name), rows, values, over)
         if name not in told:
@@ -39,7 +39,7 @@ def add_outcomes(
                     name, labels(name), rows, values - points[0], over, answers=answers
                 )
         dataset.outcomes.append(outcome)
-    for name, items in request.items().items():
+    for name, items in options.items().items():
         limits = next((told[each] for each in (name, *items) if each in told), None)
         if any(items.values()) and not limits:
             raise StudyError(

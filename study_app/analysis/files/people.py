@@ -9,7 +9,7 @@ import numpy as np
 
 from study_app.analysis.files.cells import SWITCHES, is_blank, is_blank_label, yes_or_no
 from study_app.analysis.files.levels import Levels, natural, require_filled
-from study_app.analysis.files.sheets import Column, Sheet, Value, as_text
+from study_app.analysis.files.sheets import FileColumn, Sheet, Value, as_text
 from study_app.analysis.selection import WHY_NOT_FINISHED
 from study_app.analysis.statistics import Ints
 from study_app.design.factors import show_level
@@ -43,13 +43,13 @@ def _identity(value: Value) -> str:
     return re.sub(r"(?<![\d.,])0+(?=\d)", "", whole)
 
 
-def identities(column: Column) -> Ints:
+def identities(column: FileColumn) -> Ints:
     known: dict[str, int] = {}
     places = [known.setdefault(_identity(each), len(known)) for each in column.values]
     return np.array(places, np.int64)[column.codes]
 
 
-def _mark(column: Column, code: int) -> bool | None:
+def _mark(column: FileColumn, code: int) -> bool | None:
     value = column.values[code]
     found = True if str(value).casefold() in ("x", "excluded", "exclude") else yes_or_no(value)
     if found is None and not is_blank(value):
@@ -93,7 +93,7 @@ def without_the_marked(
     return sheet, dict.fromkeys(names, "is marked excluded or unfinished in the file")
 
 
-def find_people(column: Column, between: Sequence[Levels], notes: list[str]) -> People:
+def find_people(column: FileColumn, between: Sequence[Levels], notes: list[str]) -> People:
     require_filled(column)
     ids = identities(column)
     who = combined(ids, *(each.codes for each in between))
@@ -112,7 +112,7 @@ def find_people(column: Column, between: Sequence[Levels], notes: list[str]) -> 
     return People([names[each] for each in order], np.argsort(order)[who])
 
 
-def _check_spellings(column: Column, who: Ints, notes: list[str]) -> None:
+def _check_spellings(column: FileColumn, who: Ints, notes: list[str]) -> None:
     """Two spellings are one person, unless together they have too many rows for that."""
     spellings: dict[int, dict[str, None]] = defaultdict(dict)
     for row in np.sort(np.unique(combined(who, column.codes), return_index=True)[1]).tolist():
@@ -131,7 +131,7 @@ def _check_spellings(column: Column, who: Ints, notes: list[str]) -> None:
         notes.append(f"Taken for one person, with two spellings: {'; '.join(merged[:20])}.")
 
 
-def _require_restart(column: Column, between: Sequence[Levels], ids: Ints, first: Ints) -> None:
+def _require_restart(column: FileColumn, between: Sequence[Levels], ids: Ints, first: Ints) -> None:
     """If few ids are in several groups, that is a slip and not a numbering of each group from 1."""
     shared = np.bincount(ids[first]) > 1
     groups = combined(*(each.codes for each in between))[first]

@@ -8,16 +8,17 @@ import numpy as np
 
 from study_app.analysis.dataset import (
     Dataset,
-    Factor,
     Movements,
     Outcome,
     Rows,
     Staircases,
-    Track,
+    StaircaseTrack,
+    VariedFactor,
     thresholds,
 )
 from study_app.analysis.files.cells import Cells, is_blank_label, yes_or_no
 from study_app.analysis.files.levels import Levels, read_levels, refuse_slip
+from study_app.analysis.files.options import FileOptions
 from study_app.analysis.files.outcomes import add_outcomes
 from study_app.analysis.files.people import (
     check_repeats,
@@ -26,7 +27,6 @@ from study_app.analysis.files.people import (
     identities,
     without_the_marked,
 )
-from study_app.analysis.files.request import Request
 from study_app.analysis.files.sheets import Sheet, as_text, read_sheet
 from study_app.analysis.statistics import Floats
 from study_app.design.design_table import MAX_CONDITIONS
@@ -39,20 +39,20 @@ _TECHNIQUE = re.compile("compensat|techni|method|assist|warp|predict", re.IGNORE
 _HALF_WAY = 0.75  # from guessing to certainty
 
 
-def read_file(path: Path, request: Request) -> Dataset:
-    columns = request.columns()
+def read_file(path: Path, options: FileOptions) -> Dataset:
+    columns = options.columns()
     try:
-        return _Reader(read_sheet(path, columns, request.sheet), request).dataset(path.name)
+        return _Reader(read_sheet(path, columns, options.sheet), options).dataset(path.name)
     except StudyError as error:
         raise StudyError(f"{path}: {error}") from None
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, request: Request) -> None:
-        self.request, self.subject = request, str(request.subject)
-        sheet, self.left_out = without_the_marked(_filled(sheet), self.subject, request.between)
-        numeric = (sheet.named[name] for name in (*request.measured(), *request.factors))
-        self.cells = Cells(numeric, sheet.separator, request.decimal, request.missing)
+    def __init__(self, sheet: Sheet, options: FileOptions) -> None:
+        self.options, self.subject = options, str(options.subject)
+        sheet, self.left_out = without_the_marked(_filled(sheet), self.subject, options.between)
+        numeric = (sheet.named[name] for name in (*options.measured(), *options.factors))
+        self.cells = Cells(numeric, sheet.separator, options.decimal, options.missing)
         self.sheet = _filled(self._without_empty_rows(_filled(sheet)))
         self.notes = self.sheet.notes
 
@@ -61,10 +61,10 @@ class _Reader:
         named, ids = sheet.named, sheet.named[self.subject]
         lacking = [
             named[name].where(lambda v: str(v).casefold() != "none" and self.cells.is_missing(v))
-            for name in self.request.factors
+            for name in self.options.factors
         ]
         empty = np.any([ids.where(is_blank_label), *lacking], axis=0)
-        for name in self.request.measured():
+        for name in self.options.measured():
             empty = empty & named[name].where(self.cells.is_missing) if empty.any() else empty
         if empty.any():
             rows = "1 row has" if empty.sum() == 1 else f"{empty.sum()} rows have"
@@ -78,16 +78,16 @@ class _Reader:
     def _levels(self) -> tuple[list[Levels], list[Levels]]:
         """Those between subjects, and those within."""
         named, ids = self.sheet.named, identities(self.sheet.named[self.subject])
-        between = [read_levels(named[name], self.cells, None) for name in self.request.between]
+        between = [read_levels(named[name], self.cells, None) for name in self.options.between]
         who, within = combined(ids, *(each.codes for each in between)), []
         for found in between:
             refuse_slip(named[found.name], found, who, between=True)
-        for name in self.request.within:
+        for name in self.options.within:
             found = read_levels(named[name], self.cells, who)
             is_fixed = len(found.levels) > 1 and combined(who, found.codes).max() == who.max()
-            if not self.request.staircase:
+            if not self.options.staircase:
                 refuse_slip(named[name], found, who, between=is_fixed)
-            if is_fixed and not self.request.staircase:
+            if is_fixed and not self.options.staircase:
                 self.notes.append(f"Nobody has two levels of {name}, so it is taken as --between.")
                 between.append(found)
             else:
@@ -97,9 +97,9 @@ class _Reader:
 
     def dataset(self, title: str) -> Dataset:
         between, within = self._levels()
-        self.labels = self.request.labeller({f.name: f.unit for f in (*between, *within)})
+        self.labels = self.options.labeller({f.name: f.unit for f in (*between, *within)})
         people = find_people(self.sheet.named[self.subject], between, self.notes)
-        varied = [f for f in between + within * (not self.request.staircase) if len(f.levels) > 1]
+        varied = [f for f in between + within * (not self.options.staircase) if len(f.levels) > 1]
         condition = combined(np.zeros_like(people.codes), *(each.codes for each in varied))
         if (count := condition.max() + 1) > MAX_CONDITIONS:
             raise StudyError(
@@ -119,24 +119,24 @@ class _Reader:
             simulated=all(who.startswith("SIM") for who in people.names),  # as in our own export
             subject_column=self.subject,
         )
-        results = {n: self.cells.results(self.sheet.named[n]) for n in self.request.measured()}
-        if self.request.staircase:
+        results = {n: self.cells.results(self.sheet.named[n]) for n in self.options.measured()}
+        if self.options.staircase:
             self._add_staircases(dataset, rows, within[0], *results.values())
             return dataset
         check_repeats(self.sheet, people, condition)
-        add_outcomes(dataset, self.sheet, self.request, self.labels, results)
-        if self.request.fitts:
-            dataset.movements = self._movements(dataset.outcomes[0], *self.request.fitts)
+        add_outcomes(dataset, self.sheet, self.options, self.labels, results)
+        if self.options.fitts:
+            dataset.movements = self._movements(dataset.outcomes[0], *self.options.fitts)
         return dataset
 
-    def _factor(self, found: Levels, between: bool) -> Factor:
+    def _factor(self, found: Levels, between: bool) -> VariedFactor:
         """A factor is taken for a technique by its name, or because its first level is none."""
         known = FACTORS.get(found.name.lower())
         is_off = str(found.levels[0]).casefold() in _OFF or found.levels == [0, 1]
         technique = (
             known.part == "compensation" if known else is_off or bool(_TECHNIQUE.search(found.name))
         )
-        return Factor(found.name, self.labels(found.name), found.levels, between, technique)
+        return VariedFactor(found.name, self.labels(found.name), found.levels, between, technique)
 
     def _add_staircases(
         self, dataset: Dataset, rows: Rows, level: Levels, result: tuple[Floats, bool]
@@ -155,7 +155,7 @@ class _Reader:
             turned = _reversals(levels[own]) if turns is None else turns[own].tolist()
             answers = (None if np.isnan(each) else bool(each) for each in right[own])
             walk = Walk(list(map(Judged, levels[own].tolist(), answers, turned)), levels[own[-1]])
-            tracks.append(Track(name, dataset.conditions[rows.condition[own[0]]], walk))
+            tracks.append(StaircaseTrack(name, dataset.conditions[rows.condition[own[0]]], walk))
         dataset.staircases = stairs = Staircases(self.labels(level.name), 0, _HALF_WAY, tracks)
         label = self.labels("threshold")
         dataset.outcomes = [thresholds(stairs, label, rows, dataset.subjects, dataset.between)]

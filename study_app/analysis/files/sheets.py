@@ -28,7 +28,7 @@ _SEPARATORS = ",\t;| "
 _SAMPLE_ROWS, _ROWS_AT_ONCE = 200, 10_000
 
 
-class Column(NamedTuple):
+class FileColumn(NamedTuple):
     """Each value is held and read once, however many rows have it."""
 
     name: str
@@ -46,12 +46,12 @@ class Column(NamedTuple):
         used, first, codes = np.unique(self.codes[rows], return_index=True, return_inverse=True)
         order = first.argsort()
         values = [self.values[each] for each in used[order].tolist()]
-        return Column(self.name, values, order.argsort()[codes], self.numbers[rows])
+        return FileColumn(self.name, values, order.argsort()[codes], self.numbers[rows])
 
 
 class Sheet(NamedTuple):
-    named: dict[str, Column]
-    others: dict[str, Column]
+    named: dict[str, FileColumn]
+    others: dict[str, FileColumn]
     separator: str  # or the name of a workbook's sheet
     notes: list[str]
 
@@ -199,9 +199,9 @@ def _below_header(
         raise StudyError("There are no rows under the header.")
     every = np.concatenate(numbers)
 
-    def column(name: str, index: int) -> Column:
+    def column(name: str, index: int) -> FileColumn:
         values = list(map(_unwrap, seen.pop(index)))
-        return Column(name, values, np.concatenate(codes.pop(index)), every)
+        return FileColumn(name, values, np.concatenate(codes.pop(index)), every)
 
     named = {name: column(name, index) for name, index in places.items()}
     others = {keys[i]: column(str(_unwrap(header[1][i])), i) for i in list(seen)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from study_app.analysis.dataset import Factor, across_of
+from study_app.analysis.dataset import VariedFactor, across_of
 from study_app.analysis.layout import distinct, in_words, part_of
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report import text
@@ -44,7 +44,7 @@ def equation(curve: Curve) -> str:
     return f"{'log odds' if curve.model == 'logistic' else _Y} = {sums}"
 
 
-def _factor(found: Analysed, name: str) -> Factor:
+def _factor(found: Analysed, name: str) -> VariedFactor:
     return next(each for each in found.layout.originals if each.name == name)
 
 

@@ -42,7 +42,7 @@ class Exhibit:
 
     @property
     def kind(self) -> str:
-        return type(self).__name__.replace("Picture", "Figure")
+        return type(self).__name__.removeprefix("Report")
 
     @property
     def path(self) -> str:
@@ -54,7 +54,7 @@ class Exhibit:
 
 
 @dataclass
-class Table(Exhibit):
+class ReportTable(Exhibit):
     header: Sequence[str]
     rows: list[Sequence[object]]
     note: str = ""
@@ -68,11 +68,11 @@ class Table(Exhibit):
 
 
 @dataclass
-class Picture(Exhibit):
+class ReportFigure(Exhibit):
     drawn: Drawn
 
 
-Part = Heading | Paragraph | Table | Picture
+Part = Heading | Paragraph | ReportTable | ReportFigure
 
 
 @dataclass
@@ -112,12 +112,12 @@ class Report:
         """It returns a reference, such as "Table 2". With `aside`, it goes into the supplement."""
         if not (listed := list(rows)):
             return ""
-        return self._add(Table(name, "", caption, header, listed, note), aside)
+        return self._add(ReportTable(name, "", caption, header, listed, note), aside)
 
     def figure(self, name: str, caption: str, figure: Figure, *, aside: bool = False) -> str:
-        return self._add(Picture(name, "", caption, draw(figure, self.simulated)), aside)
+        return self._add(ReportFigure(name, "", caption, draw(figure, self.simulated)), aside)
 
-    def _add(self, part: Table | Picture, aside: bool) -> str:
+    def _add(self, part: ReportTable | ReportFigure, aside: bool) -> str:
         """Its name may come from a user's column, so it is made a safe, unique file name."""
         part.name = (
             re.sub(r"[^a-z0-9_]+", "-", part.name.lower()).strip("-")[:80] or part.kind.lower()

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from study_app.analysis.comparisons import Contrast, Test, compare, reading
-from study_app.analysis.dataset import Factor
+from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.layout import Layout
 from study_app.analysis.outcomes import Analysed, Method
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.text import (
     ETA,
-    Shown,
+    NumberCell,
     capital,
     count,
     fixed,
@@ -36,7 +36,7 @@ _WIGGLE = 0.15  # of their range, by which means may step back and still be said
 
 
 class Verdict(NamedTuple):
-    factors: list[Factor]
+    factors: list[VariedFactor]
     statistic: float | None  # None if there is no test
     df1: float
     df2: float | None  # None for a Wald test
@@ -163,11 +163,11 @@ def add_table(
     return report.table(name, caption, header, rows, note, aside=aside)
 
 
-def _size(test: Verdict) -> list[Shown | None]:
+def _size(test: Verdict) -> list[NumberCell | None]:
     if test.statistic is None or test.df2 is None:
         return [None, None]
     size, low, high = partial_eta_squared(test.statistic, test.df1, test.df2)
-    return [text.share_cell(size), Shown(f"[{share(low)}, {share(high)}]", (low, high))]
+    return [text.share_cell(size), NumberCell(f"[{share(low)}, {share(high)}]", (low, high))]
 
 
 def difference_of(found: Analysed, test: Test) -> tuple[float, Interval, int]:
@@ -202,7 +202,7 @@ def difference_in_words(found: Analysed, test: Test, *, tested: bool = True) -> 
     return said
 
 
-def course(found: Analysed, factor: Factor, *, in_full: bool) -> str:
+def course(found: Analysed, factor: VariedFactor, *, in_full: bool) -> str:
     """What the means do along a factor, averaged over the others. It ends a sentence about the outcome."""
     assert found.source
     layout, words, levels = found.layout, Words(found), factor.levels

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from study_app.analysis.dataset import Factor
+from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.everything import Analysis
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report import curves, effects
@@ -24,7 +24,7 @@ def main_outcomes(analysis: Analysis) -> list[Analysed]:
     return sorted(found, key=is_minor)[:_MOST_OUTCOMES]
 
 
-def _with_article(factor: Factor) -> str:
+def _with_article(factor: VariedFactor) -> str:
     """Such as "the game" and "the weapon", but "time warp" and "added latency"."""
     return "the " * isinstance(factor.levels[0], str) + factor.label.noun
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from study_app.analysis.comparisons import Comparison, Contrast, family, reading
-from study_app.analysis.dataset import Factor
+from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.layout import distinct
 from study_app.analysis.outcomes import Analysed, Method
 from study_app.analysis.report.document import Report, see
@@ -33,7 +33,7 @@ def test_names(found: Analysed, comparisons: list[Comparison]) -> str:
     return "exact Wilcoxon signed-rank tests" if found.by_rank else f"paired {symbol('t')} tests"
 
 
-def _add_table(report: Report, found: Analysed, factor: Factor) -> str:
+def _add_table(report: Report, found: Analysed, factor: VariedFactor) -> str:
     words, comparisons = Words(found), found.comparisons[factor.name]
     others = [each for each in found.layout.factors if each is not factor]
     readings = [reading(each.test, found.by_rank) for each in comparisons]
@@ -109,7 +109,7 @@ def _largest(comparisons: list[Comparison]) -> list[Comparison]:
     return sorted(comparisons, key=lambda each: -abs(each.test.difference))
 
 
-def _pair(factor: Factor, comparison: Comparison) -> str:
+def _pair(factor: VariedFactor, comparison: Comparison) -> str:
     levels = comparison.level, comparison.reference
     return " against ".join(
         f"“{factor.label.bare(each)}”" if isinstance(each, str) else factor.label.setting(each)
@@ -117,7 +117,7 @@ def _pair(factor: Factor, comparison: Comparison) -> str:
     )
 
 
-def _along(found: Analysed, factor: Factor, table: str) -> Iterator[str]:
+def _along(found: Analysed, factor: VariedFactor, table: str) -> Iterator[str]:
     """Which of a factor's levels differ, at each combination of the others."""
     comparisons = found.comparisons[factor.name]
     significant, places = _significant(found, comparisons), distinct(c.at for c in comparisons)
@@ -154,7 +154,9 @@ def _along(found: Analysed, factor: Factor, table: str) -> Iterator[str]:
             )
 
 
-def _range_of_switch(found: Analysed, across: Factor, switch: Factor, table: str) -> Iterator[str]:
+def _range_of_switch(
+    found: Analysed, across: VariedFactor, switch: VariedFactor, table: str
+) -> Iterator[str]:
     assert found.source
     comparisons, results = family(found.layout, found.source, switch, [across]), found.results
     off, on = (at_level(switch, each) for each in switch.levels)

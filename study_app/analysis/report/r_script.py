@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from study_app.analysis.dataset import Dataset, Factor, Outcome
+from study_app.analysis.dataset import Dataset, Outcome, VariedFactor
 from study_app.analysis.everything import Analysis
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report.text import plain
@@ -27,7 +27,7 @@ def _texts(values: Iterable[object]) -> str:
     return f"c({', '.join(map(_text, values))})"
 
 
-def _factors(found: Analysed, tested: list[Factor]) -> str:
+def _factors(found: Analysed, tested: list[VariedFactor]) -> str:
     """Each by its name, with the columns that make it. A list of conditions is made of several."""
     originals = found.layout.originals
     joined = [each for each in originals if each not in found.layout.factors]

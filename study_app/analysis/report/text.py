@@ -129,32 +129,32 @@ def with_interval(ends: Interval, decimals: int = 2) -> str:
     return ", with no interval that the data can give"
 
 
-class Shown(NamedTuple):
+class NumberCell(NamedTuple):
     """A table's cell: its text for a reader, and its values with every digit for the CSV file."""
 
     text: str
     values: tuple[float | None, ...]
 
 
-def number_cell(value: float | None, decimals: int = 2) -> Shown | None:
-    return None if value is None else Shown(fixed(value, decimals), (value,))
+def number_cell(value: float | None, decimals: int = 2) -> NumberCell | None:
+    return None if value is None else NumberCell(fixed(value, decimals), (value,))
 
 
-def share_cell(value: float | None) -> Shown | None:
-    return None if value is None else Shown(share(value), (value,))
+def share_cell(value: float | None) -> NumberCell | None:
+    return None if value is None else NumberCell(share(value), (value,))
 
 
-def p_cell(p: float | None) -> Shown | None:
-    return None if p is None else Shown(p_value(p), (p,))
+def p_cell(p: float | None) -> NumberCell | None:
+    return None if p is None else NumberCell(p_value(p), (p,))
 
 
-def interval_cell(ends: Interval | None, decimals: int = 2) -> Shown | None:
-    return Shown(bounds(ends, decimals), ends) if ends and ends != (None, None) else None
+def interval_cell(ends: Interval | None, decimals: int = 2) -> NumberCell | None:
+    return NumberCell(bounds(ends, decimals), ends) if ends and ends != (None, None) else None
 
 
 def show(cell: object) -> str:
     if cell is None:
         return "–"
-    if isinstance(cell, Shown):
+    if isinstance(cell, NumberCell):
         return cell.text
     return fixed(cell) if isinstance(cell, float) else str(cell)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from study_app.analysis.dataset import Factor
+from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.outcomes import Analysed
-from study_app.analysis.report.text import Shown, decimals_for, fixed, listed
+from study_app.analysis.report.text import NumberCell, decimals_for, fixed, listed
 from study_app.design.factors import Condition
 from study_app.design.labels import Label
 from study_app.design.numerals import in_full
@@ -15,7 +15,7 @@ from study_app.design.settings import GAME
 from study_app.design.treatment import Level
 
 
-def at_level(factor: Factor, level: Level, *, briefly: bool = False) -> str:
+def at_level(factor: VariedFactor, level: Level, *, briefly: bool = False) -> str:
     """Such as "with time warp on". Briefly, and if its unit says enough: "at 100 ms"."""
     label, amount = factor.label, factor.label.amount(level)
     if factor.name == GAME and label.word(level):
@@ -29,7 +29,7 @@ def at_level(factor: Factor, level: Level, *, briefly: bool = False) -> str:
     return f"at {amount}" if briefly and label.unit else f"with {label.noun} at {amount}"
 
 
-def at_levels(levels: Condition, factors: Iterable[Factor]) -> str:
+def at_levels(levels: Condition, factors: Iterable[VariedFactor]) -> str:
     """Such as "in the group “expert” with time warp off and speed at 20"."""
     phrases = (
         at_level(each, levels[each.name]).partition(" ") for each in factors if each.name in levels
@@ -38,7 +38,7 @@ def at_levels(levels: Condition, factors: Iterable[Factor]) -> str:
     return " ".join(f"{word} {listed(rest for _, _, rest in run)}" for word, run in runs_of)
 
 
-def runs(factor: Factor, chosen: Sequence[Level]) -> str:
+def runs(factor: VariedFactor, chosen: Sequence[Level]) -> str:
     """Such as "at 0 ms and at 200 to 800 ms"."""
     if not factor.is_numeric:
         return listed(at_level(factor, each) for each in chosen)
@@ -58,7 +58,7 @@ def runs(factor: Factor, chosen: Sequence[Level]) -> str:
 
 
 def level_cells(
-    levels: Condition, factors: Iterable[Factor], absent: str | None = None
+    levels: Condition, factors: Iterable[VariedFactor], absent: str | None = None
 ) -> list[object]:
     """A condition as a table's cells."""
     return [
@@ -66,16 +66,16 @@ def level_cells(
         if (level := levels.get(each.name)) is None
         else each.label.bare(level)
         if isinstance(level, bool | str)
-        else Shown(each.label.bare(level), (level,))
+        else NumberCell(each.label.bare(level), (level,))
         for each in factors
     ]
 
 
-def titles(factors: Iterable[Factor]) -> list[str]:
+def titles(factors: Iterable[VariedFactor]) -> list[str]:
     return [each.label.title for each in factors]
 
 
-def level_decimals(factor: Factor) -> int:
+def level_decimals(factor: VariedFactor) -> int:
     """For a place between a numeric factor's levels."""
     numbers = [x for x in map(factor.quantity, factor.levels) if x is not None]
     return decimals_for(max(numbers, default=0) - min(numbers, default=0))
@@ -106,5 +106,5 @@ class Words:
     def amount(self, value: float) -> str:
         return self.label.with_unit(self.plain(value))
 
-    def cell(self, value: float | None) -> Shown | None:
-        return None if value is None else Shown(self.plain(value), (self.scale * value,))
+    def cell(self, value: float | None) -> NumberCell | None:
+        return None if value is None else NumberCell(self.plain(value), (self.scale * value,))

@@ -10,7 +10,7 @@ from study_app.errors import StudyError
 MOST = 100_000
 
 
-class Planned(NamedTuple):
+class PlannedTest(NamedTuple):
     """An F test, given sphericity. With one degree of freedom it is a two-sided t test."""
 
     noncentrality: float  # for each participant
@@ -37,7 +37,7 @@ def of_anova(
     df: int | None,
     correlation: float | None,
     measurements: int | None,
-) -> tuple[Planned, int]:
+) -> tuple[PlannedTest, int]:
     """The test of an effect that is "within", "between" or an "interaction" of the groups with a
     factor within, and the number of measurements that it assumes.
 
@@ -51,7 +51,7 @@ def of_anova(
             raise StudyError(f"An effect between {groups} groups has a --df of at most {among}.")
         m = measurements or 1
         gain = 1 if correlation is None else m / (1 + (m - 1) * correlation)
-        return Planned(f_squared * gain, df, 1, groups), m
+        return PlannedTest(f_squared * gain, df, 1, groups), m
     within, rest = divmod(df, among)
     if rest:
         raise StudyError(
@@ -59,4 +59,4 @@ def of_anova(
         )
     m = measurements or within + 1
     gain = within if correlation is None else m / (1 - correlation)
-    return Planned(f_squared * gain, df, within, groups), m
+    return PlannedTest(f_squared * gain, df, within, groups), m

@@ -6,7 +6,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from study_app.analysis.everything import analyse_everything
-from study_app.analysis.files import Request, read_file
+from study_app.analysis.files import FileOptions, read_file
 from study_app.analysis.jobs import Looks
 from study_app.analysis.report.figures.means import means
 from study_app.workflow import changes, redo, withdrawal
@@ -111,7 +111,7 @@ def test_no_ticks_collide_at_eleven_levels(tmp_path, levels, panels):
         for speed in (150, 300, 450)
         for size in range(panels)
     ]
-    request = Request("id", ["lag", "speed", "size"], outcomes=["y"])
+    request = FileOptions("id", ["lag", "speed", "size"], outcomes=["y"])
     dataset = read_file(write_table(tmp_path / "a.csv", "id,lag,speed,size,y", rows), request)
     [found] = analyse_everything(dataset).outcomes
     [figure] = means(found, found.layout.across, Looks(points=True))

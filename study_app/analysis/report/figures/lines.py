@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from study_app.analysis.dataset import Staircases, Track
+from study_app.analysis.dataset import Staircases, StaircaseTrack
 from study_app.analysis.fitts import FittsLine
 from study_app.analysis.psychometric import Fitted
 from study_app.analysis.report.figures import sheet
@@ -16,7 +16,7 @@ from study_app.analysis.report.figures import sheet
 TRACKS_A_FIGURE = 40
 
 
-def tracks(stairs: Staircases, shown: Sequence[Track]) -> Figure:
+def tracks(stairs: Staircases, shown: Sequence[StaircaseTrack]) -> Figure:
     """A filled dot is a right answer, and an open one a wrong one."""
     figure, all_axes = sheet.panels(len(shown), 2 if len(shown) < 3 else 0.95, across=5)
     longest = max(len(each.walk.comparisons) for each in stairs.tracks)

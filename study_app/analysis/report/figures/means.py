@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from study_app.analysis.cells import Cell
-from study_app.analysis.dataset import Factor
+from study_app.analysis.cells import CellSummary
+from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.jobs import Looks
 from study_app.analysis.layout import crossed, distinct, in_words, part_of
 from study_app.analysis.outcomes import Analysed
@@ -24,7 +24,7 @@ from study_app.design.factors import Condition
 _MOST_PANELS = 12  # in one figure
 
 
-def bars_of(cell: Cell, bars: str) -> tuple[str, float, float]:
+def bars_of(cell: CellSummary, bars: str) -> tuple[str, float, float]:
     """What the bar is called, and how far it goes below and above the mean."""
     if bars == "se":
         return "standard errors", cell.se or 0, cell.se or 0
@@ -40,8 +40,8 @@ class _Plot:
     def __init__(
         self,
         found: Analysed,
-        across: Factor,
-        factors: Sequence[Factor],
+        across: VariedFactor,
+        factors: Sequence[VariedFactor],
         places: dict[int, Condition],
     ) -> None:
         self.found, self.across, self.places, self.words = found, across, places, Words(found)
@@ -163,12 +163,12 @@ def _draw_curve(axes: Axes, trend: Trend, scale: float, look: dict[str, Any]) ->
         axes.fill_between(x, low, high, color=look["color"], alpha=0.13, linewidth=0)
 
 
-def means(found: Analysed, across: Factor, looks: Looks) -> Iterator[Figure]:
+def means(found: Analysed, across: VariedFactor, looks: Looks) -> Iterator[Figure]:
     factors = found.layout.factors
     return _Plot(found, across, factors, dict(enumerate(crossed(factors)))).figures(looks)
 
 
-def curves(found: Analysed, across: Factor, looks: Looks) -> Iterator[Figure]:
+def curves(found: Analysed, across: VariedFactor, looks: Looks) -> Iterator[Figure]:
     """Only the conditions that lie on a curve along this one of the design's own factors."""
     layout = found.layout
     others = [each for each in layout.originals if each is not across]

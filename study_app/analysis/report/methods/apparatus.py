@@ -10,7 +10,7 @@ from drizzle.compensation import Compensation
 from study_app.analysis.from_study import Row, StudyData
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.methods.local import browser_sentence, local_sentences
-from study_app.analysis.report.text import Shown, either, fixed, gap, listed, number_cell
+from study_app.analysis.report.text import NumberCell, either, fixed, gap, listed, number_cell
 from study_app.design.labels import game_title
 from study_app.design.numerals import in_full
 from study_app.design.treatment import BrowserGame, DrizzleGame, ExternalGame, Network
@@ -144,7 +144,7 @@ def _by(rows: list[Row], key: Callable[[Row], Any]) -> list[tuple[Any, list[Row]
     return sorted(groups.items(), key=lambda each: each[0])
 
 
-def _spread(rows: list[Row], measure: str) -> list[int | Shown | None]:
+def _spread(rows: list[Row], measure: str) -> list[int | NumberCell | None]:
     """The columns `_SPREAD` of a measure that each session has a median and a p95 of."""
     medians = [row[f"{measure}_p50_ms"] for row in rows]
     worst = max(row[f"{measure}_p95_ms"] or 0 for row in rows)

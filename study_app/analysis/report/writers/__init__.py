@@ -1,6 +1,6 @@
 """The files that a report becomes."""
 
-from study_app.analysis.report.document import Picture, Report, Table
+from study_app.analysis.report.document import Report, ReportFigure, ReportTable
 from study_app.analysis.report.writers import latex, page, spreadsheet, word
 from study_app.analysis.report_folder import PAGE
 
@@ -11,9 +11,9 @@ def files_of(report: Report, stamp: str = "") -> dict[str, bytes]:
     beside |= report.attachments
     files = {PAGE: page.document(report, stamp, beside)} | beside
     for part in report.parts:
-        if isinstance(part, Table):
+        if isinstance(part, ReportTable):
             files[f"{part.path}.csv"] = spreadsheet.table(part)
             files[f"{part.path}.tex"] = latex.table_file(part)
-        elif isinstance(part, Picture):
+        elif isinstance(part, ReportFigure):
             files |= {f"{part.path}.{form}": data for form, data in part.drawn.files.items()}
     return files

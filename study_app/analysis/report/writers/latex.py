@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from importlib import resources
 
-from study_app.analysis.report.document import Heading, Paragraph, Part, Report, Table
+from study_app.analysis.report.document import Heading, Paragraph, Part, Report, ReportTable
 from study_app.analysis.report.text import Style, plain, show, spans
 
 _IN_MATH = {"<": "<", ">": ">", "|": "|", "−": "-", "²": "^2", "×": r"\times", "±": r"\pm"}
@@ -50,7 +50,7 @@ def _pages(rows: Sequence[Sequence[object]], widths: list[int]) -> Iterator[list
     yield page
 
 
-def _table(part: Table) -> str:
+def _table(part: ReportTable) -> str:
     """Long text is wrapped, and a table that is still too wide is scaled down."""
     lengths = [
         max(1, *(len(plain(show(c))) for c in each)) for each in zip(*part.rows, strict=True)
@@ -92,7 +92,7 @@ def _table(part: Table) -> str:
     return "\n\n".join(floats)
 
 
-def table_file(part: Table) -> bytes:
+def table_file(part: ReportTable) -> bytes:
     return f"% It needs \\usepackage{{booktabs,graphicx}}.\n{_table(part)}\n".encode()
 
 
@@ -102,7 +102,7 @@ def _part(part: Part) -> str:
     if isinstance(part, Paragraph):
         text = _escaped(part.text)
         return rf"\begin{{quote}}\itshape {text}\end{{quote}}" if part.is_caution else text
-    if isinstance(part, Table):
+    if isinstance(part, ReportTable):
         return _table(part)
     lines = [
         *(r"\begin{figure}", r"\centering", rf"\includegraphics{{{part.path}.pdf}}"),

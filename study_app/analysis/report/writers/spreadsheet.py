@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from study_app.analysis.report.document import Table
-from study_app.analysis.report.text import Shown, plain
+from study_app.analysis.report.document import ReportTable
+from study_app.analysis.report.text import NumberCell, plain
 from study_app.results.csv_format import for_spreadsheets
 
 
@@ -15,11 +15,11 @@ def as_csv(rows: Iterable[Iterable[Any]], encoding: str) -> bytes:
     return text.getvalue().encode(encoding)
 
 
-def table(part: Table) -> bytes:
+def table(part: ReportTable) -> bytes:
     """An interval takes two columns."""
     columns = []
     for title, cells in zip(map(plain, part.header), zip(*part.rows, strict=True), strict=True):
-        values = [each.values if isinstance(each, Shown) else (each,) for each in cells]
+        values = [each.values if isinstance(each, NumberCell) else (each,) for each in cells]
         titles = [f"{title}, from", f"{title}, to"] if max(map(len, values)) > 1 else [title]
         for index, name in enumerate(titles):
             found = (each[min(index, len(each) - 1)] for each in values)

@@ -12,7 +12,7 @@ from docx.shared import Inches, Pt, RGBColor
 from docx.styles.style import ParagraphStyle
 from docx.text.paragraph import Paragraph as WordParagraph
 
-from study_app.analysis.report.document import Heading, Paragraph, Report, Table
+from study_app.analysis.report.document import Heading, Paragraph, Report, ReportTable
 from study_app.analysis.report.text import Style, plain, show, spans
 
 _TEXT_WIDTH_IN, _MARGIN_IN = 7.0, 0.75
@@ -42,7 +42,7 @@ def _write(paragraph: WordParagraph, text: str) -> WordParagraph:
     return paragraph
 
 
-def _widths_in(part: Table) -> list[float]:
+def _widths_in(part: ReportTable) -> list[float]:
     """Each column gets room for its longest word, and then as much of its longest cell as fits."""
     least, wanted = [], []
     for title, cells in zip(part.header, zip(*part.rows, strict=True), strict=True):
@@ -58,7 +58,7 @@ def _widths_in(part: Table) -> list[float]:
     return [a + share * (b - a) for a, b in zip(least, wanted, strict=True)]
 
 
-def _add_table(file: Document, part: Table) -> None:
+def _add_table(file: Document, part: ReportTable) -> None:
     widths, is_text = _widths_in(part), part.is_text
     table = file.add_table(0, len(widths), "Ruled")
     table.autofit = False
@@ -99,7 +99,7 @@ def document(report: Report) -> bytes:
         elif isinstance(part, Paragraph):
             _write(file.add_paragraph(style="Quote" if part.is_caution else None), part.text)
         else:
-            if not isinstance(part, Table):
+            if not isinstance(part, ReportTable):
                 picture = file.add_paragraph()
                 picture.paragraph_format.keep_with_next = True
                 png = io.BytesIO(part.drawn.files["png"])
@@ -107,7 +107,7 @@ def document(report: Report) -> bytes:
             caption = file.add_paragraph(style="Caption")
             caption.add_run(f"{part.kind} {part.number}. ").bold = True
             _write(caption, part.caption)
-            if isinstance(part, Table):
+            if isinstance(part, ReportTable):
                 caption.paragraph_format.keep_with_next = True
                 _add_table(file, part)
     file.save(buffer := io.BytesIO())

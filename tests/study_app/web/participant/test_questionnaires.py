@@ -1,6 +1,7 @@
 import pytest
 
 from study_app.analysis.from_study import read_study
+from study_app.analysis.study_dataset import study_dataset
 from study_app.design.statuses import Kind
 from study_app.results.tables import Tables
 from tests.support.actors import COMPLETED
@@ -40,7 +41,7 @@ def test_scores_and_attention_checks_after_sessions(folder, database, visit, exp
     described = codebook(database)
     assert "q_dull (reversed), q_fun" in described["q_joy"]
     assert "4 Mostly | 5 Agree] An attention check, which expects 4" in described["q_awake"]
-    dataset = read_study(database, Kind.REAL).dataset()
+    dataset = study_dataset(read_study(database, Kind.REAL))
     assert dataset.subjects == ["P001"]
     assert [each.name for each in dataset.outcomes] == ["score", "q_fun", "q_dull", "q_joy"]
     assert ">attention<" in experimenter.reloads().html
@@ -115,5 +116,5 @@ def test_bots_answer_everything(folder, database):
         assert (len(workload), float(row["nasa_tlx"])) == (6, sum(workload) / 6)
         assert (row["attention_failures"], row["consent_adult"]) == ("0", "true")
         assert 0 <= float(row["q_share"]) <= 2
-    outcomes = read_study(database, Kind.SIMULATED).dataset().outcomes
+    outcomes = study_dataset(read_study(database, Kind.SIMULATED)).outcomes
     assert {"acr", "acceptable", "nasa_tlx"} < {each.name for each in outcomes}

@@ -18,7 +18,7 @@ def _pairs(option: str, typed: Sequence[str], example: str) -> Iterator[tuple[st
         yield name, value
 
 
-class Request(NamedTuple):
+class FileOptions(NamedTuple):
     """Each field is the option of that name."""
 
     subject: str | None = None
