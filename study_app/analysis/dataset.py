@@ -27,7 +27,7 @@ class VariedFactor(NamedTuple):
         is_none = level == 0 and self.name in ("frame_cap_fps", "bandwidth_kbps")
         return None if is_none or isinstance(level, bool | str) else float(level)
 
-    def keeping(self, met: Container[Level | None]) -> "Factor":
+    def keeping(self, met: Container[Level | None]) -> "VariedFactor":
         """With only these levels. Limits run down from none, which is then what they are compared with."""
         levels = [each for each in self.levels if each in met]
         if any(not isinstance(each, bool | str) and self.quantity(each) is None for each in levels):

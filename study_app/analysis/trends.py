@@ -169,7 +169,8 @@ def _is_sloped(trend: Trend) -> bool:
 
 
 def worths(layout: Layout, trends: list[Trend]) -> Iterator[Worth]:
-    """Of each level of each technique against its first, at each latency that was tested."""
+    """Of each level of each technique against its first, at each latency that was tested.
+    At the lowest, it has nothing to make up for."""
     lag = across_of(layout.originals)
     if lag is None or not (lag.label.unit == "ms" or _LAG.search(lag.name)):
         return
@@ -182,7 +183,8 @@ def worths(layout: Layout, trends: list[Trend]) -> Iterator[Worth]:
                 continue
             grid, without = base.along()
             others = {key: level for key, level in trend.at.items() if key != name}
-            for x, y in zip(trend.x, trend.model.predict(trend.parameters, trend.x).T, strict=True):
+            places = trend.x[1:]
+            for x, y in zip(places, trend.model.predict(trend.parameters, places).T, strict=True):
                 at = others | {lag.name: lag.levels[lag.levels.index(x)]}
                 worth = Worth(lag.name, name, trend.at[name], reference, at)
                 if found := estimate(x - curves.first_reach(grid, without, y)):

@@ -42,7 +42,7 @@ class FileColumn(NamedTuple):
     def place(self, code: int) -> str:
         return f"Row {self.numbers[(self.codes == code).argmax()]}, column {self.name}"
 
-    def take(self, rows: Bools) -> "Column":
+    def take(self, rows: Bools) -> "FileColumn":
         used, first, codes = np.unique(self.codes[rows], return_index=True, return_inverse=True)
         order = first.argsort()
         values = [self.values[each] for each in used[order].tolist()]

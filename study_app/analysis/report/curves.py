@@ -69,23 +69,16 @@ def _start(found: Analysed, at: Condition) -> str:
 def _add_curve_table(report: Report, found: Analysed, name: str) -> str:
     words, factor = Words(found), _factor(found, name)
     own = [each for each in found.results.curves if each.factor == name]
-    names = [x for x in "abc" if any(getattr(each, x) is not None for each in own)]
-    rows = []
+    rows, has_places = [], len(found.layout.originals) > 1
     for each in own:
-        row: list[object] = [_where(found, name, each.at)] * (len(found.layout.originals) > 1)
-        row.append(
-            each.model
-            + (" (best)" if each.best else "" if each.converged else ", did not converge")
-        )
-        for x in names:
-            alike = (one for one in own if one.model == each.model)
-            sizes = (abs(v or 0) for one in alike for v in (getattr(one, x), *one.ci95.get(x, ())))
-            value, decimals = getattr(each, x), text.decimals_for(max(sizes))
-            row += [
-                text.number_cell(value, decimals),
-                text.interval_cell(each.ci95.get(x), decimals),
-            ]
-        rows.append([*row, text.share_cell(each.r2)])
+        verdict = " (best)" if each.best else "" if each.converged else ", did not converge"
+        start: list[object] = [_where(found, name, each.at)] * has_places
+        start += each.model + verdict, text.share_cell(each.r2)
+        rows += [[*start, None, None, None]] * (not each.converged)
+        for x, ends in each.ci95.items():
+            decimals = text.decimals_for(max(abs(v or 0) for v in (getattr(each, x), *ends)))
+            value = text.number_cell(getattr(each, x), decimals)
+            rows.append([*start, symbol(x), value, text.interval_cell(ends, decimals)])
     a, b, c = map(symbol, "abc")
     forms = (
         f"The log odds are {a} + {b}{_X}"
@@ -96,12 +89,7 @@ def _add_curve_table(report: Report, found: Analysed, name: str) -> str:
     return report.table(
         f"{words.name}-{name}-curves",
         f"Curves of {words.noun} on {factor.label.noun}.",
-        [
-            *["Where"] * (len(found.layout.originals) > 1),
-            "Curve",
-            *(title for x in names for title in (symbol(x), "95% CI")),
-            R_SQUARED,
-        ],
+        [*["Where"] * has_places, "Curve", R_SQUARED, "Parameter", "Estimate", "95% CI"],
         rows,
         f"{forms}, where {_X} is {factor.label.noun}{f' in {factor.label.unit}' * bool(factor.label.unit)}. "
         f"{R_SQUARED} is that of the means. The intervals are from a bootstrap over participants.",
@@ -186,7 +174,7 @@ def midpoint_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
 
 def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
     """Each technique's worth at the highest latency at which it can be told, with its whole interval if
-    that can be had. At the lowest latency, it has nothing to make up for."""
+    that can be had."""
     originals, noun = found.layout.originals, Words(found).noun
     own = [each for each in found.results.worth if matters(found, each.technique)]
 
@@ -200,7 +188,7 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
         lag, technique = _factor(found, last.factor), _factor(found, last.technique)
         start = _start(found, {k: v for k, v in wanted.items() if k != technique.name})
         [name] = [technique.label.noun] if last.level is True else in_words(wanted, [technique])
-        known = [(each, each.worth) for each in rows[1:] if each.worth is not None]
+        known = [(each, each.worth) for each in rows if each.worth is not None]
         bounded = [each for each in known if None not in each[0].ci95]
         known = bounded or known * (in_full or found.n < LEAST_PEOPLE)
         if not known and in_full:

@@ -136,7 +136,7 @@ def test_a_midpoint_and_a_worth_are_read_only_within_the_levels_tested(tmp_path)
     off, on = first["midpoints"]
     assert (off["level"], on["level"], on["ci95"]) == (pytest.approx(300), None, [None, None])
     assert 280 < off["ci95"][0] < 300 < off["ci95"][1] < 320
-    assert [each["worth"] for each in first["worth"]] == [None, None, *[pytest.approx(150)] * 3]
+    assert [each["worth"] for each in first["worth"]] == [None, *[pytest.approx(150)] * 3]
     text = report_text(*arguments)
     assert "crossed its midpoint of 5 at 300 ms with time warp off, 95% CI [" in text
     assert "With time warp on, the Y did not cross its midpoint" in text
