@@ -6,7 +6,7 @@ conditions (0 ms, 0%), (100 ms, 0%) and (0 ms, 2%) are three levels of the facto
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,8 +14,9 @@ import numpy as np
 
 from study_app.analysis.dataset import Dataset, Outcome, VariedFactor, across_of
 from study_app.analysis.statistics import Bools, Floats, Ints
-from study_app.design.factors import Condition, show_condition
+from study_app.design.factors import Condition, distinct, show_condition
 from study_app.design.labels import Label
+from study_app.design.treatment import Level
 
 
 @dataclass
@@ -33,6 +34,11 @@ class Layout:
     @property
     def names(self) -> list[str]:
         return [each.name for each in self.factors]
+
+    @property
+    def lists(self) -> list[VariedFactor]:
+        """The tested factors whose levels are combinations of the design's own."""
+        return [each for each in self.factors if each not in self.originals]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -67,8 +73,10 @@ class Layout:
 
     def cells_at(self, levels: Condition) -> Ints:
         """The cells that are at these levels of the tested factors."""
-        places = [f.levels.index(levels[f.name]) if f.name in levels else ... for f in self.factors]
-        index = tuple(slice(None) if each is ... else each for each in places)
+        index = tuple(
+            f.levels.index(levels[f.name]) if f.name in levels else slice(None)
+            for f in self.factors
+        )
         return np.ravel(np.arange(len(self.conditions)).reshape(self.shape)[index])
 
     @property
@@ -91,8 +99,9 @@ def part_of(condition: Condition, factors: Iterable[VariedFactor]) -> Condition:
     return {each.name: condition[each.name] for each in factors if each.name in condition}
 
 
-def distinct(conditions: Iterable[Condition]) -> list[Condition]:
-    return list({frozenset(each.items()): each for each in conditions}.values())
+def are_at(conditions: Sequence[Condition], levels: Mapping[str, Level]) -> Bools:
+    """Which of the conditions have all these levels."""
+    return np.array([each.items() >= levels.items() for each in conditions], bool)
 
 
 def in_words(condition: Condition, factors: Iterable[VariedFactor]) -> list[str]:
@@ -118,7 +127,7 @@ def _tested(
 
 def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
     rows, conditions = outcome.rows, dataset.conditions
-    is_its = np.array([each.items() >= outcome.only.items() for each in conditions], bool)
+    is_its = are_at(conditions, outcome.only)
     given = is_its[rows.condition] & ~np.isnan(outcome.values)
     used = {index: conditions[index] for index in np.unique(rows.condition[given]).tolist()}
     people, person = np.unique(rows.subject[given], return_inverse=True)

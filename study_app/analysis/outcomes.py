@@ -81,12 +81,17 @@ class Analysed:
     effects: list[Effect] | list[MixedEffect] | list[WaldEffect] = field(default_factory=list)
     cells: list[CellSummary] = field(default_factory=list)
     comparisons: Families = field(default_factory=dict)
+    along_switch: list[Comparison] = field(default_factory=list)  # at each level of `across`
     trends: list[Trend] = field(default_factory=list)
 
     @property
     def n(self) -> int:
         layout = self.layout
         return int(layout.complete.sum()) if self.method is Method.ANOVA else len(layout.subjects)
+
+    @property
+    def switch_sides(self) -> dict[str, list[Level]]:
+        return {"higher": self.results.switch_raises_at, "lower": self.results.switch_lowers_at}
 
     @property
     def by_rank(self) -> bool:
@@ -108,7 +113,8 @@ def analyse(dataset: Dataset, outcome: Outcome, *, curves: bool = True) -> Analy
     if curves:
         _add_curves(found, values)
     if found.source and (across := layout.across) and (switch := layout.switch):
-        for each in family(layout, found.source, switch, [across]):
+        found.along_switch = family(layout, found.source, switch, [across])
+        for each in found.along_switch:
             test = reading(each.test, found.by_rank)
             if test.p_holm is not None and test.p_holm < ALPHA:
                 rises = (test.size or 0) > 0
@@ -157,7 +163,8 @@ def _numbers(found: Analysed) -> Floats:
             found.comparisons = model.comparisons = _families(layout, found.source)
             return fit.pseudo_values
     shown = layout.complete | (found.method is Method.NONE)
-    found.cells = observed_cells(layout, shown)
+    is_same = (shown == layout.complete).all()
+    found.cells = results.cells if is_same else observed_cells(layout, shown)
     return np.where(shown[:, None], layout.means, np.nan)
 
 

@@ -17,11 +17,11 @@ from study_app.analysis.dataset import (
     thresholds,
 )
 from study_app.analysis.from_study import Row, StudyData
-from study_app.analysis.layout import crossed, distinct, part_of
+from study_app.analysis.layout import are_at, crossed, part_of
 from study_app.analysis.selection import Wording
 from study_app.analysis.statistics import Floats
 from study_app.analysis.targets import FIELDS
-from study_app.design.factors import FACTORS, Condition
+from study_app.design.factors import FACTORS, Condition, distinct
 from study_app.design.labels import Label
 from study_app.design.questions import Question
 from study_app.design.scores import ScoredScale
@@ -113,7 +113,7 @@ class _Builder:
         games: list[Condition] = [{GAME: each.name} for each in data.study.game_levels]
         for name in data.measures:
             for only in games if len(games) > 1 else [{}]:
-                is_its = np.array([each.items() >= only.items() for each in self.conditions])
+                is_its = are_at(self.conditions, only)
                 rows, values = self.sessions, _numbers(data.sessions, name)
                 if _is_yes_or_no((each := _numbers(data.trials, name))[is_its[trials.condition]]):
                     rows, values = trials, each

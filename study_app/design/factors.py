@@ -1,6 +1,6 @@
 """Factors, which are the fields of a treatment that a study can vary, and their levels."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from msgspec import inspect, structs
@@ -68,6 +68,10 @@ def with_levels(treatment: Treatment, levels: Condition) -> Treatment:
         else:
             treatment = treatment.changing(FACTORS[name].part, **{name: level})
     return treatment
+
+
+def distinct(conditions: Iterable[Condition]) -> list[Condition]:
+    return list({frozenset(each.items()): each for each in conditions}.values())
 
 
 def show_level(level: Level) -> str:

@@ -10,12 +10,13 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from study_app.design.factors import show_level
 from study_app.design.numerals import in_full
 from study_app.design.scores import ScoredScale
 from study_app.design.settings import GAME
 from study_app.design.study import ChosenGame, Study
 from study_app.design.treatment import BUILT_IN, Level
-from study_app.design.values import one_of, read_value, wrong
+from study_app.design.values import SWITCH_WORDS, one_of, read_value, wrong
 from study_app.errors import StudyError
 
 LABELS = "labels"
@@ -27,14 +28,15 @@ _UNITS = {
     "px": "px",
 }
 _WITH_UNIT = re.compile(r"(.+?)\s*[(\[]((?:[^\s\d()\[\]A-Z]|Hz){1,10})[)\]]")
-_SWITCHES = {"on": "true", "yes": "true", "off": "false", "no": "false"}
 
 
 def _key(level: object) -> str:
     """The same for every way to type a level."""
     text = str(level).strip().casefold()
     return (
-        in_full(float(text)) if re.fullmatch(r"-?\d+(\.\d+)?", text) else _SWITCHES.get(text, text)
+        in_full(float(text))
+        if re.fullmatch(r"-?\d+(\.\d+)?", text)
+        else show_level(SWITCH_WORDS.get(text, text))
     )
 
 

@@ -16,7 +16,7 @@ from drizzle.hosting import chained_hold
 from drizzle.local import LocalImpairments
 from drizzle.network import Delay
 from study_app.design.external import network_factors
-from study_app.design.factors import FACTORS, RESERVED_NAMES, Condition, with_levels
+from study_app.design.factors import FACTORS, RESERVED_NAMES, Condition, distinct, with_levels
 from study_app.design.schedule import Booking, groups_of, written_conditions
 from study_app.design.settings import GAME, DesignTable
 from study_app.design.statuses import ParticipantStatus
@@ -43,7 +43,7 @@ class Plan:
         self.study = study
         self.design = study.settings.design
         self._written = written_conditions(self.design)
-        self.conditions = list({frozenset(each.items()): each for each in self._written}.values())
+        self.conditions = distinct(self._written)
         self.groups = groups_of(self.design, self._written)
         self.order = self.groups[0].order  # All groups and blocks have the same kind.
         self._settings = {name: _setting(study, game) for name, game in study.games.items()}

@@ -14,7 +14,7 @@ from study_app.errors import StudyError
 StructT = TypeVar("StructT", bound=msgspec.Struct)
 
 ONE_OR_MORE = msgspec.Meta(extra={"one_or_more": True})  # a list whose only item needs no brackets
-_SWITCHES = {"on": True, "yes": True, "off": False, "no": False}
+SWITCH_WORDS = {"on": True, "yes": True, "off": False, "no": False}
 
 
 def show(value: object) -> str:
@@ -94,7 +94,7 @@ def read_value(key: str, raw: object, kind: Any) -> Any:
     elif isinstance(raw, str):
         value = raw.strip().lower()
         if isinstance(info, inspect.BoolType):
-            value = _SWITCHES.get(value, value)
+            value = SWITCH_WORDS.get(value, value)
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError:

@@ -51,12 +51,7 @@ def _add_results(report: Report, analysis: Analysis, looks: Looks) -> None:
         figure = add_means_figure(report, main, looks) if main else ""
     if analysis.outcomes or analysis.fitts:
         report.heading("Results")
-    if any(
-        f not in e.layout.originals
-        for e in analysis.outcomes
-        for f in e.layout.factors
-        if not e.layout.unobserved
-    ):
+    if any(each.layout.lists and not each.layout.unobserved for each in analysis.outcomes):
         report.say("The conditions were not fully crossed, so their combinations form one factor.")
     if stairs:
         models.add_staircases(report, analysis, stairs, figure)

@@ -11,6 +11,7 @@ from scipy import special
 from study_app.analysis.dataset import Dataset
 from study_app.analysis.everything import Analysis
 from study_app.analysis.from_study import Row, StudyData
+from study_app.analysis.layout import are_at
 from study_app.analysis.outcomes import Analysed, analyse
 from study_app.analysis.report import effects, text
 from study_app.analysis.report.document import Report, see
@@ -29,7 +30,7 @@ def add_checks(report: Report, data: StudyData, analysis: Analysis) -> None:
     report.heading("Checks")
     if not data.staircases:
         _balance(report, data, analysis.dataset)
-        order_effects(report, data, analysis)
+        _order_effects(report, data, analysis)
     _flags(report, data, analysis)
     _exposure(report, data, analysis.dataset)
     if not data.staircases:
@@ -47,7 +48,7 @@ def _per_session(analysis: Analysis) -> list[Analysed]:
 def _values(dataset: Dataset, found: Analysed) -> Floats:
     """Without those of other games."""
     outcome = found.outcome
-    is_its = np.array([each.items() >= outcome.only.items() for each in dataset.conditions])
+    is_its = are_at(dataset.conditions, outcome.only)
     return np.where(is_its[outcome.rows.condition], outcome.values, np.nan)
 
 
@@ -101,7 +102,7 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
     )
 
 
-def order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
+def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
     if all(plan.order.name == Listed.name for plan in data.plans):
         report.say(
             "Everyone had the same order, so order effects cannot be estimated. Learning and "

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from study_app.analysis.dataset import VariedFactor, across_of
-from study_app.analysis.layout import distinct, in_words, part_of
+from study_app.analysis.layout import in_words, part_of
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
@@ -16,10 +16,11 @@ from study_app.analysis.report.wording import (
     at_levels,
     level_cells,
     level_decimals,
+    opening,
 )
 from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE
 from study_app.analysis.trends import Curve, Midpoint, Worth
-from study_app.design.factors import Condition
+from study_app.design.factors import Condition, distinct
 from study_app.design.numerals import in_full
 
 _X, _Y = symbol("x"), symbol("y")
@@ -59,11 +60,6 @@ def _is_main(found: Analysed, name: str, at: Condition) -> bool:
     originals = found.layout.originals
     is_across = _factor(found, name) is across_of(originals) or name not in found.layout.names
     return is_across and all(f.name in (name, *at) for f in originals if f.between)
-
-
-def _start(found: Analysed, at: Condition) -> str:
-    where = at_levels(at, found.layout.originals)
-    return f"{where}, " * bool(where)
 
 
 def _add_curve_table(report: Report, found: Analysed, name: str) -> str:
@@ -186,7 +182,7 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
     for wanted in settings * (len(settings) <= MOST_IN_PROSE):
         *_, last = rows = [each for each in own if setting(each) == wanted]
         lag, technique = _factor(found, last.factor), _factor(found, last.technique)
-        start = _start(found, {k: v for k, v in wanted.items() if k != technique.name})
+        start = opening(wanted, (each for each in originals if each is not technique))
         [name] = [technique.label.noun] if last.level is True else in_words(wanted, [technique])
         known = [(each, each.worth) for each in rows if each.worth is not None]
         bounded = [each for each in known if None not in each[0].ci95]
@@ -206,7 +202,7 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
 
 
 def add_curves(report: Report, found: Analysed, *, in_prose: bool) -> None:
-    results, words = found.results, Words(found)
+    results, words, originals = found.results, Words(found), found.layout.originals
     tables = {
         n: _add_curve_table(report, found, n)
         for n in dict.fromkeys(c.factor for c in results.curves)
@@ -229,10 +225,10 @@ def add_curves(report: Report, found: Analysed, *, in_prose: bool) -> None:
                 "the logistic curve was" if found.outcome.answers else f"the best was {each.model},"
             )
             fit = "" if each.r2 is None else f", {R_SQUARED} = {text.share(each.r2)}"
-            paragraph.add(capital(f"{_start(found, each.at)}{which} {equation(each)}{fit}."))
+            paragraph.add(capital(f"{opening(each.at, originals)}{which} {equation(each)}{fit}."))
         for each in (each for each in own if not each.converged):
             paragraph.add(
-                capital(f"{_start(found, each.at)}the {each.model} curve did not converge.")
+                capital(f"{opening(each.at, originals)}the {each.model} curve did not converge.")
             )
     paragraph.add(*midpoint_sentences(found, in_full=True), *worth_sentences(found, in_full=True))
     if midpoints or worth:

@@ -222,11 +222,7 @@ def course(found: Analysed, factor: VariedFactor, *, in_full: bool) -> str:
     elif len(levels) == 2:
         said = f"averaged {end}, against {start}"
     else:
-        varied = (
-            "between the conditions"
-            if factor not in layout.originals
-            else f"with {factor.label.noun}"
-        )
+        varied = "between the conditions" if factor in layout.lists else f"with {factor.label.noun}"
         said = f"varied {varied}, from {start} to {end}"
     if not in_full:
         return said

@@ -37,11 +37,11 @@ def _of_outcome(found: Analysed) -> Iterator[str]:
     mains = sorted(
         (e for e in tests if len(e.factors) == 1), key=lambda e: e.factors[0] is not layout.across
     )
-    across, switch, results = layout.across, layout.switch, found.results
+    across, switch = layout.across, layout.switch
     pairs = [e.factors for e in tests if len(e.factors) == 2 and e.is_firm and across in e.factors]
     others = [each for pair in pairs for each in pair if each is not across]
     # Where the switch interacts, its mean over all levels would hide where it helps and harms.
-    sides = {"higher": results.switch_raises_at, "lower": results.switch_lowers_at}
+    sides = found.switch_sides
     is_by_level = switch in others and any(sides.values())
     firm = (e for e in mains if e.is_firm and not (is_by_level and e.factors[0] is switch))
     for number, each in enumerate(firm):

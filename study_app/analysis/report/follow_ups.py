@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from study_app.analysis.comparisons import Comparison, Contrast, family, reading
+from study_app.analysis.comparisons import Comparison, Contrast, reading
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.layout import distinct
 from study_app.analysis.outcomes import Analysed, Method
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.effects import difference_in_words, difference_of
@@ -17,9 +16,18 @@ from study_app.analysis.report.text import (
     share_cell,
     symbol,
 )
-from study_app.analysis.report.wording import Words, at_level, at_levels, level_cells, runs, titles
+from study_app.analysis.report.wording import (
+    Words,
+    at_level,
+    at_levels,
+    level_cells,
+    opening,
+    runs,
+    titles,
+)
 from study_app.analysis.statistics import ALPHA
 from study_app.analysis.statistics.independent import Independent
+from study_app.design.factors import distinct
 
 MOST_IN_PROSE = 4  # rows of means that get a sentence each
 
@@ -134,8 +142,8 @@ def _along(found: Analysed, factor: VariedFactor, table: str) -> Iterator[str]:
         yield f"Of the {len(comparisons)} comparisons, {len(significant) or 'none'} {verb} significant."
         return
     for at in places:
-        where = at_levels(at, found.layout.factors)
-        start, own = f"{where}, " * bool(where), [each for each in significant if each.at == at]
+        start = opening(at, found.layout.factors)
+        own = [each for each in significant if each.at == at]
         if not own:
             yield capital(f"{start}no comparison was significant.")
         elif factor.is_numeric:
@@ -157,8 +165,7 @@ def _along(found: Analysed, factor: VariedFactor, table: str) -> Iterator[str]:
 def _range_of_switch(
     found: Analysed, across: VariedFactor, switch: VariedFactor, table: str
 ) -> Iterator[str]:
-    assert found.source
-    comparisons, results = family(found.layout, found.source, switch, [across]), found.results
+    comparisons = found.along_switch
     off, on = (at_level(switch, each) for each in switch.levels)
     is_averaged = len(found.layout.factors) > 2
     yield (
@@ -166,11 +173,10 @@ def _range_of_switch(
         f"compared the levels of {switch.label.noun} by {test_names(found, comparisons)}, with Holm's "
         f"correction{see('' if is_averaged else table)}."
     )
-    sides = {"higher": results.switch_raises_at, "lower": results.switch_lowers_at}
     if not (significant := _significant(found, comparisons)):
         yield "No such comparison was significant."
         return
-    for side, levels in sides.items():
+    for side, levels in found.switch_sides.items():
         if levels:
             yield capital(
                 f"{runs(across, levels)}, {Words(found).noun} came out {side} {on} than {off}."

@@ -13,15 +13,10 @@ from study_app.analysis.report.figures import lines
 from study_app.analysis.report.follow_ups import MOST_IN_PROSE
 from study_app.analysis.report.results import named
 from study_app.analysis.report.text import R_SQUARED, capital, count, fixed, number_cell, symbol
-from study_app.analysis.report.wording import at_levels, level_cells, titles
+from study_app.analysis.report.wording import at_levels, level_cells, opening, titles
 from study_app.design.factors import Condition
 
 _MOST_LINES = 12
-
-
-def _start(analysis: Analysis, at: Condition) -> str:
-    where = at_levels(at, analysis.dataset.factors)
-    return f"{where}, " * bool(where)
 
 
 def _name(analysis: Analysis, at: Condition) -> str:
@@ -49,7 +44,8 @@ def add_psychometric_figure(report: Report, analysis: Analysis, stairs: Staircas
 
 
 def _fit_in_words(analysis: Analysis, stairs: Staircases, fit: Psychometric) -> str:
-    start = f"{_start(analysis, fit.at)}a Weibull curve through all {count(fit.answers, 'answer')}"
+    start = opening(fit.at, analysis.dataset.factors)
+    start += f"a Weibull curve through all {count(fit.answers, 'answer')}"
     target, decimals = f"{_percent(fit.target)} right answers", _decimals(stairs)
     if not fit.converged:
         return capital(
@@ -165,7 +161,8 @@ def fitts_sentences(analysis: Analysis, *, in_full: bool) -> Iterator[str]:
     for each in results if len(results) <= MOST_IN_PROSE else ends:
         fit = "" if each.r2 is None else f", {R_SQUARED} = {text.share(each.r2)}"
         yield capital(
-            f"{_start(analysis, each.at)}the slope was {moves.label.with_unit(fixed(each.b, decimals))} a bit"
+            f"{opening(each.at, analysis.dataset.factors)}the slope was "
+            f"{moves.label.with_unit(fixed(each.b, decimals))} a bit"
             f"{text.with_interval(each.ci95['b'], decimals)}, and the intercept "
             f"{moves.label.with_unit(fixed(each.a, decimals))}{fit}."
         )

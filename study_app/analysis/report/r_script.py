@@ -11,7 +11,6 @@ from study_app.analysis.everything import Analysis
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report.text import plain
 from study_app.analysis.report.writers.spreadsheet import as_csv
-from study_app.design.factors import show_level
 
 
 def _text(value: object) -> str:
@@ -29,13 +28,11 @@ def _texts(values: Iterable[object]) -> str:
 
 def _factors(found: Analysed, tested: list[VariedFactor]) -> str:
     """Each by its name, with the columns that make it. A list of conditions is made of several."""
-    originals = found.layout.originals
-    joined = [each for each in originals if each not in found.layout.factors]
-    entries = []
+    layout, entries = found.layout, []
+    joined = [each for each in layout.originals if each not in layout.factors]
     for factor in tested:
-        is_only_list = sum(each not in originals for each in found.layout.factors) == 1
-        parts = [each.name for each in joined if is_only_list or each.between == factor.between]
-        columns = [factor.name] if factor in originals else parts
+        parts = [f.name for f in joined if len(layout.lists) == 1 or f.between == factor.between]
+        columns = parts if factor in layout.lists else [factor.name]
         entries.append(f"list({_text(factor.name)}, {_texts(columns)})")
     return f"list({', '.join(entries)})"
 
@@ -69,11 +66,7 @@ def _data(dataset: Dataset, outcomes: list[Outcome]) -> bytes:
         dataset.subject_column: np.array(dataset.subjects)[rows.subject].tolist()
     }
     for name in (each.name for each in dataset.factors):
-        levels = [show_level(each.get(name, "")) for each in dataset.conditions]
-        numbers = [each.get(name) for each in dataset.conditions]
-        cells = [
-            n if isinstance(n, int | float) else t for n, t in zip(numbers, levels, strict=True)
-        ]
+        cells = [each.get(name) for each in dataset.conditions]
         columns[name] = [cells[each] for each in rows.condition.tolist()]
     for each in outcomes:
         answers = dict(enumerate(each.answers or ()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from study_app.analysis.dataset import Dataset
 from study_app.analysis.jobs import Looks
-from study_app.analysis.layout import in_words
+from study_app.analysis.layout import are_at, in_words
 from study_app.analysis.outcomes import Analysed, Method
 from study_app.analysis.report import effects
 from study_app.analysis.report.cautions import cautions
@@ -115,8 +115,7 @@ def _add_distribution(report: Report, dataset: Dataset, found: Analysed) -> None
         return
     tallies = []
     for levels in layout.conditions:
-        is_here = np.array([each.items() >= levels.items() for each in dataset.conditions])
-        given = outcome.values[is_here[outcome.rows.condition]]
+        given = outcome.values[are_at(dataset.conditions, levels)[outcome.rows.condition]]
         tallies.append([np.count_nonzero(given == point) for point in points])
     labels = [
         capital(", ".join(in_words(each, layout.originals))) or "All" for each in layout.conditions
@@ -134,9 +133,7 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     if layout.unobserved and layout.subjects:
         where = "; ".join(at_levels(each, dataset.factors) for each in layout.unobserved[:6])
         yield f"Nobody has a value {where}{'; and more' * bool(layout.unobserved[6:])}."
-        yield "So the other conditions form one factor." * any(
-            f not in layout.originals for f in layout.factors
-        )
+        yield "So the other conditions form one factor." * bool(layout.lists)
     if outcome.answers and outcome.answers != ("0", "1"):
         yield f"The rate is that of the answer “{outcome.answers[1]}”."
     partial = [

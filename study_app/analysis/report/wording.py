@@ -38,6 +38,12 @@ def at_levels(levels: Condition, factors: Iterable[VariedFactor]) -> str:
     return " ".join(f"{word} {listed(rest for _, _, rest in run)}" for word, run in runs_of)
 
 
+def opening(levels: Condition, factors: Iterable[VariedFactor]) -> str:
+    """What a sentence about these levels begins with: "with time warp off, ", or nothing."""
+    where = at_levels(levels, factors)
+    return f"{where}, " * bool(where)
+
+
 def runs(factor: VariedFactor, chosen: Sequence[Level]) -> str:
     """Such as "at 0 ms and at 200 to 800 ms"."""
     if not factor.is_numeric:

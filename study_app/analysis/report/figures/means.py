@@ -12,14 +12,14 @@ from matplotlib.ticker import MaxNLocator
 from study_app.analysis.cells import CellSummary
 from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.jobs import Looks
-from study_app.analysis.layout import crossed, distinct, in_words, part_of
+from study_app.analysis.layout import crossed, in_words, part_of
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report.figures import sheet
 from study_app.analysis.report.text import capital
 from study_app.analysis.report.wording import Words
 from study_app.analysis.statistics import Floats
 from study_app.analysis.trends import Trend
-from study_app.design.factors import Condition
+from study_app.design.factors import Condition, distinct
 
 _MOST_PANELS = 12  # in one figure
 
