@@ -22,8 +22,8 @@ from served import Served
 from drizzle import FRAME_RATE
 from drizzle.clients.remote import Remote
 from drizzle.engine.inputs import KeyEvent
+from drizzle.hosting.launcher import one_server
 from drizzle.hosting.server.messages import Listening
-from drizzle.hosting.server.process import ServerProcess
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.local import LocalImpairments
 from drizzle.match import MatchSpec, protocol
@@ -126,14 +126,14 @@ def in_window(lag_ms: int, seconds: float) -> list[float]:
         countdown_ticks=1,
         limit_ticks=round(game_seconds([lag_ms], seconds) * FRAME_RATE),
     )
-    with tempfile.TemporaryDirectory() as folder, patch.object(Remote, "send", timed):
-        server = ServerProcess(ServerSpec(match=match, folder=folder))
-        try:
-            threading.Thread(target=press, daemon=True).start()
-            listening = server.expect(Listening)
-            Window().play(f"ws://{listening.host}:{listening.port}/")
-        finally:
-            server.stop()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.object(Remote, "send", timed),
+        one_server(ServerSpec(match=match, folder=folder)) as server,
+    ):
+        threading.Thread(target=press, daemon=True).start()
+        listening = server.expect(Listening)
+        Window().play(f"ws://{listening.host}:{listening.port}/")
     return [(then - first) * 1000 for first, then in zip(pressed, sent, strict=True)]
 
 

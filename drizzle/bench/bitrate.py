@@ -54,7 +54,7 @@ def bitrate(match: Match, player: Player | None, ticks: int, from_tick: int = 0)
         assert isinstance(messages[0], protocol.Frame)
         content = decoder.decode(messages[0].payload)
         if match.tick > from_tick:
-            samples.append((size, len(scene.ids), np.count_nonzero(grid), seconds))
+            samples.append((size, len(scene.objects.ids), np.count_nonzero(grid), seconds))
             if content.ndim == 3 and match.tick % _PSNR_EVERY == 0:
                 errors.append(np.square(content - raster.draw(grid).astype(np.float32)).mean())
         match.receive(protocol.Shown(match.tick), 0)

@@ -68,7 +68,7 @@ def measure_load(objects: int, scene: str, mode: str, frames: int) -> Load:
         streaming=mode,
         frame_ms=watch.frame_ms(sum(times_s), frames),
         frame_p95_ms=round(float(np.percentile(times_s, 95)) * 1000, 3),
-        in_view=len(match.scene().ids),
+        in_view=len(match.scene().objects.ids),
         collisions_per_tick=round((timeline.head.score - hits_before) / frames, 1),
         rollback_depth=sum(match.telemetry.rollback_depths[-frames:]) / frames,
         snapshot_mb=round(timeline.confirmed.table.nbytes / 1e6, 3),

@@ -5,15 +5,15 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from drizzle.browser_games.files import GameFiles
 from drizzle.browser_games.page import GamePage, Tag
-from drizzle.errors import GameError
-from drizzle.files.text import read_text
+from drizzle.files import check_size, excerpt, read_text
 
-MOST_PAGE_BYTES = 100 * 10**6
+_MOST_CODE_MB = 100  # of one page or script that is looked into
 _HOME = "http://game.invalid/folder/"  # stands for wherever the game is served
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 _COMMENT = re.compile(r"^[ \t]*/\*.*?(?:\*/|\Z)", re.DOTALL | re.MULTILINE)
@@ -29,9 +29,14 @@ class Problem(NamedTuple):
 
 
 def read_page(files: GameFiles, name: str) -> GamePage:
-    if (path := files.paths[name]).stat().st_size > MOST_PAGE_BYTES:
-        raise GameError(f"{name} is over 100 MB, which is the limit for one page of a game.")
+    check_size(path := files.paths[name], _MOST_CODE_MB)
     return GamePage(read_text(path))
+
+
+def _start_of(script: Path) -> bytes:
+    """A larger script is a compiled engine. It is served whole, and only its start is looked into."""
+    with script.open("rb") as file:
+        return file.read(min(script.stat().st_size, _MOST_CODE_MB * 10**6))
 
 
 @lru_cache(maxsize=16)
@@ -48,7 +53,7 @@ def mentions(files: GameFiles, option: str) -> bool:
         % (name, name)
     )
     code = (path for each, path in files.paths.items() if re.search(r"\.(m?js|html?)$", each))
-    return any(b"drizzle" in (data := path.read_bytes()) and read.search(data) for path in code)
+    return any(b"drizzle" in (data := _start_of(path)) and read.search(data) for path in code)
 
 
 class _Inspection:
@@ -94,7 +99,7 @@ class _Inspection:
         name = _name_at(address := _joined(base, typed))
         if is_module and name and name in self._files.paths and name not in self._modules:
             self._modules.add(name)
-            code = self._files.paths[name].read_text("utf-8-sig", "replace")
+            code = _start_of(self._files.paths[name]).decode("utf-8-sig", "replace")
             yield from self._of_imports(name, code, address)
 
     def _of_imports(self, user: str, code: str, base: str) -> Iterator[Problem]:
@@ -109,8 +114,8 @@ class _Inspection:
                 yield from self._of_script(user, typed, base, True)
             else:
                 yield Problem(
-                    f'{user} imports "{typed}", which a browser cannot find. Build the game first, '
-                    "or give the page an import map.",
+                    f'{user} imports "{excerpt(typed)}", which a browser cannot find. Build the '
+                    "game first, or give the page an import map.",
                     True,
                 )
 
@@ -130,7 +135,7 @@ class _Inspection:
             )
         else:
             why = "from another host, which a game may not reach. Put a copy in the game's folder."
-        yield Problem(f"{user} loads {typed[:200]}, {why}", is_fatal)
+        yield Problem(f"{user} loads {excerpt(typed)}, {why}", is_fatal)
 
 
 def _joined(base: str, typed: str) -> str:

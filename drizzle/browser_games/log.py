@@ -4,7 +4,6 @@ Times are milliseconds since play began. The shim holds a game to the same limit
 (clients/web/shim/api.js), so only a forged or damaged log is refused here.
 """
 
-import gzip
 import io
 import zlib
 from typing import Annotated, Literal
@@ -13,6 +12,7 @@ import msgspec
 from msgspec import Meta
 
 from drizzle.errors import RecordingError
+from drizzle.files import excerpt, gunzip
 from drizzle.match.protocol import PictureSize
 
 PLAY_LOG_FILE = "play-log.json.gz"
@@ -78,10 +78,9 @@ class PlayLog(msgspec.Struct, frozen=True, kw_only=True):
     @classmethod
     def from_bytes(cls, packed: bytes) -> "PlayLog":
         try:
-            with gzip.open(io.BytesIO(packed)) as file:
-                data = file.read(_MOST_BYTES + 1)
-            if len(data) > _MOST_BYTES:
+            if (data := gunzip(io.BytesIO(packed), _MOST_BYTES)) is None:
                 raise RecordingError("The game's log is over 128 MB, which is the limit.")
             return msgspec.json.decode(data, type=cls)
         except (OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
-            raise RecordingError(f"This is not a whole log of a browser game: {error}.") from None
+            cause = excerpt(str(error))
+            raise RecordingError(f"This is not a whole log of a browser game: {cause}.") from None

@@ -4,14 +4,14 @@ import mimetypes
 import posixpath
 import unicodedata
 from functools import lru_cache
-from typing import Any
-
-from werkzeug import Response
-from werkzeug.utils import send_file
+from typing import TYPE_CHECKING, Any
 
 from drizzle.browser_games.files import GameFiles
 from drizzle.browser_games.inspection import read_page
 from drizzle.browser_games.shim import shim_source
+
+if TYPE_CHECKING:  # It is slow to import, and most commands serve nothing.
+    from werkzeug import Response
 
 # `sandbox` takes the origin from a file even if someone opens it outside the frame.
 _HEADERS = {
@@ -32,13 +32,18 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {  # Python's own, and not Wind
 }
 
 
-def shim_response() -> Response:
+def shim_response() -> "Response":
+    from werkzeug import Response
+
     return Response(shim_source(), headers=_HEADERS, mimetype="text/javascript")
 
 
 def file_response(
     files: GameFiles | None, name: str, environ: dict[str, Any], shim_url: str
-) -> Response:
+) -> "Response":
+    from werkzeug import Response
+    from werkzeug.utils import send_file
+
     name = unicodedata.normalize("NFC", name)
     if files is None or name not in files.paths:
         return Response("The game has no such file.\n", 404, _HEADERS, mimetype="text/plain")

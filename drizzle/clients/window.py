@@ -14,9 +14,10 @@ import numpy as np
 import pygame
 
 from drizzle import streaming
+from drizzle.clients.connection import Picture
 from drizzle.clients.controls import Controls
 from drizzle.clients.process import CheckWindow, ShowGame
-from drizzle.clients.remote import Picture, Remote
+from drizzle.clients.remote import Remote
 from drizzle.clients.speaker import Speaker
 from drizzle.compensation.latency_concealment import Flash
 from drizzle.display.raster import HEIGHT, WIDTH, Raster, as_grid

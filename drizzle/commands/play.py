@@ -1,6 +1,7 @@
 """`drizzle play`, `serve` and `connect`."""
 
 import contextlib
+import queue
 import secrets
 import tempfile
 import threading
@@ -18,10 +19,12 @@ from drizzle.commands.techniques import compensation_options, load_for
 from drizzle.commands.terminal import PORT, Command
 from drizzle.compensation.settings import Compensation
 from drizzle.errors import DrizzleError
+from drizzle.hosting.launcher import one_server
+from drizzle.hosting.server.handle import Server
+from drizzle.hosting.server.link import Link
 from drizzle.hosting.server.listener import Listener
-from drizzle.hosting.server.loop import Loop
-from drizzle.hosting.server.messages import Connected, Listening, Starting
-from drizzle.hosting.server.process import ServerProcess
+from drizzle.hosting.server.loop import Control, Loop
+from drizzle.hosting.server.messages import Listening, Starting
 from drizzle.hosting.server.spec import ServerSpec, pacing
 from drizzle.local.settings import LocalImpairments
 from drizzle.match.match import Match
@@ -31,6 +34,7 @@ from drizzle.match.spec import MatchSpec
 from drizzle.network.backends.registry import require_able
 from drizzle.network.gateway.process import GatewayProcess
 from drizzle.network.impairments.delay import MAX_RTT_MS, Delay
+from drizzle.network.transport.relay import Reactor
 from drizzle.network.transport.sockets import LOOPBACK, address, listen, parse_address
 
 DEFAULT_PORT = 9876
@@ -54,10 +58,9 @@ def _summary(result: Result) -> str:
     return f"Score {result.score},{metrics} at a round trip of {got.rtt_p50_ms} ms.{spikes}"
 
 
-def _pass_on_start(server: ServerProcess, gateway: GatewayProcess, ticket: str) -> None:
+def _pass_on_start(server: Server, gateway: GatewayProcess, ticket: str) -> None:
     """Begin the impairments with the first tick. A game that ends before it is no error."""
     with contextlib.suppress(DrizzleError):
-        server.expect(Connected)
         gateway.start(ticket, server.expect(Starting).at)
 
 
@@ -136,8 +139,7 @@ def _play_in_window(
         gateway = GatewayProcess()
         stack.callback(gateway.stop)
         spec = ServerSpec(match=match, ticket=ticket, folder=folder, delay=delay)
-        server = ServerProcess(spec)
-        stack.callback(server.stop)
+        server = stack.enter_context(one_server(spec))
         gateway.open(ticket, server.expect(Listening).port, delay, backend)
         threading.Thread(target=_pass_on_start, args=(server, gateway, ticket), daemon=True).start()
         try:
@@ -158,17 +160,19 @@ def serve(game: str, host: str, port: int, compensation: Compensation, mode: str
     load_for(compensation, game)
     streaming.find(mode)
     sock = listen(host, port, "choose another with --port")
-    listener = Listener(sock, None, deflate=streaming.find(mode).deflate)
+    links: queue.SimpleQueue[Link] = queue.SimpleQueue()
+    listener = Listener(
+        Reactor(spins=False), sock, None, links.put, deflate=streaming.find(mode).deflate
+    )
     click.echo(f"Serving {game}. To play: drizzle connect {address(host, listener.port)}")
     with contextlib.suppress(KeyboardInterrupt):
         while True:
-            if link := listener.accept(0.2):
+            with contextlib.suppress(queue.Empty):
+                link = links.get(timeout=0.2)  # On Windows, Ctrl+C cannot end a wait.
                 match = MatchSpec(
                     game=game, seed=secrets.randbits(32), compensation=compensation, streaming=mode
                 )
-                loop = Loop(
-                    ServerSpec(match=match), Match(match), link, threading.Event(), in_folder(None)
-                )
+                loop = Loop(ServerSpec(match=match), Match(match), link, in_folder(None), Control())
                 click.echo(_summary(loop.run()))
 
 

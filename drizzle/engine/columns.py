@@ -23,6 +23,10 @@ HALF_SIZE = slice(HALF_WIDTH, HALF_HEIGHT + 1)
 
 NO_SPRITE = -1
 
+# A call to NumPy costs as much as a hundred steps of plain Python, and more in a server that has
+# just woken. So where it pays, a table with no more rows than this is worked through in Python.
+FEW_ROWS = 64
+
 
 class Solidness(IntEnum):
     """How an object meets others."""

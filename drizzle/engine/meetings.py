@@ -7,9 +7,12 @@ import numpy as np
 from drizzle.engine import columns
 from drizzle.engine.collisions import Contacts, Sweep
 from drizzle.engine.columns import Floats, Solidness
+from drizzle.engine.state import State
 
 Rivals = Sequence[tuple[int, int]]  # pairs of classes, by number, whose collisions matter
 
+_MARGIN = 0.001  # for rounding errors
+_HARD = int(Solidness.HARD)  # NumPy is slow to compare with an enum.
 _ROUNDS = 8  # A stopped object may stop the one behind it, and so on.
 
 
@@ -19,7 +22,7 @@ def stop_hard_objects(table: Floats, movement: Floats) -> tuple[Floats, list[Con
     An object stops only on the axis of the contact, so it slides along a wall. Objects that
     already overlap do not stop each other, so they can move apart.
     """
-    hard = (table[columns.SOLIDNESS] == Solidness.HARD).nonzero()[0]
+    hard = (table[columns.SOLIDNESS] == _HARD).nonzero()[0]
     if len(hard) < 2:
         return movement, []
     movement, stops = movement.copy(), []
@@ -42,10 +45,33 @@ def stop_hard_objects(table: Floats, movement: Floats) -> tuple[Floats, list[Con
     return movement, stops
 
 
+def _any_near(state: State, movement: Floats, rivals: Rivals) -> bool:
+    """A quick, generous test of whether any rivals can meet in this step. Mostly none can."""
+    pairs = [(state.rows_of(kind), state.rows_of(other)) for kind, other in rivals]
+    if not (pairs := [(rows, others) for rows, others in pairs if rows and others]):
+        return False
+    x, y, _, _, _, _, across, down = state.table[: columns.ID, : state.count].tolist()
+    dx, dy = movement.tolist()
+    for rows, others in pairs:
+        for a in rows:
+            reach_x, reach_y = across[a] + abs(dx[a]) + _MARGIN, down[a] + abs(dy[a]) + _MARGIN
+            for b in others:
+                if (
+                    abs(y[a] - y[b]) < reach_y + down[b] + abs(dy[b])
+                    and abs(x[a] - x[b]) < reach_x + across[b] + abs(dx[b])
+                    and a != b
+                ):
+                    return True
+    return False
+
+
 def find_meetings(
-    table: Floats, movement: Floats, rivals: Rivals, stops: list[Contacts]
+    state: State, movement: Floats, rivals: Rivals, stops: list[Contacts]
 ) -> Iterable[tuple[int, int]]:
     """The pairs of rows whose objects collide in this step, each pair once, earliest first."""
+    if state.count <= columns.FEW_ROWS and not stops and not _any_near(state, movement, rivals):
+        return []
+    table = state.table[:, : state.count]
     solid = table[columns.KIND] * (table[columns.SOLIDNESS] > 0)
     rows = {kind: (solid == kind).nonzero()[0] for pair in rivals for kind in pair}
     sweep, found = None, list(stops)

@@ -5,9 +5,8 @@ A step runs, in order: input handlers, timers, `on_step`, movement, collisions b
 """
 
 import bisect
-import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -62,8 +61,8 @@ class Simulation:
         world, head = self.world, self.state
         self.restore(state)
         try:
-            with self._between_steps():
-                given = self._game.measure(world)
+            given = self._game.measure(world)
+            self._refuse_stray_records()
         finally:
             self._storage.state = head
         if set(given) != set(self._game.metrics):
@@ -77,16 +76,15 @@ class Simulation:
 
     def scene(self, lettering: Lettering = PLAIN) -> Scene:
         canvas = Canvas(lettering)
-        with self._between_steps():
-            for item in self._storage.listening("on_draw"):
-                if item.visible:
-                    item.on_draw(canvas)
-            self._game.draw(self.world, canvas)
-        scene = Scene.of(self.state, self.atlas)
+        for item in self._storage.listening("on_draw"):
+            if item.visible:
+                item.on_draw(canvas)
+        self._game.draw(self.world, canvas)
+        self._refuse_stray_records()
+        scene = Scene(self.state, self.atlas)
         scene.texts, scene.glyphs = texts_of(canvas), lettering.glyphs
         if slowed := self._slowed_rows():  # A client that moves sprites needs their true speed.
-            is_slowed = np.isin(scene.ids, self.state.table[columns.ID, slowed])
-            scene.velocities[:, is_slowed] *= self._storage.pace
+            scene.table[columns.VELOCITY, slowed] *= self._storage.pace
         return scene
 
     def step(self, events: Sequence[Event] = (), target_pace: float = 1.0) -> Effects:
@@ -104,26 +102,21 @@ class Simulation:
 
         table = state.table[:, : state.count]
         movement, stops = stop_hard_objects(table, self._accelerate(table))
-        meetings = find_meetings(table, movement, self._storage.rivals, stops)
-        was_out = self._outside(table)
-        table[columns.POSITION] += movement
-        left = (self._outside(table) > was_out).nonzero()[0]
+        meetings = find_meetings(state, movement, self._storage.rivals, stops)
+        left = self._move(table, movement)
         self._collide(meetings)
-        for item in self._storage.acting(left.tolist()):
+        for item in self._storage.acting(left):
             item.on_out()
 
         if state.tick == self._limit_ticks:
             world.end(TIME_LIMIT)
         return self._finish_step()
 
-    @contextlib.contextmanager
-    def _between_steps(self) -> Iterator[None]:
+    def _refuse_stray_records(self) -> None:
         """Refuse a record that belongs to no step, because no step could confirm or undo it."""
-        before = len(self._storage.effects.records)
-        yield
-        if stray := self._storage.effects.records[before:]:
+        if stray := self._storage.effects.records:
             raise GameError(
-                f"world.record({stray[0].name!r}) was called from draw, on_draw or measure. "
+                f"world.record({stray.pop().name!r}) was called from draw, on_draw or measure. "
                 "Call it from a handler of the step in which the event happens."
             )
 
@@ -146,6 +139,9 @@ class Simulation:
 
     def _take_input(self, events: Sequence[Event]) -> None:
         world, state = self.world, self.state
+        if not events:
+            self._storage.keys_down = state.held
+            return
         keys = [event for event in events if isinstance(event, KeyEvent)]
         for key in keys:
             state.held = state.held | {key.key} if key.pressed else state.held - {key.key}
@@ -163,6 +159,8 @@ class Simulation:
 
     def _ring_timers(self) -> None:
         state = self.state
+        if not state.timers or state.timers[0][0] > state.tick:
+            return
         count = bisect.bisect(state.timers, state.tick, key=lambda timer: timer[0])
         due, state.timers = state.timers[:count], state.timers[count:]
         for _, object_id, name in due:
@@ -170,11 +168,18 @@ class Simulation:
             for item in self._storage.acting([] if row is None else [row]):
                 item.on_timer(name)
 
-    def _outside(self, table: Floats) -> np.typing.NDArray[np.bool_]:
-        position, half = table[columns.POSITION], table[columns.HALF_SIZE]
-        out = (position < -half) | (position - half > self._size)
-        either: np.typing.NDArray[np.bool_] = out[0] | out[1]
-        return either
+    def _move(self, table: Floats, movement: Floats) -> list[int]:
+        """Move every object, and return the rows of those that have just left the world."""
+        before, half = table[columns.POSITION], table[columns.HALF_SIZE]
+        after, left = before + movement, []
+        if np.count_nonzero(out := self._outside(after, half)):
+            was_out = self._outside(before, half)
+            left = ((out[0] | out[1]) > (was_out[0] | was_out[1])).nonzero()[0].tolist()
+        table[columns.POSITION] = after
+        return left
+
+    def _outside(self, position: Floats, half: Floats) -> np.typing.NDArray[np.bool_]:
+        return (position < -half) | (position - half > self._size)
 
     def _collide(self, meetings: Iterable[tuple[int, int]]) -> None:
         """Both objects hear of a meeting, even if the first one's handler destroys the second."""

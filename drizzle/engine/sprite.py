@@ -1,6 +1,8 @@
 """Animated text sprites, and the atlas that lets NumPy draw many at once."""
 
+import itertools
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +10,14 @@ from drizzle.engine import cells
 from drizzle.errors import GameError
 
 Sheet = tuple[cells.Grid, int]  # a sprite's cells, and the ticks that each frame shows for
+
+ROW_BYTES = 2 * cells.COLUMNS
+# Drawn cells that lie side by side: where they start and stop in the bytes of a grid that has the
+# sprite at its top left, and those bytes.
+Strip = tuple[int, int, bytes]
+# Half a sprite's width and height, the last x and y at which it is wholly on screen, its slowdown, and
+# the strips of each frame. It is a plain tuple, which Python unpacks far quicker than a named one.
+Look = tuple[float, float, float, float, int, list[list[Strip]]]
 
 
 class Sprite:
@@ -71,3 +81,32 @@ class Atlas:
             np.concatenate([np.empty(0, np.intp), *(part[i] for part in drawn)]) for i in range(3)
         )
         self.values = values.astype(np.uint16)
+
+    @cached_property
+    def fits_screen(self) -> bool:
+        """Whether no sprite is wider than the screen, as `Strip` needs."""
+        return bool((self.size[0] <= cells.COLUMNS).all())
+
+    @cached_property
+    def looks(self) -> dict[float, Look]:
+        """By the sprite's number, as the object table has it."""
+        return {float(number): _look(*sheet) for number, sheet in enumerate(self.sheets)}
+
+
+def _look(sheet: cells.Grid, slowdown: int) -> Look:
+    count, height, width = map(float, sheet.shape)
+    last_x, last_y = cells.COLUMNS - width, cells.ROWS - height
+    frames = [_strips(picture) for picture in sheet]
+    return width / 2, height / 2, last_x, last_y, slowdown if count > 1 else 0, frames
+
+
+def _strips(picture: cells.Grid) -> list[Strip]:
+    strips = []
+    for y, row in enumerate(picture.astype("<u2")):
+        x = 0
+        for is_drawn, run in itertools.groupby(row.tolist(), bool):
+            x, first = x + len(list(run)), x
+            if is_drawn:
+                start = ROW_BYTES * y
+                strips.append((start + 2 * first, start + 2 * x, row[first:x].tobytes()))
+    return strips

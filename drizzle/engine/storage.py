@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from drizzle.engine import columns
-from drizzle.engine.columns import Floats, Rows
+from drizzle.engine.columns import Floats
 from drizzle.engine.inputs import PointerType
 from drizzle.engine.records import Record
 from drizzle.engine.rng import child_id
@@ -82,6 +82,7 @@ class Storage(Generic[HandleT]):
 
         # The index of classes grows whenever a class is spawned for the first time.
         self._kinds: dict[int, type[HandleT]] = {}
+        self._sorted_kinds: list[type[HandleT]] = []
         self._templates: dict[type[HandleT], Floats] = {}
         self._listeners: dict[str, list[type[HandleT]]] = {}
         # In each pair, `on_collision` of the first class is told about objects of the second.
@@ -126,21 +127,21 @@ class Storage(Generic[HandleT]):
         """The objects of a class and its subclasses that have not been destroyed."""
         return [
             self._handle(known, row)
-            for _, known in sorted(self._kinds.items())
+            for known in self._sorted_kinds
             if issubclass(known, kind)
-            for row in self._rows(known).tolist()
+            for row in self.state.rows_of(known._kind)
             if row not in self.destroyed
         ]
 
     def slowed_rows(self) -> list[int]:
         """The rows of the objects that move at `pace` in this step."""
         kinds = [kind for kind in self._kinds.values() if issubclass(kind, self.slowed)]
-        return [row for kind in kinds for row in self._rows(kind).tolist()]
+        return [row for kind in kinds for row in self.state.rows_of(kind._kind)]
 
     def listening(self, handler: str) -> Iterator[HandleT]:
         """Let each object that has this handler act. Objects spawned meanwhile are left out."""
-        for rows in [self._rows(kind) for kind in self._listeners.get(handler, ())]:
-            yield from self.acting(rows.tolist())
+        for rows in [self.state.rows_of(kind._kind) for kind in self._listeners.get(handler, ())]:
+            yield from self.acting(rows)
 
     def acting(self, rows: list[int]) -> Iterator[HandleT]:
         """Yield the living objects in these rows, and make each one the `actor` in its turn."""
@@ -177,7 +178,7 @@ class Storage(Generic[HandleT]):
 
         The classes are sorted by number, because a rollback can change which was spawned first.
         """
-        kinds = [kind for _, kind in sorted(self._kinds.items())]
+        kinds = self._sorted_kinds = [kind for _, kind in sorted(self._kinds.items())]
         self._listeners = {
             handler: [kind for kind in kinds if kind._handles(handler)] for handler in _HANDLERS
         }
@@ -193,11 +194,6 @@ class Storage(Generic[HandleT]):
             for other in kinds[index:]
             if {(kind, other), (other, kind)} & self.hearing
         ]
-
-    def _rows(self, kind: type[HandleT]) -> Rows:
-        numbers = self.state.table[columns.KIND, : self.state.count]
-        rows: Rows = (numbers == kind._kind).nonzero()[0]
-        return rows
 
     def _handle(self, kind: type[HandleT], row: int) -> HandleT:
         item = object.__new__(kind)

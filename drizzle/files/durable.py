@@ -20,11 +20,28 @@ def writing_durably(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         yield file
         file.flush()
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
     draft.replace(path)
+    sync_folder(path.parent)
+
+
+def sync_file(descriptor: int) -> None:
+    """Wait until the file would survive a power cut."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the data in the drive's cache. Some file systems offer nothing more.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def sync_folder(path: Path) -> None:
+    """Wait until the names in the folder would survive a power cut. Windows has no call for it."""
     if sys.platform != "win32":
-        folder = os.open(path.parent, os.O_RDONLY)
+        folder = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            sync_file(folder)
         finally:
             os.close(folder)

@@ -6,18 +6,21 @@ ambiguous is an error that names its line.
 
 import os
 import re
+from collections import deque
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 from drizzle.engine.cells import color_number
 from drizzle.engine.sprite import Sprite
 from drizzle.errors import GameError
+from drizzle.files.limits import check_size, excerpt
 from drizzle.files.text import read_text
 
 _KEYS = ("frames", "width", "height", "slowdown", "color", "transparency")
-_SETTING = re.compile(rf"\s*({'|'.join(_KEYS)}|colour)\s+(\S.*?)\s*", re.IGNORECASE)
+_SETTING = re.compile(rf"\s*({'|'.join(_KEYS)}|colour)\s+(\S(?:.*\S)?)\s*", re.IGNORECASE)
 _MOST = {"frames": 1000, "width": 1000, "height": 1000, "slowdown": 10**6}
-_MOST_CELLS = 10**6
+_MOST_CELLS, _MOST_LINES, _MOST_MB = 10**6, 100_000, 5
 # Dragonfly's `custom` is a shade that the game's code sets, so it gets Dragonfly's default.
 _OTHER_NAMES = {"custom": "white", "grey": "gray", "violet": "purple", "turquoise": "cyan"}
 
@@ -31,10 +34,11 @@ class _Line(NamedTuple):
         return self.text.strip().lower()
 
     def error(self, message: str) -> GameError:
-        return GameError(f"line {self.number}: {message}")
+        return GameError(f"line {self.number}: {excerpt(message, 300)}")
 
 
 def load_sprite(path: str | os.PathLike[str]) -> Sprite:
+    check_size(Path(path), _MOST_MB)
     text = read_text(Path(path), fallback="cp437")
     try:
         return parse_sprite(text)
@@ -43,10 +47,11 @@ def load_sprite(path: str | os.PathLike[str]) -> Sprite:
 
 
 def parse_sprite(text: str) -> Sprite:
+    if text.count("\n") > _MOST_LINES:
+        raise GameError(f"The file has more than {_MOST_LINES:,} lines.")
     rows = text.replace("\u00a0", " ").removesuffix("\n").split("\n")
-    lines = [_Line(number, row) for number, row in enumerate(rows, 1)]
-    while lines and not lines[0].word:
-        del lines[0]
+    numbered = (_Line(number, row) for number, row in enumerate(rows, 1))
+    lines = list(dropwhile(lambda line: not line.word, numbered))
     if not lines:
         raise GameError("The file is empty.")
     if lines[0].word == "<header>":
@@ -150,7 +155,7 @@ def _build(settings: dict[str, _Line], body: list[_Line], *, separated: bool) ->
 
 def _separated_frames(body: list[_Line], height: int) -> list[list[_Line]]:
     frames: list[list[_Line]] = []
-    rows: list[_Line] = []
+    rows: deque[_Line] = deque()
     ends = {index for index, line in enumerate(body) if line.word == "end"}
     for index, line in enumerate(body):
         # A row may itself read "end", if its frame's real end is where it should be.
@@ -165,8 +170,8 @@ def _separated_frames(body: list[_Line], height: int) -> list[list[_Line]]:
             raise line.error(
                 f"frame {len(frames) + 1} has {len(rows)} rows, but the height is {height}."
             )
-        frames.append(rows)
-        rows = []
+        frames.append(list(rows))
+        rows.clear()
     if stray := next((line for line in rows if line.word not in ("", "eof")), None):
         raise stray.error("this frame has no `end` after it.")
     return frames
@@ -174,7 +179,7 @@ def _separated_frames(body: list[_Line], height: int) -> list[list[_Line]]:
 
 def _adjacent_frames(body: list[_Line], count: int, height: int) -> list[list[_Line]]:
     while len(body) > count * height and body[-1].word in ("", "eof"):
-        body = body[:-1]
+        body.pop()
     if len(body) != count * height:
         raise GameError(
             f"{count} frames of height {height} need {count * height} rows, but there are "

@@ -5,24 +5,30 @@ import sys
 import traceback
 import types
 from collections.abc import Mapping
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from drizzle.engine.game import Game
 from drizzle.engine.rng import digest
 from drizzle.errors import GameError
-from drizzle.files.text import read_text
+from drizzle.files import check_size, read_text
 from drizzle.games.saucer_shoot.game import SaucerShoot
 from drizzle.games.target_selection.game import TargetSelection
 
 DEFAULT_GAME = "saucer-shoot"
 GAMES: dict[str, type[Game]] = {DEFAULT_GAME: SaucerShoot, "target-selection": TargetSelection}
 ENTRY_POINTS = "drizzle.games"
+_MOST_SOURCE_MB = 20
 
 
 def is_file(name: str) -> bool:
     return name.lower().endswith(".py")
+
+
+def read_source(path: Path) -> str:
+    """The code of a game that is a file."""
+    check_size(path, _MOST_SOURCE_MB)
+    return read_text(path)
 
 
 def find(name: str, source: str | None = None, rules_version: int | None = None) -> type[Game]:
@@ -38,9 +44,11 @@ def find(name: str, source: str | None = None, rules_version: int | None = None)
 
 def _newest(name: str, source: str | None) -> type[Game]:
     if is_file(name):
-        return _from_source(str(Path(name).resolve()), source or read_text(Path(name)))
+        return _from_source(str(Path(name).resolve()), source or read_source(Path(name)))
     if name.lower() in GAMES:
         return GAMES[name.lower()]
+    from importlib import metadata  # It is slow to import, and our own games do without.
+
     installed = metadata.entry_points(group=ENTRY_POINTS)
     if name not in installed.names:
         known = ", ".join([*GAMES, *sorted(installed.names)])

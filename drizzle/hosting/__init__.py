@@ -1,16 +1,19 @@
 """What runs where: a real-time server, workers, a Ray cluster and other people's programs."""
 
+from drizzle.hosting.capacity import local_places
 from drizzle.hosting.cluster import open_launcher
 from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic, Traffic
 from drizzle.hosting.external.process import RunnerProcess
 from drizzle.hosting.external.programs import stop_all
 from drizzle.hosting.external.spec import PLACEHOLDERS, ExternalSpec, placeholders_in
 from drizzle.hosting.jobs import Job
-from drizzle.hosting.launcher import Launcher, Server, local_cores
+from drizzle.hosting.launcher import Launcher
+from drizzle.hosting.server.handle import Server
 from drizzle.hosting.server.messages import (
     Connected,
     Decided,
     Ended,
+    Lateness,
     Listening,
     NodeLost,
     Release,
@@ -29,6 +32,7 @@ __all__ = [
     "GetTraffic",
     "Hold",
     "Job",
+    "Lateness",
     "Launcher",
     "Listening",
     "NodeLost",
@@ -39,7 +43,7 @@ __all__ = [
     "Starting",
     "Traffic",
     "chained_hold",
-    "local_cores",
+    "local_places",
     "open_launcher",
     "pacing",
     "placeholders_in",

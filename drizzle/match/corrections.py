@@ -17,7 +17,7 @@ class Corrections(NamedTuple):
 
 def visible_corrections(rollback: Rollback, atlas: Atlas) -> Corrections:
     """Compare the frame that was streamed with the same tick as it should have been."""
-    before, after = Scene.of(rollback.before, atlas), Scene.of(rollback.after, atlas)
+    before, after = Scene(rollback.before, atlas).objects, Scene(rollback.after, atlas).objects
     kept, old, new = np.intersect1d(before.ids, after.ids, assume_unique=True, return_indices=True)
     moved = np.floor(before.corners[:, old]) != np.floor(after.corners[:, new])
     return Corrections(

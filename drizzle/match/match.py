@@ -135,7 +135,7 @@ class Match:
         if self.tick >= 0 and self.timeline.head.music != self._music:
             self._music = self.timeline.head.music
             messages.append(protocol.Music(self._music))
-        return messages + [protocol.PlaySound(name) for name in dict.fromkeys(sounds)]
+        return [*messages, *map(protocol.PlaySound, dict.fromkeys(sounds))]
 
     def scene(self) -> Scene:
         lettering = self.spec.lettering

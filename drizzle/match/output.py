@@ -10,7 +10,7 @@ from drizzle.match.match import Match
 from drizzle.match.result import Reason, Result
 
 RESULT_FILE, RECORDING_FILE, STARTED_FILE = "result.json", "recording.json.gz", "started"
-LOG_FILE = "log.txt"  # A live server's is its own output, which its parent sends there.
+LOG_FILE = "log.txt"
 
 Keep = Callable[[str, bytes], object]  # It stores a file, given its name and its content.
 

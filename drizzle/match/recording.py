@@ -4,10 +4,11 @@ The file is gzipped JSON; docs/architecture.md describes its fields.
 """
 
 import gzip
+import io
 import zlib
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import IO
 
 import msgspec
 
@@ -22,13 +23,19 @@ from drizzle.engine.simulation import Simulation
 from drizzle.engine.state import State
 from drizzle.engine.world import FRAME_RATE
 from drizzle.errors import RecordingError
+from drizzle.files import excerpt, gunzip
 from drizzle.match.cursor import DelayedCursor, Place
 from drizzle.match.spec import MatchSpec
 
 FORMAT = 1
+_MOST_MB = 500  # unpacked. An hour of the most input that a server accepts makes about 300.
 
 # These came after the format. While they are off they are left out, so the file is as it always was.
 _LATER_TECHNIQUES = ("attribute_scaling", "latency_exposure", "latency_concealment")
+
+
+class _AnyFormat(msgspec.Struct):
+    format: int | None = None
 
 
 class Recording(msgspec.Struct, frozen=True, kw_only=True):
@@ -56,16 +63,23 @@ class Recording(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Recording":
+        return cls.read(io.BytesIO(data))
+
+    @classmethod
+    def read(cls, file: IO[bytes]) -> "Recording":
         try:
-            document = msgspec.json.decode(gzip.decompress(data), type=dict[str, Any])
-            if document.get("format") != FORMAT:
+            if (data := gunzip(file, _MOST_MB * 10**6)) is None:
+                raise RecordingError(f"The recording is over {_MOST_MB} MB, which is the limit.")
+            text = data.decode()  # The decoder would pass over a damaged key as an unknown one.
+            if (found := msgspec.json.decode(text, type=_AnyFormat).format) != FORMAT:
                 raise RecordingError(
-                    f"The recording has format {document.get('format')!r}, "
+                    f"The recording has format {found}, "
                     f"and this version of Drizzle reads format {FORMAT}."
                 )
-            return msgspec.convert(document, cls, str_keys=True)
-        except (OSError, EOFError, ValueError, zlib.error) as error:
-            raise RecordingError(f"This is not a whole Drizzle recording: {error}.") from None
+            return msgspec.json.decode(text, type=cls)
+        except (OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
+            cause = excerpt(str(error))
+            raise RecordingError(f"This is not a whole Drizzle recording: {cause}.") from None
 
 
 def replay(recording: Recording) -> Iterator[Scene]:

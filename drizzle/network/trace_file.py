@@ -8,7 +8,7 @@ from drizzle.files import read_text
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace
 from drizzle.network.trace_table import Line, is_comment, text_round_trips, workbook_round_trips
 
-MAX_MB = 20
+MAX_MB, _MAX_LINES = 20, 3_000_000
 MAX_OUTAGE_S = 15  # After 20 s without a message, a client gives its connection up.
 
 
@@ -31,6 +31,8 @@ def _read(path: Path, size: int, changed_ns: int) -> RoundTripTrace | DeliveryTr
     try:
         if is_workbook:
             return RoundTripTrace.of(workbook_round_trips(path))
+        if text.count("\n") > _MAX_LINES:
+            raise DrizzleError(f"it has over {_MAX_LINES:,} lines. Cut it to a game's length.")
         lines = [line for line in enumerate(text.split("\n"), 1) if line[1].strip().strip(',;"\t')]
         data = [(n, line.strip()) for n, line in lines if not is_comment(line)]
         if not data:

@@ -5,13 +5,16 @@ import itertools
 import math
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from drizzle.errors import DrizzleError
+from drizzle.files import excerpt
 from drizzle.network.impairments.delay import MAX_RTT_MS
 
 MAX_ROWS = 200_000
+_MAX_UNPACKED_MB = 200  # of a workbook
 _MAX_TIME_S = 10**10  # Seconds since 1970 are taken, and milliseconds since then are not.
 _UNITS = {"time_s": "s", "rtt_ms": "ms"}  # of the two columns
 _ABOVE_HEADER = 50  # rows, such as a title's
@@ -52,6 +55,11 @@ def workbook_round_trips(path: Path) -> list[tuple[float, float]]:
     sheets = []
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            with zipfile.ZipFile(file) as parts:
+                if sum(each.file_size for each in parts.infolist()) > _MAX_UNPACKED_MB * 10**6:
+                    raise DrizzleError(
+                        f"unpacked, it is over {_MAX_UNPACKED_MB} MB. Save it as CSV."
+                    )
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
                 grid = itertools.islice(sheet.iter_rows(values_only=True), MAX_ROWS + 1)
@@ -62,8 +70,11 @@ def workbook_round_trips(path: Path) -> list[tuple[float, float]]:
                 if _header_index(sheets[-1]) is not None:
                     sheets.reverse()
                     break
+    except DrizzleError:
+        raise
     except Exception as error:  # It raises whatever its zip and XML readers do.
-        raise DrizzleError(f"it is not an xlsx workbook ({error}). Save it as CSV.") from None
+        cause = excerpt(str(error))
+        raise DrizzleError(f"it is not an xlsx workbook ({cause}). Save it as CSV.") from None
     if not (rows := next(filter(None, sheets), None)):
         raise DrizzleError("it is empty.")
     _limit(rows[-1][0])

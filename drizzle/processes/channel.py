@@ -13,6 +13,7 @@ import itertools
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
@@ -47,6 +48,7 @@ class Channel(ABC):
     def __init__(self, peer: str, advice: str = "") -> None:
         """`peer` names the other process in errors, and `advice` is added to them."""
         self._peer, self._advice = peer, advice
+        self.on_news: Callable[[], None] = lambda: None  # after a message, and when the other stops
         self._numbers = itertools.count(1)
         self._inbox: deque[msgspec.Raw] = deque()
         self._replies: dict[int, msgspec.Raw | None] = {}  # by request; None until the reply comes
@@ -115,12 +117,15 @@ class Channel(ABC):
             elif envelope.reply_to in self._replies:
                 self._replies[envelope.reply_to] = envelope.message
             self._changed.notify_all()
+        if envelope.reply_to is None:
+            self.on_news()
 
     def _close(self) -> None:
         """Wake every caller that is waiting, because no more lines will come."""
         with self._changed:
             self._closed = True
             self._changed.notify_all()
+        self.on_news()
 
     def _post(self, message: Message, reply_to: int | None = None) -> None:
         envelope = _Envelope(msgspec.Raw(msgspec.json.encode(message)), reply_to)

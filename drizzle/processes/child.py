@@ -97,4 +97,6 @@ class Child(Channel):
         with cast(IO[bytes], self._process.stdout) as lines:
             for line in lines:
                 self._deliver(line)
+        with contextlib.suppress(subprocess.TimeoutExpired):  # so that `alive` agrees
+            self._process.wait(0.1)
         self._close()

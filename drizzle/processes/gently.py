@@ -1,6 +1,6 @@
 """`python gently.py PACKAGE` does what `python -m PACKAGE` does, but imports at a low priority.
 
-Imports are nearly all the work of starting a server, and must not take the processor from live
+Imports are nearly all the work of starting a host, and must not take the processor from live
 games. A process that has lowered its priority cannot raise it again. But on Linux each thread has
 its own priority, so a short-lived thread lowers its own and does the imports.
 

@@ -35,4 +35,4 @@ class _Decoder:
             raise ProtocolError(f"A frame is not a JPEG of the screen: {error}.") from None
 
 
-MODE = Mode(_Encoder, _Decoder, deflate=False, load=6)
+MODE = Mode(_Encoder, _Decoder, deflate=False, load=10)

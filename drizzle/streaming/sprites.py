@@ -49,17 +49,21 @@ class _Encoder:
 
     def encode(self, scene: Scene) -> bytes:
         scale = 1 << _FRACTION_BITS
-        velocities = (scene.velocities * scale).round().clip(-_FASTEST, _FASTEST)
-        ages = scene.tick - scene.animated_from
-        actual = np.vstack((scene.sprites, ages, np.floor(scene.corners * scale), velocities))
+        velocities = (scene.objects.velocities * scale).round().clip(-_FASTEST, _FASTEST)
+        ages = scene.tick - scene.objects.animated_from
+        actual = np.vstack(
+            (scene.objects.sprites, ages, np.floor(scene.objects.corners * scale), velocities)
+        )
         objects = actual.T.astype(np.int64)
         ticks = 0 if self._tick is None else scene.tick - self._tick
         _predict(self._objects, ticks)
 
         # Objects that keep their altitude keep their order, so an index into the list names one.
         # An object whose altitude changed is removed, and sent again as new.
-        _, old, new = np.intersect1d(self._ids, scene.ids, assume_unique=True, return_indices=True)
-        level = self._altitudes[old] == scene.altitudes[new]
+        _, old, new = np.intersect1d(
+            self._ids, scene.objects.ids, assume_unique=True, return_indices=True
+        )
+        level = self._altitudes[old] == scene.objects.altitudes[new]
         old, new = old[level], new[level]
         removed = np.delete(np.arange(len(self._ids)), old)
         is_new = np.ones(len(objects), np.int64)
@@ -77,7 +81,11 @@ class _Encoder:
             [(text.x, text.y, text.color, len(text.characters)) for text in texts or ()],
             [(*cells.shape, slowdown) for cells, slowdown in sheets],
         ]
-        self._objects, self._ids, self._altitudes = objects, scene.ids, scene.altitudes
+        self._objects, self._ids, self._altitudes = (
+            objects,
+            scene.objects.ids,
+            scene.objects.altitudes,
+        )
         self._tick, self._texts = scene.tick, scene.texts
         return b"".join(
             [np.asarray(part, "<i4").tobytes() for part in numbers]

@@ -73,4 +73,4 @@ class _Decoder:
         return pixels
 
 
-MODE = Mode(_Encoder, _Decoder, deflate=False, load=6, check=_check)
+MODE = Mode(_Encoder, _Decoder, deflate=False, load=10, check=_check)

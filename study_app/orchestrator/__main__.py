@@ -9,6 +9,7 @@ from drizzle import DrizzleError
 from drizzle.processes import Failure, Parent
 from study_app.orchestrator.keeper import OrchestratorStarted, StartOrchestrator, orchestrator_lock
 from study_app.orchestrator.service import Orchestrator
+from study_app.storage import doorbell
 from study_app.storage.database import Database, cause
 from study_app.storage.folder import StudyFolder
 
@@ -25,8 +26,10 @@ def main() -> None:
             database.claim(),
         ):
             orchestrator = Orchestrator(database, start.placement)
-            parent.reply(start, OrchestratorStarted(orchestrator.address))
-            orchestrator.run(parent.gone)
+            parent.on_news = orchestrator.wake
+            with doorbell.answering(folder, orchestrator.wake):
+                parent.reply(start, OrchestratorStarted(orchestrator.address))
+                orchestrator.run(parent.gone)
     except Timeout:
         parent.reply(start, Failure(f"Another orchestrator is running the study in {folder.path}."))
     except sa.exc.DBAPIError as error:

@@ -33,7 +33,7 @@ class Handovers:
                 run.release(self._ended_at.get(last_id))
 
 
-def has_room(runs: Sequence[Run], follows: int | None, capacity: int) -> bool:
+def places_taken(runs: Sequence[Run]) -> int:
     """A chained game shares the place of the game before it."""
     running = {run.attempt_id for run in runs}
-    return follows in running or sum(run.follows not in running for run in runs) < capacity
+    return sum(run.follows not in running for run in runs)

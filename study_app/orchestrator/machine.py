@@ -4,25 +4,13 @@ import contextlib
 import shutil
 
 from drizzle import streaming
-from drizzle.clients import check_window
 from drizzle.network import LOOPBACK, Delay, listen, open_backend, require_able
 from study_app.design.plan import Plan
 from study_app.errors import StudyError
 from study_app.orchestrator.keeper import is_running
 from study_app.storage.folder import StudyFolder
-from study_app.workflow.operation import current_operation
 
-_GAMES_A_CORE = 10
 _ROOM_MB = 20
-
-
-def capacity(folder: StudyFolder, plan: Plan, cores: int) -> int:
-    """How many games may run at once.
-
-    The default goes by the heaviest streaming mode, so that no condition waits longer than another.
-    """
-    load = max(streaming.MODES[mode].load for mode in plan.streaming_modes)
-    return current_operation(folder, plan.study).capacity or max(_GAMES_A_CORE * cores // load, 1)
 
 
 def require_disk_room(folder: StudyFolder) -> None:
@@ -57,4 +45,6 @@ def check_machine(plan: Plan, folder: StudyFolder) -> None:
                     f"external.{role}: there is no program {program!r} on PATH or in the study folder."
                 )
     elif study.settings.game.client == "pygame":
+        from drizzle.clients import check_window
+
         check_window()

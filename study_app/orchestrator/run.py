@@ -3,11 +3,13 @@
 import math
 import shutil
 import time
+from collections.abc import Callable
 
 import msgspec
 
 from drizzle import DrizzleError
 from drizzle.clients import WindowProcess
+from drizzle.files import tail_of
 from drizzle.hosting import (
     Connected,
     Decided,
@@ -16,6 +18,7 @@ from drizzle.hosting import (
     Ended,
     ExternalSpec,
     GetTraffic,
+    Lateness,
     Launcher,
     Listening,
     NodeLost,
@@ -38,6 +41,7 @@ from study_app.workflow.launch import Launch
 from study_app.workflow.withdrawal import remove_erased_files
 
 _START_TIMEOUT_S = 30
+_LATENESS_KEPT_S = 5
 _OVERTIME_S = 120  # A server counts as hung this long after twice its time limit.
 
 
@@ -45,8 +49,16 @@ class Run:
     """The processes of one attempt: its server, or an external game's runner, and any window."""
 
     def __init__(
-        self, database: Database, gateway: GatewayProcess, launcher: Launcher, launch: Launch
+        self,
+        database: Database,
+        gateway: GatewayProcess,
+        launcher: Launcher,
+        launch: Launch,
+        wake: Callable[[], None],
     ) -> None:
+        """`wake` is called, on another thread, when a runner or a window has news."""
+        self._wake = wake
+        self._late_ms = self._late_until = 0.0
         self.starting = True
         self.attempt_id, self.follows = launch.id, launch.follows
         self.held = launch.follows is not None  # until the game before it has been completed
@@ -70,6 +82,13 @@ class Run:
             if isinstance(launch.spec, ServerSpec)
             else RunnerProcess(launch.spec, self._log)
         )
+        if isinstance(self._server, RunnerProcess):
+            self._server.on_news = wake
+
+    @property
+    def late_ms(self) -> float:
+        """As its server last said. A game that has hung says nothing, and holds nobody up."""
+        return self._late_ms if time.monotonic() < self._late_until else 0
 
     def poll(self) -> bool:
         """Move the attempt along, without waiting. Returns False once its processes have ended.
@@ -138,6 +157,8 @@ class Run:
                 )
             case Starting():
                 self._start_path(message)
+            case Lateness(p95_ms):
+                self._late_ms, self._late_until = p95_ms, time.monotonic() + _LATENESS_KEPT_S
             case Decided(ended_at):
                 self.ended_at = ended_at
             case Ended():
@@ -199,14 +220,16 @@ class Run:
             self._window = WindowProcess(
                 url, launch.spec.modes, self._log, launch.spec.match.lettering
             )
+            self._window.on_news = self._wake
 
     def record(self) -> None:
         """Store the result. If the game did not complete, a cause that we know replaces its own."""
         if self.recorded:
             return
         result = read_result(self._launch.folder)
-        if self.starting and not self._fault and self._log.exists():
-            self._fault = Reason.SERVER_ERROR, self._log.read_text("utf-8", "replace")[-4000:]
+        said = tail_of(self._log, 4000) if self.starting and self._log.exists() else b""
+        if said and not self._fault:  # A host that was killed says nothing, and is no game's error.
+            self._fault = Reason.SERVER_ERROR, said.decode(errors="replace")
         if not self._fault and (cause := self._gateway.fault(self._launch.ticket)):
             self._fault = Reason.LATENCY_LOST, cause
         if (

@@ -8,22 +8,24 @@ import msgspec
 import sqlalchemy as sa
 
 from drizzle import DrizzleError
-from drizzle.hosting import local_cores, open_launcher, stop_all
+from drizzle.hosting import local_places, open_launcher, stop_all
 from drizzle.match import Ending, Reason, Result, read_result
 from drizzle.network import GatewayProcess
 from study_app.design.statuses import AttemptStatus
 from study_app.design.treatment import BrowserGame, ExternalGame
 from study_app.orchestrator.address import Address, last_address, publish
-from study_app.orchestrator.handover import Handovers, has_room
+from study_app.orchestrator.handover import Handovers, places_taken
+from study_app.orchestrator.headroom import Headroom, note_headroom
 from study_app.orchestrator.keeper import Placement
-from study_app.orchestrator.machine import capacity, require_disk_room
+from study_app.orchestrator.machine import require_disk_room
 from study_app.orchestrator.run import Run
 from study_app.storage.database import Database, cause
 from study_app.workflow import attempts, browser_attempts, waiting
 from study_app.workflow.launch import Launch
 from study_app.workflow.withdrawal import remove_erased_files
 
-_POLL_S, _SWEEP_S = 0.02, 60
+_QUIET_S = 1  # It looks this often when nothing wakes it, for deadlines and for edited settings.
+_PAUSE_S, _SWEEP_S = 0.01, 60
 _LAUNCHED = AttemptStatus.STARTING, AttemptStatus.READY, AttemptStatus.PLAYING
 
 _log = logging.getLogger(__name__)
@@ -39,32 +41,39 @@ class Orchestrator:
         self._unrecorded: dict[int, Result] = {}  # of attempts that could not start
         self._complaint: str | None = None
         self._sweep_at = 0.0
+        self._noted: Headroom | None = None
+        self._woken = threading.Event()
+        self.wake = self._woken.set
         self._recover()
-        self._launcher = open_launcher(placement.cluster)
+        self._launcher = open_launcher(placement.cluster, self.wake)
         host, port = placement.host, placement.port
         last = last_address(database.folder)
         try:
             self._gateway = GatewayProcess(
-                host, port if port is not None else last.port if last else 0
+                host, port if port is not None else last.port if last else 0, self.wake
             )
         except DrizzleError:
             if port is not None:
                 raise
-            self._gateway = GatewayProcess(host, 0)
+            self._gateway = GatewayProcess(host, 0, self.wake)
         self._clear_rules()
         self._publish(host)
 
     def run(self, stop: threading.Event) -> None:
         try:
-            while not stop.wait(_POLL_S):
+            while not stop.wait(_PAUSE_S):
+                self._woken.clear()
                 try:
                     self._poll()
                     self._complaint = None
+                    if not stop.is_set():
+                        self._woken.wait(_QUIET_S)
                 except (sa.exc.OperationalError, OSError, DrizzleError) as error:
                     # A full disk, say. Results wait in their folders, and the next poll tries again.
                     self._complain(error)
                     stop.wait(0.2)
         finally:
+            note_headroom(self._database.folder, None)
             for run in self._runs:
                 run.abort(Reason.SERVER_STOPPED)
             for run in self._runs:
@@ -107,7 +116,7 @@ class Orchestrator:
             for run in self._runs:
                 run.abort(Reason.GATEWAY_STOPPED)
             self._gateway.stop()
-            self._gateway = GatewayProcess(self.address.host, self.address.port)
+            self._gateway = GatewayProcess(self.address.host, self.address.port, self.wake)
             self._clear_rules()
             self._publish(self.address.host)
         for attempt_id in list(self._unrecorded):
@@ -130,17 +139,26 @@ class Orchestrator:
         # Servers start one at a time: several at once take the processor from live games.
         if AttemptStatus.REQUESTED in live.values() and not any(run.starting for run in self._runs):
             self._start_next()
+        if (headroom := self._headroom(self._launcher.places)) != self._noted:
+            note_headroom(self._database.folder, headroom)
+            self._noted = headroom
         if trouble:
             raise trouble
+
+    def _headroom(self, places: int) -> Headroom:
+        late_ms = max((run.late_ms for run in self._runs), default=0)
+        return Headroom(places, places_taken(self._runs), late_ms)
 
     def _start_next(self) -> None:
         if launch := waiting.next_in_line(self._database):
             runs_here = isinstance(launch.treatment.game, ExternalGame)
-            cores = local_cores() if runs_here else self._launcher.cores
-            if not cores:
+            headroom = self._headroom(local_places() if runs_here else self._launcher.places)
+            if not headroom.places:
                 raise DrizzleError("The cluster has no node that can run games.")
-            places = capacity(self._database.folder, launch.plan, cores)
-            if not has_room(self._runs, launch.follows, places):
+            has_a_place = any(run.attempt_id == launch.follows for run in self._runs)
+            if not has_a_place and headroom.games >= headroom.capacity(
+                self._database.folder, launch.plan
+            ):
                 return
             require_disk_room(self._database.folder)
             if attempts.move(
@@ -150,6 +168,6 @@ class Orchestrator:
 
     def _start(self, launch: Launch) -> None:
         try:
-            self._runs.append(Run(self._database, self._gateway, self._launcher, launch))
+            self._runs.append(Run(self._database, self._gateway, self._launcher, launch, self.wake))
         except (OSError, DrizzleError) as error:
             self._unrecorded[launch.id] = Result.cut_short(Reason.SERVER_ERROR, str(error))

@@ -1,7 +1,7 @@
 import contextlib
 
+from drizzle.hosting.launcher import one_server
 from drizzle.hosting.server.messages import Listening
-from drizzle.hosting.server.process import ServerProcess
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.match.spec import MatchSpec
 from drizzle.network.gateway.process import GatewayProcess
@@ -23,8 +23,7 @@ def hosted(folder, delay=None, added=None, backend="relay", **match):
         tolerance_ms=1000,
     )
     with contextlib.ExitStack() as stack:
-        server = ServerProcess(spec)
-        stack.callback(server.stop)
+        server = stack.enter_context(one_server(spec))
         if delay is None:
             yield f"ws://{spec.host}:{server.expect(Listening).port}/play/ticket"
             return

@@ -1,5 +1,6 @@
 """A simulated player. It sees only frames, reacts late, judges lanes roughly, and learns its lag."""
 
+import re
 from collections import deque
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from drizzle.games.saucer_shoot.lag import LagLearner
 from drizzle.games.saucer_shoot.objects import BOTTOM_LANE, SAUCER_SPEED, TICKS_A_ROW, TOP_LANE
 
 _GREEN, _CYAN, _MAGENTA = map(color_number, ("green", "cyan", "magenta"))
-_RIM, _HULL = (_GREEN << 8 | code for code in "▀█".encode("cp437"))  # a saucer's leading edge
+_RIM, _HULL = "▀█".encode("cp437")
+_EDGE = re.compile(re.escape(bytes((_RIM, _GREEN, _HULL, _GREEN))))  # a saucer's leading one
+_DOME = re.compile(re.escape(bytes((_MAGENTA,))))
 _REACH_X = 18  # A saucer that is nearer than this has got away.
 _CLEARANCE_ROWS = 3  # from the lane that a raider dives at
 _DIVE_TICKS = 26  # from when a raider shows until it has passed
@@ -149,16 +152,16 @@ class SaucerBot(Player):
 
 
 def _look(grid: Grid, frame: int) -> _View | None:
-    """What a frame shows, or None if it has no ship."""
-    colors = grid >> 8
-    ship_rows = (colors == _CYAN).nonzero()[0]
-    if not len(ship_rows):
+    """What a frame shows, or None if it has no ship. Searching its bytes is quicker than NumPy."""
+    cells = grid.astype("<u2", copy=False).tobytes()
+    colors = cells[1::2]
+    if (ship := colors.rfind(_CYAN)) < 0:
         return None
-    domes = (colors == _MAGENTA).nonzero()[1]
-    lanes, lefts = ((grid[:, :-1] == _RIM) & (grid[:, 1:] == _HULL)).nonzero()
+    domes = [found.start() % COLUMNS for found in _DOME.finditer(colors)]
+    edges = (divmod(f.start() // 2, COLUMNS) for f in _EDGE.finditer(cells) if f.start() % 2 == 0)
     saucers = [
         (lane, x)
-        for lane, x in zip(lanes.tolist(), lefts.tolist(), strict=True)
-        if _REACH_X < x < COLUMNS - 2 and colors[lane - 1, x + 2] != _MAGENTA
+        for lane, x in edges
+        if _REACH_X < x < COLUMNS - 2 and colors[(lane - 1) * COLUMNS + x + 2] != _MAGENTA
     ]
-    return _View(frame, int(ship_rows[-1]), saucers, int(domes.max()) if len(domes) else None)
+    return _View(frame, ship // COLUMNS, saucers, max(domes, default=None))

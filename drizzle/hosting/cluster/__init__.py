@@ -1,6 +1,7 @@
 """Games on a Ray cluster. Ray is imported only if one is asked for."""
 
 import socket
+from collections.abc import Callable
 from importlib.util import find_spec
 
 from drizzle.errors import DrizzleError, how_to_install
@@ -10,10 +11,10 @@ from drizzle.network.transport.sockets import address, parse_address
 _RAY_PORT = 6379
 
 
-def open_launcher(cluster: str | None) -> Launcher:
+def open_launcher(cluster: str | None, wake: Callable[[], None] = lambda: None) -> Launcher:
     """On the cluster whose head has this address, or else on this machine."""
     if cluster is None:
-        return LocalLauncher()
+        return LocalLauncher(wake)
     if not find_spec("ray"):
         raise DrizzleError(f"A cluster needs Ray. {how_to_install('cluster')}")
     head = parse_address(cluster, _RAY_PORT)
@@ -26,4 +27,4 @@ def open_launcher(cluster: str | None) -> Launcher:
         ) from None
     from drizzle.hosting.cluster.launcher import ClusterLauncher
 
-    return ClusterLauncher(address(*head))
+    return ClusterLauncher(address(*head), wake)

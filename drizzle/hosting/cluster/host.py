@@ -1,23 +1,18 @@
 """What runs on a node. Games' files pass through it in memory, and never touch its disk."""
 
+import contextlib
 import tempfile
+from collections import deque
 from importlib import metadata
 from pathlib import Path
 
 import msgspec
 
-from drizzle.hosting.cluster.messages import (
-    DismissServer,
-    Exited,
-    HostCommand,
-    HostNews,
-    KillServer,
-    ReleaseServer,
-    StartServer,
-)
+from drizzle.files.limits import tail_of
+from drizzle.hosting.capacity import local_cores, local_places
 from drizzle.hosting.jobs import Job, run_job
-from drizzle.hosting.launcher import ServerStarter
-from drizzle.hosting.server.process import ServerProcess
+from drizzle.hosting.server.hosts import Hosts
+from drizzle.hosting.server.messages import Exited, HostCommand, HostNews, StartServer
 
 _LOG_BYTES = 2**16
 
@@ -26,48 +21,36 @@ def software() -> str:
     return metadata.version("drizzle-study")
 
 
-class Host:
-    """The Ray actor that is the parent of one node's servers. They exit when it does."""
+class Agent:
+    """The Ray actor that is the parent of one node's hosts. They exit when it does."""
 
     def __init__(self) -> None:
-        self._servers: dict[int, ServerProcess] = {}
-        self._starter = ServerStarter()
+        self._news: deque[HostNews] = deque()
+        self._hosts = Hosts(self._news.append)
         self._logs = tempfile.TemporaryDirectory(prefix="drizzle-")
 
     def software(self) -> str:
         return software()
 
+    def places_a_core(self) -> float:
+        return local_places() / local_cores()
+
     def exchange(self, commands: bytes) -> bytes:
         """Carry out a list of `HostCommand`, and return a list of `HostNews`. Both are JSON."""
         for command in msgspec.json.decode(commands, type=list[HostCommand]):
-            self._carry_out(command)
-        return msgspec.json.encode(self._collect_news())
+            if isinstance(command, StartServer):
+                command = msgspec.structs.replace(command, log=str(self._log(command.key)))
+            self._hosts.carry_out(command)
+        news = [self._news.popleft() for _ in range(len(self._news))]
+        return msgspec.json.encode([self._with_log(each) for each in news])
 
-    def _carry_out(self, command: HostCommand) -> None:
-        match command:
-            case StartServer(key, spec):
-                self._servers[key] = self._starter.start(spec, self._log(key))
-            case ReleaseServer(key, release) if key in self._servers:
-                self._servers[key].release(release)
-            case DismissServer(key) if key in self._servers:
-                self._servers[key].dismiss()
-            case KillServer(key) if key in self._servers:
-                self._servers[key].stop(0)
-
-    def _collect_news(self) -> list[HostNews]:
-        news = []
-        for key, server in list(self._servers.items()):
-            has_exited = not server.alive
-            if has_exited:
-                server.stop()
-            while message := server.poll():
-                news.append(HostNews(key, message))
-            if has_exited:
-                log = self._log(key).read_bytes()[-_LOG_BYTES:]
-                self._log(key).unlink()
-                del self._servers[key]
-                news.append(HostNews(key, Exited(log)))
-        return news
+    def _with_log(self, message: HostNews) -> HostNews:
+        if not isinstance(message.news, Exited) or not (path := self._log(message.key)).exists():
+            return message
+        log = tail_of(path, _LOG_BYTES) + message.news.log
+        with contextlib.suppress(PermissionError):  # On Windows, its host may still have it open.
+            path.unlink()
+        return HostNews(message.key, Exited(log[-_LOG_BYTES:]))
 
     def _log(self, key: int) -> Path:
         return Path(self._logs.name, str(key))

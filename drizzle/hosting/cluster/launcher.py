@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -15,7 +15,7 @@ from drizzle.errors import DrizzleError
 from drizzle.hosting.cluster import host
 from drizzle.hosting.cluster.node import LEAVE_S, Node, last_line, require_same_software
 from drizzle.hosting.jobs import Job
-from drizzle.hosting.launcher import Server
+from drizzle.hosting.server.handle import Server
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.match.output import in_folder
 from drizzle.match.result import Result
@@ -29,7 +29,8 @@ _log = logging.getLogger(__name__)
 class ClusterLauncher:
     """Nodes may join and leave at any time. One that was started with no CPUs gets no games."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, wake: Callable[[], None]) -> None:
+        self._wake = wake
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
@@ -45,20 +46,20 @@ class ClusterLauncher:
         self._survey()
         while any(not (each.ready or each.problem) for each in self._nodes.values()):
             time.sleep(0.05)
-        if not self.cores:
+        if not self.places:
             problems = [str(each.problem) for each in self._nodes.values()]
             self.close()
             raise DrizzleError(" ".join([_NO_NODE, *problems]))
         self._surveyor.start()
 
     @property
-    def cores(self) -> int:
-        return sum(node.cores for node in self._ready())
+    def places(self) -> int:
+        return sum(node.places for node in self._ready())
 
     def start_server(self, spec: ServerSpec, log: Path) -> Server:
         if not (nodes := self._ready()):
             raise DrizzleError(_NO_NODE)
-        emptiest = min(nodes, key=lambda node: (len(node.servers) + 1) / node.cores)
+        emptiest = min(nodes, key=lambda node: (len(node.servers.by_key) + 1) / node.places)
         return emptiest.start_server(spec, log)
 
     def play_virtually(self, jobs: Sequence[Job]) -> Iterator[Result]:
@@ -106,5 +107,7 @@ class ClusterLauncher:
         for entry in ray.nodes():  # type: ignore[no-untyped-call]
             cores = int(entry["Resources"].get("CPU", 0))
             if entry["Alive"] and cores and entry["NodeID"] not in nodes:
-                nodes[entry["NodeID"]] = Node(entry["NodeID"], entry["NodeManagerAddress"], cores)
+                nodes[entry["NodeID"]] = Node(
+                    entry["NodeID"], entry["NodeManagerAddress"], cores, self._wake
+                )
         self._nodes = nodes  # Other threads read the dict, so we replace it and never change it.

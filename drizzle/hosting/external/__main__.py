@@ -15,6 +15,7 @@ import msgspec
 from drizzle.engine.simulation import TIME_LIMIT
 from drizzle.errors import DrizzleError
 from drizzle.files.durable import write_durably
+from drizzle.files.limits import tail_of
 from drizzle.hosting.external import programs
 from drizzle.hosting.external.bypass import QUIET_S, DirectWatch, traffic_fault
 from drizzle.hosting.external.messages import (
@@ -229,7 +230,7 @@ class Runner:
             raise CutShortError(Reason.SERVER_STOPPED) from None
 
     def _output(self, role: str) -> str:
-        return (self._folder / f"{role}.log").read_bytes()[-2000:].decode(errors="replace")
+        return tail_of(self._folder / f"{role}.log", 2000).decode(errors="replace")
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from drizzle.errors import DrizzleError
-from drizzle.files.text import read_text
+from drizzle.files import excerpt, read_text
 
 _MAX_BYTES = 2**20
 
@@ -24,7 +24,8 @@ def read_metrics(path: Path) -> dict[str, float | str | None]:
         raise DrizzleError(f'{path} must hold one object, such as {{"score": 12}}.')
     for name, value in metrics.items():
         if not re.fullmatch(r"[A-Za-z]\w{0,39}", name, re.ASCII):
-            raise DrizzleError(f"{path}: {name!r} is not a column's name: letters, digits and _.")
+            shown = excerpt(repr(name))
+            raise DrizzleError(f"{path}: {shown} is not a column's name: letters, digits and _.")
         is_number = isinstance(value, int | float) and abs(value) < 2**53 and math.isfinite(value)
         if not (is_number or value is None or (isinstance(value, str) and value.isprintable())):
             raise DrizzleError(f"{path}: {name} must be a number, a line of text or null.")

@@ -1,20 +1,35 @@
-"""What a game's server is told, and the news that it sends to its parent."""
+"""What a host is told about its servers, and the news that it sends back.
+
+A *server* serves one attempt, and a *host* is a process that runs servers. One host has many, so
+each message names its server by a key. The same messages pass to and from a node of a cluster.
+"""
 
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.processes import Message
-
-
-class ServeGame(Message, frozen=True):
-    """The first message to a server."""
-
-    spec: ServerSpec
-    log: str | None = None  # for its output from now on, if it was started before it had a game
 
 
 class Release(Message, frozen=True):
     """Tells a chained game's server that the game before it has been completed."""
 
     ended_at: float | None  # as in that game's `Decided`, if it is known
+
+
+class StartServer(Message, frozen=True):
+    key: int
+    spec: ServerSpec
+    log: str | None = None  # for all that the host prints, if this server has it to itself
+
+
+class ReleaseServer(Message, frozen=True):
+    key: int
+    release: Release
+
+
+class DismissServer(Message, frozen=True):
+    key: int
+
+
+HostCommand = StartServer | ReleaseServer | DismissServer
 
 
 class Listening(Message, frozen=True):
@@ -33,6 +48,12 @@ class Starting(Message, frozen=True):
 
     at: float
     said_at: float  # for a parent whose clock is another machine's
+
+
+class Lateness(Message, frozen=True):
+    """How long the latest ticks waited for the machine. A game's own slowness does not count."""
+
+    p95_ms: float
 
 
 class Decided(Message, frozen=True):
@@ -58,4 +79,15 @@ class NodeLost(Message, frozen=True):
     detail: str
 
 
-ServerNews = Listening | Connected | Starting | Decided | Ended | OutputFile | NodeLost
+class Exited(Message, frozen=True):
+    """The server has gone. This is always its last news."""
+
+    log: bytes = b""  # what is not in its log file yet
+
+
+ServerNews = Listening | Connected | Starting | Lateness | Decided | Ended | NodeLost
+
+
+class HostNews(Message, frozen=True):
+    key: int
+    news: ServerNews | OutputFile | Exited

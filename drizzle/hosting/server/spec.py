@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from drizzle import streaming
 from drizzle.engine.world import FRAME_RATE
 from drizzle.match.spec import MatchSpec
 from drizzle.network.backends.registry import delays_packets
@@ -38,6 +39,11 @@ class ServerSpec(msgspec.Struct, frozen=True, kw_only=True):
     ] = []  # Every streaming mode of the study is loaded, so that none starts sooner.
     lead_in_s: float = 0  # from the handshake to the first frame
     hold: Hold | None = None
+
+    @property
+    def load(self) -> int:
+        """As in `Mode`. It is that of the study's heaviest mode, so the condition plays no part."""
+        return max(streaming.MODES[mode].load for mode in [self.match.streaming, *self.modes])
 
 
 class Pacing(NamedTuple):

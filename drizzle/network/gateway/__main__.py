@@ -34,7 +34,7 @@ def main() -> None:
         gc.freeze()
         parent.reply(start, GatewayStarted(listener.getsockname()[1]))
         while gateway.alive and not parent.gone.is_set():
-            if request := parent.receive(GatewayRequest, timeout_s=0.2):
+            if request := parent.receive(GatewayRequest, timeout_s=0.2 if paths.any_open else 2):
                 try:
                     parent.reply(request, paths.handle(request))
                 except DrizzleError as error:

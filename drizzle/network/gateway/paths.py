@@ -41,6 +41,10 @@ class Paths:
         self._proxies: dict[str, list[Proxy]] = {}
         self._faults: dict[str, str] = {}
 
+    @property
+    def any_open(self) -> bool:
+        return bool(self._delayed_ports or self._proxies)
+
     def handle(self, request: GatewayRequest) -> Message:
         """Carry out the request, and return its reply."""
         match request:

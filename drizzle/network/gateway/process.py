@@ -1,6 +1,7 @@
 """Starts the gateway's process, and opens a delayed path through it for each game."""
 
 import contextlib
+from collections.abc import Callable
 
 from drizzle.errors import DrizzleError
 from drizzle.network.gateway.messages import (
@@ -25,9 +26,12 @@ from drizzle.processes import Child, Done
 
 
 class GatewayProcess:
-    def __init__(self, host: str = LOOPBACK, port: int = 0) -> None:
+    def __init__(
+        self, host: str = LOOPBACK, port: int = 0, on_stop: Callable[[], None] = lambda: None
+    ) -> None:
         self.host = host
         self._process = Child("drizzle.network.gateway")
+        self._process.on_news = on_stop
         try:
             self.port = self._process.ask(StartGateway(host, port), GatewayStarted).port
         except DrizzleError:

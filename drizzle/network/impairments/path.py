@@ -110,12 +110,19 @@ class DelayLine:
     def __init__(self, path: ImpairedPath, direction: Direction) -> None:
         self._path, self._direction, self._count = path, direction, path.count(direction)
         self._last_due = -math.inf
+        delay = path.delay
+        self.has_queue = direction == "down" and delay.has_link
+        is_steady = not (self.has_queue or delay.jitter_ms or delay.spike_ms or delay.trace)
+        self._steady_s = delay.rtt_ms * delay.share(direction) / 1000 if is_steady else None
 
     def due(self, arrived: float, size: int = 0) -> float:
         """When to pass on these bytes of a stream, which can lose none.
 
         The caller bounds the link's queue, by reading no more until `room_in_s` is 0.
         """
+        if self._steady_s is not None:  # the usual case, which is worth a short cut
+            self._path.since_start(arrived)
+            return arrived + self._steady_s
         sent = arrived + self._path.queue_s(self._direction, arrived, size)
         self._last_due = max(self._last_due, sent + self._path.hold_s(self._direction, sent))
         return self._last_due

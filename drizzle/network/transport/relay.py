@@ -37,10 +37,11 @@ CHUNK_OVERHEAD = 256  # Each read counts as this many extra bytes, so tiny reads
 class Reactor:
     """Owns the thread that reads every socket, and the scheduler whose thread writes them."""
 
-    def __init__(self) -> None:
-        self.scheduler = Scheduler()
+    def __init__(self, *, spins: bool = True) -> None:
+        self.scheduler = Scheduler(spins=spins)
         self.notices: deque[str] = deque(maxlen=20)  # why traffic was not carried, for a person
         self._selector = selectors.DefaultSelector()
+        self._ignored: set[object] = set()  # sockets whose action has gone since the last wait
         self._calls: deque[Callable[[], None]] = deque()
         self._waker, self._wakened = socket.socketpair()
         self._waker.setblocking(False)
@@ -70,6 +71,7 @@ class Reactor:
         self._selector.register(sock, event, action)
 
     def ignore(self, sock: socket.socket) -> None:
+        self._ignored.add(sock)
         with contextlib.suppress(KeyError, ValueError):
             self._selector.unregister(sock)
 
@@ -90,9 +92,10 @@ class Reactor:
     def _run(self) -> None:
         ask_for_exact_timers()
         while self._running:
-            for key, _ in self._selector.select():
-                # An earlier action in this round may have closed the socket.
-                if self._selector.get_map().get(key.fd) is key:
+            ready = self._selector.select()
+            self._ignored.clear()
+            for key, _ in ready:
+                if key.fileobj not in self._ignored:  # An earlier action may have closed it.
                     key.data()
 
     def _run_calls(self) -> None:
@@ -200,7 +203,7 @@ class _Direction:
         self.done = self.carried = False
         self._connection, self._reactor = connection, connection.reactor
         self._source, self._sink, self._line = source, sink, line
-        self._read_bytes = read_bytes
+        self._read_bytes, self._has_queue = read_bytes, line.has_queue
         self._due: deque[bytes] = deque()  # chunks for the sink; only the writing thread uses it
         self._bytes_in = self._bytes_out = 0  # each is written by one thread only
 
@@ -231,7 +234,7 @@ class _Direction:
             self._reactor.ignore(self._source)
         elif self._bytes_in - self._bytes_out >= BYTE_CAP:
             self.resume()
-        elif wait_s := self._line.room_in_s(time.perf_counter()):
+        elif self._has_queue and (wait_s := self._line.room_in_s(time.perf_counter())):
             self._reactor.ignore(self._source)
             self._reactor.call_later(wait_s, self.resume)
 

@@ -1,4 +1,5 @@
 import logging
+import random
 
 import pytest
 
@@ -6,12 +7,15 @@ from drizzle import DrizzleError, Sound
 from drizzle.compensation.synctest import synctest
 from drizzle.compensation.time_warp import TimeWarp
 from drizzle.compensation.timeline import Timeline
+from drizzle.engine import columns
 from drizzle.engine.inputs import KeyEvent, PointerEvent
 from drizzle.engine.simulation import Simulation
 from drizzle.match import protocol
 from drizzle.match.match import Match
 from drizzle.match.spec import MatchSpec
 from tests.support.toys import Coin, Coins, Dot, Empty, Everything, lines, simulate
+
+EDGES = [(0, 0), (0, 12), (80, 12), (40, 24), (80, 24)]
 
 
 class Wide(Empty):
@@ -102,3 +106,21 @@ def test_a_wrong_sound_is_named():
         Sound(b"OggS" * 9)
     with pytest.raises(DrizzleError, match="no sound 'pong'"):
         simulate(game=Wide).world.play_sound("pong")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_table_gives_the_same_states_and_pictures_as_a_large_one(monkeypatch, seed):
+    def play(few_rows):
+        monkeypatch.setattr(columns, "FEW_ROWS", few_rows)
+        simulation, chance, seen = Simulation(Everything(), seed), random.Random(seed), []
+        for _ in range(80):
+            place = zip(chance.choice(EDGES), simulation.world.view, strict=True)
+            x, y = (edge + view + chance.uniform(-3, 3) for edge, view in place)
+            simulation.world.spawn(
+                Coin, x=x, y=y, vx=chance.uniform(-3, 3), vy=chance.uniform(-1, 1)
+            )
+            simulation.step([KeyEvent(chance.choice(["right", "down"]), chance.random() < 0.7)])
+            seen.append((simulation.state.checksum(), simulation.scene().grid().tobytes()))
+        return seen
+
+    assert play(10_000) == play(0)

@@ -21,6 +21,7 @@ class Surroundings:
 
     def __init__(self, rtt_ms, connects_at, released_at):
         self.closed, self.released_at = threading.Event(), released_at
+        self.stop, self.tell = threading.Event(), self.take
         self.one_way_s = rtt_ms / 2000
         self.now = self.next_echo = connects_at + self.one_way_s
         self.drawn, self.sounds, self.news, self.replies = {}, [], [], []
@@ -31,16 +32,17 @@ class Surroundings:
     def sleep(self, seconds):
         self.now += seconds
 
-    perf_counter, wait = time, sleep
+    perf_counter = time
 
-    def is_set(self):
-        return False
-
-    def receive(self, kind, timeout_s):
-        self.sleep(timeout_s)
+    @property
+    def release(self):
         return Release(LAST_ENDED_AT) if self.now >= self.released_at else None
 
-    def send(self, message):
+    def send(self, *messages):
+        for message in messages:
+            self.take(message)
+
+    def take(self, message):
         if isinstance(message, protocol.Frame):
             self.drawn[message.tick] = self.now + self.one_way_s
             self.replies.append((self.now + 2 * self.one_way_s, protocol.Shown(message.tick)))
@@ -78,7 +80,7 @@ def play(monkeypatch):
         match = Match(MatchSpec(limit_ticks=3, countdown_ticks=hold.countdown_ticks))
         lead_in_s = pacing(delay, longest_ms).lead_in_s
         spec = ServerSpec(match=match.spec, delay=delay, hold=hold, lead_in_s=lead_in_s)
-        return loop.Loop(spec, match, around, around, lambda *_: None, around).run(), around
+        return loop.Loop(spec, match, around, lambda *_: None, around).run(), around
 
     return play
 

@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from drizzle.errors import ProtocolError
+from drizzle.hosting import Lateness
 from drizzle.hosting.server import loop
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.match import RECORDING_FILE, RESULT_FILE, STARTED_FILE, MatchSpec, Result, protocol
@@ -22,18 +23,25 @@ class Client:
         """When the frame of this tick comes, `change` is called with the client."""
         self._at_tick, self._change, self._now, self._inbox = at_tick, change, 0.0, []
         self.closed, self.stop, self.fault = threading.Event(), threading.Event(), None
+        self.news, self.oversleep_s = [], 0
         self.rtt_ms, self.draws, self.told_the_end = 100, True, False
 
     def perf_counter(self):
         return self._now
 
+    time = perf_counter
+
     def sleep(self, seconds):
-        self._now += seconds
+        self._now += seconds + self.oversleep_s * (seconds > 0.001)
 
     def says(self, message):
         self._inbox.append((self._now, message))
 
-    def send(self, message):
+    def send(self, *messages):
+        for message in messages:
+            self.take(message)
+
+    def take(self, message):
         self.told_the_end |= isinstance(message, protocol.End)
         if isinstance(message, protocol.Frame):
             if message.tick == self._at_tick:
@@ -66,10 +74,13 @@ def stalls_the_server(client):
 def play(monkeypatch):
     def play(at_tick, change):
         client, files = Client(at_tick, change), {}
+        told = client.news
         monkeypatch.setattr(loop, "time", client)
         match = Match(MatchSpec(limit_ticks=90, countdown_ticks=10))
         spec = ServerSpec(match=match.spec, delay=Delay(100))
-        loop.Loop(spec, match, client, client.stop, files.__setitem__).run()
+        loop.Loop(
+            spec, match, client, files.__setitem__, loop.Control(told.append, client.stop)
+        ).run()
         result = msgspec.json.decode(files[RESULT_FILE], type=Result)
         assert (STARTED_FILE in files) == (RECORDING_FILE in files) == result.started
         assert result.rules_version == match.game.rules_version
@@ -117,3 +128,16 @@ def test_a_wrong_delay_fails_the_attempt_before_tick_zero(play, rtt_ms, detail):
 def test_leaving_after_the_last_frame_does_not_undo_the_result(play):
     result, _ = play(90, lambda client: client.closed.set())
     assert (result.status, result.ticks) == ("completed", 90)
+
+
+def test_a_busy_machine_makes_ticks_late_but_a_slow_game_does_not(play, monkeypatch):
+    def reports(client):
+        return {each.p95_ms for each in client.news if isinstance(each, Lateness)}
+
+    assert reports(play(-10, sets(oversleep_s=0.02))[1]) == {20}
+
+    def slows_the_game(client):
+        advance = Match.advance
+        monkeypatch.setattr(Match, "advance", lambda match: client.sleep(0.1) or advance(match))
+
+    assert reports(play(-10, slows_the_game)[1]) == {0}

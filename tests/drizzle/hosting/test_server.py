@@ -1,13 +1,16 @@
 """A real server behind a real gateway. `test_loop.py` has every way in which a game can end."""
 
+import contextlib
+import queue
+
 import msgspec
 import pytest
 
 from drizzle import DrizzleError
 from drizzle.clients.bot import play_live
 from drizzle.compensation.settings import Compensation
-from drizzle.hosting.server.messages import Listening, OutputFile
-from drizzle.hosting.server.process import ServerProcess
+from drizzle.hosting.server.hosts import Hosts
+from drizzle.hosting.server.messages import DismissServer, Exited, Listening, StartServer
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.match import RESULT_FILE, MatchSpec, Result
 from drizzle.match.output import RECORDING_FILE, read_result
@@ -40,11 +43,13 @@ def test_a_missing_delay_fails_the_attempt_before_tick_zero(tmp_path):
 
 
 def test_a_server_that_is_dismissed_before_its_client_comes_sends_its_result():
-    server = ServerProcess(ServerSpec(match=MatchSpec()))
-    server.expect(Listening)
-    server.dismiss()
-    file = server.expect(OutputFile)
-    server.stop()
+    news = queue.SimpleQueue()
+    with contextlib.closing(Hosts(lambda each: news.put(each.news))) as hosts:
+        hosts.carry_out(StartServer(1, ServerSpec(match=MatchSpec())))
+        assert isinstance(news.get(timeout=60), Listening)
+        hosts.carry_out(DismissServer(1))
+        file = news.get(timeout=60)
+        assert news.get(timeout=60) == Exited()
     result = msgspec.json.decode(file.data, type=Result)
     assert (file.name, result.status, result.reason) == (
         RESULT_FILE,

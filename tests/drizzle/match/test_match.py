@@ -131,10 +131,7 @@ class VirtualTime:
     def sleep(self, seconds):
         self.now += max(seconds, 0)
 
-    wait = sleep
-
-    def is_set(self):
-        return False
+    time = perf_counter
 
 
 class SilentLink:
@@ -145,8 +142,8 @@ class SilentLink:
     def __init__(self, clock):
         self.clock, self.closed, self.frames_sent_at = clock, threading.Event(), []
 
-    def send(self, message):
-        if isinstance(message, protocol.Frame):
+    def send(self, *messages):
+        if any(isinstance(each, protocol.Frame) for each in messages):
             self.frames_sent_at.append(self.clock.now)
 
     def received(self):
@@ -164,7 +161,7 @@ def test_the_first_frame_arrives_at_the_same_time_in_every_condition(monkeypatch
         spec = ServerSpec(match=MatchSpec(), lead_in_s=pacing(delay, 800).lead_in_s)
         clock.now = delay.one_way_s("up")
         link = SilentLink(clock)
-        loop.Loop(spec, Match(spec.match), link, clock, lambda name, data: None).run()
+        loop.Loop(spec, Match(spec.match), link, lambda name, data: None, loop.Control()).run()
         return link.frames_sent_at[0] + delay.one_way_s("down")
 
     slowest = arrival_s(800)

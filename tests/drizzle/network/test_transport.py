@@ -1,6 +1,7 @@
 """The relays on real sockets, and the scheduler under a system's late timers."""
 
 import contextlib
+import queue
 import socket
 import threading
 import time
@@ -119,9 +120,13 @@ def test_on_macos_the_scheduler_is_on_time_although_waits_are_stretched(monkeypa
         clock.now += 1e-6
         return clock.now
 
-    class Condition(threading.Condition):
-        def wait(self, timeout=None):
-            return super().wait() if timeout is None else stretched(timeout)
+    class Alarm:
+        def __init__(self):
+            self.lock = threading.Lock()
+            self.locked, self.release = self.lock.locked, self.lock.release
+
+        def acquire(self, timeout):
+            return self.lock.acquire() if timeout > 60 else stretched(timeout)
 
     library = SimpleNamespace(pthread_set_qos_class_self_np=lambda *given: classes.append(given))
     monkeypatch.setattr(timers, "sys", SimpleNamespace(platform="darwin"))
@@ -129,7 +134,8 @@ def test_on_macos_the_scheduler_is_on_time_although_waits_are_stretched(monkeypa
     monkeypatch.setattr(
         scheduler, "time", SimpleNamespace(perf_counter=perf_counter, sleep=stretched)
     )
-    parts = SimpleNamespace(Condition=Condition, Thread=threading.Thread)
+    locks = iter([threading.Lock(), Alarm()])
+    parts = SimpleNamespace(Lock=lambda: next(locks), Thread=threading.Thread)
     monkeypatch.setattr(scheduler, "threading", parts)
     running = scheduler.Scheduler()
     running.at(0.1, lambda: ran_at.append(clock.now))
@@ -137,3 +143,16 @@ def test_on_macos_the_scheduler_is_on_time_although_waits_are_stretched(monkeypa
     running.stop()
     assert 0.1 <= ran_at[0] < 0.1005
     assert classes == [(0x21, 0)]
+
+
+def test_the_scheduler_never_sleeps_through_a_deadline_that_is_microseconds_away():
+    running, done = scheduler.Scheduler(spins=False), queue.Queue()
+    try:
+        for number in range(5000):
+            running.at(time.perf_counter() + number % 200 * 1e-6, lambda: done.put(None))
+            running.at(time.perf_counter() + number % 7 * 1e-6, lambda: done.put(None))
+            done.get(timeout=30)
+            done.get(timeout=30)
+    finally:
+        running.stop()
+    assert done.empty()

@@ -154,7 +154,7 @@ def test_a_total_that_is_not_reached_fails_before_tick_zero_and_costs_no_retry(f
     ]
 
 
-def test_past_the_limit_on_connections_the_refusal_is_clear_and_passes(serve):
+def test_silent_connections_from_one_address_shut_nobody_out(serve):
     lowered = (
         "import study_app.web.server as w, study_app.commands as c; w.MAX_CONNECTIONS = 5; c.main()"
     )
@@ -164,5 +164,5 @@ def test_past_the_limit_on_connections_the_refusal_is_clear_and_passes(serve):
             stack.enter_context(socket.create_connection(("127.0.0.1", served.port), 30))
             for _ in range(6)
         ]
-        assert b"too many connections" in crowd[-1].recv(1000)
-    eventually(lambda: served.visit().status == 200)
+        assert crowd[0].recv(1000) == b""  # The oldest has made room.
+        assert served.visit().status == 200
