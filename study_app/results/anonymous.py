@@ -1,7 +1,8 @@
 """The tables without what identifies a participant. `disclosure` decides about each column."""
 
 import hmac
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
 import msgspec
@@ -11,7 +12,8 @@ from filelock import FileLock
 from study_app.design.statuses import Kind
 from study_app.design.treatment import BUILT_IN
 from study_app.results.columns import Cell, Column, Table
-from study_app.results.disclosure import Disclosure
+from study_app.results.disclosure import Disclosure, with_large_numbers
+from study_app.results.spool import Spool
 from study_app.results.tables import Tables
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
@@ -48,27 +50,29 @@ class AnonymousTables(Tables):
             key = folder.secret_key()
         self._codes = new_codes(key, [each.code for each in tx.scalars(self._everyone())])
         played = sa.select(Attempt.treatment).join(Session).join(Participant)
-        games = (each.game for each in tx.scalars(played.where(Participant.kind == kind)))
-        built_in = [game.name in BUILT_IN for game in games]
+        ours = played.where(Participant.kind == kind).execution_options(yield_per=1000)
+        games = (each.game for each in tx.scalars(ours))
+        built_in = {game.name in BUILT_IN for game in games}
         self._disclosure = Disclosure(self.studies, own_game=not all(built_in))
         self._removed: dict[tuple[str, str], str] = {}  # the reason, by table and column
 
     def _released(self, name: str, table: Table) -> Table:
         table = self._recoded(super()._released(name, table))
+        large = with_large_numbers(table.rows)
         if name == "log":  # Its numbers would say who came before whom.
-            table = _with(table, "entry", list(range(1, len(table.rows) + 1)))
+            table = _with(table, "entry", itertools.count(1))
         if name == "versions":
             documents = (msgspec.json.decode(self.document(each)) for each in self.versions)
             settings = [msgspec.json.encode(each["settings"]).decode() for each in documents]
-            table = _with(table, "settings", list(settings))
+            table = _with(table, "settings", settings)
         kept = []
         for index, column in enumerate(table.columns):
-            if reason := self._disclosure.objection(column, (row[index] for row in table.rows)):
+            if reason := self._disclosure.objection(column, has_large=index in large):
                 self._removed[name, column.name] = reason
             else:
                 kept.append(index)
         return Table(
-            [table.columns[i] for i in kept], [[row[i] for i in kept] for row in table.rows]
+            [table.columns[i] for i in kept], ([row[i] for i in kept] for row in table.rows)
         )
 
     def all(self) -> dict[str, Table]:
@@ -103,18 +107,17 @@ class AnonymousTables(Tables):
         )
 
     def _recoded(self, table: Table) -> Table:
-        """The rows follow the new codes. Each participant's keep their order."""
-        names = [column.name for column in table.columns]
-        if "participant" not in names:
-            return table
-        at = names.index("participant")
-        codes = [row[at] and self._codes[str(row[at])] for row in table.rows]
-        rows = _with(table, "participant", codes).rows
-        return table._replace(rows=sorted(rows, key=lambda row: str(row[at] or "")))
+        """The rows follow the new codes, and can be read again. Each participant's keep their order."""
+        if "participant" not in table.names:
+            return table._replace(rows=Spool(table.rows))
+        at = table.names.index("participant")
+        rows = (
+            [*row[:at], row[at] and self._codes[str(row[at])], *row[at + 1 :]] for row in table.rows
+        )
+        return table._replace(rows=Spool(rows, key=lambda row: str(row[at] or "")))
 
 
-def _with(table: Table, name: str, cells: list[Cell]) -> Table:
+def _with(table: Table, name: str, cells: Iterable[Cell]) -> Table:
     """The table with other cells in one column."""
-    at = [column.name for column in table.columns].index(name)
-    rows = [[*row[:at], cell, *row[at + 1 :]] for row, cell in zip(table.rows, cells, strict=True)]
-    return table._replace(rows=rows)
+    at, pairs = table.names.index(name), zip(table.rows, cells, strict=False)
+    return table._replace(rows=([*row[:at], cell, *row[at + 1 :]] for row, cell in pairs))

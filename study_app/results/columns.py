@@ -1,7 +1,7 @@
 """What an exported column is, and those that every study has. Each is defined once."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
@@ -42,10 +42,14 @@ class Column(NamedTuple):
 
 class Table(NamedTuple):
     columns: list[Column]
-    rows: list[list[Cell]]
+    rows: Iterable[list[Cell]]  # They are made as they are read: once, and within the transaction.
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
 
     def records(self) -> list[dict[str, Cell]]:
-        names = [column.name for column in self.columns]
+        names = self.names
         return [dict(zip(names, row, strict=True)) for row in self.rows]
 
 

@@ -49,6 +49,16 @@ _FIXED_WORDS = {
 _CLOSED_QUESTIONS = {"scale", "slider", "choice", "multiple", "number"}
 
 
+def with_large_numbers(rows: Iterable[list[Cell]]) -> set[int]:
+    """The places of the columns that have one."""
+    return {
+        place
+        for row in rows
+        for place, cell in enumerate(row)
+        if cell and isinstance(cell, (int, float)) and abs(cell) >= _LARGE
+    }
+
+
 class Disclosure:
     def __init__(self, studies: Sequence[Study], *, own_game: bool) -> None:
         """`own_game` is whether anyone played a game that is not built in, which may write anything."""
@@ -61,15 +71,14 @@ class Disclosure:
         self._listed = {*chosen, *(f"{name}_once" for name in chosen)}
         self._listed |= {*factors, *(f"game_{name}" for name in factors)}
 
-    def objection(self, column: Column, cells: Iterable[Cell]) -> str | None:
+    def objection(self, column: Column, *, has_large: bool) -> str | None:
         """Why a column must be removed, or None if it may stay."""
         if column.type == "datetime":
             return CLOCK_TIME
         if column.name in _REMOVED:
             return _REMOVED[column.name]
         if column.type != "string":
-            is_large = any(isinstance(cell, int | float) and abs(cell) >= _LARGE for cell in cells)
-            return LARGE_NUMBER if is_large else None
+            return LARGE_NUMBER if has_large else None
         if column.from_game:
             return GAME_TEXT if self._own_game else None
         if column.name in self._typed:

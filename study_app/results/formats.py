@@ -1,14 +1,17 @@
 """The export formats, by name."""
 
+import shutil
 from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import IO, NamedTuple
 
+from drizzle.files import writing_durably
 from study_app.results.columns import Table
 from study_app.results.csv_format import to_csv
 from study_app.results.json_format import to_json
-from study_app.results.package_format import to_zip
+from study_app.results.package_format import package_files, to_zip
 from study_app.results.sav_format import to_sav
+from study_app.results.spool import Scratch
 from study_app.results.tables import MAIN_TABLE, Tables
 from study_app.results.xlsx_format import to_xlsx
 
@@ -16,18 +19,33 @@ from study_app.results.xlsx_format import to_xlsx
 class Format(NamedTuple):
     suffix: str
     media_type: str
-    of_one: Callable[[Table], bytes] | None = None  # A format holds either one table,
-    of_all: Callable[[Tables, str], bytes] | None = None  # or all, with that one first.
+    of_one: Callable[[Table], Scratch] | None = None  # A format holds either one table,
+    of_all: Callable[[Tables, str], Scratch] | None = None  # or all, with that one first.
 
-    def write(self, tables: Tables, table: str = MAIN_TABLE) -> bytes:
+    def write(self, tables: Tables, table: str = MAIN_TABLE) -> Scratch:
+        """The whole export, to be read from where the file stands."""
         if self.of_one:
             return self.of_one(tables.named(table))
         assert self.of_all
         return self.of_all(tables, table)
 
+    def save(self, tables: Tables, table: str, path: Path) -> None:
+        """A package is a folder, unless the path ends in .zip."""
+        if self.suffix == ".zip" != path.suffix.lower():
+            for name, file in package_files(tables):
+                (path / name).parent.mkdir(parents=True, exist_ok=True)
+                _copy(file, path / name)
+        else:
+            _copy(self.write(tables, table), path)
+
+
+def _copy(file: IO[bytes], path: Path) -> None:
+    with writing_durably(path) as target:
+        shutil.copyfileobj(file, target)
+
 
 FORMATS = {
-    "csv": Format(".csv", "text/csv", of_one=partial(to_csv, as_file=True)),
+    "csv": Format(".csv", "text/csv", of_one=to_csv),
     "xlsx": Format(
         ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", of_all=to_xlsx
     ),

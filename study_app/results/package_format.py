@@ -2,12 +2,16 @@
 
 import io
 import json
+import shutil
 import zipfile
+from collections.abc import Iterator
+from typing import IO
 
 import msgspec
 
 from study_app.results.columns import Table
-from study_app.results.csv_format import cell_text, to_csv
+from study_app.results.csv_format import cell_text, for_spreadsheets, to_csv
+from study_app.results.spool import Scratch
 from study_app.results.tables import TABLES, Tables
 from study_app.storage.models import now
 
@@ -15,7 +19,10 @@ _CODEBOOK_KEY = ["table", "column"]
 
 
 def _resource(name: str, table: Table) -> dict[str, object]:
-    fields = [{"name": c.name, "type": c.type, "description": c.description} for c in table.columns]
+    fields = [
+        {"name": for_spreadsheets(c.name), "type": c.type, "description": c.description}
+        for c in table.columns
+    ]
     entry = TABLES.get(name)
     schema: dict[str, object] = {
         "fields": fields,
@@ -35,7 +42,7 @@ def _resource(name: str, table: Table) -> dict[str, object]:
     }
 
 
-def package_files(tables: Tables) -> dict[str, bytes]:
+def package_files(tables: Tables) -> Iterator[tuple[str, IO[bytes]]]:
     everything = tables.all()
     descriptor = {
         "name": f"drizzle-study-{tables.kind}",
@@ -45,18 +52,17 @@ def package_files(tables: Tables) -> dict[str, bytes]:
         "drizzle_study_format": 1,
         "resources": [_resource(name, table) for name, table in everything.items()],
     }
-    return {
-        "datapackage.json": json.dumps(descriptor, indent=2).encode(),
-        **{f"{name}.csv": to_csv(table, as_file=True) for name, table in everything.items()},
-        **{
-            f"versions/{version.id}.json": msgspec.json.format(tables.document(version).encode())
-            for version in tables.versions
-        },
-    }
+    yield "datapackage.json", io.BytesIO(json.dumps(descriptor, indent=2).encode())
+    for name, table in everything.items():
+        yield f"{name}.csv", to_csv(table)
+    for version in tables.versions:
+        document = msgspec.json.format(tables.document(version).encode())
+        yield f"versions/{version.id}.json", io.BytesIO(document)
 
 
-def to_zip(tables: Tables) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in package_files(tables).items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
+def to_zip(tables: Tables) -> Scratch:
+    with zipfile.ZipFile(packed := Scratch(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, file in package_files(tables):
+            with archive.open(name, "w", force_zip64=True) as member:  # It may pass 2 GB.
+                shutil.copyfileobj(file, member)
+    return packed.rewound()

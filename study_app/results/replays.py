@@ -5,21 +5,24 @@ import contextlib
 from typing import Any, NamedTuple
 
 import msgspec
+import sqlalchemy as sa
 from msgspec.structs import replace
+from sqlalchemy.orm import object_session
 
 from drizzle import DrizzleError, streaming
 from drizzle.engine import COLUMNS, PALETTE, ROWS
 from drizzle.errors import RecordingError
 from drizzle.match import RECORDING_FILE, Recording, cursors, flashes, replay
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Attempt, Participant
+from study_app.storage.models import Attempt, Participant, Session
 
 
 def read_recording(folder: StudyFolder, attempt: Attempt) -> Recording:
     session = attempt.session
     path = folder.attempt(session.participant.code, session.position, attempt.number)
     try:
-        recording = Recording.from_bytes((path / RECORDING_FILE).read_bytes())
+        with (path / RECORDING_FILE).open("rb") as file:
+            recording = Recording.read(file)
     except FileNotFoundError:
         raise RecordingError(
             "This attempt has no recording: it never began, its server was killed, "
@@ -71,14 +74,16 @@ class Chart(NamedTuple):
 
 def latency_chart(folder: StudyFolder, participant: Participant) -> Chart:
     traces = []
-    for session in participant.sessions:
-        for attempt in session.attempts:
-            requested = attempt.expected_rtt_ms
-            with contextlib.suppress(RecordingError):
-                recording = read_recording(folder, attempt)
-                last = max(recording.last_tick, 1)
-                points = [(tick / last, ms - requested) for tick, ms in recording.round_trips]
-                label = "practice" if session.is_practice else str(session.position)
-                traces.append(Trace(label, points))
+    tx = object_session(participant)
+    assert tx is not None
+    theirs = sa.select(Attempt).join(Session).where(Session.participant_id == participant.id)
+    for attempt in tx.scalars(theirs.order_by(Session.position, Attempt.number)):
+        session, requested = attempt.session, attempt.expected_rtt_ms
+        with contextlib.suppress(RecordingError):
+            recording = read_recording(folder, attempt)
+            last = max(recording.last_tick, 1)
+            points = [(tick / last, ms - requested) for tick, ms in recording.round_trips]
+            label = "practice" if session.is_practice else str(session.position)
+            traces.append(Trace(label, points))
     errors = [0.0, *(error for trace in traces for _, error in trace.points)]
     return Chart(traces, int(min(errors) // 5 * 5), int(max(errors) // 5 * 5 + 5))

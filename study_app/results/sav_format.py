@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shutil
 import tempfile
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from drizzle.errors import how_to_install
 from study_app.errors import StudyError
 from study_app.results.columns import Cell, Column, Table
 from study_app.results.csv_format import cell_text
+from study_app.results.spool import Scratch
 
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 _NAME_BYTES, _LABEL_BYTES, _VALUE_LABEL_BYTES, _TEXT_BYTES = 64, 255, 120, 32_767  # SPSS's limits
@@ -43,7 +45,8 @@ def _coded(column: Column, cells: list[Cell]) -> tuple[list[Any], dict[float, st
     return [_cut(each.replace("\0", " "), _TEXT_BYTES) for each in texts], None
 
 
-def to_sav(table: Table) -> bytes:
+def to_sav(table: Table) -> Scratch:
+    """Unlike the other formats it holds the whole table in memory, because pyreadstat needs that."""
     try:
         import pandas
         import pyreadstat
@@ -51,12 +54,13 @@ def to_sav(table: Table) -> bytes:
         raise StudyError(
             f"An SPSS file needs pyreadstat and pandas. {how_to_install('spss')}"
         ) from None
+    rows = list(table.rows)
     taken: set[str] = set()
     titles: list[str | None] = []
     data, value_labels, measures, formats = {}, {}, {}, {}
     for index, column in enumerate(table.columns):
         name = _name(column.name, taken)
-        cells, words = _coded(column, [row[index] for row in table.rows])
+        cells, words = _coded(column, [row[index] for row in rows])
         data[name] = pandas.Series(cells, dtype=object if words is None else float)
         titles.append(_cut(" ".join((column.title or column.description).split()), _LABEL_BYTES))
         is_number = column.type in ("integer", "number")
@@ -75,4 +79,6 @@ def to_sav(table: Table) -> bytes:
             variable_format=formats,
             row_compress=True,
         )
-        return path.read_bytes()
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, file := Scratch())
+    return file.rewound()

@@ -1,9 +1,9 @@
 """Reads a study's data into tables."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
@@ -24,6 +24,7 @@ from study_app.results.labelling import with_labels
 from study_app.results.local_columns import local_columns
 from study_app.results.network_columns import network_columns, spike_events
 from study_app.results.replays import read_recording
+from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
@@ -33,10 +34,26 @@ from study_app.workflow.locking import lock_hash_of
 from study_app.workflow.operation import current_labels
 from study_app.workflow.summary import result_of
 
+T = TypeVar("T")
+
 
 def _table(chosen: list[Column], sources: Iterable[object]) -> Table:
-    rows = [[column.value(source) for column in chosen] for source in sources]
+    rows = ([column.value(source) for column in chosen] for source in sources)
     return Table(_told_apart(chosen), rows)
+
+
+_Happening = tuple[list[Cell], int, T]  # the cells that name its attempt, its entry, and itself
+
+
+def _numbered(start: list[Cell], happenings: Iterable[T]) -> Iterator[_Happening[T]]:
+    return ((start, entry, each) for entry, each in enumerate(happenings, 1))
+
+
+def _timeline(shared: list[Column], own: list[Column], found: Iterable[_Happening[T]]) -> Table:
+    """A row for each thing that happened in a game, after the columns that name its attempt."""
+    readers = [column.value for column in own]
+    rows = ([*start, entry, *[read(each) for read in readers]] for start, entry, each in found)
+    return Table(_told_apart([*shared, timelines.ENTRY, *own]), rows)
 
 
 def _told_apart(chosen: list[Column]) -> list[Column]:
@@ -78,6 +95,7 @@ class Tables:
     ) -> None:
         self._tx, self._folder, self.kind, self._with_ids = tx, folder, kind, with_ids
         self.unreadable: set[str] = set()  # the attempts whose recordings a table had to do without
+        self._spooled: dict[str, Table] = {}  # those that another table is made from
         used = sa.select(Participant.version_id).where(Participant.kind == kind)
         query = sa.select(Version).where(Version.id.in_(used)).order_by(Version.created_at)
         self.versions = tx.scalars(query).all()
@@ -95,7 +113,8 @@ class Tables:
             .join(Participant)
             .where(Participant.kind == kind)
         )
-        self.metrics = metric_columns(self.studies, tx.scalars(stored.order_by(Attempt.id)))
+        stored = stored.order_by(Attempt.id).execution_options(yield_per=1000)
+        self.metrics = metric_columns(self.studies, tx.scalars(stored))
 
     def sessions(self, *more: Column) -> Table:
         """One row a session, played or not, with the means of its trials. `more` adds columns."""
@@ -157,29 +176,31 @@ class Tables:
         return _table(chosen, self._attempts())
 
     def inputs(self) -> Table:
-        games = ((source, timelines.inputs_of(each)) for source, each in self.recordings())
-        return self._timeline(
-            timelines.INPUT + timelines.BROWSER_INPUT * has_browser_game(self.studies), games
+        own = timelines.INPUT + timelines.BROWSER_INPUT * has_browser_game(self.studies)
+        shared = self._which_game()
+        rows = (
+            row
+            for source, each in self.recordings()
+            for row in _numbered([c.value(source) for c in shared], timelines.inputs_of(each))
         )
+        return _timeline(shared, own, rows)
 
     def events(self) -> Table:
-        recorded = {
-            s.attempt.id: timelines.events_of(each) for s, each in self.recordings() if s.attempt
-        }
-        games = [
-            (
-                source,
-                sorted(
-                    [*recorded.get(each.id, ()), *map(timelines.EventRow.of, spike_events(each))],
-                    key=attrgetter("time_s"),
-                ),
-            )
+        """Their fields make the columns, so all the events are read before the first row."""
+        shared = self._which_game()
+        rows = Spool(
+            row
             for source in self._attempts()
-            if (each := source.attempt)
-        ]
-        records = (record for _, events in games for record in events)
-        taken = [each.name for each in self._timeline([], []).columns if not each.gives_way]
-        return self._timeline(timelines.event_columns(records, taken), games)
+            for row in _numbered([c.value(source) for c in shared], self._events_of(source))
+        )
+        taken = [each.name for each in _timeline(shared, [], []).columns if not each.gives_way]
+        return _timeline(shared, timelines.event_columns((e for *_, e in rows), taken), rows)
+
+    def _events_of(self, source: Source) -> list[timelines.EventRow]:
+        assert source.attempt
+        recorded = (e for _, each in self.recordings([source]) for e in timelines.events_of(each))
+        spikes = map(timelines.EventRow.of, spike_events(source.attempt))
+        return sorted([*recorded, *spikes], key=attrgetter("time_s"))
 
     def participants(self) -> Table:
         chosen = [
@@ -200,18 +221,21 @@ class Tables:
         return _table([*columns.VERSION, lock_hash], self.versions)
 
     def log(self) -> Table:
+        return _table(columns.LOG, self._changes())
+
+    def _changes(self) -> Iterator[Change]:
         """What is about these participants, and what is about the whole study."""
         ours = Change.participant_id.is_(None) | Change.participant.has(kind=self.kind)
         query = sa.select(Change).where(ours).options(selectinload(Change.participant))
-        return _table(columns.LOG, self._tx.scalars(query.order_by(Change.id)))
+        yield from self._tx.scalars(query.order_by(Change.id).execution_options(yield_per=500))
 
     def wide(self) -> Table:
         """One row a participant, with a column for each outcome in each condition."""
         asked = {stage: question_columns(self.studies, stage) for stage in ("session", "block")}
         outcomes = [columns.SCORE, *self.metrics, *asked["session"]]
         return wide_table(
-            self.named("participants"),
-            self.named("sessions"),
+            self._kept("participants"),
+            self._kept("sessions"),
             self.studies,
             self._labels,
             by_session={"duration_s", "flags", *(each.name for each in outcomes)},
@@ -224,6 +248,13 @@ class Tables:
         entry = TABLES[name]
         return entry.read(self) if entry.is_derived else self._released(name, entry.read(self))
 
+    def _kept(self, name: str) -> Table:
+        """A table that is read from the database once, however often it is needed."""
+        if name not in self._spooled:
+            table = self.named(name)
+            self._spooled[name] = table._replace(rows=Spool(table.rows))
+        return self._spooled[name]
+
     def _released(self, name: str, table: Table) -> Table:
         """The table as it may leave the study: here, with its factors' and outcomes' labels."""
         own = (columns.SCORE, *self.metrics, *factor_columns(self.studies))
@@ -231,7 +262,8 @@ class Tables:
 
     def all(self) -> dict[str, Table]:
         """Every table, and then their codebook."""
-        tables = {name: self.named(name) for name in TABLES}
+        shared = ("sessions", "participants")  # with the wide table
+        tables = {name: self._kept(name) if name in shared else self.named(name) for name in TABLES}
         entries: list[list[Cell]] = [
             [name, column.name, column.type, column.description]
             for name, table in tables.items()
@@ -248,25 +280,14 @@ class Tables:
         ordered = Participant.sessions.any(Session.position > PRACTICE)
         return [each.code for each in self._tx.scalars(self._everyone().where(~ordered))]
 
-    def _timeline(
-        self, own: list[Column], games: Iterable[tuple[Source, Sequence[object]]]
-    ) -> Table:
-        """A row for each thing that happened in a game, after the columns that name its attempt."""
-        shared = [
+    def _which_game(self) -> list[Column]:
+        return [
             columns.PARTICIPANT,
             columns.POSITION,
             design_columns.TRIAL,
             *columns.WHICH_ATTEMPT,
             *_beside(timelines.NAMES, factor_columns(self.studies)),
         ]
-        rows: list[list[Cell]] = []
-        for source, happenings in games:
-            start = [column.value(source) for column in shared]
-            rows += (
-                [*start, entry, *(column.value(each) for column in own)]
-                for entry, each in enumerate(happenings, 1)
-            )
-        return Table(_told_apart([*shared, timelines.ENTRY, *own]), rows)
 
     def recordings(
         self, sources: Iterable[Source] | None = None

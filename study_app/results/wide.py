@@ -3,8 +3,10 @@
 It is made from the exported sessions and participants, so an anonymous one lacks what they lack.
 """
 
+import itertools
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from operator import itemgetter
 from statistics import fmean
 
 from study_app.design.factors import show_level
@@ -13,8 +15,10 @@ from study_app.design.study import Study
 from study_app.design.treatment import Level
 from study_app.results.columns import Cell, Column, Table
 from study_app.results.game_columns import own_name
+from study_app.results.spool import Spool
 
 Place = tuple[Cell, ...]  # a level of each factor
+Key = tuple[str, Place]  # a column of the sessions, at one place
 
 
 def _joined(cells: list[Cell]) -> Cell:
@@ -35,46 +39,76 @@ def wide_table(
     by_session: Collection[str],
     by_block: Collection[str],
 ) -> Table:
-    """The last two name the sessions' columns that are spread over the conditions, and the blocks."""
-    designs, records = [each.settings.design for each in studies], sessions.records()
+    """The last two name the sessions' columns that are spread over the conditions, and the blocks.
+
+    Both tables have the participants in the same order.
+    """
+    designs, names = [each.settings.design for each in studies], sessions.names
     levels: dict[str, list[Level]] = defaultdict(list)
     for design in designs:
         for name, own in design.factors.items():
             levels[own_name(name)] += (each for each in own if each not in levels[own_name(name)])
     between = [n for n in levels if all(n in map(own_name, each.between) for each in designs)]
-    varied = [n for n in levels if levels[n][1:] and n in records[0]] if records else []
+    varied = [n for n in levels if levels[n][1:] and n in names]
     within = [name for name in varied if name not in between]
     blocks = [name for name in within if any(name == own_name(each.block_by) for each in designs)]
-    own_rows = defaultdict(list)
-    for row in records:
-        own_rows[row["participant"]].append(row)
-    everyone = [own_rows[row["participant"]] for row in people.records()]
-    columns, rows = list(people.columns), [list(each) for each in people.rows]
     on_stairs = all(each.staircase for each in designs)  # Its levels differ from person to person.
+    spread = {
+        name: blocks if name in by_block else within
+        for name in names
+        if name not in between and not on_stairs and (name in by_session or name in by_block)
+    }
+    everyone = Spool(_by_person(sessions, [name for name in between if name in names], spread))
+    has_fraction: dict[str, dict[Place, bool]] = defaultdict(lambda: defaultdict(bool))
+    for _, cells in everyone:
+        for (name, place), cell in cells.items():
+            has_fraction[name][place] |= isinstance(cell, float) and not cell.is_integer()
+    columns, taken = list(people.columns), set(people.names)
+    is_whole: dict[Key, bool] = {}  # of each added column, whether a mean of 3.0 is written as 3
 
-    def add(column: Column, cells: list[Cell]) -> None:
-        while any(each.name == column.name for each in columns):
+    def add(column: Column, key: Key) -> None:
+        while column.name in taken:
             column = column._replace(name=f"{column.name}_")
+        taken.add(column.name)
         columns.append(column)
-        for row, cell in zip(rows, cells, strict=True):
-            row.append(cell)
+        is_whole[key] = key[0] in spread and column.type == "integer"
 
     for column in sessions.columns:
         if (name := column.name) in between:
-            add(column, [own[0][name] if own else None for own in everyone])
-        elif not on_stairs and (name in by_session or name in by_block):
-            factors = blocks if name in by_block else within
-            found: dict[Place, list[list[Cell]]] = defaultdict(lambda: [[] for _ in everyone])
-            for person, own in enumerate(everyone):
-                for row in own:
-                    found[tuple(row[each] for each in factors)][person].append(row[name])
-            for place in sorted(found, key=lambda each: _rank(each, factors, levels)):
-                cells = list(map(_joined, found[place]))
-                at = {
-                    f: level for f, level in zip(factors, place, strict=True) if level is not None
-                }
-                add(_at(column, at, labels, cells), cells)
-    return Table(columns, rows)
+            add(column, (name, ()))
+        elif (factors := spread.get(name)) is not None:
+            for place in sorted(has_fraction[name], key=lambda each: _rank(each, factors, levels)):
+                at = dict(zip(factors, place, strict=True))
+                add(_at(column, at, labels, is_mean=has_fraction[name][place]), (name, place))
+    return Table(columns, _rows(people, iter(everyone), is_whole))
+
+
+def _by_person(
+    sessions: Table, between: list[str], spread: Mapping[str, list[str]]
+) -> Iterator[tuple[Cell, dict[Key, Cell]]]:
+    """Each person's code and cells. `spread` gives the factors that a column is spread over."""
+    names = sessions.names
+    records = (dict(zip(names, row, strict=True)) for row in sessions.rows)
+    for code, own in itertools.groupby(records, itemgetter("participant")):
+        found: dict[Key, list[Cell]] = defaultdict(list)
+        for row in own:
+            for name in between:
+                found.setdefault((name, ()), [row[name]])
+            for name, factors in spread.items():
+                found[name, tuple(row[each] for each in factors)].append(row[name])
+        yield code, {key: _joined(cells) for key, cells in found.items()}
+
+
+def _rows(
+    people: Table, played: Iterator[tuple[Cell, dict[Key, Cell]]], is_whole: Mapping[Key, bool]
+) -> Iterator[list[Cell]]:
+    at, waiting = people.names.index("participant"), next(played, None)
+    for row in people.rows:
+        own: dict[Key, Cell] = {}  # Some people have no sessions.
+        if waiting and waiting[0] == row[at]:
+            own, waiting = waiting[1], next(played, None)
+        cells = ((own.get(key), whole) for key, whole in is_whole.items())
+        yield [*row, *(int(c) if whole and isinstance(c, float) else c for c, whole in cells)]
 
 
 def _rank(place: Place, factors: list[str], levels: dict[str, list[Level]]) -> list[int]:
@@ -83,13 +117,10 @@ def _rank(place: Place, factors: list[str], levels: dict[str, list[Level]]) -> l
     return [each.index(x) if x in each else -1 for each, x in zip(known, place, strict=True)]
 
 
-def _at(column: Column, at: Mapping[str, Cell], labels: Labels, cells: list[Cell]) -> Column:
+def _at(column: Column, at: Mapping[str, Cell], labels: Labels, *, is_mean: bool) -> Column:
     """Such as score_latency_ms_100_time_warp_true."""
     known = {name: level for name, level in at.items() if isinstance(level, int | float | str)}
     where = "".join(f", {labels(n).setting(level)}" for n, level in known.items())
-    is_mean = any(isinstance(each, float) and not each.is_integer() for each in cells)
-    if column.type == "integer" and not is_mean:
-        cells[:] = [int(each) if isinstance(each, float) else each for each in cells]
     repeats = "all their answers" if column.type == "string" else "their mean"
     return column._replace(
         name="_".join(

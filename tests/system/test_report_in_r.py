@@ -86,6 +86,17 @@ def test_mixed_models_with_one_factor_or_three_and_a_variance_of_zero(tmp_path, 
     assert "mixed" in script_agrees(printed, tmp_path)
 
 
+def test_the_script_has_back_the_text_that_was_kept_from_being_a_formula(tmp_path):
+    random = np.random.default_rng(1)
+    rows = [(f"p;-{who}", level, random.normal()) for who in range(6) for level in "abc"]
+    path = write_table(tmp_path / "a.csv", "id,a,y", rows)
+    printed = analysed(
+        path, "--subject", "id", "--within", "a", "--outcome", "y", "--output", tmp_path
+    )
+    assert "p;'-1" in (tmp_path / "analysis-table.csv").read_text("utf-8")
+    assert "anova" in script_agrees(printed, tmp_path)
+
+
 def test_the_script_reproduces_a_study_from_its_export(folder, database, tmp_path):
     games = [f"game = 'saucer-shoot'\nlatency_ms = {ms}" for ms in (0, 300)]
     games += [f"game = 'target-selection'\nlatency_ms = {ms}" for ms in (0, 100, 200)]

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from study_app.analysis.files.numbers import decimal_mark, is_ambiguous, to_number
-from study_app.analysis.files.sheets import FileColumn, Value, as_text
-from study_app.analysis.statistics import Floats
+from study_app.analysis.files.grid import Value, as_text
+from study_app.analysis.files.numbers import decimal_mark, is_ambiguous, plain_numbers, to_number
+from study_app.analysis.files.sheets import FileColumn
+from study_app.analysis.statistics import Bools, Floats
 from study_app.errors import StudyError
 
 _NO_VALUE = re.compile(
@@ -69,6 +70,21 @@ class Cells:
         number = to_number(value, self.decimal or ".")
         return as_text(value).casefold() in self._words or number in self._codes
 
+    def _plain(self, column: FileColumn) -> tuple[Floats, dict[int, Value]]:
+        """The values that are plainly numbers, and by their codes the others that are not missing."""
+        mark = self.decimal or ("." if self._separator == "," else None)
+        found = plain_numbers(column.values, mark)
+        rest = ((code, column.values[code]) for code in np.flatnonzero(np.isnan(found)).tolist())
+        others = {code: value for code, value in rest if not self.is_missing(value)}
+        found[np.isin(found, np.array(list(self._codes), float))] = np.nan
+        return found, others
+
+    def lacking(self, column: FileColumn) -> Bools:
+        """The rows with no answer."""
+        found, others = self._plain(column)
+        found[list(others)] = 0
+        return np.asarray(np.isnan(found)[column.codes])
+
     def number(self, column: FileColumn, code: int) -> float:
         value = column.values[code]
         # Where commas separate the cells, a point is a decimal point.
@@ -88,11 +104,11 @@ class Cells:
 
     def results(self, column: FileColumn) -> tuple[Floats, bool]:
         """Each row's value or NaN, and whether they are yes and no."""
-        given = {i: each for i, each in enumerate(column.values) if not self.is_missing(each)}
-        found = np.full(len(column.values), np.nan)
+        found, given = self._plain(column)
         in_words = any(as_text(each).casefold() in _ANSWERS for each in given.values())
         if in_words:
-            for code, value in given.items():
+            for code in sorted([*given, *np.flatnonzero(~np.isnan(found)).tolist()]):
+                value = column.values[code]
                 if (answer := yes_or_no(value)) is None:
                     raise StudyError(
                         f"{column.place(code)}: {as_text(value)[:60]!r} is neither yes nor no, as "

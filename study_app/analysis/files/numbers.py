@@ -1,9 +1,12 @@
 """Reads numbers with either decimal mark, and never guesses which a file uses."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from study_app.analysis.files.sheets import Value
+import numpy as np
+
+from study_app.analysis.files.grid import Value
+from study_app.analysis.statistics import Floats
 
 _LARGEST = 1e100  # whose square still fits a float
 
@@ -14,6 +17,11 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = {
+    mark: re.compile(rf"-?\d{{1,30}}{fraction}(?:[eE]-\d+|[eE]\+?[0-5]?\d)?", re.ASCII)
+    for mark, fraction in {".": r"(?:\.\d+)?", ",": r"(?:,\d+)?", None: ""}.items()
+}
+_FITS_BOTH = re.compile(r"-?(?:\d{1,30}|[1-9]\d{0,2}[.,]\d{3})", re.ASCII)
 
 
 def to_number(value: Value, decimal: str) -> float | None:
@@ -26,6 +34,16 @@ def to_number(value: Value, decimal: str) -> float | None:
     return number if abs(number) < _LARGEST else None
 
 
+def plain_numbers(values: Sequence[Value], decimal: str | None) -> Floats:
+    """`to_number` for a million values: those written as programs write them, and NaN for the rest."""
+    is_plain = _PLAIN[decimal].fullmatch
+    found = (
+        v if isinstance(v, float) else float(v.replace(",", ".")) if is_plain(v) else np.nan
+        for v in values
+    )
+    return np.fromiter(found, float, len(values))
+
+
 def is_ambiguous(value: Value) -> bool:
     """As 1,234 is."""
     point, comma = to_number(value, "."), to_number(value, ",")
@@ -35,6 +53,8 @@ def is_ambiguous(value: Value) -> bool:
 def decimal_mark(values: Iterable[Value]) -> str | None:
     """The mark that the first value to show one uses."""
     for value in values:
+        if isinstance(value, float) or _FITS_BOTH.fullmatch(value):
+            continue
         fitting = [mark for mark in _PATTERNS if to_number(value, mark) is not None]
         if len(fitting) == 1:
             return fitting[0]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from study_app.analysis.files.cells import SWITCHES, is_blank, is_blank_label, yes_or_no
+from study_app.analysis.files.grid import Value, as_text
 from study_app.analysis.files.levels import Levels, natural, require_filled
-from study_app.analysis.files.sheets import FileColumn, Sheet, Value, as_text
+from study_app.analysis.files.sheets import FileColumn, Sheet
 from study_app.analysis.selection import WHY_NOT_FINISHED
 from study_app.analysis.statistics import Ints
 from study_app.design.factors import show_level
@@ -33,8 +34,14 @@ def combined(*codes: Ints) -> Ints:
     """One code for each combination, in their order."""
     together = codes[0]
     for each in codes:
-        together = np.unique(together * (each.max() + 1) + each, return_inverse=True)[1]
+        together = _ranks(together * (each.max() + 1) + each)
     return together
+
+
+def _ranks(keys: Ints) -> Ints:
+    if keys.max() > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)[1]
+    return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]  # Counting is far quicker than sorting.
 
 
 def _identity(value: Value) -> str:

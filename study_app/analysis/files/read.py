@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from drizzle.files import check_size
 from study_app.analysis.dataset import (
     Dataset,
     Movements,
@@ -17,6 +18,7 @@ from study_app.analysis.dataset import (
     thresholds,
 )
 from study_app.analysis.files.cells import Cells, is_blank_label, yes_or_no
+from study_app.analysis.files.grid import MOST_MB, as_text
 from study_app.analysis.files.levels import Levels, read_levels, refuse_slip
 from study_app.analysis.files.options import FileOptions
 from study_app.analysis.files.outcomes import add_outcomes
@@ -27,7 +29,7 @@ from study_app.analysis.files.people import (
     identities,
     without_the_marked,
 )
-from study_app.analysis.files.sheets import Sheet, as_text, read_sheet
+from study_app.analysis.files.sheets import Sheet, read_sheet
 from study_app.analysis.statistics import Floats
 from study_app.design.design_table import MAX_CONDITIONS
 from study_app.design.factors import FACTORS
@@ -37,19 +39,42 @@ from study_app.errors import StudyError
 _OFF = ("false", "none", "off", "no", "without", "control", "baseline")
 _TECHNIQUE = re.compile("compensat|techni|method|assist|warp|predict", re.IGNORECASE)
 _HALF_WAY = 0.75  # from guessing to certainty
+_MOST_PEOPLE = 100_000
+_SAID = 350  # characters from each end of a long message
 
 
 def read_file(path: Path, options: FileOptions) -> Dataset:
     columns = options.columns()
+    check_size(path, MOST_MB)
     try:
         return _Reader(read_sheet(path, columns, options.sheet), options).dataset(path.name)
     except StudyError as error:
-        raise StudyError(f"{path}: {error}") from None
+        said = str(error)
+        if len(said) > 2 * _SAID:  # It quotes cells, of which there may be many.
+            said = f"{said[:_SAID]} … {said[-_SAID:]}"
+        raise StudyError(f"{path}: {said}") from None
+
+
+def _refuse_many(sheet: Sheet, options: FileOptions) -> None:
+    """An outcome that is named by mistake may have a million values, each of which takes time."""
+    if (count := len(sheet.named[str(options.subject)].values)) > _MOST_PEOPLE:
+        raise StudyError(
+            f"The column {options.subject} has {count:,} ids, and the most is {_MOST_PEOPLE:,}. "
+            "Does it number the rows?"
+        )
+    for name in options.between if options.staircase else options.factors:
+        # A level may have several spellings. The exact limit is that on the conditions.
+        if (count := len(sheet.named[name].values)) > 2 * MAX_CONDITIONS:
+            raise StudyError(
+                f"The column {name} has {count:,} values, and a factor may have at most "
+                f"{MAX_CONDITIONS} levels. Is it an outcome?"
+            )
 
 
 class _Reader:
     def __init__(self, sheet: Sheet, options: FileOptions) -> None:
         self.options, self.subject = options, str(options.subject)
+        _refuse_many(sheet, options)
         sheet, self.left_out = without_the_marked(_filled(sheet), self.subject, options.between)
         numeric = (sheet.named[name] for name in (*options.measured(), *options.factors))
         self.cells = Cells(numeric, sheet.separator, options.decimal, options.missing)
@@ -65,7 +90,7 @@ class _Reader:
         ]
         empty = np.any([ids.where(is_blank_label), *lacking], axis=0)
         for name in self.options.measured():
-            empty = empty & named[name].where(self.cells.is_missing) if empty.any() else empty
+            empty = empty & self.cells.lacking(named[name]) if empty.any() else empty
         if empty.any():
             rows = "1 row has" if empty.sum() == 1 else f"{empty.sum()} rows have"
             was = "was" if empty.sum() == 1 else "were"

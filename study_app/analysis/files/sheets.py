@@ -1,31 +1,34 @@
 """Finds a table in a CSV, TSV or xlsx file, as people, spreadsheets and R really save them."""
 
-import csv
 import difflib
-import io
 import itertools
 import re
-import unicodedata
-import warnings
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from drizzle.files import read_text
+from study_app.analysis.files.delimited import split_text
+from study_app.analysis.files.grid import Grid, Row, Value, check_extent, clean
+from study_app.analysis.files.workbook import read_workbook
 from study_app.analysis.statistics import Bools, Ints
 from study_app.errors import StudyError
-
-Value = str | float  # Only a workbook knows that a cell is a number.
-Row = tuple[int, Sequence[Value]]  # with its number in the file
+from study_app.results.csv_format import as_entered
 
 # These are read whole, as this product's own export has them.
 _MARKS = ("excluded", "participant_status", "study_version", "reversal")
 _FEW = 20  # Any other column is kept only if it has so few values that they could be groups.
-_SEPARATORS = ",\t;| "
-_SAMPLE_ROWS, _ROWS_AT_ONCE = 200, 10_000
+_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 400_000
+_ROWS_AT_ONCE = (
+    250  # With more, they leave the processor's cache and keep the garbage collector busy.
+)
+_LONGEST = 1000  # characters in a column's name, or in a cell that is analysed
+_MOST_NOTES = 5
+_is_bare = re.compile(r"[-+.,\w]*", re.ASCII).fullmatch
 
 
 class FileColumn(NamedTuple):
@@ -62,27 +65,21 @@ class Sheet(NamedTuple):
         return self._replace(named=named, others=others)
 
 
-def clean(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", re.sub("[\u200b-\u200f\ufeff]", "", text))
-    return " ".join(text.split())
-
-
-def as_text(value: Value) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else value
-
-
 def _unwrap(cell: Value) -> Value:
     """Spreadsheets write ="007" or '007 to keep a cell as text, and PsychoPy [0.45] for one click."""
-    if isinstance(cell, float):
+    if isinstance(cell, float) or _is_bare(cell):
         return cell
-    if (text := clean(cell)).startswith("["):
+    if (text := clean(as_entered(cell))).startswith("["):
         return re.sub(r"^\[(-?[\d.]+)\]$", r"\1", text)
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text.removeprefix("'")
 
 
 def _key(name: Value) -> str:
-    return re.sub(r"[\s_-]+", "_", str(_unwrap(name)).casefold())
+    return re.sub(r"[\s_-]+", "_", _name(name).casefold())
+
+
+def _name(cell: Value) -> str:
+    return str(_unwrap(cell[:_LONGEST] if isinstance(cell, str) else cell))
 
 
 def read_sheet(path: Path, columns: Sequence[str], sheet: str | None) -> Sheet:
@@ -93,24 +90,36 @@ def read_sheet(path: Path, columns: Sequence[str], sheet: str | None) -> Sheet:
     if start in (b"$FL2", b"$FL3"):
         raise StudyError("It is an SPSS file. Save it from SPSS as xlsx or CSV.")
     text = "" if (is_workbook := start == b"PK\x03\x04") else read_text(path)
-    readers = (
-        dict(_workbook(path))
-        if is_workbook
-        else {each: partial(_delimited, text, each) for each in _SEPARATORS}
-    )
-    if sheet and is_workbook:
-        if sheet not in readers:
-            raise StudyError(f"There is no sheet {sheet!r}. The sheets are: {', '.join(readers)}.")
-        readers = {sheet: readers[sheet]}
-    samples = {name: list(itertools.islice(read(), _SAMPLE_ROWS)) for name, read in readers.items()}
-    name, index = _find_header(samples, columns, is_workbook)
+    grids = read_workbook(path, sheet) if is_workbook else split_text(text)
+    samples, faults = _samples(grids)
+    try:
+        name, index = _find_header(samples, columns, is_workbook)
+    except StudyError as error:
+        raise (faults[0] if faults else error) from None
     header, *below = samples[name][index:]
     # Qualtrics has two more rows of headings.
     more = 2 * (len(below) > 1 and str(below[1][1][0]).startswith('{"ImportId"'))
-    body = itertools.islice(readers[name](), index + 1 + more, None)
+    check_extent(grids[name].height, len(header[1]))
+    body = itertools.islice(grids[name].rows(), index + 1 + more, None)
     if not is_workbook and _has_row_names(header, below, name, text):
         header = header[0], ["", *header[1]]
     return _below_header(header, body, columns, name)
+
+
+def _samples(grids: dict[str, Grid]) -> tuple[dict[str, list[Row]], list[StudyError]]:
+    """The first rows of each, and what cut any short. That may only show a wrong separator."""
+    samples: dict[str, list[Row]] = {name: [] for name in grids}
+    faults = []
+    for name, grid in grids.items():
+        room = _SAMPLE_CELLS
+        try:
+            for row in itertools.islice(grid.rows(), _SAMPLE_ROWS):
+                samples[name].append(row)
+                if (room := room - len(row[1])) < 0:
+                    break
+        except StudyError as error:
+            faults += [error] * (name != " ")  # Any long text has many spaces.
+    return samples, faults
 
 
 def _find_header(
@@ -127,9 +136,9 @@ def _find_header(
         raise StudyError("It is empty.")
     found, _, name, index = max(headers, key=lambda each: (each[0], each[0] or each[1]))
     number, cells = samples[name][index]
-    header = [str(_unwrap(cell)) for cell in cells]
+    header = list(map(_name, cells))
     if found < len(wanted):
-        missing = next(each for each in columns if _key(each) not in map(_key, header))
+        missing = next(each for each in columns if _key(each) not in map(_key, cells))
         close = difflib.get_close_matches(missing, header, 1)
         raise StudyError(
             f"There is no column {missing!r}.{f' Did you mean {close[0]!r}?' if close else ''} "
@@ -159,20 +168,33 @@ def _has_row_names(header: Row, below: list[Row], separator: str, text: str) -> 
 
 def _table_rows(body: Iterable[Row], width: int, notes: list[str]) -> Iterator[Row]:
     lone: list[Row] = []  # the rows with one cell since the last that had more
+
+    def padded(row: Row) -> Row:
+        return row[0], [*row[1], *[""] * (width - len(row[1]))]
+
     for row in body:
         number, cells = row
-        if len(cells) > width and any(_unwrap(cell) != "" for cell in cells[width:]):
+        if (count := len(cells)) > width and any(_unwrap(cell) != "" for cell in cells[width:]):
             raise StudyError(
-                f"Row {number} has {len(cells)} cells, but the header has {width}. "
+                f"Row {number} has {count} cells, but the header has {width}. "
                 "Is there a separator, such as a decimal comma, outside quotes?"
             )
-        lone.append(
-            row if len(cells) >= width else (number, [*cells, *[""] * (width - len(cells))])
-        )
-        if len(cells) - cells.count("") > 1:
-            yield from lone
+        if count - cells.count("") < 2:
+            lone.append(row)
+            continue
+        if lone:
+            yield from map(padded, lone)
             lone.clear()
-    notes += (f"Row {n} has one cell, and was taken for a note under the table." for n, _ in lone)
+        yield row if count >= width else padded(row)
+    if len(lone) > _MOST_NOTES:
+        notes.append(
+            f"Rows {lone[0][0]} to {lone[-1][0]} have one cell each, and were taken for notes "
+            "under the table."
+        )
+    else:
+        notes += (
+            f"Row {n} has one cell, and was taken for a note under the table." for n, _ in lone
+        )
 
 
 def _below_header(
@@ -184,27 +206,32 @@ def _below_header(
             raise StudyError(f"Row {header[0]} has the column {name!r} twice. Rename one.")
     places = {name: keys.index(_key(name)) for name in columns}
     whole = {*places.values(), *(index for index, key in enumerate(keys) if key in _MARKS)}
-    seen: dict[int, dict[Value, int]] = {index: {} for index, key in enumerate(keys) if key}
-    codes: dict[int, list[Ints]] = {index: [] for index in seen}
+    # A value's code is the number of values that came before its first row.
+    seen: dict[int, dict[Value, int]] = {
+        index: defaultdict(itertools.count().__next__) for index, key in enumerate(keys) if key
+    }
+    codes = {index: array("q") for index in seen}
     notes: list[str] = []
-    rows, numbers = _table_rows(body, len(keys), notes), []
+    rows, numbers = _table_rows(body, len(keys), notes), array("q")
     while chunk := list(itertools.islice(rows, _ROWS_AT_ONCE)):
-        numbers.append(np.array([number for number, _ in chunk]))
+        numbers.extend([number for number, _ in chunk])
+        across = list(zip(*[cells for _, cells in chunk], strict=False))
         for index, known in list(seen.items()):
-            found = [known.setdefault(cells[index], len(known)) for _, cells in chunk]
-            codes[index].append(np.array(found))
+            codes[index].fromlist(list(map(known.__getitem__, across[index])))
             if len(known) > _FEW and index not in whole:
                 del seen[index], codes[index]
     if not numbers:
         raise StudyError("There are no rows under the header.")
-    every = np.concatenate(numbers)
+    every = np.frombuffer(numbers, np.int64)
 
     def column(name: str, index: int) -> FileColumn:
         values = list(map(_unwrap, seen.pop(index)))
-        return FileColumn(name, values, np.concatenate(codes.pop(index)), every)
+        return FileColumn(name, values, np.frombuffer(codes.pop(index), np.int64), every)
 
     named = {name: column(name, index) for name, index in places.items()}
-    others = {keys[i]: column(str(_unwrap(header[1][i])), i) for i in list(seen)}
+    for each in named.values():
+        _refuse_long(each)
+    others = {keys[i]: column(_name(header[1][i]), i) for i in list(seen)}
     again = np.ones(len(every), bool)  # the header, where files were joined
     for name, each in sorted(named.items(), key=lambda item: len(item[1].values)):
         if again.any():
@@ -212,33 +239,10 @@ def _below_header(
     return Sheet(named, others, separator, notes).take(~again)
 
 
-def _delimited(text: str, separator: str) -> Iterator[Row]:
-    lines = (found[0] for found in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
-    except csv.Error:
-        raise StudyError(f"A quote that opens before row {reader.line_num} never closes.") from None
-
-
-def _workbook(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Row]]]]:
-    import openpyxl
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), data_only=True)
-    except Exception as error:  # It raises whatever its zip and XML readers do.
-        raise StudyError(f"It is not an xlsx workbook ({error}). Save it as xlsx or CSV.") from None
-    for sheet in book.worksheets:
-        grid = [[_from_workbook(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
-        for merged in sheet.merged_cells.ranges:  # A cell merged downwards stands for each row.
-            for row in grid[merged.min_row : merged.max_row]:
-                row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
-        rows: list[Row] = [row for row in enumerate(grid, 1) if any(c != "" for c in row[1])]
-        yield sheet.title, rows.__iter__
-
-
-def _from_workbook(cell: object) -> Value:
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        return float(cell)
-    return "" if cell is None else clean(str(cell))
+def _refuse_long(column: FileColumn) -> None:
+    for code, value in enumerate(column.values):
+        if isinstance(value, str) and len(value) > _LONGEST:
+            raise StudyError(
+                f"{column.place(code)}: the cell has {len(value):,} characters, and the most in a "
+                f"column that is analysed is {_LONGEST:,}."
+            )

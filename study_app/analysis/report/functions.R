@@ -13,11 +13,16 @@ options(contrasts = c("contr.sum", "contr.poly"), width = 200) # Tests of type I
 export <- commandArgs(trailingOnly = TRUE)[1]
 script <- gsub("~+~", " ", sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
 
+# Removes the apostrophes that keep a spreadsheet from taking text for a formula.
+as_entered <- function(text) {
+  gsub("^'(?=[' \n]*[-=+@\t\r])|(?<=[;\t\r\n])'(?=['\" ]*[-=+@])", "", text, perl = TRUE)
+}
+
 read_csv <- function(...) {
   rows <- read.csv(file.path(...), colClasses = "character", check.names = FALSE,
                    na.strings = character(), encoding = "UTF-8")
-  names(rows) <- sub("^\ufeff", "", names(rows))
-  rows[] <- lapply(rows, sub, pattern = "^'(?=[' \n]*[-=+@])", replacement = "", perl = TRUE)
+  names(rows) <- as_entered(sub("^\ufeff", "", names(rows)))
+  rows[] <- lapply(rows, as_entered)
   rows
 }
 

@@ -1,8 +1,8 @@
 """`analysis.R`, which runs the main tests again in R, and the part of the data that it needs."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from importlib import resources
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from study_app.analysis.dataset import Dataset, Outcome, VariedFactor
 from study_app.analysis.everything import Analysis
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report.text import plain
-from study_app.analysis.report.writers.spreadsheet import as_csv
+from study_app.results.csv_format import csv_lines
 
 
 def _text(value: object) -> str:
@@ -62,18 +62,18 @@ def _call(found: Analysed) -> Iterator[str]:
 def _data(dataset: Dataset, outcomes: list[Outcome]) -> bytes:
     """It has the export's columns, so that the script reads either."""
     rows = outcomes[0].rows
-    columns: dict[str, Any] = {
-        dataset.subject_column: np.array(dataset.subjects)[rows.subject].tolist()
-    }
+    columns = {dataset.subject_column: np.array(dataset.subjects, object)[rows.subject]}
     for name in (each.name for each in dataset.factors):
-        cells = [each.get(name) for each in dataset.conditions]
-        columns[name] = [cells[each] for each in rows.condition.tolist()]
+        levels = np.array([each.get(name) for each in dataset.conditions], object)
+        columns[name] = levels[rows.condition]
     for each in outcomes:
-        answers = dict(enumerate(each.answers or ()))
-        columns.setdefault(
-            each.name, [None if v != v else answers.get(v, v) for v in each.values.tolist()]
-        )
-    return as_csv([list(columns), *zip(*columns.values(), strict=True)], "utf-8")
+        cells = each.values.astype(object)
+        cells[np.isnan(each.values)] = None
+        for value, answer in enumerate(each.answers or ()):
+            cells[each.values == value] = answer
+        columns.setdefault(each.name, cells)
+    body = zip(*columns.values(), strict=True)
+    return b"".join(csv_lines(itertools.chain([list(columns)], body)))
 
 
 def r_files(analysis: Analysis) -> dict[str, bytes]:

@@ -22,6 +22,9 @@ from study_app.analysis.statistics import Floats, Ints, NoFitError
 from study_app.analysis.statistics.terms import Term, against_first, name_of, over_cells, terms
 
 _MOST_STEPS = 200
+# A step multiplies matrices of cells by cells, for each kernel and each pattern of gaps.
+_MOST_PATTERNS, _MOST_WORK = 5000, 10**10
+_TOO_LARGE = "the design is too large for it, with so many different patterns of gaps"
 _TOO_LITTLE = "there is too little data to tell its variances apart"
 _NO_ERROR = "the outcome has no random variation within participants"
 
@@ -147,6 +150,9 @@ def fit_mixed(data: Floats, groups: Ints) -> MixedFit:
     centre, spread = float(np.nanmean(flat)), float(np.nanstd(flat))
     if spread <= 1e-12 * abs(centre):
         raise NoFitError(_NO_ERROR)
+    patterns = len(np.unique(np.column_stack([groups, np.isnan(flat)]), axis=0))
+    if patterns > min(_MOST_PATTERNS, _MOST_WORK / (2 ** len(shape) * flat.shape[1] ** 3)):
+        raise NoFitError(_TOO_LARGE)
     kernels = np.array([_kernel(shape, term) for term in terms(len(shape), 0)])
     members = [groups == each for each in np.unique(groups)]
 

@@ -140,7 +140,10 @@ def test_the_order_of_the_new_codes_comes_from_the_key():
 )
 def test_a_column_that_nobody_declared_is_safe(column, cell, objection):
     rules = disclosure.Disclosure([default_plan().study], own_game=True)
-    assert rules.objection(column, [cell]) == objection
+    assert (
+        rules.objection(column, has_large=bool(disclosure.with_large_numbers([[cell]])))
+        == objection
+    )
 
 
 def test_ids_and_anonymity_do_not_go_together(folder):

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from drizzle.match import LOG_FILE, RECORDING_FILE, Recording
-from study_app.results import xlsx_format
+from study_app.results import tables, xlsx_format
 from study_app.workflow.withdrawal import withdraw
 from tests.support.studies import exported, run, write_study
 
@@ -78,6 +78,20 @@ def test_a_simulated_study_has_its_events_inputs_and_log(folder, tmp_path, monke
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
     assert (book["events"].max_row, book["events 2"].max_row) == (6, 4)
     assert (book["events"]["M2"].value, book["events"]["M2"].data_type) == ("=1+1", "s")
+
+
+def test_inputs_are_read_a_game_at_a_time_and_not_at_all_for_the_codebook(
+    folder, database, monkeypatch
+):
+    simulates(folder)
+    read, real = [], tables.read_recording
+    monkeypatch.setattr(tables, "read_recording", lambda *a: read.append(a) or real(*a))
+    with database.read() as tx:
+        everything = tables.Tables(tx, folder, "simulated").all()
+        assert len(read) == 4  # for the events' fields
+        rows = iter(everything["inputs"].rows)
+        assert (next(rows)[0], len(read)) == ("SIM001", 5)
+        assert (list(rows)[-1][0], len(read)) == ("SIM002", 8)
 
 
 def test_a_simulated_game_that_fails_keeps_its_log(folder, database):

@@ -1,18 +1,10 @@
 """A report's table as CSV, with every digit."""
 
-import csv
-import io
-from collections.abc import Iterable
-from typing import Any
+import codecs
 
 from study_app.analysis.report.document import ReportTable
 from study_app.analysis.report.text import NumberCell, plain
-from study_app.results.csv_format import for_spreadsheets
-
-
-def as_csv(rows: Iterable[Iterable[Any]], encoding: str) -> bytes:
-    csv.writer(text := io.StringIO()).writerows(map(for_spreadsheets, row) for row in rows)
-    return text.getvalue().encode(encoding)
+from study_app.results.csv_format import csv_lines
 
 
 def table(part: ReportTable) -> bytes:
@@ -26,4 +18,4 @@ def table(part: ReportTable) -> bytes:
             columns.append(
                 [name, *(plain(each) if isinstance(each, str) else each for each in found)]
             )
-    return as_csv(zip(*columns, strict=True), "utf-8-sig")
+    return b"".join([codecs.BOM_UTF8, *csv_lines(zip(*columns, strict=True))])

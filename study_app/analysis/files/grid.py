@@ -1,0 +1,53 @@
+"""A file's cells as they stand in it, and how many of them are read. docs/analysis.md has the limits."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from study_app.errors import StudyError
+
+Value = str | float  # Only a workbook knows that a cell is a number.
+Row = tuple[int, Sequence[Value]]  # with its number in the file
+
+MOST_MB = 500
+MOST_ROWS = 10_000_000
+MOST_COLUMNS = 20_000
+MOST_CELLS = 100_000_000
+
+
+class Grid(NamedTuple):
+    """One sheet of a workbook, or a text as one separator splits it."""
+
+    rows: Callable[[], Iterator[Row]]  # those that are not empty
+    height: int  # no fewer than there are of those
+
+
+def check_width(number: int, width: int) -> None:
+    if width > MOST_COLUMNS:
+        raise StudyError(
+            f"Row {number} has {width:,} columns, and the most is {MOST_COLUMNS:,}. "
+            "Give each participant's condition, or each trial, a row of its own."
+        )
+
+
+def check_extent(height: int, width: int = 1) -> None:
+    if height > MOST_ROWS:
+        raise StudyError(
+            f"It has {height:,} rows, and the most is {MOST_ROWS:,}. Average the trials first."
+        )
+    if height * width > MOST_CELLS:
+        raise StudyError(
+            f"It has {height:,} rows of {width:,} columns, and the most is {MOST_CELLS:,} cells. "
+            "Delete the columns that are not analysed."
+        )
+
+
+def clean(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", re.sub("[\u200b-\u200f\ufeff]", "", text))
+    return " ".join(text.split())
+
+
+def as_text(value: Value) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else value
