@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import os
 import shutil
 import tempfile
 import time
@@ -15,6 +14,7 @@ from typing import IO
 
 import msgspec
 
+from drizzle.files import excerpt, sync_file, sync_folder
 from study_app.errors import StudyError
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
@@ -22,6 +22,7 @@ from study_app.storage.models import now
 
 FORMAT = 1
 _MANIFEST = "drizzle-study-backup.json"
+_MOST_MANIFEST_MB = 200  # It takes about 0.1 kB for each file.
 _NOT_THE_STUDY = ("run", "backups", "reports", "__pycache__")
 
 
@@ -51,9 +52,10 @@ def back_up(database: Database, target: Path) -> int:
                 manifest = _Manifest(FORMAT, metadata.version("drizzle-study"), hashes)
                 archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
             file.flush()
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
         draft.chmod(0o600)
         draft.replace(target)
+        sync_folder(target.parent)
     return len(hashes)
 
 
@@ -119,10 +121,23 @@ def _study_files(folder: StudyFolder) -> Iterator[tuple[str, Path]]:
             yield relative.as_posix(), path
 
 
+def _read_manifest(archive: zipfile.ZipFile) -> _Manifest:
+    """Python unpacks only these two methods piece by piece. With another, one piece can fill memory."""
+    if {each.compress_type for each in archive.infolist()} - {
+        zipfile.ZIP_DEFLATED,
+        zipfile.ZIP_STORED,
+    }:
+        raise ValueError("it has been packed again, by another method than Deflate")
+    if (size := archive.getinfo(_MANIFEST).file_size) > _MOST_MANIFEST_MB * 10**6:
+        raise ValueError(f"its list of files is over {_MOST_MANIFEST_MB} MB, which is the limit")
+    with archive.open(_MANIFEST) as member:
+        return msgspec.json.decode(member.read(size), type=_Manifest)
+
+
 def _unpack(source: Path, into: Path) -> None:
     try:
         with zipfile.ZipFile(source) as archive:
-            manifest = msgspec.json.decode(archive.read(_MANIFEST), type=_Manifest)
+            manifest = _read_manifest(archive)
             if manifest.format != FORMAT:
                 raise StudyError(
                     f"{source} was written by a newer Drizzle Study. Upgrade this one."
@@ -146,6 +161,7 @@ def _unpack(source: Path, into: Path) -> None:
         RuntimeError,
         OSError,
     ) as error:
-        raise StudyError(f"{source} is not a whole backup of a study: {error}.") from None
+        cause = excerpt(str(error))
+        raise StudyError(f"{source} is not a whole backup of a study: {cause}.") from None
     with contextlib.suppress(FileNotFoundError):
         StudyFolder(into).key_file.chmod(0o600)

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from drizzle.browser_games import Store
-from drizzle.files import write_durably
+from drizzle.files import check_size, write_durably
 from study_app.design.browser_games import PINNED, keep_files
 from study_app.design.files import STUDY_FILE, is_present, require_folder
 from study_app.design.study import Study
@@ -35,6 +35,19 @@ class StudyFolder:
     @property
     def sqlite_file(self) -> Path:
         return self.path / "study.sqlite"
+
+    @property
+    def sqlite_files(self) -> tuple[Path, Path, Path]:
+        """The main file, its write-ahead log, and that log's index."""
+        return self.sqlite_file, self.path / "study.sqlite-wal", self.path / "study.sqlite-shm"
+
+    @property
+    def rescued_file(self) -> Path:
+        return self.path / "study.sqlite-rescued"
+
+    @property
+    def loss_notice(self) -> Path:
+        return self.path / "study.sqlite-lost.txt"
 
     @property
     def postgres_file(self) -> Path:
@@ -64,7 +77,8 @@ class StudyFolder:
 
     @property
     def has_data(self) -> bool:
-        return is_present(self.postgres_file) or self.sqlite_file.exists() or self.attempts.exists()
+        signs = self.sqlite_file, self.attempts, self.rescued_file, self.loss_notice
+        return is_present(self.postgres_file) or any(each.exists() for each in signs)
 
     def report(self, kind: str) -> Path:
         return self.reports / kind
@@ -101,6 +115,8 @@ class StudyFolder:
     def secret_key(self) -> str:
         """The key is made on first use. The caller holds the set-up lock, so that two processes
         agree on it."""
+        if self.key_file.exists():
+            check_size(self.key_file, 1)
         if not self.key_file.exists() or not self.key_file.read_bytes().strip():
             write_durably(self.key_file, secrets.token_hex(32).encode(), private=True)
         return self.key_file.read_bytes().strip().decode("latin-1")

@@ -6,18 +6,23 @@ A UNIQUE constraint stands behind everything that may happen only once.
 from __future__ import annotations
 
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
-import msgspec
 import sqlalchemy as sa
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
+from sqlalchemy.orm import (
+    DeclarativeBase,
+    Mapped,
+    mapped_column,
+    object_session,
+    relationship,
+    validates,
+)
 
 from drizzle.match import Reason
 from study_app.design.factors import Condition
-from study_app.design.plan import Plan
+from study_app.design.plan import Plan, plan_of_document
 from study_app.design.screening import Readings
-from study_app.design.settings import GAME
 from study_app.design.statuses import (
     LIVE,
     AttemptStatus,
@@ -28,9 +33,10 @@ from study_app.design.statuses import (
     require_move,
 )
 from study_app.design.steps.play import PRACTICE
-from study_app.design.steps.step import History, Seat, Step
+from study_app.design.steps.step import History, Step
 from study_app.design.study import Study
 from study_app.design.treatment import Treatment
+from study_app.storage import reading
 from study_app.storage.types import PlainText, StoredTreatment, UTCDateTime, Word
 
 VIRTUAL_BACKEND = "virtual"
@@ -76,8 +82,8 @@ class Setting(Base):
 
 
 @lru_cache(maxsize=256)
-def _compile(document: str) -> Plan:
-    return Plan(msgspec.json.decode(document, type=Study))
+def _kept_plan(database: sa.Pool, version_id: str) -> list[Plan]:
+    return []
 
 
 class Version(Base):
@@ -92,7 +98,7 @@ class Version(Base):
 
     @property
     def plan(self) -> Plan:
-        return _compile(self.document)
+        return plan_of_document(self.document)
 
     @property
     def study(self) -> Study:
@@ -156,21 +162,35 @@ class Participant(_HasStatus, Base):
 
     @property
     def study(self) -> Study:
-        return self.version.study
+        return self.plan.study
 
     @property
     def plan(self) -> Plan:
-        return self.version.plan
+        """A version never changes, so it is read from each open database only once."""
+        if (tx := object_session(self)) is None or self.version_id is None:
+            return self.version.plan
+        if not (kept := _kept_plan(tx.get_bind().engine.pool, self.version_id)):
+            kept.append(self.version.plan)
+        return kept[0]
+
+    @cached_property
+    def near(self) -> list[Session]:
+        """Use `near_sessions`. A query that brings these along sets this."""
+        tx = object_session(self)
+        return list(tx.scalars(_near_query(), {"key": self.id})) if tx else self.sessions
+
+    @property
+    def near_sessions(self) -> list[Session]:
+        """The few that their next step depends on, unless all have been loaded anyway."""
+        return self.sessions if "sessions" in vars(self) else self.near
 
     @property
     def history(self) -> History:
-        statuses = {session.position: session.status for session in self.sessions}
-        by_game = bool(self.study.game_levels)
-        seats = tuple(
-            Seat(s.position, s.block, s.rated, str(s.condition[GAME]) if by_game else None)
-            for s in self.ordered_sessions
-        )
-        return History(self.status, self.passed, statuses, seats)
+        near = self.near_sessions
+        # A participant's seats follow from these, so even a write that is undone leaves no wrong ones.
+        whose = self.id, self.consented_at, self.group_index, self.sequence
+        seats = reading.seats_of(self.plan, whose, near, object_session(self), Session.__table__)
+        return History(self.status, self.passed, {s.position: s.status for s in near}, seats)
 
     @property
     def ordered_sessions(self) -> list[Session]:
@@ -200,15 +220,20 @@ class Participant(_HasStatus, Base):
 
     @property
     def is_playing(self) -> bool:
-        return any(each.live for each in self.sessions)
+        return any(each.live for each in self.near_sessions)
 
     def session_at(self, position: int | None) -> Session | None:
+        if position is None:
+            return None
+        found = next((each for each in self.near_sessions if each.position == position), None)
+        if found or position <= PRACTICE:
+            return found
         return next((each for each in self.sessions if each.position == position), None)
 
     @property
     def practices(self) -> int:
         """How many goes at a practice they have played to the end."""
-        return sum(each.trials_played for each in self.sessions if each.is_practice)
+        return sum(each.trials_played for each in self.near_sessions if each.is_practice)
 
     @property
     def readings(self) -> Readings | None:
@@ -234,6 +259,12 @@ class Participant(_HasStatus, Base):
         ]
 
 
+@sa.event.listens_for(Participant, "expire")
+def _forget_near_sessions(participant: Participant | None, _: object) -> None:
+    if participant is not None:  # It may have been collected.
+        vars(participant).pop("near", None)
+
+
 class FormerBrowser(Base):
     """A browser that a participant has left for another. It is told so, and can do nothing more."""
 
@@ -247,7 +278,10 @@ class Session(_HasStatus, Base):
     """One condition of one participant. Practices are at position 0 and below."""
 
     __tablename__ = "sessions"
-    __table_args__ = (sa.UniqueConstraint("participant_id", "position"),)
+    __table_args__ = (
+        sa.UniqueConstraint("participant_id", "position"),
+        sa.Index(None, "participant_id", "status", "position"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     participant_id: Mapped[int] = mapped_column(sa.ForeignKey("participants.id"))
@@ -311,6 +345,12 @@ class Session(_HasStatus, Base):
     @property
     def live(self) -> Attempt | None:
         return next((each for each in self.attempts if each.status in LIVE), None)
+
+
+@lru_cache(maxsize=1)  # Building a query costs far more than running it.
+def _near_query() -> sa.Select[Session]:
+    near = reading.is_near(Session.__table__, sa.bindparam("key"))
+    return sa.select(Session).where(near).order_by(Session.position)
 
 
 _HOLDS_THE_TRIAL = sa.text(f"status IN {tuple(map(str, (*LIVE, AttemptStatus.COMPLETED)))}")

@@ -4,20 +4,25 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
 
 from study_app.errors import StudyError
 from study_app.results.tables import Tables
-from study_app.storage.database import Database
+from study_app.storage.database import Database, claim
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Participant
+from study_app.workflow import settings
 from tests.support.studies import QUESTIONS, exported, run, stored, write_study
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.system
 
 
 def everything(folder):
     with Database(folder) as database, database.read() as tx:
-        return {name: table.rows for name, table in Tables(tx, folder, "simulated").all().items()}
+        return {
+            name: list(table.rows) for name, table in Tables(tx, folder, "simulated").all().items()
+        }
 
 
 def test_a_study_moves_to_postgres_and_back_whole(folder, postgres, tmp_path, monkeypatch):
@@ -86,3 +91,44 @@ def test_a_copied_folder_cannot_use_the_database_but_a_moved_one_can(folder, pos
     Database(copy).close()
     with pytest.raises(StudyError, match="its own database"):
         Database(folder)
+
+
+def claimants(database):
+    with database.read() as tx:
+        held = "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted"
+        return tx.scalars(sa.text(held)).all()
+
+
+def cut_off(database, pid):
+    with database.read() as tx:
+        tx.execute(sa.select(sa.func.pg_terminate_backend(pid)))
+
+
+def test_an_idle_claim_is_taken_again_after_its_connection_ends(folder, postgres, monkeypatch):
+    monkeypatch.setattr(claim, "_RENEW_S", 0.05)
+    postgres.give_database(folder)
+    with Database(folder) as database:
+        with database.claim():
+            [old] = claimants(database)
+            cut_off(database, old)
+            eventually(lambda: set(claimants(database)) - {old})
+        eventually(lambda: not claimants(database))
+
+
+def test_an_orchestrator_whose_claim_was_taken_writes_nothing(folder, postgres, monkeypatch):
+    monkeypatch.setattr(claim, "_RENEW_S", 3600)
+    postgres.give_database(folder)
+    with Database(folder) as first, Database(folder) as second, first.claim():
+        cut_off(second, *claimants(second))
+        with second.claim(), pytest.raises(StudyError, match="Another machine"), first.write():
+            pass
+        with first.write() as tx:
+            settings.put(tx, "again", 1)
+        assert len(claimants(second)) == 1
+
+
+def test_both_ends_notice_a_silent_connection(folder, postgres):
+    postgres.give_database(folder)
+    with Database(folder) as database, database.read() as tx:
+        ours = tx.connection().connection.driver_connection.info.get_parameters()
+        assert tx.scalar(sa.text("SHOW tcp_keepalives_idle")) == ours["keepalives_idle"] == "15"

@@ -12,17 +12,32 @@ import sqlalchemy as sa
 from filelock import FileLock
 from sqlalchemy import orm
 
-from study_app.errors import StudyError
-from study_app.storage.database import schema, transfer
+from study_app.errors import DatabaseLostError, StudyError
+from study_app.storage import doorbell
+from study_app.storage.database import rescue, schema, transfer
 from study_app.storage.database.postgres import Postgres, named_server
 from study_app.storage.database.schema import MIGRATIONS
 from study_app.storage.database.sqlite import Sqlite
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import now
+from study_app.storage.models import Attempt, now
 
 __all__ = ["MIGRATIONS", "Database", "Transaction"]
 
-Transaction = orm.Session
+_ATTEMPTS_CHANGED = "attempts changed"
+
+
+class Transaction(orm.Session):
+    def close(self) -> None:
+        # Python 3.11 can crash if it collects a row just as closing first sets one of its fields.
+        rows = list(self)
+        super().close()
+        rows.clear()
+
+
+@sa.event.listens_for(Transaction, "before_flush")
+def _note_attempts(session: Transaction, *_: object) -> None:
+    if any(isinstance(each, Attempt) for each in (*session.new, *session.dirty, *session.deleted)):
+        session.info[_ATTEMPTS_CHANGED] = True
 
 
 class Database:
@@ -30,12 +45,15 @@ class Database:
 
     def __init__(self, folder: StudyFolder, migrations: Path = MIGRATIONS) -> None:
         self.folder, self._migrations = folder.require(), migrations
+        rescue.require_no_loss(folder)
         self._store = named_server(folder) or Sqlite(folder.sqlite_file)
         self.name = self._store.name
         self._writer = self._store.engine.execution_options(writes=True)
         try:
             with FileLock(folder.run_file("setup.lock")):
                 self._prepare()
+            if isinstance(self._store, Sqlite):
+                self._store.watch(folder)
         except sa.exc.DBAPIError as error:
             self.close()
             raise StudyError(f"Cannot open {self.name}: {cause(error)}.") from None
@@ -51,13 +69,30 @@ class Database:
 
     def read(self) -> Transaction:
         """A consistent view, to use in a `with`."""
-        return orm.Session(self._store.engine, autoflush=False)
+        return Transaction(self._store.engine, autoflush=False)
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Transaction]:
         """A transaction that is on disk when the block ends."""
-        with orm.Session(self._writer, expire_on_commit=False) as session, session.begin():
+        with (
+            Transaction(self._writer, expire_on_commit=False) as session,
+            self._store.writing(session),
+        ):
             yield session
+        if session.info.get(_ATTEMPTS_CHANGED):
+            doorbell.ring(self.folder)
+
+    def verify(self) -> None:
+        """Raises `DatabaseLostError` if its files have been taken away. Every write does this too."""
+        if isinstance(self._store, Sqlite):
+            self._store.verify()
+
+    def is_sound(self) -> bool:
+        try:
+            self.verify()
+        except (DatabaseLostError, OSError, sa.exc.OperationalError):
+            return False
+        return True
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy in one SQLite file, safe to take while the study runs."""
@@ -77,7 +112,7 @@ class Database:
         )
 
     def close(self) -> None:
-        self._store.engine.dispose()
+        self._store.close()
 
     def _prepare(self) -> None:
         folder, store = self.folder, self._store

@@ -7,16 +7,22 @@ from typing import Any
 
 import sqlalchemy as sa
 from msgspec import Struct
+from sqlalchemy import orm
 
 from drizzle.errors import how_to_install
 from study_app.design.files import is_present
 from study_app.design.toml import read_toml
 from study_app.design.values import read_struct, show
 from study_app.errors import StudyError
+from study_app.storage.database.claim import Claim
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Base, Setting
 
-_WRITE_LOCK, _ORCHESTRATOR_LOCK = 0x4472_697A_0001, 0x4472_697A_0002  # Any numbers would do.
+_WRITE_LOCK = 0x4472_697A_0001  # Any number would do.
+# Each end gives the other up after about 30 s of silence. By default, the server would keep the
+# locks of a machine that has lost its power for over two hours.
+_KEEPALIVE = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
+_UNANSWERED_MS = 30_000
 _OWNER = "folder"  # the setting that holds the path of the study's folder
 _EXAMPLE = 'url = "postgresql://user:password@host/database"'
 
@@ -51,14 +57,20 @@ def named_server(folder: StudyFolder) -> "Postgres | None":
         return Postgres(url.set(drivername="postgresql+psycopg"), folder, given.moved_from)
     except (sa.exc.ArgumentError, ValueError):
         raise StudyError(f"{path}: the options after the ? in the url are not valid.") from None
+    except ImportError:  # Where the driver has no wheel that brings it, as on Windows on ARM.
+        raise StudyError(
+            f"{path} asks for PostgreSQL. Install its client library, libpq."
+        ) from None
 
 
 class Postgres:
     def __init__(self, url: sa.URL, folder: StudyFolder, moved_from: str) -> None:
         self._folder, self._moved_from = folder, moved_from
         self.name = f"the PostgreSQL database {url.database or url.username or ''}".strip()
+        self._claim: Claim | None = None
+        defaults = {**_KEEPALIVE, "tcp_user_timeout": _UNANSWERED_MS}
         self.engine = sa.create_engine(
-            url,
+            url.set(query={**{name: str(each) for name, each in defaults.items()}, **url.query}),
             connect_args={"client_encoding": "utf8", "connect_timeout": 10},
             pool_pre_ping=True,  # so that a restart of the server costs nobody a page
             max_overflow=-1,
@@ -94,18 +106,21 @@ class Postgres:
 
     @contextlib.contextmanager
     def claim(self) -> Iterator[None]:
-        with self._bare() as connection:
-            try:
-                connection.exec_driver_sql("SET lock_timeout = '2s'")
-                connection.exec_driver_sql(f"SELECT pg_advisory_lock({_ORCHESTRATOR_LOCK})")
-            except sa.exc.OperationalError:
-                raise StudyError(
-                    f"Another machine's study is running on {self.name}. Each needs its own database."
-                ) from None
+        with contextlib.closing(Claim(self._bare, self.name)) as self._claim:
             try:
                 yield
             finally:
-                connection.invalidate()  # The lock goes with the connection.
+                self._claim = None
+
+    @contextlib.contextmanager
+    def writing(self, session: orm.Session) -> Iterator[None]:
+        if claim := self._claim:
+            claim.renew()
+        with session.begin():
+            yield
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def _bare(self) -> sa.Connection:
         return self.engine.execution_options(isolation_level="AUTOCOMMIT", bare=True).connect()
@@ -119,6 +134,8 @@ class Postgres:
                 "createdb --encoding UTF8 --template template0."
             )
         connection.execute("SET synchronous_commit = on; SET lock_timeout = '30s'")
+        for name, value in (*_KEEPALIVE.items(), ("user_timeout", _UNANSWERED_MS)):
+            connection.execute(f"SET tcp_{name} = {value}")
         connection.commit()
 
 

@@ -1,18 +1,93 @@
-"""SQLite, the default. The driver would begin a write lazily, so we begin it ourselves."""
+"""SQLite, the default. The driver would begin a write lazily, so we begin it ourselves.
+
+A commit goes to the write-ahead log, and a checkpoint later copies the log into the main file. Up
+to SQLite 3.51.2, a checkpoint can skip commits if another connection starts the log anew just as it
+begins (the "WAL-reset bug"). SQLite's automatic checkpoints run after the write lock is released,
+and we have many writers, so we could meet it. We turn them off, and hold the lock during our own.
+"""
 
 import contextlib
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
+from sqlalchemy import orm
+
+from study_app.errors import DatabaseLostError, StudyError
+from study_app.storage.database.watch import Watch, count_commit
+from study_app.storage.folder import StudyFolder
+
+_WAIT_S = 30
+_LOG_BYTES = 4 * 2**20  # A longer log is checkpointed. SQLite's own default is about the same.
+_SETTINGS = (
+    "PRAGMA synchronous=FULL",
+    "PRAGMA fullfsync=ON",  # On macOS, a plain fsync leaves the data in the drive's cache.
+    "PRAGMA checkpoint_fullfsync=ON",
+    "PRAGMA secure_delete=ON",
+    "PRAGMA wal_autocheckpoint=0",
+    f"PRAGMA journal_size_limit={_LOG_BYTES}",
+)
+
+
+def _configure(connection: sqlite3.Connection) -> sqlite3.Connection:
+    connection.isolation_level = None
+    for setting in _SETTINGS:
+        connection.execute(setting)
+    return connection
+
+
+@contextlib.contextmanager
+def _as_sqlalchemy_error() -> Iterator[None]:
+    """For calls straight to the driver, so that a full disk is the same error everywhere."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise sa.exc.OperationalError(None, None, error) from None
 
 
 class Sqlite:
     def __init__(self, path: Path) -> None:
         self.name, self._path = str(path), path
         self.engine = self._make_engine(foreign_keys=True)
+        self._watch: Watch | None = None
+
+    def watch(self, folder: StudyFolder) -> None:
+        """From now on, refuse to work once the files are not the ones that were opened."""
+        with _as_sqlalchemy_error():
+            connection = sqlite3.connect(self._path, timeout=_WAIT_S, check_same_thread=False)
+            watch = self._watch = Watch(folder, _configure(connection))
+        # A new connection opens the files by their names, and would make any that are missing.
+        sa.event.listen(self.engine, "do_connect", lambda *_: self.verify())
+        sa.event.listen(self.engine, "handle_error", lambda _: self.verify())
+        sa.event.listen(self.engine, "begin", lambda _: watch.refuse_if_lost())
+        self.verify()
+
+    def verify(self) -> None:
+        if self._watch:
+            with _as_sqlalchemy_error():
+                self._watch.look()
+
+    @contextlib.contextmanager
+    def writing(self, session: orm.Session) -> Iterator[None]:
+        """One transaction of the session, which is on disk under the right name when this ends."""
+        if (watch := self._watch) is None:
+            raise StudyError(f"{self.name} is closed.")
+        with session.begin():
+            driver = cast(sqlite3.Connection, session.connection().connection.driver_connection)
+            changes = driver.total_changes
+            yield
+            session.flush()
+            self.verify()
+            if driver.total_changes != changes:
+                with _as_sqlalchemy_error():
+                    count_commit(driver)
+        watch.look_at_names()
+        if watch.log_bytes > _LOG_BYTES:
+            # The commit is safe whether or not this works, and the next one tries again.
+            with contextlib.suppress(sqlite3.Error, sa.exc.DBAPIError):
+                self._checkpoint()
 
     @contextlib.contextmanager
     def altering(self) -> Iterator[sa.Connection]:
@@ -26,12 +101,16 @@ class Sqlite:
 
     def copy_to(self, path: Path) -> None:
         with self._connect(5) as source, contextlib.closing(sqlite3.connect(path)) as copy:
-            source.backup(copy)
+            source.backup(_configure(copy))
 
     def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds what has been deleted."""
+        """Empty the write-ahead log, which still holds what has been deleted.
+
+        This kind of checkpoint takes the write lock itself. It goes on without it only after waiting
+        5 s for other writers.
+        """
         with self._connect(5) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            _configure(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def is_in_use(self) -> bool:
         """Whether another connection is open, even an idle one. Only the last can leave WAL mode."""
@@ -42,24 +121,39 @@ class Sqlite:
                 return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
         return False
 
+    def close(self) -> None:
+        self.engine.dispose()
+        if self._watch:
+            with contextlib.suppress(DatabaseLostError, OSError):  # the last chance of a rescue
+                self._watch.look_at_names()
+            self._watch.close()
+            self._watch = None
+
+    def _checkpoint(self) -> None:
+        """It waits for no reader. A connection cannot both hold the lock and checkpoint."""
+        with self.engine.execution_options(writes=True).begin(), self._connect(0) as other:
+            _configure(other).execute("PRAGMA wal_checkpoint(PASSIVE)")
+
     def _connect(self, timeout_s: float) -> "contextlib.closing[sqlite3.Connection]":
+        self.verify()
         return contextlib.closing(sqlite3.connect(self._path, timeout=timeout_s))
 
     def _make_engine(self, *, foreign_keys: bool) -> sa.Engine:
         url = sa.URL.create("sqlite", database=str(self._path))
-        engine = sa.create_engine(url, connect_args={"timeout": 30}, max_overflow=-1)
+        engine = sa.create_engine(url, connect_args={"timeout": _WAIT_S}, max_overflow=-1)
 
         @sa.event.listens_for(engine, "connect")
         def configure(connection: sqlite3.Connection, _: Any) -> None:
-            connection.isolation_level = None
-            connection.execute("PRAGMA journal_mode=WAL")
-            connection.execute("PRAGMA synchronous=FULL")
-            connection.execute("PRAGMA secure_delete=ON")
+            _configure(connection).execute("PRAGMA journal_mode=WAL")
             connection.execute(f"PRAGMA foreign_keys={int(foreign_keys)}")
 
         @sa.event.listens_for(engine, "begin")
         def begin(connection: sa.Connection) -> None:
             writes = connection.get_execution_options().get("writes")
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+            driver = cast(sqlite3.Connection, connection.connection.driver_connection)
+            with (
+                _as_sqlalchemy_error()
+            ):  # Going through SQLAlchemy would cost several times as much.
+                driver.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
 
         return engine
