@@ -1,14 +1,22 @@
-"""Times a survey step (POST, redirect and next page) of a served study, with no game running.
+"""Times the pages of a served study, with no game running: a usual study, and the longest allowed.
 
-Twenty participants rate ten sessions each, over HTTP on loopback, with a new connection for each
-request. The study is in the current folder's file system, so that commits reach a real disk.
+A step is a form's POST, its redirect and the next page, over HTTP on loopback, with a new
+connection for each request. `rate` is the survey step. `instructions` gives the participant their
+sessions. The CPU time is the web process's, so it holds on a busy machine too. The study is in the
+current folder's file system, so that commits reach a real disk.
 """
 
+import argparse
 import contextlib
+import re
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 from served import Served
 
@@ -17,20 +25,63 @@ from drizzle.match.result import Ending, Result
 from study_app.simulation.browser import Browser, WebPage
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
-from study_app.workflow import attempts
+from study_app.workflow import attempts, password
 
-PARTICIPANTS = 20
+RATINGS = 10  # by each participant
 ANSWERS = {
     **{"play_frequency": "Never", "gender": "other", "age": "<20", "q_first": "a"},
     **{"responsiveness": 3, "consistency": 3, "q_mark": "a"},
 }
 PLAYED = Result(status=Ending.COMPLETED, reason="time_limit", started=True)
+_STUDY = """
+design.repetitions = {repetitions}
+design.factors.latency_ms = {levels}
+game.practice_seconds = 0
+"""
+_QUESTION = '[[questions.{}]]\nname = "{}"\ntext = "?"\ntype = "text"\n'
 
 
-def take_part(url: str, database: Database, participant_id: int) -> list[float]:
-    browser, times_ms = Browser(url), []
-    _, path, html = browser.request("/")
-    while (page := WebPage(html)).step != "done":
+class Case(NamedTuple):
+    conditions: int
+    repetitions: int
+    participants: int
+    curly_questions: int = 0
+
+    @property
+    def study(self) -> str:
+        levels = list(range(self.conditions))
+        text = _STUDY.format(repetitions=self.repetitions, levels=levels)
+        text += _QUESTION.format("before", "first") + _QUESTION.format("session", "mark")
+        curly = re.sub('"(.*)"', r"“\1”", _QUESTION)
+        return text + "".join(curly.format("end", f"n{n}") for n in range(self.curly_questions))
+
+
+CASES = {"usual": Case(2, 5, 40), "long": Case(200, 100, 5), "curly": Case(2, 5, 5, 40)}
+
+
+class Timer:
+    def __init__(self, served: Served) -> None:
+        self.url, [self.process] = served.url, served.processes("web")
+        self.clock_ms: dict[str, list[float]] = defaultdict(list)
+        self.cpu_ms: dict[str, list[float]] = defaultdict(list)
+
+    def request(
+        self, name: str, browser: Browser, path: str, fields: Mapping[str, object] | None = None
+    ) -> tuple[str, str]:
+        """The system counts CPU time in ticks of some 10 ms, so only its mean is of use."""
+        cpu_s, began = sum(self.process.cpu_times()[:2]), time.perf_counter()
+        status, path, html = browser.request(path, fields)
+        self.clock_ms[name].append((time.perf_counter() - began) * 1000)
+        self.cpu_ms[name].append((sum(self.process.cpu_times()[:2]) - cpu_s) * 1000)
+        assert status == 200, html
+        return path, html
+
+
+def take_part(timer: Timer, database: Database, participant_id: int) -> None:
+    browser, ratings = Browser(timer.url), 0
+    path, html = timer.request("first page", browser, "/")
+    while ratings < RATINGS:
+        page = WebPage(html)
         fields = page.forms[0].fields
         if page.step == "play":
             position = int(str(fields["position"]))
@@ -38,24 +89,48 @@ def take_part(url: str, database: Database, participant_id: int) -> list[float]:
             assert launch is not None
             attempts.record(database, launch.id, PLAYED)
             _, path, html = browser.request(path)
-            continue
-        began = time.perf_counter()
-        _, path, html = browser.request(path, {**fields, **ANSWERS})
-        if page.step == "rate":
-            times_ms.append((time.perf_counter() - began) * 1000)
-    return times_ms
+        else:
+            path, html = timer.request(str(page.step), browser, path, {**fields, **ANSWERS})
+            ratings += page.step == "rate"
+
+
+def watch(timer: Timer, database: Database) -> None:
+    browser = Browser(timer.url)
+    _, path, html = browser.request("/dashboard/")
+    secret = password.make(database, replace=True)
+    browser.request(path, {**WebPage(html).forms[0].fields, "password": secret})
+    for _ in range(3):
+        timer.request("dashboard", browser, "/dashboard/")
+        timer.request("dashboard, one person", browser, "/dashboard/participants/1")
+
+
+def measure(name: str, case: Case) -> None:
+    with tempfile.TemporaryDirectory(dir=".") as path:
+        folder = StudyFolder(Path(path).resolve())
+        served = Served(folder, sys.stderr.buffer, study=case.study)
+        with contextlib.closing(served), Database(folder) as database:
+            served.wait_until_ready()
+            time.sleep(5)
+            timer = Timer(served)
+            for each in range(1, case.participants + 1):
+                if each == 2:  # The first participant meets templates that are not yet compiled.
+                    timer = Timer(served)
+                take_part(timer, database, each)
+            watch(timer, database)
+            memory_mb = timer.process.memory_info().rss / 1e6
+    print(f"{name}: {case.conditions * case.repetitions:,} sessions, {memory_mb:.0f} MB at the end")
+    for page, times_ms in timer.clock_ms.items():
+        print(
+            f"  {page:<22}{len(times_ms):>4} times: {fmean(timer.cpu_ms[page]):8.1f} ms of CPU, "
+            f"{percentile(times_ms, 50)} ms at the median, {percentile(times_ms, 95)} ms at p95"
+        )
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(dir=".") as path:
-        folder = StudyFolder(Path(path).resolve())
-        served = Served(folder, sys.stderr.buffer, repetitions=5)
-        with contextlib.closing(served), Database(folder) as database:
-            time.sleep(5)
-            people = range(1, PARTICIPANTS + 1)
-            times_ms = [ms for each in people for ms in take_part(served.url, database, each)]
-    median, p95 = percentile(times_ms, 50), percentile(times_ms, 95)
-    print(f"{len(times_ms)} steps: {median} ms at the median, {p95} ms at p95")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--case", choices=CASES, action="append")
+    for name in parser.parse_args().case or CASES:
+        measure(name, CASES[name])
 
 
 if __name__ == "__main__":

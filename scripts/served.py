@@ -19,7 +19,7 @@ PARTS = {
     "gateway": "drizzle.network.gateway",
     "server": "drizzle.hosting.server",
 }
-_STUDY = """
+QUICK_STUDY = """
 [design]
 repetitions = {repetitions}
 [design.factors]
@@ -49,7 +49,7 @@ class Served:
         log: IO[bytes],
         backend: str = "relay",
         repetitions: int = 1,
-        study: str = _STUDY,
+        study: str = QUICK_STUDY,
     ) -> None:
         folder.study_file.write_text(
             study.format(backend=backend, repetitions=repetitions), "utf-8"

@@ -19,7 +19,7 @@ from study_app.simulation.rehearse import Rehearser
 from study_app.storage.folder import StudyFolder
 
 BOTS, REPETITIONS = 10, 5
-LASTING = ("web", "orchestrator", "gateway")
+LASTING = ("web", "orchestrator", "gateway", "server")
 
 
 def usage(process: psutil.Process) -> str:
@@ -40,11 +40,11 @@ def main(rounds: int) -> None:
         with contextlib.closing(served), ThreadPoolExecutor(BOTS) as pool:
             plan = load_plan(folder)
             time.sleep(5)
-            lasting = {part: served.processes(part)[-1] for part in LASTING}
             for number in range(1, rounds + 1):
                 bots = [Rehearser(served.url, folder, plan, n) for n in range(BOTS)]
                 list(pool.map(Rehearser.take_the_study, bots))
                 time.sleep(2)
+                lasting = {part: served.processes(part)[0] for part in LASTING}
                 figures = "; ".join(f"{part} {usage(each)}" for part, each in lasting.items())
                 print(f"{number * BOTS * plan.session_count} sessions: {figures}", flush=True)
 

@@ -16,7 +16,7 @@ def create_app(folder: str | os.PathLike[str] | None = None) -> Flask:
 
     It starts nothing and writes nothing: the first request opens the study.
     """
-    # Imported here, so that the orchestrator and most commands start without the web stack.
+    # Imported here, so that the orchestrator and the commands start without the web stack.
     from study_app.commands import main
     from study_app.storage.folder import StudyFolder
     from study_app.web.app import build_app

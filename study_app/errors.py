@@ -5,3 +5,7 @@ from drizzle import DrizzleError
 
 class StudyError(DrizzleError):
     """The study folder, its files or a request to it is wrong. The message says how."""
+
+
+class DatabaseLostError(StudyError):
+    """The database's files were taken away under a running study. The message says what to do."""

@@ -20,6 +20,7 @@ from study_app.storage.folder import StudyFolder
 from study_app.workflow import password as passwords
 from study_app.workflow import settings as study_settings
 from tests.support.actors import Visitor
+from tests.support.chromium import open_chromium
 from tests.support.live import Served
 from tests.support.transports import AppTransport
 
@@ -144,18 +145,8 @@ def serve(folder, empty_database):
 
 @pytest.fixture(scope="module")
 def chromium():
-    from playwright.sync_api import sync_playwright
-
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if not path:
-        pytest.skip("Chromium is not on PATH, and $CHROMIUM does not name it")
-    with sync_playwright() as playwright:
-        # Playwright waits for ever on input that it sent to a frame whose own process then ends.
-        options = ["--disable-gpu", "--disable-site-isolation-trials"]
-        browser = playwright.chromium.launch(executable_path=path, args=options)
+    with open_chromium() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

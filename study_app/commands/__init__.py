@@ -2,37 +2,48 @@
 
 import click
 
-from study_app.commands import (
-    analysis,
-    data,
-    locking,
-    power,
-    preview,
-    rehearse,
-    serve,
-    setup,
-    translate,
-)
+from drizzle.commands import late_commands
 
 
 @click.group(
-    commands=[
-        setup.init,
-        setup.check,
-        preview.preview,
-        locking.lock,
-        locking.unlock,
-        translate.translate,
-        setup.reset_password,
-        serve.serve,
-        data.export_results,
-        data.simulate,
-        rehearse.rehearse,
-        data.backup,
-        data.restore,
-        analysis.analyze,
-        power.power,
-    ]
+    commands=late_commands(
+        __name__,
+        ("init", "setup", "Write a commented study.toml and consent.md."),
+        ("check", "setup", "Validate the study file and this machine's set-up."),
+        (
+            "preview",
+            "preview",
+            "Write every page that a participant sees into one file, to read or print.",
+        ),
+        (
+            "lock",
+            "locking",
+            "Freeze the design and the texts, and write them as a document to pre-register.",
+        ),
+        ("unlock", "locking", "Use the study's files again, with any edits made since `lock`."),
+        ("translate", "translate", "Write a file in which to replace or translate any words."),
+        ("reset-password", "password", "Make and print a new dashboard password."),
+        ("serve", "serve", "Run the study, until Ctrl+C."),
+        (
+            "export-results",
+            "data",
+            "Export the data: by default one row a session, as CSV on standard output.",
+        ),
+        ("simulate", "data", "Have bots take the study in virtual time."),
+        ("rehearse", "rehearse", "Have bots take a running study at once, in real time."),
+        ("backup", "data", "Put the whole study in one archive."),
+        ("restore", "data", "Unpack a backup into the study folder."),
+        (
+            "analyze",
+            "analysis",
+            "Write the report on this study, or on a long-format CSV, TSV or xlsx FILE.",
+        ),
+        (
+            "power",
+            "power",
+            "How many participants an effect needs, rounded up so that the study is balanced.",
+        ),
+    )
 )
 @click.version_option(package_name="drizzle-study")
 def main() -> None:

@@ -9,10 +9,8 @@ import click
 from drizzle.commands import Command, echo_json
 from study_app.analysis.jobs import Looks, error_file, job_lock
 from study_app.analysis.report_folder import PAGE, replace_report
-from study_app.commands.context import study_folder
-from study_app.commands.data import kind_option
+from study_app.commands.context import kind_option, study_folder
 from study_app.design.statuses import Kind
-from study_app.storage.database import Database
 
 if TYPE_CHECKING:
     from study_app.analysis.everything import Analysis
@@ -115,6 +113,7 @@ def _of_study(kind: Kind, looks: Looks, output: Path | None) -> tuple["Analysis"
     from study_app.analysis.everything import analyse_everything
     from study_app.analysis.from_study import read_study
     from study_app.analysis.study_dataset import study_dataset
+    from study_app.storage.database import Database
 
     with Database(folder := study_folder()) as database:
         if not output:

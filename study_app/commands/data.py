@@ -7,9 +7,8 @@ from pathlib import Path
 import click
 
 from drizzle.commands import Command, progress, until_interrupted
-from drizzle.files import write_durably
 from drizzle.hosting import open_launcher
-from study_app.commands.context import cluster_option, study_folder
+from study_app.commands.context import cluster_option, kind_option, plan_in, study_folder
 from study_app.commands.output import refuse_own_file
 from study_app.design.files import write_missing_files
 from study_app.design.statuses import Kind
@@ -17,18 +16,12 @@ from study_app.design.steps.play import Play
 from study_app.errors import StudyError
 from study_app.orchestrator.keeper import is_running
 from study_app.results.anonymous import AnonymousTables
-from study_app.results.csv_format import to_csv
+from study_app.results.csv_format import table_lines
 from study_app.results.formats import FORMATS
-from study_app.results.package_format import package_files
 from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, WIDE_TABLE, Tables
 from study_app.simulation.simulate import simulate as run_simulation
 from study_app.storage import archive
 from study_app.storage.database import Database
-from study_app.workflow.versions import plan_in
-
-kind_option = click.option(
-    "--kind", type=click.Choice(Kind, case_sensitive=False), default="real", show_default=True
-)
 
 
 @click.command(cls=Command)
@@ -89,9 +82,9 @@ def export_results(
             _write(output, name, tables, table)
             click.echo(f"Wrote {output}", err=True)
         elif name == "csv":
-            sys.stdout.buffer.write(to_csv(tables.named(table), as_file=False))
+            sys.stdout.buffer.writelines(table_lines(tables.named(table)))
         else:
-            sys.stdout.buffer.write(FORMATS[name].write(tables, table))
+            sys.stdout.buffer.writelines(FORMATS[name].write(tables, table))
         if isinstance(tables, AnonymousTables):
             click.echo("\n".join(tables.account()), err=True)
         for path in sorted(tables.unreadable):
@@ -123,12 +116,7 @@ def _format_of(output: Path | None) -> str:
 
 def _write(output: Path, name: str, tables: Tables, table: str) -> None:
     try:
-        if name == "package" and output.suffix.lower() != ".zip":
-            for part, data in package_files(tables).items():
-                (output / part).parent.mkdir(parents=True, exist_ok=True)
-                write_durably(output / part, data)
-        else:
-            write_durably(output, FORMATS[name].write(tables, table))
+        FORMATS[name].save(tables, table, output)
     except OSError as error:
         raise StudyError(f"Cannot write {output}: {error.strerror}.") from None
 

@@ -5,14 +5,13 @@ from pathlib import Path
 import click
 
 from drizzle.commands import Command
-from study_app.commands.context import study_folder
+from study_app.commands.context import plan_in, study_folder
 from study_app.commands.output import write_output
 from study_app.design.registration import registration
 from study_app.errors import StudyError
 from study_app.storage.database import Database, Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.workflow import locking
-from study_app.workflow.versions import plan_in
 
 
 @click.command(cls=Command)

@@ -5,10 +5,9 @@ import math
 import click
 
 from drizzle.commands import Command, echo_json
-from study_app.commands.context import study_folder
+from study_app.commands.context import plan_in, study_folder
 from study_app.design.studyfile import default_plan
 from study_app.errors import StudyError
-from study_app.workflow.versions import plan_in
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _MEANINGS = {

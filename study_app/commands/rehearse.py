@@ -10,14 +10,13 @@ import click
 
 from drizzle.commands import Command, echo_json, progress
 from drizzle.match import percentile
-from study_app.commands.context import study_folder
+from study_app.commands.context import plan_in, study_folder
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError
 from study_app.results.columns import EXPECTED_RTT
 from study_app.results.tables import Tables
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.database import Database
-from study_app.workflow.versions import plan_in
 
 
 def _sessions(database: Database) -> list[dict[str, Any]]:

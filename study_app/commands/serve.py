@@ -13,15 +13,15 @@ from filelock import FileLock, Timeout
 from drizzle import DrizzleError
 from drizzle.commands import PORT, Command, until_interrupted
 from drizzle.network import LOOPBACK, address, listen
-from study_app.commands.context import cluster_option, study_folder
+from study_app.commands.context import cluster_option, plan_in, study_folder
 from study_app.design.plan import Plan
 from study_app.errors import StudyError
 from study_app.orchestrator.keeper import Keeper, Placement
 from study_app.orchestrator.machine import check_machine
-from study_app.storage.database import Database
+from study_app.storage.database import Database, rescue
 from study_app.storage.folder import StudyFolder
+from study_app.storage.place import unsafe_place_warning
 from study_app.workflow import enrolment
-from study_app.workflow.versions import plan_in
 
 
 @click.command(cls=Command)
@@ -52,6 +52,9 @@ def serve(
             "--behind-proxy needs --game-port, the port that the proxy sends games to."
         )
     folder = study_folder().create()
+    rescue.put_back(folder)
+    if warning := unsafe_place_warning(folder):
+        click.echo(warning, err=True)
     plan = _plan_for_newcomers(folder)
     with contextlib.ExitStack() as stack:
         sock = stack.enter_context(listen(host, port, "choose another with --port"))
@@ -85,6 +88,8 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         while True:
             time.sleep(0.5)
+            if not site.database.is_sound():  # Asking also reports a loss, and rescues the answers.
+                continue  # A new process would open the wrong files.
             _revive("Games cannot start", site.keeper.ensure)
             _revive("A web process cannot start", others.ensure)
 

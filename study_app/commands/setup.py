@@ -1,22 +1,21 @@
-"""`init`, `check` and `reset-password`."""
+"""`init` and `check`. They load the database's code only if there is a database."""
 
 import os
 
 import click
 
 from drizzle.commands import Command
-from study_app.commands.context import study_folder
-from study_app.commands.locking import describe_lock
+from study_app.commands.context import plan_in, study_folder
 from study_app.design.browser_games import file_notes
 from study_app.design.files import PRESETS, write_missing_files
 from study_app.design.outline import outline
+from study_app.design.plan import Plan
 from study_app.design.rules import newer_rules_notice
 from study_app.design.translating import language_notes
 from study_app.errors import StudyError
 from study_app.orchestrator.machine import check_machine, require_disk_room
-from study_app.storage.database import Database
-from study_app.workflow import password
-from study_app.workflow.versions import pending_edit, plan_in
+from study_app.storage.folder import StudyFolder
+from study_app.storage.place import unsafe_place_warning
 
 
 @click.command(cls=Command)
@@ -43,23 +42,26 @@ def check() -> None:
     if not os.access(folder.path, os.W_OK):
         raise StudyError(f"You may not write to {folder.path}, so no result could be stored.")
     if folder.has_data:
-        with Database(folder) as database, database.read() as tx:
-            click.echo(f"Data: {database.name}")
-            describe_lock(tx, folder)
-            if pending := pending_edit(tx, plan):
-                click.echo(f"The study has changed since {pending.since} enrolled:")
-                click.echo("\n".join(f"  {line}" for line in pending.edit.changes))
-                click.echo("What follows from that:")
-                click.echo("\n".join(f"  {line}" for line in pending.edit.consequences))
+        _describe_data(folder, plan)
     if notice := newer_rules_notice(plan.study):
         click.echo(notice)
+    if warning := unsafe_place_warning(folder):
+        click.echo(warning, err=True)
     require_disk_room(folder)
     check_machine(plan, folder)
     click.echo("The study and this machine are ready.")
 
 
-@click.command(cls=Command)
-def reset_password() -> None:
-    """Make and print a new dashboard password. It ends all logins."""
-    with Database(study_folder()) as database:
-        click.echo(f"Dashboard password: {password.make(database, replace=True)}")
+def _describe_data(folder: StudyFolder, plan: Plan) -> None:
+    from study_app.commands.locking import describe_lock
+    from study_app.storage.database import Database
+    from study_app.workflow.versions import pending_edit
+
+    with Database(folder) as database, database.read() as tx:
+        click.echo(f"Data: {database.name}")
+        describe_lock(tx, folder)
+        if pending := pending_edit(tx, plan):
+            click.echo(f"The study has changed since {pending.since} enrolled:")
+            click.echo("\n".join(f"  {line}" for line in pending.edit.changes))
+            click.echo("What follows from that:")
+            click.echo("\n".join(f"  {line}" for line in pending.edit.consequences))

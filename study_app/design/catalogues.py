@@ -13,7 +13,7 @@ from babel import Locale, UnknownLocaleError
 from babel.messages import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser
 
-from drizzle.files import read_text
+from drizzle.files import excerpt, read_text
 from study_app.design.language import Words
 from study_app.design.values import show
 from study_app.design.words import PLACEHOLDER, TAG
@@ -24,7 +24,7 @@ SHIPPED = Path(__file__).parent / FOLDER
 MAX_BYTES = 2**20
 
 # Babel takes a line's last character for its closing quote, whatever it is.
-_LINE = re.compile(r'(#.*|((msgid|msgid_plural|msgstr(\[\d\])?)\s+)?"([^"\\]|\\.)*")?')
+_LINE = re.compile(r'(#.*|((msgid|msgid_plural|msgstr(\[\d\])?)\s+)?"([^"\\]|\\.)*+")?')
 _KEYWORD = re.compile(r"^(msg[\w\[\]]+)\s*")  # Babel needs one plain space after it.
 _NEAR_PLACEHOLDER = re.compile(r"%\(\w*\)?\w?")
 
@@ -102,7 +102,8 @@ def _parse(text: str, path: Path, tag: str) -> Catalogue:
             fuzzy.append(english)
             continue
         if problem := "is translated twice" * (english in words) or _problem(english, forms, entry):
-            raise StudyError(f"{path}, line {entry.lineno}: {show(english)} {problem}.")
+            quoted = excerpt(show(english))
+            raise StudyError(f"{path}, line {entry.lineno}: {quoted} {excerpt(problem)}.")
         words[english] = forms
     return Catalogue(words, frozenset(listed), fuzzy)
 

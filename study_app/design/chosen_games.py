@@ -9,7 +9,6 @@ import msgspec
 from drizzle import DrizzleError, Game, games
 from drizzle.browser_games import TASKS, BrowserAbout, is_browser_game
 from drizzle.engine import About
-from drizzle.files import read_text
 from study_app.design import browser_games
 from study_app.design.factors import RESERVED_NAMES
 from study_app.design.rules import RULES_KEY, choose_rules
@@ -112,7 +111,7 @@ def _find(
     key: str, typed: object, raw: Any, design: DesignTable, folder: Path, running: Study | None
 ) -> _Found:
     name = proper_name(key, typed)
-    source = read_text(folder / name) if games.is_file(name) else None
+    source = games.read_source(folder / name) if games.is_file(name) else None
     try:
         if is_browser_game(name):
             files, table = browser_games.files_of(name, folder, running), _lowered(raw)
@@ -127,7 +126,7 @@ def _find(
         return _Found(
             name, games.find(name if source is None else str(folder / name), source), source
         )
-    except DrizzleError as error:
+    except (DrizzleError, OSError) as error:  # A name may be too long for any file.
         raise StudyError(f"{key}: {error}") from None
 
 

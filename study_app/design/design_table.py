@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -18,6 +19,7 @@ from study_app.errors import StudyError
 
 MAX_CONDITIONS = 200
 MAX_TIMES = 100
+MAX_SESSIONS = 20_000
 MAX_STEPS = 500  # of a staircase
 
 
@@ -70,6 +72,10 @@ def _read_factors(
     for name, typed in read_table("design.factors", raw, types).items():
         key = f"design.factors.{name}"
         listed = typed if isinstance(typed, list) else [typed]
+        if len(listed) > MAX_CONDITIONS:
+            raise StudyError(
+                f"{key} makes {len(listed)} conditions by itself. The most is {MAX_CONDITIONS}."
+            )
         levels = [_level(key, name, level, types, by_game) for level in listed]
         if not levels:
             raise wrong(key, typed, "a list with at least one level")
@@ -127,6 +133,11 @@ def _read_conditions(
         if not 1 <= times <= MAX_TIMES:
             raise wrong(f"{key}.{TIMES}", times, f"a whole number from 1 to {MAX_TIMES}")
         design.conditions.append(condition | {TIMES: times})
+    if (count := design.repetitions * sum(e[TIMES] for e in design.conditions)) > MAX_SESSIONS:
+        raise StudyError(
+            f"design.conditions, with their times and design.repetitions, make {count:,} sessions. "
+            f"The most is {MAX_SESSIONS:,}."
+        )
     design.factors = {
         name: list(dict.fromkeys(each[name] for each in design.conditions if name in each))
         for name in names
@@ -174,6 +185,7 @@ _NOT_WITH_A_STAIRCASE = {
 }
 
 
+@lru_cache(maxsize=256)
 def _plain(kind: Any) -> inspect.Type:
     info = inspect.type_info(kind)
     return info.type if isinstance(info, inspect.Metadata) else info

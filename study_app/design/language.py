@@ -1,8 +1,9 @@
 """A language: its translations, its plural rule, and how it writes numbers and dates."""
 
 import gettext
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 
 from babel import Locale, dates, numbers
 from babel.messages.plurals import get_plural
@@ -11,11 +12,16 @@ Words = Mapping[str, Sequence[str]]
 """Each English string with its translation, or with one for each plural form."""
 
 
+@cache
+def _locale_and_plural_rule(tag: str) -> tuple[Locale, Callable[[int], int]]:
+    locale = Locale.parse(tag, sep="-")
+    return locale, gettext.c2py(get_plural(locale).plural_expr)
+
+
 class Language:
     def __init__(self, tag: str, words: Words) -> None:
         self.tag, self.words = tag, words
-        self.locale = Locale.parse(tag, sep="-")
-        self._form = gettext.c2py(get_plural(self.locale).plural_expr)
+        self.locale, self._form = _locale_and_plural_rule(tag)
 
     def gettext(self, text: str) -> str:
         return self.words.get(text, (text,))[0]

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import msgspec
-from babel.messages.extract import extract
-from jinja2.ext import babel_extract
 
 import drizzle
 from drizzle import Game
@@ -96,11 +94,15 @@ def _in_python() -> Iterator[Marked]:
 
 
 def _in_templates() -> Iterator[Marked]:
+    from jinja2.ext import babel_extract  # It is slow to import, and few commands come here.
+
     for path in sorted((_APP / "web").rglob("*.html")):
         yield from _extract(babel_extract, path)
 
 
 def _extract(method: Any, path: Path) -> Iterator[Marked]:
+    from babel.messages.extract import extract
+
     source = path.read_bytes()
     if path.suffix == ".js" and b"words.js" not in source:
         return

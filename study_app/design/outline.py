@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from study_app.design.browser_games import browser_notes
-from study_app.design.factors import show_condition
+from study_app.design.factors import Condition, show_condition
 from study_app.design.impairments import impairment_notes
 from study_app.design.local_factors import local_notes
 from study_app.design.numerals import in_full
@@ -17,12 +17,18 @@ from study_app.design.steps.pages import reading_seconds
 _LISTED, _SHOWN_SESSIONS = 20, 200
 
 
+def _in_words(condition: Condition) -> str:
+    """As people type it: 15 and not 15.0, and `none` for no trace."""
+    whole = {k: int(v) for k, v in condition.items() if isinstance(v, float) and v.is_integer()}
+    return show_condition(condition | whole | {k: "none" for k, v in condition.items() if v == ""})
+
+
 def longest_minutes(plan: Plan) -> int:
     """How long the study takes someone whose every game lasts to its limit."""
     texts = plan.study.texts
     outside_s = reading_seconds(texts["welcome"], texts["consent"], texts["debrief"])
     outside_s += reading_seconds(*(item.text for item in plan.study.settings.consent.items))
-    return int((outside_s + sum(step.seconds for step in plan.steps)) // 60) + 1
+    return int((outside_s + plan.seconds) // 60) + 1
 
 
 def _design(plan: Plan) -> Iterator[str]:
@@ -38,11 +44,11 @@ def _design(plan: Plan) -> Iterator[str]:
         times = Counter(map(plan.conditions.index, written_conditions(design)))
         for index, condition in enumerate(plan.conditions):
             repeats = f"  ({times[index]} times)" * (times[index] > 1)
-            yield f"  {index + 1:>3}  {show_condition(condition)}{repeats}"
+            yield f"  {index + 1:>3}  {_in_words(condition)}{repeats}"
     if design.between:
         yield f"Groups: {len(plan.groups)}. Each newcomer joins the least filled."
         for number, group in enumerate(plan.groups, 1):
-            yield f"  {number:>3}  {show_condition(group.levels)}"
+            yield f"  {number:>3}  {_in_words(group.levels)}"
     if design.block_by:
         rest = f"a rest of at least {in_full(design.rest_seconds)} s" if design.rest_seconds else ""
         counts = dict.fromkeys(str(len(group.blocks)) for group in plan.groups)

@@ -6,10 +6,10 @@ pure, so a participant's pinned study always gives the same plan.
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from msgspec import structs
+from msgspec import json, structs
 
 from drizzle.display import Lettering
 from drizzle.hosting import chained_hold
@@ -17,6 +17,7 @@ from drizzle.local import LocalImpairments
 from drizzle.network import Delay
 from study_app.design.external import network_factors
 from study_app.design.factors import FACTORS, RESERVED_NAMES, Condition, distinct, with_levels
+from study_app.design.route import Route
 from study_app.design.schedule import Booking, groups_of, written_conditions
 from study_app.design.settings import GAME, DesignTable
 from study_app.design.statuses import ParticipantStatus
@@ -54,7 +55,8 @@ class Plan:
             )
             for name, game in study.games.items()
         ]
-        self.steps_of = lru_cache(maxsize=64)(self._steps_of)
+        self._leg = cache(self._steps_around)  # Participants' routes share their steps.
+        self.route_of = lru_cache(maxsize=256)(self._route_of)
 
     def treatment(self, condition: Condition) -> Treatment:
         levels = dict(condition)
@@ -95,19 +97,34 @@ class Plan:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """The steps of the participant who gets `example`."""
+        """The steps of the participant who gets `example`, each with its estimate of time."""
         by_game = bool(self.study.game_levels)
-        return self._steps_of(
-            tuple(
-                Seat(number, block, rated, str(condition[GAME]) if by_game else None)
-                for number, (condition, block, rated, _) in enumerate(self.example, 1)
-            )
+        seats = tuple(
+            Seat(number, block, rated, str(condition[GAME]) if by_game else None)
+            for number, (condition, block, rated, _) in enumerate(self.example, 1)
         )
+        steps = self._route_of(seats).steps
+        if not self.plays_in_browser:  # A window of its own opens anew for each game.
+            return steps
+        hold = chained_hold(self.longest_delay_ms(0), self.study.settings.network.backend)
+        return list(with_chained_games(steps, self.study, hold.gap_s))
+
+    @cached_property
+    def seconds(self) -> float:
+        """About the longest that the steps take."""
+        return sum(step.seconds for step in self.steps)
+
+    def steps_of(self, seats: tuple[Seat, ...]) -> list[Step]:
+        """The steps of someone who has been given these sessions."""
+        return self.route_of(seats).steps
+
+    def steps_near(self, history: History) -> list[Step]:
+        return self.route_of(history.seats).steps_near(history)
 
     def next_step(self, history: History) -> Step:
         if history.status is not ParticipantStatus.ACTIVE:
             return DONE
-        due = [step for step in self.steps_of(history.seats) if step.is_due(history)]
+        due = [step for step in self.steps_near(history) if step.is_due(history)]
         return next((step for step in due if step.comes_first), due[0]) if due else DONE
 
     def fraction_done(self, history: History) -> float:
@@ -117,9 +134,9 @@ class Plan:
         """
         if history.status is ParticipantStatus.FINISHED:
             return 1
-        own = self.steps_of(history.seats)
+        own = self.route_of(history.seats)
         count = len(own if history.seats and not self.order.adaptive else self.steps)
-        return (1 + sum(step.is_done(history) for step in own)) / (2 + count)
+        return (1 + own.count_done(history)) / (2 + count)
 
     @cached_property
     def design_identity(self) -> str:
@@ -181,24 +198,27 @@ class Plan:
         with speaking(self.study.language):
             return [step for kind in _KINDS for step in kind.of(self.study)]
 
-    def _steps_of(self, seats: Sequence[Seat]) -> list[Step]:
-        """The steps of someone who has been given these sessions."""
+    def _steps_around(self, here: Surroundings) -> tuple[Step, ...]:
+        return tuple(step for kind in _KINDS for step in kind.around(self.study, here))
+
+    def _route_of(self, seats: tuple[Seat, ...]) -> Route:
+        opening, closing = (
+            [step for step in self._outside_sessions if step.phase is phase]
+            for phase in (Phase.OPENING, Phase.CLOSING)
+        )
         with speaking(self.study.language):
-            in_sessions = [
-                step
-                for here in _surroundings(seats, self.order.adaptive)
-                for kind in _KINDS
-                for step in kind.around(self.study, here)
-            ]
-        steps = [
-            *(step for step in self._outside_sessions if step.phase is Phase.OPENING),
-            *in_sessions,
-            *(step for step in self._outside_sessions if step.phase is Phase.CLOSING),
-        ]
-        if not self.plays_in_browser:  # A window of its own opens anew for each game.
-            return steps
-        hold = chained_hold(self.longest_delay_ms(0), self.study.settings.network.backend)
-        return list(with_chained_games(steps, self.study, hold.gap_s))
+            legs = map(self._leg, _surroundings(seats, self.order.adaptive))
+            return Route(seats, [opening, *legs, closing])
+
+
+@lru_cache(maxsize=256)
+def plan_of_document(document: str) -> Plan:
+    """The plan of a study in JSON. All who ask share it, and all that it has worked out."""
+    return Plan(json.decode(document, type=Study))
+
+
+def shared_plan(study: Study) -> Plan:
+    return plan_of_document(json.encode(study).decode())
 
 
 def _surroundings(seats: Sequence[Seat], adaptive: bool) -> Iterator[Surroundings]:

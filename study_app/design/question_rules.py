@@ -40,13 +40,15 @@ def resolve_questions(table: QuestionsTable) -> dict[Stage, list[Question]]:
         stage: [each for each in STANDARD.get(stage, ()) if each.name in kept] for stage in STAGES
     }
     resolved["session"] += [each for name in kept for each in READY_SETS.get(name, ())]
+    taken = {each.name for asked in resolved.values() for each in asked}
     for stage in STAGES:
         for number, question in enumerate(getattr(table, stage), 1):
             key = f"questions.{stage}[{number}]"
             name = column_name(key, question.name, "q_")
             _check(key, question)
-            if any(each.name == name for asked in resolved.values() for each in asked):
+            if name in taken:
                 raise StudyError(f"{key}: another question is named {question.name} too.")
+            taken.add(name)
             expect = _expected(f"{key}.expect", question) if question.is_check else ""
             resolved[stage].append(structs.replace(question, name=name, expect=expect))
     return resolved

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from drizzle import DrizzleError, Game, streaming
-from drizzle.files import read_text
+from drizzle.files import excerpt
 from drizzle.network import BACKENDS
 from study_app.design.browser_games import DEFAULT_FACTORS, check_browser_games
 from study_app.design.chosen_games import ReadGame, read_external, read_games, short_name
@@ -19,6 +19,7 @@ from study_app.design.impairments import check_impairments, read_traces
 from study_app.design.jitter import jitter_version
 from study_app.design.labels import LABELS, check_labels, read_labels
 from study_app.design.local_factors import check_local_factors
+from study_app.design.markdown import read_markdown
 from study_app.design.numerals import in_full
 from study_app.design.operation import Operation
 from study_app.design.orders.staircase import WHICH
@@ -35,6 +36,7 @@ from study_app.design.words import N_, _, language, speaking, translated
 from study_app.errors import StudyError
 
 MAX_SEQUENCES = 10_000
+_LONGEST_LINE, _LONGEST_MESSAGE = 800, 4000
 TEXTS = ("welcome", "consent", "instructions", "debrief")
 _TOP_KEYS = (*Settings.__struct_fields__, LABELS)
 _KEYBOARD: tuple[Device, ...] = ("keyboard",)
@@ -51,7 +53,16 @@ def load_plan(folder: os.PathLike[str], running: Study | None = None) -> Plan:
     `running` is the study that people have enrolled in, whose game keeps its version of the rules
     unless the file names one. `workflow.versions.current_plan` looks it up.
     """
-    home = require_folder(folder)
+    try:
+        return _load_plan(require_folder(folder), running)
+    except (
+        DrizzleError
+    ) as error:  # Many messages quote a name or a value, which may be of any length.
+        lines = (excerpt(line, _LONGEST_LINE) for line in str(error).split("\n"))
+        raise StudyError(excerpt("\n".join(lines), _LONGEST_MESSAGE)) from None
+
+
+def _load_plan(home: Path, running: Study | None) -> Plan:
     path = or_starter(home / STUDY_FILE)
     raw = read_toml(path)
     try:
@@ -253,7 +264,7 @@ def _read_all_but_game(raw: dict[str, Any]) -> tuple[Settings, Any]:
 def _read_markdown(path: Path, default: str | None) -> str:
     if default is not None and not is_present(path):
         return default
-    text = read_text(or_starter(path)).strip()
+    text = read_markdown(or_starter(path))
     if not text:
         raise StudyError(f"{path} is empty. Write the text, or delete the file to use the default.")
     # `init` copies the default consent, which is the default for as long as nobody edits it.

@@ -8,7 +8,8 @@ from babel.messages.plurals import get_plural
 from babel.messages.pofile import normalize
 
 from drizzle import DrizzleError
-from drizzle.files import read_text, write_durably
+from drizzle.files import excerpt, read_text, write_durably
+from drizzle.games import read_source
 from study_app.design import marked
 from study_app.design.catalogues import FOLDER, read_catalogue, shipped_words, tag_of
 from study_app.design.marked import Marked
@@ -39,7 +40,8 @@ def write_catalogue(folder: Path, tag: str) -> tuple[Path, int]:
         folder / FOLDER / f"{tag}.po",
     )
     if path.exists():
-        text, listed = read_text(path).rstrip() + "\n", read_catalogue(path, tag).listed
+        listed = read_catalogue(path, tag).listed
+        text = read_text(path).rstrip() + "\n"
     else:
         text, listed = _ADVICE + header(tag), frozenset()
     lacking = [each for each in _strings(folder) if each.english not in listed]
@@ -74,7 +76,7 @@ def _strings(folder: Path) -> list[Marked]:
     found = {each.english: each for each in marked.all_marked()}
     for path in sorted(folder.glob("[!.]*.py")):
         try:
-            found |= {each.english: each for each in marked.drawn_by(read_text(path))}
+            found |= {each.english: each for each in marked.drawn_by(read_source(path))}
         except SyntaxError as error:
             raise DrizzleError(f"{path}, line {error.lineno}: {error.msg}.") from None
     return list(found.values())
@@ -94,12 +96,12 @@ def language_notes(folder: Path, study: Study) -> Iterator[str]:
     for path, catalogue in own.items():
         yield f"  Strings of your own in {path}: {len(catalogue.words)}"
         for text in catalogue.fuzzy:
-            yield f"  Not used, because it is marked as fuzzy: {show(text)}"
+            yield f"  Not used, because it is marked as fuzzy: {excerpt(show(text))}"
         for text in (each for each in catalogue.words if each not in known):
             near = "".join(
                 f" Did you mean {show(e)}?" for e in difflib.get_close_matches(text, known, 1)
             )
-            yield f"  Not used, because no page has it: {show(text)}.{near}"
+            yield f"  Not used, because no page has it: {excerpt(show(text))}.{near}"
     english = [each for each in known if each not in language.words]
     if english and language.locale.language != "en":
         some = ", ".join(map(show, sorted(english, key=len)[:_LISTED]))

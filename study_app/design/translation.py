@@ -1,6 +1,5 @@
 """A study's language and its own words: how they are read from its folder, and what is pinned."""
 
-from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,6 +9,7 @@ import msgspec
 
 from drizzle import DrizzleError
 from drizzle.display import PLAIN, Lettering, draw_with, lettering_for
+from drizzle.files import check_size
 from study_app.design import marked
 from study_app.design.catalogues import (
     FOLDER,
@@ -26,6 +26,7 @@ from study_app.errors import StudyError
 
 KEY = "language"
 _FONTS = (".ttf", ".otf", ".ttc")
+_MOST_FONT_MB = 200  # A collection for Chinese, Japanese and Korean may have 120.
 
 
 class Translation(msgspec.Struct, kw_only=True, dict=True):
@@ -38,7 +39,7 @@ class Translation(msgspec.Struct, kw_only=True, dict=True):
 
     @cached_property
     def language(self) -> Language:
-        return Language(self.tag, ChainMap(self.words, shipped_words(self.tag)))  # type: ignore[arg-type]
+        return Language(self.tag, {**shipped_words(self.tag), **self.words})
 
     def lettering(self, sources: Iterable[str | None]) -> Lettering:
         """For games with this code, where they are files."""
@@ -114,6 +115,7 @@ def to_pin(
     drawn = "".join(read._drawn_words(sources).values())
     glyphs: dict[str, bytes] = {}
     for path in (each for each in _files(folder) if each.suffix.lower() in _FONTS):
+        check_size(path, _MOST_FONT_MB)
         status = path.stat()
         glyphs = _from_font(path, (status.st_mtime_ns, status.st_size), drawn) | glyphs
     pinned = Translation(tag=read.tag, words=read.words | asked, glyphs=glyphs)

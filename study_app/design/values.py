@@ -3,17 +3,20 @@
 import difflib
 import json
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
 import msgspec
 from msgspec import inspect
 
+from drizzle.files import excerpt
 from study_app.design.numerals import range_in_words
 from study_app.errors import StudyError
 
 StructT = TypeVar("StructT", bound=msgspec.Struct)
 
 ONE_OR_MORE = msgspec.Meta(extra={"one_or_more": True})  # a list whose only item needs no brackets
+MOST_TABLES, MOST_VALUES = 1000, 10_000  # in one list
 SWITCH_WORDS = {"on": True, "yes": True, "off": False, "no": False}
 
 
@@ -23,7 +26,7 @@ def show(value: object) -> str:
 
 
 def wrong(key: str, value: object, allowed: str) -> StudyError:
-    return StudyError(f"{key} cannot be {show(value)}. It must be {allowed}.")
+    return StudyError(f"{key} cannot be {excerpt(show(value))}. It must be {allowed}.")
 
 
 def one_of(choices: Collection[object]) -> str:
@@ -43,7 +46,7 @@ def read_table(key: str, raw: object, known: Collection[str]) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for typed, value in raw.items():
         name = typed.strip().lower()
-        path = f"{key}.{typed}".lstrip(".")
+        path = f"{key}.{excerpt(typed)}".lstrip(".")
         if name not in known:
             close = difflib.get_close_matches(name, known, 1)
             raise StudyError(
@@ -57,8 +60,13 @@ def read_table(key: str, raw: object, known: Collection[str]) -> dict[str, Any]:
     return table
 
 
+@lru_cache(maxsize=256)  # Looking into a type takes far longer than reading a value.
+def _fields(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(kind)}
+
+
 def read_struct(key: str, raw: object, kind: type[StructT]) -> StructT:
-    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    fields = _fields(kind)
     table = read_table(key, raw, fields)
     for name, field in fields.items():
         if field.required and name not in table:
@@ -84,6 +92,9 @@ def read_value(key: str, raw: object, kind: Any) -> Any:
             raise wrong(
                 key, raw, f"a list in square brackets, each item {_allowed(info.item_type)}"
             )
+        most = MOST_TABLES if isinstance(info.item_type, inspect.StructType) else MOST_VALUES
+        if len(raw) > most:
+            raise StudyError(f"{key} has {len(raw):,} items. The most is {most:,}.")
         return [read_value(f"{key}[{n}]", item, get_args(kind)[0]) for n, item in enumerate(raw, 1)]
     value = raw
     if isinstance(info, inspect.StrType):
@@ -101,6 +112,7 @@ def read_value(key: str, raw: object, kind: Any) -> Any:
         raise wrong(key, raw, _allowed(info)) from None
 
 
+@lru_cache(maxsize=1024)
 def _info(kind: Any) -> inspect.Type:
     """An optional key is left out and is never null, so only its other type matters."""
     info = inspect.type_info(kind)

@@ -1,19 +1,22 @@
 """Builds the Flask app: blueprints, security headers and error pages."""
 
+import copy
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Flask, Response, g, request
-from flask.sessions import SecureCookieSessionInterface
-from flask_wtf.csrf import CSRFProtect
-from markdown_it import MarkdownIt
+from flask import Blueprint, Flask, Request, Response, current_app, g, request, session
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
+from flask_wtf.csrf import CSRFProtect, generate_csrf
 from markupsafe import Markup
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 import drizzle.clients
 from drizzle import DrizzleError
+from study_app.design.markdown import to_html
 from study_app.web import game_files, participant
 from study_app.web.dashboard import views as dashboard
 from study_app.web.errors import add_error_pages
@@ -26,7 +29,6 @@ _POLICY = (
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; frame-src 'self'; "
     "connect-src 'self'"
 )
-_markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
 class _Sessions(SecureCookieSessionInterface):
@@ -34,6 +36,16 @@ class _Sessions(SecureCookieSessionInterface):
 
     def __init__(self, site: Site) -> None:
         self.salt = f"session/{site.place}"  # A login to a copy of the folder is none to this one.
+        self._checked = lru_cache(maxsize=1024)(self._check)
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        """A browser sends the same cookies with every request, so they are checked once a minute."""
+        content = self._checked(app, request.environ.get("HTTP_COOKIE", ""), time.time() // 60)
+        return None if content is None else self.session_class(copy.deepcopy(content))
+
+    def _check(self, app: Flask, cookies: str, minute: float) -> dict[str, Any] | None:
+        opened = super().open_session(app, Request({"HTTP_COOKIE": cookies}))
+        return None if opened is None else dict(opened)
 
     def get_cookie_path(self, app: Flask) -> str:
         return request.script_root or "/"
@@ -42,8 +54,26 @@ class _Sessions(SecureCookieSessionInterface):
         return request.is_secure
 
 
+class _App(Flask):
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """No view or hook is `async`, and Flask would look into a dozen of them for each request."""
+        return func
+
+
+def _csrf_token() -> str:
+    """A token has no time limit, so each browser's is signed only once."""
+    if "csrf_token" not in session:
+        return str(generate_csrf())
+    return _signed_token(current_app.secret_key, session["csrf_token"])
+
+
+@lru_cache(maxsize=1024)
+def _signed_token(key: str, unsigned: str) -> str:
+    return str(generate_csrf())
+
+
 def build_app(site: Site) -> Flask:
-    app = Flask("study_app.web", instance_path=str(site.folder.path))
+    app = _App("study_app.web", instance_path=str(site.folder.path))
     app.extensions["study"] = site
     app.config.update(
         SESSION_COOKIE_SAMESITE="Lax",
@@ -54,6 +84,7 @@ def build_app(site: Site) -> Flask:
     add_languages(app)
     app.before_request(participant.refuse_other_browsers)  # It explains more than CSRF's refusal.
     CSRFProtect(app)
+    app.context_processor(lambda: {"csrf_token": _csrf_token})
     client_files = Path(drizzle.clients.__file__).parent / "web"
     client = Blueprint("client", __name__, static_folder=client_files, static_url_path="/client")
     for blueprint in (
@@ -63,7 +94,7 @@ def build_app(site: Site) -> Flask:
         client,
     ):
         app.register_blueprint(blueprint)
-    app.jinja_env.filters["markdown"] = lambda text: Markup(_markdown.render(text))
+    app.jinja_env.filters["markdown"] = lambda text: Markup(to_html(text))
     app.after_request(_secure)
     add_error_pages(app)
     _open_on_first_request(app, site)

@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException, TooManyRequests
 from drizzle import DrizzleError
 from study_app.design.studyfile import load_plan
 from study_app.design.words import N_, _
+from study_app.errors import DatabaseLostError
 from study_app.storage.database import cause
 from study_app.web.participant.guard import current_participant
 from study_app.web.site import site
@@ -55,6 +56,11 @@ def _page(status: int, heading: str, *texts: str, **values: object) -> tuple[str
 
 
 def add_error_pages(app: Flask) -> None:
+    @app.before_request
+    def verify_database() -> None:
+        if _is_for_experimenter():
+            site().database.verify()
+
     @app.errorhandler(CSRFError)
     def stale_form(error: CSRFError) -> tuple[str, int]:
         safe = N_("Nothing was changed, and your earlier answers are safe.")
@@ -74,6 +80,14 @@ def add_error_pages(app: Flask) -> None:
         heading, text = _BY_STATUS.get(status, _REFUSED)
         # A view that gives its own description marks it with `N_`. Werkzeug's are only in English.
         return _page(status, heading, vars(error).get("description") or text)
+
+    @app.errorhandler(DatabaseLostError)
+    def lost_database(error: DatabaseLostError) -> tuple[str, int]:
+        # The terminal has been told once. Nobody can log in now, so the dashboard asks nobody to.
+        if _is_for_experimenter():
+            heading = "The study has lost its database"
+            return render_template("error.html", heading=heading, text=error, is_loss=True), 503
+        return _page(503, _NOT_AVAILABLE, _NOT_SAVED, _TRY_LATER)
 
     @app.errorhandler(DrizzleError)
     def study_error(error: DrizzleError) -> tuple[str, int]:

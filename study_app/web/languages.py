@@ -4,7 +4,6 @@ import html
 from functools import lru_cache
 
 from flask import Flask, g
-from flask_babel import Babel, Domain
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
@@ -12,17 +11,20 @@ from study_app.design import marked, words
 from study_app.design.language import ENGLISH, Language
 
 
-class _PinnedWords(Domain):  # type: ignore[misc]
-    """Flask-Babel would read one compiled file a language, but each version has its own words."""
+def _gettext(text: str, /, **values: object) -> Markup:
+    if values:
+        return Markup(_as_markup(words.language().gettext(text), text)) % values
+    return _without_values(words.language(), text)
 
-    def get_translations(self) -> "_PinnedWords":
-        return self
 
-    def ugettext(self, text: str) -> str:
-        return _as_markup(words.language().gettext(text), text)
+@lru_cache(maxsize=4096)
+def _without_values(language: Language, text: str) -> Markup:
+    return Markup(_as_markup(language.gettext(text), text)) % {}
 
-    def ungettext(self, singular: str, plural: str, count: int) -> str:
-        return _as_markup(words.language().ngettext(singular, plural, count), singular, plural)
+
+def _ngettext(singular: str, plural: str, count: int, /, **values: object) -> Markup:
+    chosen = words.language().ngettext(singular, plural, count)
+    return Markup(_as_markup(chosen, singular, plural)) % {"num": count, **values}
 
 
 def _as_markup(translation: str, *originals: str) -> str:
@@ -41,7 +43,10 @@ def _as_markup(translation: str, *originals: str) -> str:
 
 def _language_of_page() -> Language:
     """A page that is shown without `g.study` sets `g.language`. The dashboard sets neither."""
-    language: Language = g.study.language if "study" in g else g.get("language", ENGLISH)
+    known = g.__dict__  # Each use of `g` costs a look-up, and a page asks for every word.
+    language: Language = (
+        known["study"].language if "study" in known else known.get("language", ENGLISH)
+    )
     return language
 
 
@@ -58,7 +63,9 @@ def _as_data(language: Language) -> Markup:
 
 
 def add_languages(app: Flask) -> None:
-    Babel(app, locale_selector=lambda: words.language().locale).domain_instance = _PinnedWords()
+    app.jinja_env.add_extension("jinja2.ext.i18n")
+    app.jinja_env.newstyle_gettext = True  # type: ignore[attr-defined]
+    app.jinja_env.globals.update(_=_gettext, gettext=_gettext, ngettext=_ngettext)
     app.jinja_env.policies["ext.i18n.trimmed"] = True
     app.jinja_env.globals.update(language=words.language, words_for_scripts=_words_for_scripts)
 

@@ -9,7 +9,6 @@ Invariants:
 
 import hmac
 import secrets
-from typing import cast
 
 import msgspec
 from flask import Response, after_this_request, g, request, session
@@ -24,9 +23,11 @@ _MOST_EARLIER = 5
 
 
 def token() -> str | None:
-    if "token" not in g:
-        g.token = request.cookies.get(site().cookie_name("participant")) or _adopt_token()
-    return cast(str | None, g.token)
+    known = g.__dict__  # Each use of `g` costs a look-up, and a page asks for every link.
+    if "token" not in known:
+        known["token"] = request.cookies.get(site().cookie_name("participant")) or _adopt_token()
+    found: str | None = known["token"]
+    return found
 
 
 def _adopt_token() -> str | None:

@@ -1,10 +1,13 @@
 """Runs waitress on a thread. This is the only module that uses waitress's private parts.
 
-We need two things for which waitress has no public option:
+We need four things for which waitress has no public option:
 - To stop from another thread, after finishing the requests in hand. Its own `run` ends only when
   an exception is raised in its thread, and drops the responses that it has not yet sent.
 - To refuse a connection with a message. At its `connection_limit` it only stops accepting, and the
   browser waits with a blank page.
+- To give a request a deadline. Its `channel_timeout` begins anew with every byte, so a client that
+  sends one now and then would hold its connection for ever.
+- To send a page in one piece. Its option `send_bytes` does that, but warns that it will be removed.
 
 So `pyproject.toml` pins waitress to one minor version, and `test_server.py` lists what we assume.
 """
@@ -13,6 +16,7 @@ import contextlib
 import socket
 import threading
 import time
+from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -22,12 +26,39 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
 _IDLE_S = 10  # A browser keeps six connections open, and would hold them for minutes.
+_REQUEST_S = 20  # for a request to arrive, from its first byte
+_SLOWEST_BYTES_A_S = 1000  # A large one gets more time, as long as it comes at least this fast.
+_SEND_BYTES = 2**15  # A smaller page leaves in one piece, and not as its headers and then its body.
 _FINISH_S = 1  # After `stop`, the requests in hand have this long to finish.
 _BUSY = (
     b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 10\r\n"
     b"Content-Type: text/plain\r\n\r\n"
     b"The study has too many connections just now. Please reload in ten seconds.\n"
 )
+
+
+class _Channel(HTTPChannel):
+    """A connection that knows how long its request has been arriving."""
+
+    deadline: float | None = None
+    has_asked = False
+
+    def received(self, data: bytes) -> bool:
+        deadline = self.deadline or time.monotonic() + _REQUEST_S
+        # Only a body earns time, because its size has a limit and blank lines have none.
+        in_body = self.request is not None and self.request.headers_finished
+        self.deadline = deadline + in_body * len(data) / _SLOWEST_BYTES_A_S
+        return super().received(data)
+
+    def service(self) -> None:
+        self.deadline, self.has_asked = None, True
+        super().service()
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether the server is waiting for its first request, or for the rest of a later one."""
+        is_served = self.requests or self.total_outbufs_len
+        return not is_served and (self.deadline is not None or not self.has_asked)
 
 
 class WaitressThread:
@@ -47,6 +78,7 @@ class WaitressThread:
             max_request_body_size=2**21,
             clear_untrusted_proxy_headers=not behind_proxy,
         )
+        server.adj.send_bytes = _SEND_BYTES
         server.channel_class = self._admit
         self._waitress = server
         self._stopping = False
@@ -59,8 +91,10 @@ class WaitressThread:
 
     def _admit(self, server: Any, connection: socket.socket, *rest: Any, **options: Any) -> None:
         """Waitress calls this for each new connection, in place of making its `HTTPChannel`."""
+        if len(server.active_channels) >= self._max_connections:
+            self._make_room()
         if len(server.active_channels) < self._max_connections:
-            HTTPChannel(server, connection, *rest, **options)
+            _Channel(server, connection, *rest, **options)
             return
         with connection, contextlib.suppress(OSError):
             connection.setblocking(False)
@@ -68,9 +102,28 @@ class WaitressThread:
             connection.shutdown(socket.SHUT_WR)
             connection.recv(65536)  # Closing with the request unread would reset the connection.
 
+    def _make_room(self) -> None:
+        """An address that keeps the server waiting on over a tenth of its connections loses one."""
+        awaited = [each for each in self._waitress.active_channels.values() if each.is_awaited]
+        for address, count in Counter(each.addr[0] for each in awaited).most_common(1):
+            if count > self._max_connections / 10:
+                next(each for each in awaited if each.addr[0] == address).handle_close()
+
+    def _close_overdue(self) -> None:
+        """Waitress closes an idle one only when it can write, so never if the client does not read."""
+        now = time.monotonic()
+        for each in list(self._waitress.active_channels.values()):
+            is_late = each.is_awaited and now > (each.deadline or now)
+            if is_late or (each.will_close and not each.requests):
+                each.handle_close()
+
     def _run(self) -> None:
+        swept_at = time.monotonic()
         while not self._stopping:
             self._turn(1)
+            if time.monotonic() >= swept_at + 1:
+                self._close_overdue()
+                swept_at = time.monotonic()
         self._waitress.del_channel()  # From here on, it accepts no new connections.
         deadline = time.monotonic() + _FINISH_S
         while self._busy() and time.monotonic() < deadline:

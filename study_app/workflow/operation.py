@@ -9,14 +9,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from drizzle import DrizzleError
-from drizzle.files import write_durably
+from drizzle.files import check_size, write_durably
 from study_app.design.labels import Labels, read_labels, study_labels
 from study_app.design.operation import Operation
 from study_app.design.recruitment import RecruitmentTable
 from study_app.design.settings import Settings
 from study_app.design.study import Study
 from study_app.design.studyfile import read_operation
-from study_app.design.toml import read_toml
+from study_app.design.toml import MOST_MB, read_toml
 from study_app.storage.folder import StudyFolder
 
 _COPY = "last-readable-study.toml"
@@ -26,7 +26,8 @@ def current_operation(folder: StudyFolder, pinned: Study | None = None) -> Opera
     """If there is neither a file nor a copy that can be read, a pinned study's settings count."""
     copy = folder.run_file(_COPY)
     for path in (folder.study_file, copy):
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, DrizzleError):
+            check_size(path, MOST_MB)
             if operation := _read(path, path.stat().st_mtime_ns, path.read_bytes(), copy):
                 return operation
     return Operation.of(pinned.settings if pinned else Settings())
@@ -48,7 +49,7 @@ def recruitment_of(folder: StudyFolder, pinned: Study) -> RecruitmentTable | Non
     return now if then and now and now.platform == then.platform else then
 
 
-@lru_cache(maxsize=16)  # The orchestrator asks many times a second while people queue.
+@lru_cache(maxsize=16)  # The orchestrator asks whenever it wakes while people queue.
 def _read(path: Path, changed_at: int, content: bytes, copy: Path) -> Operation | None:
     try:
         operation = read_operation(path)

@@ -16,15 +16,15 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from study_app.design.orders.order import OrderHistory, PastSession
-from study_app.design.plan import Plan
+from study_app.design.plan import Plan, shared_plan
 from study_app.design.questions import Value
 from study_app.design.schedule import Group
-from study_app.design.statuses import Kind, ParticipantStatus, SessionStatus
+from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.study import Study
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Participant, Session, Version, now
@@ -97,7 +97,7 @@ def is_full(database: Database, tx: Transaction, study: Study) -> bool:
     """Whether as many real participants as are wanted have finished or are under way."""
     if (wanted := current_operation(database.folder, study).participants) is None:
         return False
-    return balance_of(database, tx, Kind.REAL, Plan(study)).everyone.held >= wanted
+    return balance_of(database, tx, Kind.REAL, shared_plan(study)).everyone.held >= wanted
 
 
 def _emptiest(fills: Sequence[tuple[int, ...]], chance: random.Random) -> int:
@@ -139,12 +139,24 @@ def past_sessions(participant: Participant) -> list[PastSession]:
 
 def add_sessions(database: Database, tx: Transaction, participant: Participant) -> None:
     """Add as many sessions as the order can choose now. The participant has finished all others."""
+    plan = participant.plan
+    if not plan.order.adaptive and len(participant.history.seats) == plan.session_count:
+        return
     seed, past = f"{participant.seed}/{participant.code}", past_sessions(participant)
     if not past:
         _give_place(database, tx, participant, seed)
-    group = participant.plan.groups[participant.group_index or 0]
+    group = plan.groups[participant.group_index or 0]
     bookings = group.book(OrderHistory(seed, participant.sequence, past))
-    participant.sessions += [
-        Session(position=position, status=SessionStatus.PENDING, **booking._asdict())
+    rows = [
+        {"position": position, **booking._asdict()}
         for position, booking in enumerate(bookings, len(past) + 1)
     ]
+    store_sessions(tx, participant, rows)
+
+
+def store_sessions(tx: Transaction, participant: Participant, rows: list[dict[str, Any]]) -> None:
+    """There may be thousands, so this makes no objects, and loads none of the earlier ones."""
+    if rows:
+        tx.flush()
+        tx.connection().execute(sa.insert(Session).values(participant_id=participant.id), rows)
+        tx.expire(participant, ["sessions"])

@@ -18,7 +18,7 @@ from study_app.design.steps.step import DONE, Step
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session, now
 from study_app.workflow.lookup import find, load
-from study_app.workflow.ordering import add_sessions
+from study_app.workflow.ordering import add_sessions, store_sessions
 
 _ADD_ANSWER = sa.insert(Answer)
 _RATED = sa.update(Session).where(Session.id == sa.bindparam("key"))
@@ -121,7 +121,6 @@ def move_on(database: Database, tx: Transaction, participant: Participant) -> No
     if step is DONE:
         end(participant, ParticipantStatus.FINISHED)
     elif isinstance(step, Practice) and not participant.session_at(step.position):
-        practice = Session(position=step.position, condition={}, status=SessionStatus.PENDING)
-        participant.sessions.insert(0, practice)
+        store_sessions(tx, participant, [{"position": step.position, "condition": {}}])
     elif isinstance(step, Page) and step.least_seconds:
         participant.passed = {_began(step): now().isoformat()} | participant.passed

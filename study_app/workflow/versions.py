@@ -6,11 +6,10 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from study_app.design.edits import Edit, compare
-from study_app.design.plan import Plan
+from study_app.design.plan import Plan, shared_plan
 from study_app.design.statuses import Kind
 from study_app.design.studyfile import load_plan
 from study_app.storage.database import Database, Transaction
-from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Participant, Version
 from study_app.workflow.locking import lock_in_force
 
@@ -24,18 +23,10 @@ def current_plan(database: Database) -> Plan:
     """The plan that someone who enrolled now would get."""
     with database.read() as tx:
         if held := lock_in_force(tx):
-            return held.plan(database.folder)
+            return shared_plan(held.plan(database.folder).study)
         last = _last_enrolled(tx)
         running = last.study if last else None
-    return load_plan(database.folder, running)
-
-
-def plan_in(folder: StudyFolder) -> Plan:
-    """The current plan, for a command that must not make a database where there is none."""
-    if not folder.require().has_data:
-        return load_plan(folder)
-    with Database(folder) as database:
-        return current_plan(database)
+    return shared_plan(load_plan(database.folder, running).study)
 
 
 def _last_enrolled(tx: Transaction) -> Participant | None:

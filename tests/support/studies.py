@@ -13,10 +13,15 @@ from study_app.storage.models import Attempt
 
 
 def write_study(folder, factors="latency_ms = [0, 100]", more="", network="", **game):
-    """A quick study. The wide tolerance keeps a busy test machine from failing attempts."""
+    """A quick study. The wide tolerance and the fixed capacity keep a busy test machine out of it."""
     game = {"practice_seconds": 0, "session_seconds": 0.5, "countdown_seconds": 0} | game
     lines = [more, "[game]", *(f"{key} = {value!r}" for key, value in game.items())]
-    lines += ["[network]", "tolerance_ms = 1000", network]
+    lines += [
+        "[network]",
+        "tolerance_ms = 1000",
+        network,
+        *["capacity = 20"] * ("capacity" not in network),
+    ]
     lines += ["[design.factors]", factors] if factors else []
     folder.study_file.write_text("\n".join(lines), "utf-8")
 

@@ -92,6 +92,7 @@ class Rating(Page):
 
     name, phase, rank = "rate", Phase.SESSIONS, 50
     comes_first = True  # A game is rated while it is fresh, even if an earlier one is to be redone.
+    goes_by_session = True
 
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:

@@ -28,6 +28,7 @@ class Play(Step):
     name = "play"
     phase = Phase.SESSIONS
     rank = 45
+    goes_by_session = True
 
     position: int = PRACTICE
     heading: str
@@ -63,6 +64,7 @@ class Practice(Play):
     """With several games, each one's practice comes before its first session."""
 
     name, phase, rank = "practice", Phase.OPENING, 40
+    goes_by_session = False  # It is stored apart from the session that it comes before.
 
     @classmethod
     def of(cls, study: Study) -> Iterator[Step]:

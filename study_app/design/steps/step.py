@@ -30,12 +30,28 @@ class Surroundings(NamedTuple):
 
 
 class History(NamedTuple):
-    """All that a participant's next step depends on."""
+    """All that a participant's next step depends on.
+
+    `sessions` may leave out the ordinary ones: those before the `reach` that are done, and all
+    after it, which are pending. It has every practice.
+    """
 
     status: ParticipantStatus
     passed: Container[str]  # the keys of the steps that they have got past, sessions' apart
     sessions: Mapping[int, SessionStatus]  # by position
     seats: tuple[Seat, ...]
+
+    @property
+    def reach(self) -> int:
+        """The position of the furthest session whose games are over, or 0."""
+        pending = SessionStatus.PENDING
+        return max([0] + [at for at, status in self.sessions.items() if status is not pending])
+
+    def status_at(self, position: int) -> SessionStatus | None:
+        """None if there is no such session."""
+        if position in self.sessions or not 0 < position <= len(self.seats):
+            return self.sessions.get(position)
+        return SessionStatus.DONE if position < self.reach else SessionStatus.PENDING
 
 
 class Phase(IntEnum):
@@ -52,6 +68,7 @@ class Step:
     phase: ClassVar[Phase]
     rank: ClassVar[int]
     comes_first: ClassVar[bool] = False  # When it is due, it goes before all other steps.
+    goes_by_session: ClassVar[bool] = False  # Its own session's status alone says if it is done.
 
     position: int | None = None  # of the session that it belongs to
     seconds: float = 0  # about the longest that it takes
@@ -77,7 +94,7 @@ class Step:
         return self.name if self.position is None else f"{self.name}/{self.position}"
 
     def session_status(self, history: History) -> SessionStatus | None:
-        return None if self.position is None else history.sessions.get(self.position)
+        return None if self.position is None else history.status_at(self.position)
 
     def is_done(self, history: History) -> bool:
         return self.key in history.passed

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import timedelta
 from statistics import median
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from study_app.design.steps.play import PRACTICE
 from study_app.design.treatment import BrowserGame
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant, Session, now
-from study_app.workflow.flags import blinded
+from study_app.storage.reading import AHEAD
+from study_app.workflow.flags import blinded, session_flags
 
 RECENT_GAMES = 500  # The page refreshes every two seconds, so it does not read a whole study.
 PRESENT_MINUTES = 10
@@ -25,18 +27,37 @@ _MOST_PRESENT = 30
 def present(tx: Transaction, kind: Kind) -> list[Participant]:
     """Those who are in a game, or have done something in the last few minutes."""
     lately = Participant.active_at >= now() - timedelta(minutes=PRESENT_MINUTES)
-    in_a_game = Participant.sessions.any(
-        Session.attempts.any(Attempt.status == AttemptStatus.PLAYING)
-    )
+    playing = sa.select(Attempt.session_id).where(Attempt.status == AttemptStatus.PLAYING)
+    in_a_game = Participant.id.in_(sa.select(Session.participant_id).where(Session.id.in_(playing)))
     query = (
         sa.select(Participant)
         .where(Participant.kind == kind, Participant.status == ParticipantStatus.ACTIVE)
         .where(lately | in_a_game)
         .order_by(Participant.number)
         .limit(_MOST_PRESENT)
-        .options(selectinload(Participant.sessions).selectinload(Session.attempts))
     )
     return list(tx.scalars(query))
+
+
+def flags_of(tx: Transaction, people: Sequence[Participant], blind: bool) -> dict[int, list[str]]:
+    """The flags of each one's sessions, by their id. Of sessions that are alike, it loads one."""
+    begun = (
+        (Session.participant_id == each.id)
+        & Session.position.between(PRACTICE + 1, each.history.reach + AHEAD)
+        for each in people
+    )
+    alike = Session.status, Session.redone_after, Attempt.status, Attempt.flags.cast(sa.Text)
+    samples = (
+        sa.select(sa.func.min(Session.id))
+        .join(Session.attempts)
+        .where(sa.or_(sa.false(), *begun))
+        .group_by(Session.participant_id, *alike)
+    )
+    query = sa.select(Session).where(Session.id.in_(tx.scalars(samples).all()))
+    raised: dict[int, list[str]] = {each.id: [] for each in people}
+    for session in tx.scalars(query.order_by(Session.id).options(selectinload(Session.attempts))):
+        raised[session.participant_id] += session_flags(session, blind)
+    return raised
 
 
 def start_error(tx: Transaction, kind: Kind) -> Attempt | None:

@@ -1,19 +1,24 @@
 """One participant's page, what can be done there, and replays."""
 
+import math
+
+import sqlalchemy as sa
 from flask import Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy.orm import selectinload
 
 from drizzle import DrizzleError
 from study_app.design.questions import MAX_TEXT
 from study_app.results.replays import latency_chart, replay_document
 from study_app.storage.database import Transaction
-from study_app.storage.models import Attempt, Participant
+from study_app.storage.models import Attempt, Participant, Session
 from study_app.web.dashboard.access import blueprint, is_blind, refuse_if_blind
 from study_app.web.site import site
 from study_app.workflow import changes, redo, withdrawal
 
 _PERSON = "/participants/<int(max=2147483647):participant_id>"
 _ATTEMPT = "/attempts/<int(max=2147483647):attempt_id>"
+_SESSIONS_A_PAGE = 100
 
 
 def _participant(tx: Transaction, participant_id: int) -> Participant:
@@ -24,6 +29,20 @@ def _attempt(tx: Transaction, attempt_id: int) -> Attempt:
     attempt = tx.get(Attempt, attempt_id) or abort(404, "There is no such attempt.")
     refuse_if_blind(tx, attempt.session.participant.kind)
     return attempt
+
+
+def _page_of_sessions(tx: Transaction, person: Participant) -> dict[str, object]:
+    """Unless another is asked for, it is the page that they have reached. The first has practices."""
+    history = person.history
+    pages = max(math.ceil(len(history.seats) / _SESSIONS_A_PAGE), 1)
+    reached = history.reach // _SESSIONS_A_PAGE + 1
+    page = min(max(request.args.get("page", reached, int), 1), pages)
+    last = page * _SESSIONS_A_PAGE
+    query = sa.select(Session).where(Session.participant_id == person.id, Session.position <= last)
+    if page > 1:
+        query = query.where(Session.position > last - _SESSIONS_A_PAGE)
+    sessions = tx.scalars(query.order_by(Session.position).options(selectinload(Session.attempts)))
+    return {"sessions": sessions.all(), "seats": history.seats, "page": page, "pages": pages}
 
 
 @blueprint.get(_PERSON)
@@ -38,6 +57,7 @@ def participant(participant_id: int, **messages: str) -> str:
             code=changes.open_code(site().folder, person),
             has_code=changes.has_open_code(person),
             can_undo=redo.can_undo,
+            **_page_of_sessions(tx, person),
             **messages,
         )
 

@@ -1,23 +1,22 @@
 """The study as a whole: who is where, the balance, the switches, the log and the downloads."""
 
-import io
 import math
 
 import sqlalchemy as sa
 from flask import abort, g, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy.orm import selectinload
 
 from drizzle import DrizzleError
 from study_app.design.factors import show_condition, show_level
 from study_app.design.rules import newer_rules_notice
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError
+from study_app.orchestrator.headroom import noted_headroom
 from study_app.orchestrator.machine import require_disk_room
 from study_app.results.anonymous import AnonymousTables
 from study_app.results.formats import FORMATS
 from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, Tables
-from study_app.storage.models import Change, Decline, Participant, Session
+from study_app.storage.models import Change, Decline, Participant
 from study_app.web import visitor
 from study_app.web.dashboard import glance, people, reports
 from study_app.web.dashboard.access import blueprint, chosen_kind, is_blind, refuse_if_blind
@@ -62,6 +61,7 @@ def overview() -> ResponseReturnValue:
     except DrizzleError as error:
         g.disk_problem = str(error)
     kind = chosen_kind()
+    headroom = noted_headroom(site().folder) if plan and plan.needs_server else None
     with site().database.read() as tx:
         groups = Participant.kind, Participant.status
         rows = tx.execute(sa.select(*groups, sa.func.count()).group_by(*groups)).all()
@@ -73,8 +73,7 @@ def overview() -> ResponseReturnValue:
             .order_by(Participant.number.desc())
             .limit(_PAGE_SIZE)
             .offset((page - 1) * _PAGE_SIZE)
-            .options(selectinload(Participant.sessions).selectinload(Session.attempts))
-        )
+        ).all()
         held, hidden = locking.lock_in_force(tx), is_blind(tx, Kind.REAL)
         blind = is_blind(tx, kind)
         wanted = current_operation(site().folder, plan.study).participants if plan else None
@@ -91,7 +90,8 @@ def overview() -> ResponseReturnValue:
             totals=totals,
             counts={status: n for of, status, n in rows if of == kind},
             declined=tx.scalar(sa.select(sa.func.count()).select_from(Decline)),
-            participants=participants.all(),
+            participants=participants,
+            flags_of=glance.flags_of(tx, participants, blind),
             here=lookup.find(tx, visitor.token() or ""),
             page=page,
             pages=pages,
@@ -106,6 +106,8 @@ def overview() -> ResponseReturnValue:
             formats=FORMATS,
             other_tables=[name for name in _DOWNLOADS if name != MAIN_TABLE],
             queue=waiting.queue(tx),
+            headroom=headroom,
+            capacity=plan and headroom and headroom.capacity(site().folder, plan),
         )
 
 
@@ -146,7 +148,7 @@ def download(suffix: str) -> ResponseReturnValue:
         refuse_if_blind(tx, kind)
         tables = (AnonymousTables if anonymous else Tables)(tx, site().folder, kind)
         try:
-            data = io.BytesIO(chosen.write(tables, table))
+            data = chosen.write(tables, table)
         except StudyError as error:  # The format needs an extra.
             abort(501, str(error))
     name = f"{'results' if table == MAIN_TABLE else table}-{kind}{'-anonymous' * anonymous}{chosen.suffix}"

@@ -19,5 +19,6 @@ __all__ = ["BLUEPRINTS", "browser_game", "check", "game", "pages", "refuse_other
 
 BLUEPRINTS = guard.blueprint, joining.blueprint, ending.blueprint
 guard.blueprint.app_url_defaults(strangers.add_mark)
+guard.blueprint.add_app_template_global(strangers.address_in_page, "url_for")
 for _name, _helper in frame.TEMPLATE_HELPERS.items():
     guard.blueprint.add_app_template_global(_helper, _name)

@@ -31,15 +31,16 @@ def heading_of(plan: Plan, turn: Turn) -> str:
 
 @serves(Play)
 def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
-    if "stop" in request.form:
+    posted = request.method == "POST"
+    if posted and "stop" in request.form:
         setbacks.stop(site().database, participant.id)
         return onward()
-    if "again" in request.form:
+    if posted and "again" in request.form:
         practice.practise_again(site().database, participant.id)
         return onward()
     if not step.in_frame:
         g.game_origin = game_origin()
-    if request.method == "POST":
+    if posted:
         launch = attempts.request(
             site().database, participant.id, step.position, own_rtt_ms=reading("rtt_ms")
         )
@@ -50,12 +51,12 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
     last_status = attempts.last_status(g.tx, session.id)
     live = last_status in LIVE
     trouble = setbacks.trouble(session) if last_status and not live else None
-    turn = Turn(step, session.trials_played + 1 if last_status else 1)
+    plan, turn = participant.plan, Turn(step, session.trials_played + 1 if last_status else 1)
     return render_template(
         "participant/game.html",
-        plan=participant.plan,
+        plan=plan,
         step=step,
-        heading=heading_of(participant.plan, turn),
+        heading=heading_of(plan, turn),
         turn=turn,
         leads_to=chaining.turn_after(participant, turn),
         live=live,

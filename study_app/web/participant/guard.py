@@ -13,6 +13,7 @@ from study_app.storage.database import Transaction
 from study_app.storage.models import Participant
 from study_app.web import visitor
 from study_app.web.participant.frame import participants_page
+from study_app.web.participant.strangers import address_in_page
 from study_app.web.site import site
 from study_app.workflow import lookup
 
@@ -29,7 +30,7 @@ def current_participant(tx: Transaction) -> Participant | None:
 
 
 def to_page(step: Step) -> Response:
-    return redirect(url_for(f"steps.{step.name}"), 303)
+    return redirect(address_in_page(f"steps.{step.name}"), 303)
 
 
 def to_step(participant: Participant | None) -> Response:
@@ -74,8 +75,10 @@ def _guarded(name: str, view: StepView[Any], loses_answers: LossTest) -> Respons
     with site().database.read() as tx:
         if (participant := current_participant(tx)) is None:
             return redirect(url_for("joining.welcome", not_stored=1 if posted else None), 303)
-        step, position = participant.next_step, request.form.get("position", type=int)
-        if step.name != name or (posted and position != step.position):
+        step = participant.next_step
+        if step.name != name or (
+            posted and request.form.get("position", type=int) != step.position
+        ):
             if posted and loses_answers(participant, name):
                 # With `stay`, the last page does not leave for the platform before this is read.
                 return redirect(url_for(f"steps.{step.name}", not_stored=1, stay=1), 303)

@@ -72,8 +72,9 @@ async function refresh() {
   if (response.type === "opaqueredirect") return leave(lockedAddress);
   // What this page shows has been hidden, erased or replaced, and its own address will say so.
   if ([403, 404, 410].includes(response.status)) return leave(location.pathname + location.search);
-  const fresh = response.ok && new DOMParser().parseFromString(text, "text/html").getElementById("live");
-  if (!fresh) return warn("The server does not answer as it should.");
+  const page = new DOMParser().parseFromString(text, "text/html");
+  const fresh = response.ok && page.getElementById("live");
+  if (!fresh) return warn(page.getElementById("loss")?.textContent ?? "The server does not answer as it should.");
   answeredAt = new Date();
   connection.replaceChildren();
   // A row that moved between the press and the release of a button would swallow the click.

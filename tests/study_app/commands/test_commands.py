@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -90,6 +91,7 @@ def test_a_bad_database_setting_is_explained_without_its_password(folder, text, 
     assert not folder.sqlite_file.exists()
 
 
+@pytest.mark.skipif(not find_spec("ray"), reason="Ray has no wheel for this Python or system")
 def test_a_cluster_that_is_not_there_is_named_at_once(folder):
     head = f"127.0.0.1:{free_port()}"
     assert f"answers at {head}" in run("simulate", "--participants", 1, "--cluster", head).stderr
@@ -98,3 +100,9 @@ def test_a_cluster_that_is_not_there_is_named_at_once(folder):
 def test_check_notices_that_a_studys_database_has_gone(folder):
     folder.attempt("P001", 1, 1).mkdir(parents=True)
     assert "is empty" in run("check").stderr
+
+
+def test_check_shows_levels_as_people_type_them(folder):
+    (folder.path / "net.csv").write_text("time_s,rtt_ms\n0,40\n5,160\n", "utf-8")
+    write_study(folder, 'aim_assist = [0.5, 1]\ntrace = ["none", "net.csv"]')
+    assert "aim_assist = 1, trace = none\n" in run("check").output

@@ -8,13 +8,17 @@ Before widening its range in `pyproject.toml`, see that they pass on the new ver
 - After `del_channel`, the server accepts nothing, but its open channels go on working.
 - A channel's `requests` is not empty while a view runs, and its `total_outbufs_len` is not zero
   while a response has bytes still to send.
+- A channel's `received` gets each piece that arrives, `request` is the one that is arriving, and
+  `service` runs once for each whole one. `will_close` is set once it has been idle for too long.
 - `handle_close`, `task_dispatcher.shutdown` and `close` leave no connection and no thread.
 """
 
 import contextlib
 import http.client
+import select
 import socket
 import threading
+import time
 
 import flask
 import pytest
@@ -100,3 +104,70 @@ def test_a_connection_past_the_limit_is_told_so_and_a_closed_one_makes_room(door
         eventually(is_served)
     finally:
         server.stop()
+
+
+def is_closed(connection, keeps_sending=b""):
+    try:
+        connection.send(keeps_sending)
+        return bool(select.select([connection], [], [], 0)[0]) and not connection.recv(1)
+    except ConnectionError:
+        return True
+
+
+def test_a_request_that_trickles_meets_its_deadline(door, monkeypatch):
+    monkeypatch.setattr(waitress_thread, "_IDLE_S", 600)
+    monkeypatch.setattr(waitress_thread, "_REQUEST_S", 0.1)
+    trickles = {
+        b"GET /": b"x",
+        b"": b"\r\n\r\n",
+        b"GET / HTTP/1.1\r\nContent-Length: 999999\r\n\r\n": b"x",
+    }
+    server = serve_one_view(door, lambda: "page")
+    with contextlib.ExitStack() as stack:
+        stack.callback(server.stop)
+        kept_alive = stack.enter_context(contextlib.closing(asks(door)))
+        assert kept_alive.getresponse().read() == b"page"
+        slow = {
+            stack.enter_context(socket.create_connection(door.getsockname())): s for s in trickles
+        }
+        for connection, start in slow.items():
+            connection.send(start)
+        eventually(lambda: sum(is_closed(c, trickles[start]) for c, start in slow.items()) == 3)
+        assert not is_closed(kept_alive.sock)
+
+
+def test_a_large_body_earns_time_as_it_comes(door):
+    server = serve_one_view(door, lambda: "page")
+    with contextlib.ExitStack() as stack:
+        stack.callback(server.stop)
+        upload = stack.enter_context(socket.create_connection(door.getsockname()))
+        upload.sendall(b"GET / HTTP/1.1\r\nContent-Length: 999999\r\n\r\n" + b"x" * 500_000)
+        [channel] = eventually(lambda: list(server._waitress.active_channels.values()))
+        eventually(lambda: (channel.deadline or 0) > time.monotonic() + 300)
+
+
+def test_unfinished_requests_cannot_keep_a_visitor_out(door, monkeypatch):
+    monkeypatch.setattr(waitress_thread, "_IDLE_S", 600)
+    monkeypatch.setattr(waitress_thread, "_REQUEST_S", 600)
+    server = serve_one_view(door, lambda: "page", max_connections=5)
+    with contextlib.ExitStack() as stack:
+        stack.callback(server.stop)
+        slow = []
+        for _ in range(8):
+            slow.append(stack.enter_context(socket.create_connection(door.getsockname())))
+            slow[-1].send(b"G")
+        visitor = stack.enter_context(contextlib.closing(asks(door)))
+        assert visitor.getresponse().read() == b"page"
+        eventually(lambda: list(map(is_closed, slow)) == [True] * 4 + [False] * 4)
+
+
+def test_a_client_that_never_reads_its_page_is_closed(door, monkeypatch):
+    monkeypatch.setattr(waitress_thread, "_IDLE_S", 600)
+    asked = threading.Event()
+    server = serve_one_view(door, lambda: asked.set() or PAGE)
+    with contextlib.ExitStack() as stack:
+        stack.callback(server.stop)
+        stack.enter_context(contextlib.closing(asks(door)))
+        assert asked.wait(30)
+        server._waitress.adj.channel_timeout = 0
+        eventually(lambda: not server._waitress.active_channels)

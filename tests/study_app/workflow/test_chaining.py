@@ -8,7 +8,7 @@ import pytest
 from drizzle.match import STARTED_FILE, Reason, Result
 from study_app.design.statuses import LIVE, AttemptStatus
 from study_app.design.studyfile import load_plan
-from study_app.orchestrator.handover import has_room
+from study_app.orchestrator.handover import places_taken
 from study_app.workflow import attempts, waiting, withdrawal
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
@@ -132,9 +132,8 @@ def test_a_chained_game_keeps_its_players_place(folder, database, visit):
     upcoming = asks_for_next(person)
     assert waiting.next_in_line(database).id == upcoming["attempt"]
     runs = [SimpleNamespace(attempt_id=first, follows=None)]
-    assert has_room(runs, first, capacity=1)
     runs.append(SimpleNamespace(attempt_id=upcoming["attempt"], follows=first))
-    assert [has_room(runs, None, capacity) for capacity in (1, 2)] == [False, True]
+    assert places_taken(runs) == places_taken(runs[1:]) == 1
 
 
 @pytest.mark.parametrize(

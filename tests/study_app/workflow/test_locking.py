@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from study_app.commands.context import plan_in
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Participant
-from study_app.workflow.versions import plan_in
 from tests.support import questionnaires
 from tests.support.studies import QUESTIONS, exported, run, stored, write_study
 

@@ -1,6 +1,7 @@
 import pytest
 
 from drizzle.clients.remote import Remote
+from study_app.orchestrator.headroom import noted_headroom
 from study_app.storage.models import Answer, Participant
 from study_app.workflow import attempts, changes
 from tests.support.actors import COMPLETED
@@ -65,8 +66,4 @@ def test_withdrawing_mid_game_stops_the_game_and_keeps_no_recording(folder, serv
             remote.report(picture)
             withdrawn = withdrawn or (picture.tick > 0 and person.opens("/withdraw").submits())
     assert not remote.ended
-    eventually(
-        lambda: (
-            not served.processes("drizzle.hosting.server") and not any(folder.attempts.glob("*/*"))
-        )
-    )
+    eventually(lambda: noted_headroom(folder).games == 0 and not any(folder.attempts.glob("*/*")))
