@@ -17,7 +17,7 @@ _UNWANTED = {"test", "tests", "site-packages", "idlelib", "ensurepip", "tkinter"
 _LIST_IMPORTS = """
 import importlib, sys
 importlib.import_module(sys.argv[1])
-importlib.import_module("drizzle.commands")
+importlib.import_module("drizzle.commands.latency")
 print(*{getattr(each, "__file__", None) or "" for each in list(sys.modules.values())}, sep="\\n")
 """
 _INIT = """#!/bin/busybox sh
