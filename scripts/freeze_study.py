@@ -1,7 +1,7 @@
 """Writes `tests/released/VERSION`: a small study that every later version must open.
 
 Run it once for a release that changes a stored format. Its participants are simulated: one plays
-live games, and the others try each game and technique in virtual time.
+live games, one passes over a browser game, and the others try each game and technique in virtual time.
 """
 
 import contextlib
@@ -45,11 +45,14 @@ name = "hours"
 text = "Hours a week?"
 type = "number"
 """
+IN_BROWSER = f'[design.factors]\ninput_lag_ms = [50]\n{_GAME}name = "pointing"\n'
 VIRTUAL = [
     "[design.factors]\nlatency_ms = 200\njitter_ms = 40\ntime_warp = true\nwarp_limit_ms = 150\n"
     "warp_adaptive = true\ntime_delay_ms = 100\naim_assist = 0.5\n"
     f'weapon = ["projectile", "hitscan"]\n{_GAME}rules = "thesis"',
     f'[design.factors]\nlatency_ms = 100\ntime_warp = true\n{_GAME}name = "target-selection"',
+    "[design]\ntrials = 2\n[design.factors]\nlatency_ms = 50\nspike_ms = 200\nspike_every_s = 1\n"
+    f"input_lag_ms = 40\nframe_cap_fps = 15\nattribute_scaling = 1\n{_GAME}",
     f'[design.factors]\nlatency_ms = [0, 200]\n{_GAME}name = "catch.py"',
 ]
 
@@ -63,8 +66,9 @@ def command(folder: StudyFolder, *arguments: object) -> None:
 def fill(folder: StudyFolder) -> None:
     with contextlib.closing(Served(folder, sys.stderr.buffer)) as served:
         time.sleep(10)
-        folder.study_file.write_text(LIVE, "utf-8")
-        command(folder, "rehearse", "--participants", 1, "--url", served.url)
+        for study in (LIVE, IN_BROWSER):
+            folder.study_file.write_text(study, "utf-8")
+            command(folder, "rehearse", "--participants", 1, "--url", served.url)
     tutorial = (ROOT / "docs" / "your-game.md").read_text("utf-8")
     [game] = re.findall("```python\n(.*?)```", tutorial, re.DOTALL)
     (folder.path / "catch.py").write_text(game, "utf-8")

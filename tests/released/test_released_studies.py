@@ -1,6 +1,6 @@
 """Each folder here was written by a release. Never change one.
 
-`0.1.0` comes from `scripts/freeze_study.py`. `0.1.0-half-way` was written by the same release, through
+`0.1.0` and `0.2.0` come from `scripts/freeze_study.py`. `0.1.0-half-way` was written by 0.1.0, through
 its pages, with bots playing the games. It is a Prolific study with four conditions: P001 and P002 have
 finished, P003 has yet to rate their third session, P004 has only consented, and P005 was erased.
 `cookies.json` has the browsers of P003 and P004.
@@ -20,6 +20,7 @@ import pytest
 import sqlalchemy as sa
 
 from drizzle.match.match import Match
+from study_app.design.treatment import BrowserGame
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt, Participant
 from tests.support.actors import DEMOGRAPHICS
@@ -51,7 +52,11 @@ def assert_whole(folder, release):
     now = tables(package)
     for name, rows in tables(release / "export.zip").items():
         assert [{column: row[column] for column in rows[0]} for row in now[name]] == rows
-    assert {(each["problem"], bool(each["frames"])) for each in replays(folder)} == {(None, True)}
+    played = zip(stored(folder), replays(folder), strict=True)
+    recorded = [
+        each for attempt, each in played if not isinstance(attempt.treatment.game, BrowserGame)
+    ]
+    assert {(each["problem"], bool(each["frames"])) for each in recorded} == {(None, True)}
 
 
 @each_release
@@ -73,8 +78,9 @@ def test_its_attempts_get_the_treatments_that_their_plans_compile_to(folder, rel
     with Database(folder) as database, database.read() as tx:
         attempts = tx.scalars(sa.select(Attempt)).all()
         assert len(attempts) >= 8
-        # That release did not tell a game whether it was the practice.
-        planned = [each.session.planned.changing("game", practice=False) for each in attempts]
+        planned = [each.session.planned for each in attempts]
+        if release.name.startswith("0.1."):  # It did not tell a game whether it was the practice.
+            planned = [each.changing("game", practice=False) for each in planned]
         assert [each.treatment for each in attempts] == planned
 
 
