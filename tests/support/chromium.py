@@ -1,0 +1,21 @@
+import contextlib
+import os
+import shutil
+
+import pytest
+
+
+@contextlib.contextmanager
+def open_chromium():
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        pytest.skip("Chromium is not on PATH, and $CHROMIUM does not name it")
+    with sync_playwright() as playwright:
+        # Playwright waits for ever on input that it sent to a frame whose own process then ends.
+        options = ["--disable-gpu", "--disable-site-isolation-trials"]
+        browser = playwright.chromium.launch(executable_path=path, args=options)
+        yield browser
+        browser.close()

@@ -1,0 +1,45 @@
+"""Each study of the gallery, from an empty folder to a report."""
+
+import pytest
+
+from study_app.analysis.report_folder import PAGE
+from tests.support.chromium import open_chromium
+from tests.support.gallery import GALLERY, Walker, copy_study, shorten
+from tests.support.studies import exported, run, stored
+
+pytestmark = pytest.mark.system
+
+
+def succeeds(*arguments):
+    result = run(*arguments)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+@pytest.mark.parametrize("source", GALLERY, ids=lambda path: path.name)
+def test_it_is_checked_simulated_played_and_reported(source, folder, request):
+    copy_study(source, folder)
+    if "divert" in folder.study_file.read_text("utf-8"):
+        request.getfixturevalue("namespace")
+    assert "ready" in succeeds("check")
+
+    shorten(folder)
+    succeeds("simulate", "--participants", 4)
+    simulated = exported("--kind", "simulated", "--table", "participants")
+    assert [row["participant_status"] for row in simulated] == ["finished"] * 4
+    succeeds("analyze", "--kind", "simulated")
+    assert "Methods" in (folder.report("simulated") / PAGE).read_text("utf-8")
+
+    def has_played():
+        return any(
+            each.status == "completed" and each.backend != "virtual" for each in stored(folder)
+        )
+
+    url = request.getfixturevalue("serve")().url
+    # One study has a network of its own, so each gets its own browser. The walk ends while the page
+    # is moving on. Closing only a context can then hang, but closing a browser ends by force.
+    with open_chromium() as browser:
+        page, errors = browser.new_page(viewport={"width": 1280, "height": 900}), []
+        page.on("pageerror", lambda error: errors.append(error))
+        Walker(page).walk(f"{url}?PROLIFIC_PID=abc123", has_played)
+    assert not errors
