@@ -26,6 +26,11 @@ def find(name: str) -> Mode:
     return MODES[name]
 
 
+def heaviest_load(names: Iterable[str]) -> int:
+    """Every game of a study counts as this much, so that its condition plays no part."""
+    return max(MODES[name].load for name in names)
+
+
 def warm_up(names: Iterable[str]) -> None:
     """Load every mode of a study, so that a game starts as soon in one as in another."""
     for name in names:

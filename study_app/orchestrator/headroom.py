@@ -30,8 +30,7 @@ class Headroom(msgspec.Struct, frozen=True):
         """
         if chosen := current_operation(folder, plan.study).capacity:
             return chosen
-        load = max(streaming.MODES[mode].load for mode in plan.streaming_modes)
-        measured = max(self.places // load, 1)
+        measured = max(self.places // streaming.heaviest_load(plan.streaming_modes), 1)
         return min(measured, self.games) if self.is_late else measured
 
 

@@ -34,16 +34,14 @@ class ServerSpec(msgspec.Struct, frozen=True, kw_only=True):
     tolerance_ms: float = 50  # how much slower than the delay the round trip may be
     total_ms: float = 0  # what the round trip must come to, if the condition is a total
     own_rtt_ms: float = 0  # the client's, with nothing added
-    modes: list[
-        str
-    ] = []  # Every streaming mode of the study is loaded, so that none starts sooner.
+    # Every streaming mode of the study is loaded, so that none starts sooner.
+    modes: list[str] = []
     lead_in_s: float = 0  # from the handshake to the first frame
     hold: Hold | None = None
 
     @property
     def load(self) -> int:
-        """As in `Mode`. It is that of the study's heaviest mode, so the condition plays no part."""
-        return max(streaming.MODES[mode].load for mode in [self.match.streaming, *self.modes])
+        return streaming.heaviest_load([self.match.streaming, *self.modes])
 
 
 class Pacing(NamedTuple):

@@ -151,9 +151,8 @@ class Sqlite:
         def begin(connection: sa.Connection) -> None:
             writes = connection.get_execution_options().get("writes")
             driver = cast(sqlite3.Connection, connection.connection.driver_connection)
-            with (
-                _as_sqlalchemy_error()
-            ):  # Going through SQLAlchemy would cost several times as much.
+            # Going through SQLAlchemy would cost several times as much.
+            with _as_sqlalchemy_error():
                 driver.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
 
         return engine
