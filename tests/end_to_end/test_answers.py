@@ -1,5 +1,7 @@
 """Question pages in a real browser. The study has no game before its first questions."""
 
+import pytest
+
 from tests.support.browsing import goes_on, reaches, violations
 from tests.support.studies import write_study
 
@@ -32,6 +34,7 @@ LINES_OF_THE_LAST_ANCHOR = """() => {
 WATCH_KEYS = "addEventListener('keydown', (event) => (window.ignored = event.defaultPrevented))"
 
 
+@pytest.mark.system
 def test_answers_survive_for_their_owner_alone_and_stray_keys_do_nothing(folder, serve, page):
     def answers():
         fields = "[...new FormData(document.forms[0])].filter(([name]) => name.startsWith('q_'))"

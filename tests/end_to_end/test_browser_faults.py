@@ -24,6 +24,7 @@ def is_under_way(folder, position, number):
     eventually((folder.attempt("P001", position, number) / STARTED_FILE).exists)
 
 
+@pytest.mark.system
 def test_the_keyboard_belongs_to_the_game_and_lost_focus_is_recorded(folder, serve, page):
     write_waiting_study(folder, "latency_ms = [0]")
     page.set_viewport_size({"width": 700, "height": 300})

@@ -13,6 +13,7 @@ IN_VIEW = """() => {
 FRENCH = "navigator.keyboard.getLayoutMap = async () => new Map([['KeyW', 'z']])"
 
 
+@pytest.mark.system
 def test_a_game_starts_only_when_asked_and_all_in_view(folder, serve, page):
     write_waiting_study(folder)
     gets_ready(page, serve().url)

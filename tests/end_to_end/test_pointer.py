@@ -6,6 +6,7 @@ from tests.support.browsing import gets_ready, reaches, starts_game
 from tests.support.studies import exported, write_waiting_study
 
 
+@pytest.mark.system
 def test_a_click_in_chromium_reaches_the_game_where_it_was_made(folder, serve, page):
     write_waiting_study(folder, "latency_ms = [50]", pointer=True)
     gets_ready(page, serve().url)

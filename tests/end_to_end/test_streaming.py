@@ -61,6 +61,7 @@ def test_cells_images_and_video_show_the_servers_frame_in_chromium(folder, serve
     assert page.evaluate("sessionStorage.music > 3 && sessionStorage.effect < 1")
 
 
+@pytest.mark.system
 def test_a_browser_without_webcodecs_is_told_before_the_session(folder, serve, page):
     write_study(folder, "streaming = ['graphics', 'video']")
     page.add_init_script("delete window.VideoDecoder")

@@ -60,6 +60,7 @@ def test_every_handler_is_documented_with_its_signature():
         assert f"`{name}{signature}`".replace("'", "").replace("|", "\\|") in REFERENCE
 
 
+@pytest.mark.system
 def test_an_error_in_a_game_fails_the_attempt_and_shows_its_traceback(folder, serve):
     (folder.path / "catch.py").write_text(GAME.replace("% 20", "% (5 - world.tick)"), "utf-8")
     write_study(folder, name="catch.py")

@@ -42,6 +42,7 @@ def leftovers(folder):
         ("tcp", "server ends", "server_exit"),
     ],
 )
+@pytest.mark.system
 def test_an_external_game_is_delayed_measured_imported_and_stopped(
     folder, serve, protocol, mode, reason
 ):
@@ -105,6 +106,7 @@ def test_each_fault_is_a_clear_failed_attempt_and_loses_nothing_else(folder, ser
     assert [row["age"] for row in exported()] == ["<20"] * len(faults)
 
 
+@pytest.mark.system
 def test_a_last_move_that_is_still_in_the_delay_counts(folder, serve):
     write_study(
         folder, "latency_ms = [300]\nmode = ['answers last']", external(), session_seconds=60
@@ -169,6 +171,7 @@ def test_a_game_whose_second_half_passed_no_delay_is_flagged():
     assert (is_flagged(40, 60), is_flagged(20, 60), is_flagged(3, 4)) == (True, False, False)
 
 
+@pytest.mark.system
 def test_what_a_crash_left_running_is_stopped_on_the_next_start(folder, serve):
     write_study(folder, "mode = ['stays']", external(), session_seconds=60)
     served = serve()

@@ -76,6 +76,7 @@ def test_people_under_way_come_back_while_the_study_file_is_broken(folder, visit
     assert visit().opens("/?PROLIFIC_PID=newcomer").status == 503
 
 
+@pytest.mark.system
 def test_the_study_starts_again_with_a_broken_file_only_for_those_under_way(
     folder, serve, database
 ):

@@ -56,6 +56,7 @@ def test_erasing_leaves_no_trace_in_any_file(folder, visit, database):
 
 
 @pytest.mark.parametrize("more", ["", "on_withdrawal = 'erase'"])
+@pytest.mark.system
 def test_withdrawing_mid_game_stops_the_game_and_keeps_no_recording(folder, serve, more):
     write_study(folder, more=more, session_seconds=60)
     served = serve()
