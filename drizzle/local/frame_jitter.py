@@ -9,4 +9,4 @@ _STREAM = 1
 
 
 def hold_ms(jitter_ms: float, seed: int, frame: int) -> float:
-    return jitter_ms * chance(seed, _STREAM, frame)
+    return jitter_ms and jitter_ms * chance(seed, _STREAM, frame)

@@ -9,7 +9,7 @@ _NEVER = 1e-6
 
 
 def is_lost(percent: float, seed: int, frame: int) -> bool:
-    return 100 * chance(seed, _STREAM, frame) < percent
+    return percent > 0 and 100 * chance(seed, _STREAM, frame) < percent
 
 
 def longest_run(percent: float) -> int:
