@@ -24,7 +24,7 @@ from study_app.workflow.flags import NOT_PLAYED
 
 _MOST_LOST_GAMES = 10
 _MOST_CONNECTIONS = 8  # a game, the next, and those whose closing frames are still coming
-_POLL_S = 0.1
+_POLL_S, _FRONT_OF_THE_QUEUE = 0.1, 4
 
 
 def _kind(name: str, position: int | None) -> tuple[str, bool]:
@@ -98,11 +98,14 @@ class Rehearser:
             time.sleep(_POLL_S)
 
     def _wait_for(self, state_path: str) -> str | None:
-        """An attempt's URL once it is ready, or None once it is over."""
+        """An attempt's URL once it is ready, or None once it is over. It asks as `play.js` does."""
+        began = time.monotonic()
         while (attempt := json.loads(self._get(state_path)[1]))["state"] != "over":
             if "url" in attempt:
                 return str(attempt["url"])
-            time.sleep(1 if attempt.get("place", 0) > 1 else _POLL_S)
+            backs_off = state_path == "game" and attempt["state"] == "waiting"
+            longest_s = 3 if attempt.get("place", 0) > _FRONT_OF_THE_QUEUE else 1
+            time.sleep(max(_POLL_S, min((time.monotonic() - began) / 4, longest_s) * backs_off))
         return None
 
     def _play_chain(self, url: str | None) -> list[BaseException]:

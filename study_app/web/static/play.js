@@ -19,6 +19,8 @@ import { _ } from "./words.js";
  *   | { state: "playing" | "over" }} Attempt
  */
 
+const FRONT_OF_THE_QUEUE = 4;
+
 const canvas = find("canvas", HTMLCanvasElement, stage);
 const inBrowser = stage.dataset.client === "browser";
 const pauseButton = new PauseButton(inBrowser);
@@ -28,6 +30,13 @@ const waitingText = inBrowser ? _("Get ready") : _("The game opens in its own wi
 
 /** @returns {Promise<Attempt>} */
 const attemptState = () => answerTo(stage.dataset.stateUrl ?? "");
+
+/**
+ * A long wait means a busy machine, and asking often would slow the games that are running.
+ * @param {number} waitedMs
+ * @param {number} [place] in the queue
+ */
+const waitBetweenAsks = (waitedMs, place = 0) => Math.min(waitedMs / 4, place > FRONT_OF_THE_QUEUE ? 3000 : 1000);
 
 /**
  * Shows a hint whenever another window has the keyboard, until `signal` aborts.
@@ -78,14 +87,14 @@ async function follow(request) {
     } else if (attempt.state === "waiting" && attempt.place && performance.now() - began > 2000) {
       say(_("The study is busy. You are number %(place)s in the queue, and your game starts by itself. Please stay on this page.", { place: attempt.place }));
       queued = true;
-      // Ask less often, so that the people in the queue do not slow the games that are running.
-      await pause(1000);
+      await pause(waitBetweenAsks(performance.now() - began, attempt.place));
     } else if (attempt.state === "playing" && devices && !played && performance.now() - began > 5000) {
       say(_("This game is being played in another tab. This page goes on when it is over."));
       await pause(1000);
     } else {
       if (queued && !played) say(waitingText);
-      await pause(inBrowser ? 50 : 200);
+      const backOff = attempt.state === "waiting" ? waitBetweenAsks(performance.now() - began) : 0;
+      await pause(Math.max(inBrowser ? 50 : 200, backOff));
     }
   }
   const paused = pauseButton.asked.aborted;
