@@ -16,7 +16,7 @@ _ROUNDS, _TICKS = 5, 60
 # A live game costs far more than its ticks alone: it also has sockets, a delay, pages and a cold
 # cache. So a core holds this share of the games that its bare ticks would allow. The share is
 # fitted to rehearsals, which docs/deployment.md lists.
-_SHARE = 0.07
+_SHARE = 0.06
 
 
 @functools.cache
