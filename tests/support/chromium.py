@@ -9,8 +9,7 @@ import pytest
 def open_chromium():
     from playwright.sync_api import sync_playwright
 
-    # The shell is Chromium without its toolbars, which take over a second to draw for each test.
-    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    names = ("chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if not path:
         pytest.skip("Chromium is not on PATH, and $CHROMIUM does not name it")
