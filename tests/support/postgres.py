@@ -45,8 +45,9 @@ class Server:
         self.start()
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -c unix_socket_directories="
-        self._run("pg_ctl", "start", "-l", "log", "-o", options)
+        # Only the server crashes, never the machine. Syncing every test's database can take minutes.
+        options = f"-p {self._port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        self._run("pg_ctl", "start", "-t", "600", "-l", "log", "-o", options)
 
     def crash(self):
         self._run("pg_ctl", "stop", "-m", "immediate")
