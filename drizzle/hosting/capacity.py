@@ -47,3 +47,12 @@ def _tick_s() -> float:
 def local_places() -> int:
     """How many games in `graphics` mode this machine can run at once."""
     return max(int(local_cores() * _SHARE / (FRAME_RATE * _tick_s())), 1)
+
+
+def fullness(games: int, places: int) -> tuple[float, int]:
+    """Sorts machines for the next game: the least full first, and then the largest.
+
+    The next game itself is not counted, so an idle machine comes first even if it was measured in a
+    slow moment.
+    """
+    return games / places, -places

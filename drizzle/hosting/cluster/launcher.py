@@ -12,6 +12,7 @@ import msgspec
 import ray
 
 from drizzle.errors import DrizzleError
+from drizzle.hosting.capacity import fullness
 from drizzle.hosting.cluster import host
 from drizzle.hosting.cluster.node import LEAVE_S, Node, last_line, require_same_software
 from drizzle.hosting.jobs import Job
@@ -59,7 +60,7 @@ class ClusterLauncher:
     def start_server(self, spec: ServerSpec, log: Path) -> Server:
         if not (nodes := self._ready()):
             raise DrizzleError(_NO_NODE)
-        emptiest = min(nodes, key=lambda node: (len(node.servers.by_key) + 1) / node.places)
+        emptiest = min(nodes, key=lambda node: fullness(len(node.servers.by_key), node.places))
         return emptiest.start_server(spec, log)
 
     def play_virtually(self, jobs: Sequence[Job]) -> Iterator[Result]:

@@ -27,6 +27,16 @@ def test_a_machine_half_as_fast_or_with_half_the_cores_holds_half_the_games(monk
 
 
 @pytest.mark.parametrize(
+    ("count", "shares"), [(1, {2: 0, 10: 1}), (2, {2: 1, 10: 1}), (12, {2: 2, 10: 10})]
+)
+def test_games_go_to_idle_machines_first_and_then_in_proportion_to_places(count, shares):
+    games = {2: 0, 10: 0}  # by the machine's places
+    for _ in range(count):
+        games[min(games, key=lambda places: measuring.fullness(games[places], places))] += 1
+    assert games == shares
+
+
+@pytest.mark.parametrize(
     ("modes", "games"),
     [(["graphics", "sprites"], 20), (["graphics", "image"], 2), (["video", "characters"], 2)],
 )
