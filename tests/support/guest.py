@@ -13,6 +13,9 @@ from pathlib import Path
 PROJECT = Path(__file__).parents[2]
 MODULES = ("sch_prio", "sch_netem", "cls_u32")
 _MARK = "drizzle_guest=1"
+# The emulator keeps its translations by address, so random addresses would make it translate tc anew
+# at each run. The guards against speculative execution cost it dearly too, and it does not speculate.
+_QUICKER = "norandmaps mitigations=off"
 _UNWANTED = {"test", "tests", "site-packages", "idlelib", "ensurepip", "tkinter", "lib2to3"}
 _LIST_IMPORTS = """
 import importlib, sys
@@ -46,10 +49,11 @@ def lacking():
     return None
 
 
-def run(module, folder, timeout_s, counted_clock=False):
+def run(module, folder, timeout_s):
     """What the guest printed. Kernel modules are in its /modules, and none is loaded.
 
-    With `counted_clock`, each instruction takes 1 ns of the guest's time, whatever it takes of ours.
+    Each instruction takes 1 ns of the guest's time, whatever it takes of ours. So what the guest
+    measures does not depend on this machine's speed or load.
     """
     downloads = _downloads()
     python = Path(sys.executable).resolve()
@@ -71,8 +75,8 @@ def run(module, folder, timeout_s, counted_clock=False):
         *("qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-cpu", "Nehalem", "-m", "1536"),
         *("-display", "none", "-no-reboot", "-serial", f"file:{console}"),
         *("-kernel", downloads / "vmlinuz", "-initrd", initramfs),
-        *("-append", f"console=ttyS0 loglevel=1 panic=-1 {_MARK}"),
-        *("-icount", "shift=0,sleep=off") * counted_clock,
+        *("-append", f"console=ttyS0 loglevel=1 panic=-1 {_QUICKER} {_MARK}"),
+        *("-icount", "shift=0,sleep=off"),
     ]
     try:
         subprocess.run(command, stdin=subprocess.DEVNULL, timeout=timeout_s, check=True)

@@ -37,7 +37,7 @@ def main():
     if reason := guest.lacking():
         sys.exit(f"This cannot run: {reason}.")
     with tempfile.TemporaryDirectory() as folder:
-        console = guest.run("tests.system.bench_netem", Path(folder), 1800, counted_clock=True)
+        console = guest.run("tests.system.bench_netem", Path(folder), 1800)
     print(console)
     sys.exit(console.count(": met") != len(CASES))
 

@@ -1,5 +1,4 @@
-"""What `test_netem` runs in its guest. Emulation is slow and uneven, so upper bounds only tell
-one delay from another, and are set on the quickest echo."""
+"""What `test_netem` runs in its guest. Most upper bounds only tell one delay from another."""
 
 import contextlib
 import json
@@ -289,9 +288,8 @@ def jitter_keeps_its_mean_at_any_rate_and_with_ten_games():
         for each in streams:
             assert each.numbers == sorted(each.numbers) and len(each.numbers) == each.sent
             assert statistics.stdev(each.times("up", "down")) > 15
-        # The kernel stamps each arrival, so the emulator's slowness is hardly in these times.
         mean = statistics.fmean(ms for each in streams for ms in each.times("up", "down"))
-        assert 190 < mean < 230, mean
+        assert 190 < mean < 210, mean
         figures.append(f"netem at 200 +/- 100 ms, {len(rates)} x {rates[0]}/s: mean {mean:.1f}")
     return figures
 

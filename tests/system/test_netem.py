@@ -17,7 +17,7 @@ pytestmark = pytest.mark.system
 def console(tmp_path_factory):
     if reason := guest.lacking():
         pytest.skip(reason)
-    return guest.run("tests.system.netem_checks", tmp_path_factory.mktemp("guest"), timeout_s=600)
+    return guest.run("tests.system.netem_checks", tmp_path_factory.mktemp("guest"), timeout_s=1000)
 
 
 @pytest.mark.parametrize("name", CHECKS)
