@@ -10,7 +10,7 @@ from study_app.analysis.report.document import Report
 from study_app.analysis.report.writers import files_of
 from study_app.analysis.report_folder import replace_report
 from study_app.workflow import changes
-from tests.support.browsing import violations
+from tests.support.browsing import resizes, violations
 from tests.support.studies import QUESTIONS, write_study
 
 LIMIT = {"timeout": 60_000}
@@ -91,7 +91,7 @@ def test_a_page_updates_around_what_the_experimenter_is_doing(
     refreshes(page)
     page.get_by_role("link", name="P002").wait_for()
     assert page.evaluate("getSelection().toString()") == "P001"
-    page.set_viewport_size({"width": 360, "height": 700})
+    resizes(page, 360, 700)
     assert not page.evaluate(OVERFLOWS)
 
     page.get_by_role("link", name="P001").click()

@@ -3,7 +3,7 @@ import pytest
 from drizzle.match import Reason, Result
 from study_app.workflow import attempts
 from tests.support.actors import DEMOGRAPHICS
-from tests.support.browsing import gets_ready, goes_on, reaches, starts_game, violations
+from tests.support.browsing import gets_ready, goes_on, reaches, resizes, starts_game, violations
 from tests.support.studies import exported, stored, write_waiting_study
 
 IN_VIEW = """() => {
@@ -16,21 +16,24 @@ FRENCH = "navigator.keyboard.getLayoutMap = async () => new Map([['KeyW', 'z']])
 @pytest.mark.system
 def test_a_game_starts_only_when_asked_and_all_in_view(folder, serve, page):
     write_waiting_study(folder)
+    # A route that is added to an open page can miss the page's next request.
+    reachable = True
+    page.route("**/play?*", lambda route: route.continue_() if reachable else route.abort())
     gets_ready(page, serve().url)
     stage, link = (page.locator(each).last.bounding_box() for each in ("#stage", "footer a"))
     assert link["y"] - stage["y"] - stage["height"] >= 24
     page.keyboard.press("Space")
     assert page.locator("#start").is_visible()
 
-    page.set_viewport_size({"width": 700, "height": 200})
+    resizes(page, 700, 200)
     page.keyboard.press("Enter")
     page.get_by_text("too small").wait_for()
-    page.set_viewport_size({"width": 640, "height": 300})  # a laptop at 200% zoom
-    page.route("**/play?*", lambda route: route.abort())
+    resizes(page, 640, 300)  # a laptop at 200% zoom
+    reachable = False
     page.keyboard.press("Enter")
     page.get_by_text("cannot be reached").wait_for()
     assert not stored(folder)
-    page.unroute("**/play?*")
+    reachable = True
 
     stale = page.context.new_page()
     stale.goto(page.url)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.browsing import goes_on, reaches, violations
+from tests.support.browsing import goes_on, reaches, resizes, violations
 from tests.support.questionnaires import CONSENT, NO_STANDARD, READY, SLIDERS, items
 from tests.support.studies import exported, run, write_study
 
@@ -60,7 +60,7 @@ def test_a_participant_answers_by_keyboard_and_mouse_on_any_screen(folder, serve
     assert (rows_of_the_first_item(), violations(page)) == (1, [])
     for heading in page.get_by_role("columnheader").all():
         assert heading.evaluate(LINES) <= len(heading.inner_text().split())
-    page.set_viewport_size({"width": 320, "height": 600})
+    resizes(page, 320, 600)
     assert (rows_of_the_first_item(), violations(page)) == (5, [])
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 

@@ -70,12 +70,12 @@ class Witness:
 def test_blind_sessions_in_chromium_export_what_was_entered(folder, serve, page, factors):
     write_study(folder, factors, practice_seconds=0.3, session_seconds=0.3)
     conditions = load_plan(folder).conditions
-    served = serve()
-    gets_ready(page, served.url, "practice")
+    witness, heard, entered = Witness(page), [], []
+    gets_ready(page, serve().url, "practice")
     page.keyboard.press("Enter")
     reaches(page, "play")
+    witness.take()
 
-    witness, heard, entered = Witness(page), [], []
     for position in range(1, len(conditions) + 1):
         witness.page(page)
         starts_game(page)

@@ -12,6 +12,12 @@ def violations(page):
     return [(each["id"], each["nodes"][0]["html"]) for each in found]
 
 
+def resizes(page, width, height):
+    """The page learns of its new size a moment after the browser does."""
+    page.set_viewport_size({"width": width, "height": height})
+    page.wait_for_function(f"() => innerWidth === {width} && innerHeight === {height}")
+
+
 def reaches(page, step):
     page.wait_for_selector(f"body[data-step={step}]")
     page.wait_for_load_state()
