@@ -11,6 +11,7 @@ from drizzle.match.result import Reason, Result
 
 RESULT_FILE, RECORDING_FILE, STARTED_FILE = "result.json", "recording.json.gz", "started"
 LOG_FILE = "log.txt"
+_MOST_RESULT_MB = 20  # A usual one has 3 kB.
 
 Keep = Callable[[str, bytes], object]  # It stores a file, given its name and its content.
 
@@ -40,8 +41,11 @@ def store(keep: Keep, match: Match, result: Result) -> Result:
 
 def read_result(folder: Path) -> Result:
     """The result of a server that has stopped, even one that could not write it."""
+    path, started = folder / RESULT_FILE, (folder / STARTED_FILE).exists()
     try:
-        return msgspec.json.decode((folder / RESULT_FILE).read_bytes(), type=Result)
+        if path.stat().st_size > _MOST_RESULT_MB * 1e6:
+            detail = f"{RESULT_FILE} is over the limit of {_MOST_RESULT_MB} MB."
+            return Result.cut_short(Reason.SERVER_ERROR, detail, started=started)
+        return msgspec.json.decode(path.read_bytes(), type=Result)
     except (FileNotFoundError, msgspec.DecodeError):
-        started = (folder / STARTED_FILE).exists()
         return Result.cut_short(Reason.SERVER_STOPPED, started=started)

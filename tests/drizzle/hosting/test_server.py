@@ -42,6 +42,13 @@ def test_a_missing_delay_fails_the_attempt_before_tick_zero(tmp_path):
     assert (result.status, result.reason, result.started) == ("failed", "latency_check", False)
 
 
+def test_a_result_past_its_limit_is_not_read_and_fails_the_attempt(tmp_path):
+    with (tmp_path / RESULT_FILE).open("wb") as file:
+        file.truncate(21 * 10**6)
+    result = read_result(tmp_path)
+    assert (result.status, result.detail) == ("failed", "result.json is over the limit of 20 MB.")
+
+
 def test_a_server_that_is_dismissed_before_its_client_comes_sends_its_result():
     news = queue.SimpleQueue()
     with contextlib.closing(Hosts(lambda each: news.put(each.news))) as hosts:
