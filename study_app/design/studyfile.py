@@ -55,9 +55,8 @@ def load_plan(folder: os.PathLike[str], running: Study | None = None) -> Plan:
     """
     try:
         return _load_plan(require_folder(folder), running)
-    except (
-        DrizzleError
-    ) as error:  # Many messages quote a name or a value, which may be of any length.
+    except DrizzleError as error:
+        # Many messages quote a name or a value, which may be of any length.
         lines = (excerpt(line, _LONGEST_LINE) for line in str(error).split("\n"))
         raise StudyError(excerpt("\n".join(lines), _LONGEST_MESSAGE)) from None
 

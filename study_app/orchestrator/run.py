@@ -232,9 +232,8 @@ class Run:
             self._fault = Reason.SERVER_ERROR, said.decode(errors="replace")
         if not self._fault and (cause := self._gateway.fault(self._launch.ticket)):
             self._fault = Reason.LATENCY_LOST, cause
-        if (
-            not self._fault and not self._gateway.alive
-        ):  # To the server, the player seemed to leave.
+        if not self._fault and not self._gateway.alive:
+            # To the server, the player seemed to leave.
             self._fault = Reason.GATEWAY_STOPPED, ""
         if self._fault and result.status is not Ending.COMPLETED:
             reason, detail = self._fault

@@ -95,9 +95,8 @@ class Orchestrator:
             if isinstance(launch.treatment.game, ExternalGame):
                 stop_all(launch.ticket, 0)
             result = read_result(launch.folder)
-            if (
-                result.status is Ending.INTERRUPTED
-            ):  # Whatever its server saw, the cause was our crash.
+            if result.status is Ending.INTERRUPTED:
+                # Whatever its server saw, the cause was our crash.
                 result = msgspec.structs.replace(result, reason=Reason.SERVER_STOPPED)
             attempts.record(self._database, launch.id, result)
 

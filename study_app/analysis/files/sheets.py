@@ -23,9 +23,7 @@ from study_app.results.csv_format import as_entered
 _MARKS = ("excluded", "participant_status", "study_version", "reversal")
 _FEW = 20  # Any other column is kept only if it has so few values that they could be groups.
 _SAMPLE_ROWS, _SAMPLE_CELLS = 200, 400_000
-_ROWS_AT_ONCE = (
-    250  # With more, they leave the processor's cache and keep the garbage collector busy.
-)
+_ROWS_AT_ONCE = 250  # More would leave the processor's cache, and keep the garbage collector busy.
 _LONGEST = 1000  # characters in a column's name, or in a cell that is analysed
 _MOST_NOTES = 5
 _is_bare = re.compile(r"[-+.,\w]*", re.ASCII).fullmatch

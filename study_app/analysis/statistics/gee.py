@@ -20,9 +20,7 @@ class WaldEffect(msgspec.Struct):
     df: int
     chi2: float | None = None
     p: float | None = None
-    p_small_sample: float | None = (
-        None  # of the same statistic as Hotelling's T², by the F distribution
-    )
+    p_small_sample: float | None = None  # of the same statistic as Hotelling's T², by F
 
 
 class GeeFit(NamedTuple):
