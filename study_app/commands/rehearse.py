@@ -4,6 +4,8 @@ import queue
 import re
 import sys
 import threading
+from collections import Counter
+from collections.abc import Container
 from typing import Any
 
 import click
@@ -18,10 +20,16 @@ from study_app.results.tables import Tables
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.database import Database
 
+Records = list[dict[str, Any]]
 
-def _sessions(database: Database) -> list[dict[str, Any]]:
+
+def _sessions_and_attempts(database: Database, but_of: Container[str] = ()) -> list[Records]:
     with database.read() as tx:
-        return Tables(tx, database.folder, Kind.SIMULATED).sessions(EXPECTED_RTT).records()
+        tables = Tables(tx, database.folder, Kind.SIMULATED)
+        return [
+            [row for row in table.records() if row["participant"] not in but_of]
+            for table in (tables.sessions(EXPECTED_RTT), tables.attempts())
+        ]
 
 
 def _run_together(bots: list[Rehearser]) -> None:
@@ -59,9 +67,12 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
         raise StudyError(f"{folder.path} has never been served, so it has no key to admit bots.")
     with Database(folder) as database:
         bots = [Rehearser(url.rstrip("/") + "/", folder, plan, n) for n in range(participants)]
-        earlier = {row["participant"] for row in _sessions(database)}
+        earlier = {row["participant"] for row in _sessions_and_attempts(database)[0]}
         _run_together(bots)
-        rows = [row for row in _sessions(database) if row["participant"] not in earlier]
+        rows, attempts = _sessions_and_attempts(database, but_of=earlier)
+    troubles = Counter(f"{row['end_reason']}: {row['detail']}" for row in attempts if row["detail"])
+    for trouble, count in troubles.most_common():
+        click.echo(f"{count} of {len(attempts)} attempts ended with {trouble}", err=True)
     measured = [row for row in rows if row["rtt_p50_ms"] is not None]
     steps = [ms for bot in bots for ms in bot.step_times_ms]
     p50, p95 = (

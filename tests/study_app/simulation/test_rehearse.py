@@ -26,3 +26,30 @@ def test_bots_take_a_live_study_only_with_its_key_and_are_stored_as_simulated(fo
     assert served.visit().opens("/rehearse").status == 403
     folder.key_file.write_text("another", "utf-8")
     assert "status 403" in run("rehearse", "--participants", 1, "--url", served.url).stderr
+
+
+_FAILS_ONCE = """
+from pathlib import Path
+from drizzle import Game
+
+class FailsOnce(Game):
+    def on_step(self, world):
+        fuse = Path({fuse!r})
+        if world.tick == 5 and fuse.exists():
+            fuse.unlink()
+            raise RuntimeError("the fuse blew")
+"""
+
+
+@pytest.mark.system
+def test_a_rehearsal_says_why_it_lost_a_game(folder, serve):
+    fuse = folder.path / "fuse"
+    (folder.path / "once.py").write_text(_FAILS_ONCE.format(fuse=str(fuse)), "utf-8")
+    write_study(folder, "latency_ms = [0]", name="once.py")
+    url = serve().url
+    fuse.touch()
+    result = run("rehearse", "--participants", 1, "--url", url, "--json")
+    assert json.loads(result.stdout)["lost_games"] == 1
+    assert "1 of 2 attempts ended with server_error" in result.stderr
+    assert "the fuse blew" in result.stderr
+    assert "ended with" not in run("rehearse", "--participants", 1, "--url", url).stderr
