@@ -89,9 +89,8 @@ class _Inspection:
             yield from self._of_address(self._page, source, self._base, is_fatal=False)
         elif tag.name == "link" and "stylesheet" in tag.attributes.get("rel", "").lower():
             sheet = tag.attributes.get("href", "")
-            is_local = not re.match(
-                r"(https?:)?//", sheet, re.IGNORECASE
-            )  # Others are mostly fonts.
+            # Others are mostly fonts.
+            is_local = not re.match(r"(https?:)?//", sheet, re.IGNORECASE)
             yield from self._of_address(self._page, sheet, self._base, is_fatal=is_local)
 
     def _of_script(self, user: str, typed: str, base: str, is_module: bool) -> Iterator[Problem]:

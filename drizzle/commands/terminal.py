@@ -20,9 +20,8 @@ PORT = click.IntRange(0, 65535)
 class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(
-                errors="backslashreplace"
-            )  # Not every terminal can show Unicode.
+            # Not every terminal can show Unicode.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except DrizzleError as error:

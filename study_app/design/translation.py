@@ -126,9 +126,8 @@ def to_pin(
     return pinned
 
 
-@lru_cache(
-    maxsize=8
-)  # A font may be 20 MB, and every newcomer's page reads the study's files again.
+# A font may be 20 MB, and every newcomer's page reads the study's files again.
+@lru_cache(maxsize=8)
 def _from_font(path: Path, stamp: tuple[int, int], text: str) -> dict[str, bytes]:
     try:
         return draw_with(path.read_bytes(), text)

@@ -396,9 +396,8 @@ class Attempt(_HasStatus, Base):
     flags: Mapped[list[str]] = mapped_column(sa.JSON, default=list)
     replaced_answers: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
     requested_at: Mapped[datetime] = mapped_column(default=now)
-    seen_at: Mapped[datetime | None] = mapped_column(
-        default=now
-    )  # when its page last waited for it
+    # When its page last waited for it.
+    seen_at: Mapped[datetime | None] = mapped_column(default=now)
     ended_at: Mapped[datetime | None]
 
     session: Mapped[Session] = relationship(back_populates="attempts")

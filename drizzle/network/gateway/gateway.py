@@ -33,9 +33,8 @@ class Gateway:
         self._listener = listener
         self._routes: dict[str, _Route] = {}
         self._draining: set[Connection] = set()  # Their tickets are cancelled.
-        self._unnamed: dict[
-            socket.socket, bytes
-        ] = {}  # what each client has sent, until it names a ticket
+        # What each client has sent, until it names a ticket.
+        self._unnamed: dict[socket.socket, bytes] = {}
         self.reactor = Reactor()
         self._echoes = echo.Echoes(self.reactor)
         self.reactor.call(partial(self.reactor.watch, listener, self._accept))

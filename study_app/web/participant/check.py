@@ -25,9 +25,8 @@ def check(participant: Participant, step: Check) -> ResponseReturnValue:
     readings = Readings(pressed, reading("frame_rate_fps"), reading("rtt_ms"), video)
     if readings.rtt_ms is None and participant.plan.needs_server:
         if not has_been_up_since(site().folder, request.form.get("gateway", type=float)):
-            return redirect(
-                url_for(".check", outage=1), 303
-            )  # It is our fault, so it costs no try.
+            # It is our fault, so it costs no try.
+            return redirect(url_for(".check", outage=1), 303)
         current_app.logger.warning(
             "%s could not reach the game at %s. If nobody can, mend the proxy or the firewall.",
             participant.code,
