@@ -18,6 +18,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import psutil
 from served import Served
 
 from drizzle.match import percentile
@@ -60,8 +61,8 @@ CASES = {"usual": Case(2, 5, 40), "long": Case(200, 100, 5), "curly": Case(2, 5,
 
 
 class Timer:
-    def __init__(self, served: Served) -> None:
-        self.url, [self.process] = served.url, served.processes("web")
+    def __init__(self, url: str, process: psutil.Process) -> None:
+        self.url, self.process = url, process
         self.clock_ms: dict[str, list[float]] = defaultdict(list)
         self.cpu_ms: dict[str, list[float]] = defaultdict(list)
 
@@ -75,6 +76,13 @@ class Timer:
         self.cpu_ms[name].append((sum(self.process.cpu_times()[:2]) - cpu_s) * 1000)
         assert status == 200, html
         return path, html
+
+    def show(self) -> None:
+        for page, times_ms in self.clock_ms.items():
+            print(
+                f"  {page:<22}{len(times_ms):>4} times: {fmean(self.cpu_ms[page]):8.1f} ms of CPU, "
+                f"{percentile(times_ms, 50)} ms at the median, {percentile(times_ms, 95)} ms at p95"
+            )
 
 
 def take_part(timer: Timer, database: Database, participant_id: int) -> None:
@@ -111,19 +119,15 @@ def measure(name: str, case: Case) -> None:
         with contextlib.closing(served), Database(folder) as database:
             served.wait_until_ready()
             time.sleep(5)
-            timer = Timer(served)
+            timer = Timer(served.url, *served.processes("web"))
             for each in range(1, case.participants + 1):
                 if each == 2:  # The first participant meets templates that are not yet compiled.
-                    timer = Timer(served)
+                    timer = Timer(timer.url, timer.process)
                 take_part(timer, database, each)
             watch(timer, database)
             memory_mb = timer.process.memory_info().rss / 1e6
     print(f"{name}: {case.conditions * case.repetitions:,} sessions, {memory_mb:.0f} MB at the end")
-    for page, times_ms in timer.clock_ms.items():
-        print(
-            f"  {page:<22}{len(times_ms):>4} times: {fmean(timer.cpu_ms[page]):8.1f} ms of CPU, "
-            f"{percentile(times_ms, 50)} ms at the median, {percentile(times_ms, 95)} ms at p95"
-        )
+    timer.show()
 
 
 def main() -> None:
