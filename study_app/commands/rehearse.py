@@ -5,7 +5,7 @@ import re
 import sys
 import threading
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -15,21 +15,19 @@ from drizzle.match import percentile
 from study_app.commands.context import plan_in, study_folder
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError
-from study_app.results.columns import EXPECTED_RTT
+from study_app.results.columns import EXPECTED_RTT, Table
 from study_app.results.tables import Tables
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.database import Database
 
-Records = list[dict[str, Any]]
 
-
-def _sessions_and_attempts(database: Database, but_of: Container[str] = ()) -> list[Records]:
+def _simulated(database: Database, table: Callable[[Tables], Table]) -> list[dict[str, Any]]:
     with database.read() as tx:
-        tables = Tables(tx, database.folder, Kind.SIMULATED)
-        return [
-            [row for row in table.records() if row["participant"] not in but_of]
-            for table in (tables.sessions(EXPECTED_RTT), tables.attempts())
-        ]
+        return table(Tables(tx, database.folder, Kind.SIMULATED)).records()
+
+
+def _sessions(tables: Tables) -> Table:
+    return tables.sessions(EXPECTED_RTT)
 
 
 def _run_together(bots: list[Rehearser]) -> None:
@@ -67,9 +65,12 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
         raise StudyError(f"{folder.path} has never been served, so it has no key to admit bots.")
     with Database(folder) as database:
         bots = [Rehearser(url.rstrip("/") + "/", folder, plan, n) for n in range(participants)]
-        earlier = {row["participant"] for row in _sessions_and_attempts(database)[0]}
+        earlier = {row["participant"] for row in _simulated(database, _sessions)}
         _run_together(bots)
-        rows, attempts = _sessions_and_attempts(database, but_of=earlier)
+        rows, attempts = (
+            [row for row in _simulated(database, table) if row["participant"] not in earlier]
+            for table in (_sessions, Tables.attempts)
+        )
     troubles = Counter(f"{row['end_reason']}: {row['detail']}" for row in attempts if row["detail"])
     for trouble, count in troubles.most_common():
         click.echo(f"{count} of {len(attempts)} attempts ended with {trouble}", err=True)
