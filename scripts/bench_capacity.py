@@ -8,7 +8,6 @@ import contextlib
 import csv
 import json
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 
 import click
 import psutil
+from served import free_port
 
 _STUDY = """
 [design.factors]
@@ -61,9 +61,8 @@ def cpu_by_part(web: psutil.Process) -> dict[str, float]:
 def main(
     code: str, participants: int, seconds: int, latencies: str, mode: str, queue: bool
 ) -> None:
-    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-        free.close()
+    with tempfile.TemporaryDirectory() as folder:
+        port = free_port()
         capacity = "" if queue else f"capacity = {participants}"
         study = _STUDY.format(latencies=latencies, mode=mode, seconds=seconds, capacity=capacity)
         Path(folder, "study.toml").write_text(study, "utf-8")

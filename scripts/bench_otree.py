@@ -7,7 +7,6 @@ server and its default SQLite file. It pins old libraries, so give it an environ
 import argparse
 import json
 import os
-import socket
 import subprocess
 import tempfile
 import time
@@ -16,8 +15,9 @@ from pathlib import Path
 
 import psutil
 from bench_step import ANSWERS, CASES, RATINGS, Timer, measure
+from served import free_port, wait_for_port
 
-from drizzle.network.transport.sockets import LOOPBACK, listen
+from drizzle.network.transport.sockets import LOOPBACK
 from study_app.simulation.browser import Browser
 
 _PROJECT = {
@@ -70,8 +70,7 @@ def measure_otree(program: Path, participants: int) -> None:
         for name, text in _PROJECT.items():
             Path(folder, name).parent.mkdir(exist_ok=True)
             Path(folder, name).write_text(text, "utf-8")
-        with listen(LOOPBACK, 0) as free:
-            port = free.getsockname()[1]
+        port = free_port()
         search = os.pathsep.join([str(program.parent), os.environ["PATH"]])  # It starts itself.
         server = psutil.Popen(
             [program, "prodserver", f"{LOOPBACK}:{port}"],
@@ -80,11 +79,7 @@ def measure_otree(program: Path, participants: int) -> None:
             stdout=subprocess.DEVNULL,
         )
         try:
-            while server.poll() is None:
-                with socket.socket() as probe:
-                    if probe.connect_ex((LOOPBACK, port)) == 0:
-                        break
-                time.sleep(0.1)
+            wait_for_port(port, server)
             time.sleep(5)
             url = f"http://{LOOPBACK}:{port}/"
             link, timer = start_link(url, participants), Timer(url, server)

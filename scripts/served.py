@@ -42,6 +42,19 @@ type = "text"
 """
 
 
+def free_port() -> int:
+    with listen(LOOPBACK, 0) as free:
+        return int(free.getsockname()[1])
+
+
+def wait_for_port(port: int, server: "subprocess.Popen[bytes] | psutil.Popen") -> None:
+    """Until the server listens, or has ended."""
+    while server.poll() is None:
+        with contextlib.suppress(OSError), socket.create_connection((LOOPBACK, port)):
+            return
+        time.sleep(0.1)
+
+
 class Served:
     def __init__(
         self,
@@ -55,17 +68,13 @@ class Served:
             study.format(backend=backend, repetitions=repetitions), "utf-8"
         )
         folder.secret_key()
-        with listen(LOOPBACK, 0) as free:
-            self._port = free.getsockname()[1]
+        self._port = free_port()
         self.folder, self.url, self._log = folder, f"http://{LOOPBACK}:{self._port}/", log
         self.environment = {**os.environ, "DRIZZLE_INSTANCE": str(folder.path)}
         self._web = self._start()
 
     def wait_until_ready(self) -> None:
-        while self._web.poll() is None:
-            with contextlib.suppress(OSError), socket.create_connection((LOOPBACK, self._port)):
-                return
-            time.sleep(0.1)
+        wait_for_port(self._port, self._web)
 
     def revive(self) -> None:
         """As a service manager would."""
