@@ -26,7 +26,8 @@ from drizzle.match.result import Ending, Result
 from study_app.simulation.browser import Browser, WebPage
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
-from study_app.workflow import attempts, password
+from study_app.workflow.experimenter import password
+from study_app.workflow.playing import attempts
 
 RATINGS = 10  # by each participant
 ANSWERS = {

@@ -8,14 +8,15 @@ from pathlib import Path
 
 from drizzle.match.telemetry import Measurements
 from study_app import create_app
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import AttemptStatus, Kind, ParticipantStatus, SessionStatus
-from study_app.design.studyfile import load_plan
-from study_app.results.formats import FORMATS
+from study_app.results.formats.registry import FORMATS
 from study_app.results.tables import Tables
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Answer, Attempt, Participant, Session
-from study_app.workflow import enrolment, password
+from study_app.workflow.experimenter import password
+from study_app.workflow.people import enrolment
 
 
 def add_finished(database: Database, numbers: range) -> None:

@@ -30,8 +30,8 @@ import sqlalchemy as sa
 from served import PARTS, QUICK_STUDY, Served
 
 from drizzle.errors import DrizzleError
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import ParticipantStatus
-from study_app.design.studyfile import load_plan
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.database import Database, Transaction
 from study_app.storage.folder import StudyFolder

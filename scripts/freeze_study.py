@@ -18,11 +18,12 @@ from pathlib import Path
 from environment import ROOT
 from served import Served
 
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
-from study_app.design.studyfile import load_plan
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
-from study_app.workflow import changes, enrolment
+from study_app.workflow.experimenter import changes
+from study_app.workflow.people import enrolment
 
 _GAME = "[game]\npractice_seconds = 0\nsession_seconds = 3\n"
 LIVE = """

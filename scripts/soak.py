@@ -14,7 +14,7 @@ import click
 import psutil
 from served import Served
 
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.folder import StudyFolder
 

@@ -12,10 +12,10 @@ from fontTools import subset, ttLib
 
 from drizzle.display.glyphs import CHINESE_FONT
 from drizzle.engine.lettering import width_of
-from study_app.design.catalogues import SHIPPED, read_catalogue
-from study_app.design.language import Words
-from study_app.design.marked import all_marked, drawn_by_drizzle
-from study_app.design.translating import entry, header
+from study_app.design.describing.translating import entry, header
+from study_app.design.languages.catalogues import SHIPPED, read_catalogue
+from study_app.design.languages.marked import all_marked, drawn_by_drizzle
+from study_app.design.wording.language import Words
 
 WHOLE_FONT = "/usr/share/fonts/opentype/noto/NotoSansCJK-Bold.ttc"
 SIMPLIFIED = 2  # its place in that collection

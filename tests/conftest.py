@@ -17,8 +17,8 @@ from study_app.orchestrator.address import Address, publish
 from study_app.orchestrator.keeper import orchestrator_lock
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
-from study_app.workflow import password as passwords
 from study_app.workflow import settings as study_settings
+from study_app.workflow.experimenter import password as passwords
 from tests.support.actors import Visitor
 from tests.support.chromium import open_chromium
 from tests.support.live import Served

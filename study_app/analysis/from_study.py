@@ -13,13 +13,13 @@ from study_app.design.plan import Plan
 from study_app.design.statuses import Kind
 from study_app.design.study import Study
 from study_app.design.treatment import Treatment
-from study_app.results.columns import EXPECTED_RTT
-from study_app.results.design_columns import staircase_of
+from study_app.results.columns.column import EXPECTED_RTT
+from study_app.results.columns.design_columns import staircase_of
 from study_app.results.tables import Tables
 from study_app.storage.database import Database
 from study_app.storage.models import Decline
+from study_app.workflow.experimenter.versions import current_plan
 from study_app.workflow.operation import current_labels, current_operation
-from study_app.workflow.versions import current_plan
 
 Row = dict[str, Any]
 

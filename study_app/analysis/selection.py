@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from study_app.design.language import Language
 from study_app.design.plan import Plan
-from study_app.design.questions import Question, Stage
+from study_app.design.questions.question import Question, Stage
+from study_app.design.reading.values import show
 from study_app.design.statuses import AttemptStatus, ParticipantStatus
-from study_app.design.values import show
+from study_app.design.wording.language import Language
 from study_app.storage.models import Participant
 
 KeyT = TypeVar("KeyT", bound=Hashable)

@@ -24,11 +24,11 @@ from study_app.analysis.targets import FIELDS
 from study_app.design.factors import FACTORS, Condition, distinct
 from study_app.design.labels import Label
 from study_app.design.orders.staircase import target_of
-from study_app.design.questions import Question
-from study_app.design.scores import ScoredScale
+from study_app.design.questions.question import Question
+from study_app.design.questions.scores import ScoredScale
 from study_app.design.settings import GAME
 from study_app.design.statuses import Kind
-from study_app.results.game_columns import own_name
+from study_app.results.columns.game_columns import own_name
 
 
 def _factors(data: StudyData) -> list[VariedFactor]:

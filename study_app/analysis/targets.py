@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from study_app.results.columns.timelines import events_of
 from study_app.results.tables import Tables
-from study_app.results.timelines import events_of
 
 FIELDS = ("target_distance", "target_size", "movement_time_s")
 _TRIES = 20

@@ -4,9 +4,9 @@ import sys
 
 import click
 
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.plan import Plan
 from study_app.design.statuses import Kind
-from study_app.design.studyfile import load_plan
 from study_app.storage.folder import StudyFolder
 
 kind_option = click.option(
@@ -29,7 +29,7 @@ def plan_in(folder: StudyFolder) -> Plan:
     if not folder.require().has_data:
         return load_plan(folder)
     from study_app.storage.database import Database
-    from study_app.workflow.versions import current_plan
+    from study_app.workflow.experimenter.versions import current_plan
 
     with Database(folder) as database:
         return current_plan(database)

@@ -14,20 +14,20 @@ from drizzle.commands import Command, progress, until_interrupted
 from drizzle.hosting import open_launcher
 from study_app.commands.context import cluster_option, kind_option, plan_in, study_folder
 from study_app.commands.output import refuse_own_file
-from study_app.design.files import write_missing_files
+from study_app.design.reading.files import write_missing_files
 from study_app.design.statuses import Kind
 from study_app.design.steps.play import Play
 from study_app.errors import StudyError
 from study_app.orchestrator.keeper import is_running
-from study_app.results.anonymous import AnonymousTables
-from study_app.results.csv_format import table_lines
-from study_app.results.formats import FORMATS
+from study_app.results.anonymous.export import AnonymousTables
+from study_app.results.formats.csv_format import table_lines
+from study_app.results.formats.registry import FORMATS
 from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, WIDE_TABLE, Tables
 from study_app.simulation.simulate import simulate as run_simulation
 from study_app.storage import archive, ledger
 from study_app.storage.database import Database, cause
 from study_app.storage.folder import StudyFolder
-from study_app.workflow import erasure
+from study_app.workflow.people import erasure
 
 
 @click.command(cls=Command)

@@ -7,11 +7,11 @@ import click
 from drizzle.commands import Command
 from study_app.commands.context import plan_in, study_folder
 from study_app.commands.output import write_output
-from study_app.design.registration import registration
+from study_app.design.describing.registration import registration
 from study_app.errors import StudyError
 from study_app.storage.database import Database, Transaction
 from study_app.storage.folder import StudyFolder
-from study_app.workflow import locking
+from study_app.workflow.experimenter import locking
 
 
 @click.command(cls=Command)

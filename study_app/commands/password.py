@@ -5,7 +5,7 @@ import click
 from drizzle.commands import Command
 from study_app.commands.context import study_folder
 from study_app.storage.database import Database
-from study_app.workflow import password
+from study_app.workflow.experimenter import password
 
 
 @click.command(cls=Command)

@@ -6,7 +6,7 @@ import click
 
 from drizzle.commands import Command, echo_json
 from study_app.commands.context import plan_in, study_folder
-from study_app.design.studyfile import default_plan
+from study_app.design.compiling.studyfile import default_plan
 from study_app.errors import StudyError
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)

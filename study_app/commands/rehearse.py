@@ -15,7 +15,7 @@ from drizzle.match import percentile
 from study_app.commands.context import plan_in, study_folder
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError
-from study_app.results.columns import EXPECTED_RTT, Table
+from study_app.results.columns.column import EXPECTED_RTT, Table
 from study_app.results.tables import Tables
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.database import Database

@@ -21,7 +21,7 @@ from study_app.orchestrator.machine import check_machine
 from study_app.storage.database import Database, rescue
 from study_app.storage.folder import StudyFolder
 from study_app.storage.place import unsafe_place_warning
-from study_app.workflow import enrolment
+from study_app.workflow.people import enrolment
 
 
 @click.command(cls=Command)

@@ -6,12 +6,12 @@ import click
 
 from drizzle.commands import Command
 from study_app.commands.context import plan_in, study_folder
-from study_app.design.browser_games import file_notes
-from study_app.design.files import PRESETS, write_missing_files
-from study_app.design.outline import outline
+from study_app.design.compiling.browser_games import file_notes
+from study_app.design.compiling.rules import newer_rules_notice
+from study_app.design.describing.outline import outline
+from study_app.design.describing.translating import language_notes
 from study_app.design.plan import Plan
-from study_app.design.rules import newer_rules_notice
-from study_app.design.translating import language_notes
+from study_app.design.reading.files import PRESETS, write_missing_files
 from study_app.errors import StudyError
 from study_app.orchestrator.machine import check_machine, require_disk_room
 from study_app.storage.folder import StudyFolder
@@ -55,7 +55,7 @@ def check() -> None:
 def _describe_data(folder: StudyFolder, plan: Plan) -> None:
     from study_app.commands.locking import describe_lock
     from study_app.storage.database import Database
-    from study_app.workflow.versions import pending_edit
+    from study_app.workflow.experimenter.versions import pending_edit
 
     with Database(folder) as database, database.read() as tx:
         click.echo(f"Data: {database.name}")

@@ -4,10 +4,10 @@ import click
 
 from drizzle.commands import Command
 from study_app.commands.context import study_folder
-from study_app.design.files import or_starter, require_folder
-from study_app.design.toml import read_toml
-from study_app.design.translating import write_catalogue
-from study_app.design.translation import read_tag, require_tag
+from study_app.design.describing.translating import write_catalogue
+from study_app.design.languages.translation import read_tag, require_tag
+from study_app.design.reading.files import or_starter, require_folder
+from study_app.design.reading.toml import read_toml
 
 
 @click.command(cls=Command)

@@ -11,12 +11,12 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from study_app.design.factors import show_level
-from study_app.design.numerals import in_full
-from study_app.design.scores import ScoredScale
+from study_app.design.questions.scores import ScoredScale
+from study_app.design.reading.values import SWITCH_WORDS, one_of, read_value, wrong
 from study_app.design.settings import GAME
 from study_app.design.study import ChosenGame, Study
 from study_app.design.treatment import BUILT_IN, Level
-from study_app.design.values import SWITCH_WORDS, one_of, read_value, wrong
+from study_app.design.wording.numerals import in_full
 from study_app.errors import StudyError
 
 LABELS = "labels"

@@ -3,7 +3,7 @@ not pinned: an edit reaches everyone at once."""
 
 from typing import NamedTuple
 
-from study_app.design.recruitment import RecruitmentTable
+from study_app.design.joining.recruitment import RecruitmentTable
 from study_app.design.settings import Settings
 
 

@@ -15,8 +15,8 @@ from drizzle.display import Lettering
 from drizzle.hosting import chained_hold
 from drizzle.local import LocalImpairments
 from drizzle.network import Delay
-from study_app.design.external import network_factors
 from study_app.design.factors import FACTORS, RESERVED_NAMES, Condition, distinct, with_levels
+from study_app.design.kinds.external import network_factors
 from study_app.design.route import Route
 from study_app.design.schedule import Booking, groups_of, written_conditions
 from study_app.design.settings import GAME, DesignTable
@@ -33,7 +33,7 @@ from study_app.design.treatment import (
     Network,
     Treatment,
 )
-from study_app.design.words import speaking
+from study_app.design.wording.words import speaking
 
 _KINDS = sorted(STEP_KINDS, key=lambda kind: kind.rank)
 _ARRANGING_KEYS = ("between", "block_by", "trials", "rate", "staircase")

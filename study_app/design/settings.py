@@ -7,12 +7,12 @@ from msgspec import Meta, Struct, field
 from drizzle.games import DEFAULT_GAME
 from drizzle.network import JITTER_VERSION
 from drizzle.streaming import DEFAULT_MODE
-from study_app.design.consent import ConsentTable
-from study_app.design.questions import QuestionsTable
-from study_app.design.recruitment import RecruitmentTable
-from study_app.design.screening import CheckTable
-from study_app.design.values import ONE_OR_MORE
-from study_app.design.words import N_
+from study_app.design.joining.consent import ConsentTable
+from study_app.design.joining.recruitment import RecruitmentTable
+from study_app.design.joining.screening import CheckTable
+from study_app.design.questions.question import QuestionsTable
+from study_app.design.reading.values import ONE_OR_MORE
+from study_app.design.wording.words import N_
 
 TIMES = "times"  # the key of a listed condition that repeats it
 GAME = "game"  # the factor whose levels are games

@@ -13,11 +13,11 @@ from msgspec import structs
 
 from drizzle import browser_games
 from drizzle.network import DeliveryTrace, RoundTripTrace
-from study_app.design.language import Language
-from study_app.design.questions import STAGES, Question, ScoreTable, Stage
-from study_app.design.scores import ScoredScale, scored_scales
+from study_app.design.languages.translation import Translation
+from study_app.design.questions.question import STAGES, Question, ScoreTable, Stage
+from study_app.design.questions.scores import ScoredScale, scored_scales
 from study_app.design.settings import Settings
-from study_app.design.translation import Translation
+from study_app.design.wording.language import Language
 
 Device = Literal["keyboard", "mouse"]
 

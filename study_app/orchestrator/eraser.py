@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from drizzle import DrizzleError
 from study_app.storage.database import Database
-from study_app.workflow import erasure
+from study_app.workflow.people import erasure
 
 _EVERY_S = 5
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from study_app.orchestrator.run import Run
 from study_app.storage.database import Database
-from study_app.workflow import attempts
+from study_app.workflow.playing import attempts
 
 _REMEMBERED_S = 600
 

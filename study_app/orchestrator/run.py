@@ -36,8 +36,8 @@ from drizzle.processes import Message, Request
 from study_app.design.statuses import AttemptStatus
 from study_app.design.treatment import ExternalGame
 from study_app.storage.database import Database
-from study_app.workflow import attempts
-from study_app.workflow.launch import Launch
+from study_app.workflow.playing import attempts
+from study_app.workflow.playing.launch import Launch
 
 _START_TIMEOUT_S = 30
 _LATENESS_KEPT_S = 5

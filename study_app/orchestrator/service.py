@@ -20,8 +20,8 @@ from study_app.orchestrator.keeper import Placement
 from study_app.orchestrator.machine import require_disk_room
 from study_app.orchestrator.run import Run
 from study_app.storage.database import Database, cause
-from study_app.workflow import attempts, browser_attempts, waiting
-from study_app.workflow.launch import Launch
+from study_app.workflow.playing import attempts, browser_attempts, waiting
+from study_app.workflow.playing.launch import Launch
 
 _QUIET_S = 1  # It looks this often when nothing wakes it, for deadlines and for edited settings.
 _PAUSE_S, _SWEEP_S = 0.01, 60

@@ -12,28 +12,37 @@ from sqlalchemy.orm import selectinload
 from drizzle.browser_games import PlayLog
 from drizzle.errors import RecordingError
 from drizzle.match import Recording
+from study_app.design.compiling.studyfile import default_plan
 from study_app.design.statuses import AttemptStatus, Kind
 from study_app.design.steps.play import PRACTICE
-from study_app.design.studyfile import default_plan
 from study_app.design.treatment import BrowserGame, ExternalGame
-from study_app.results import columns, design_columns, timelines
-from study_app.results.answer_columns import attention_columns, consent_columns, question_columns
-from study_app.results.browser_columns import browser_columns, has_browser_game, read_play_log
-from study_app.results.columns import Cell, Column, Source, Table
-from study_app.results.game_columns import factor_columns, metric_columns
-from study_app.results.labelling import with_labels
-from study_app.results.local_columns import local_columns
-from study_app.results.network_columns import network_columns, spike_events
+from study_app.results.columns import column as columns
+from study_app.results.columns import design_columns, timelines
+from study_app.results.columns.answer_columns import (
+    attention_columns,
+    consent_columns,
+    question_columns,
+)
+from study_app.results.columns.browser_columns import (
+    browser_columns,
+    has_browser_game,
+    read_play_log,
+)
+from study_app.results.columns.column import Cell, Column, Source, Table
+from study_app.results.columns.game_columns import factor_columns, metric_columns
+from study_app.results.columns.labelling import with_labels
+from study_app.results.columns.local_columns import local_columns
+from study_app.results.columns.network_columns import network_columns, spike_events
 from study_app.results.replays import read_recording
 from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Change, Participant, Session, Version
-from study_app.workflow.flags import NOT_PLAYED
-from study_app.workflow.locking import lock_hash_of
+from study_app.workflow.experimenter.locking import lock_hash_of
 from study_app.workflow.operation import current_labels
-from study_app.workflow.summary import result_of
+from study_app.workflow.playing.flags import NOT_PLAYED
+from study_app.workflow.playing.summary import result_of
 
 T = TypeVar("T")
 

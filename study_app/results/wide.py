@@ -12,10 +12,10 @@ from study_app.design.factors import show_level
 from study_app.design.labels import Labels
 from study_app.design.study import Study
 from study_app.design.treatment import Level
-from study_app.results.columns import Cell, Column, Table
-from study_app.results.game_columns import own_name
+from study_app.results.columns.column import Cell, Column, Table
+from study_app.results.columns.game_columns import own_name
 from study_app.results.spool import Spool
-from study_app.workflow.summary import mean_of
+from study_app.workflow.playing.summary import mean_of
 
 Place = tuple[Cell, ...]  # a level of each factor
 Key = tuple[str, Place]  # a column of the sessions, at one place

@@ -7,8 +7,8 @@ from typing import Any
 
 from drizzle import FRAME_RATE
 from study_app.design.orders.staircase import CHOICES, WHICH
-from study_app.design.question_sets import READY_SETS
-from study_app.design.questions import Question, Value
+from study_app.design.questions.question import Question, Value
+from study_app.design.questions.sets import READY_SETS
 
 
 class Rater:

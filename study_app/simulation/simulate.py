@@ -9,8 +9,8 @@ from drizzle.browser_games import BrowserSpec
 from drizzle.engine import digest
 from drizzle.hosting import Job, Launcher, ServerSpec
 from drizzle.match import Ending, Result
-from study_app.design.browser_games import USUAL_SCREEN_HZ
-from study_app.design.screening import Readings
+from study_app.design.compiling.browser_games import USUAL_SCREEN_HZ
+from study_app.design.joining.screening import Readings
 from study_app.design.statuses import Kind
 from study_app.design.steps.check import Check
 from study_app.design.steps.pages import Compare, Page
@@ -20,10 +20,13 @@ from study_app.errors import StudyError
 from study_app.simulation.raters import Rater
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt, Participant
-from study_app.workflow import attempts, changes, enrolment, progress, screening
-from study_app.workflow.flags import NOT_PLAYED
-from study_app.workflow.launch import Launch
-from study_app.workflow.summary import result_of
+from study_app.workflow.experimenter import changes
+from study_app.workflow.people import enrolment
+from study_app.workflow.playing import attempts
+from study_app.workflow.playing.flags import NOT_PLAYED
+from study_app.workflow.playing.launch import Launch
+from study_app.workflow.playing.summary import result_of
+from study_app.workflow.procedure import progress, screening
 
 _BATCH = 32  # bots whose next games are played side by side
 

@@ -12,8 +12,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from drizzle.browser_games import Store
 from drizzle.files import check_size, write_durably
-from study_app.design.browser_games import PINNED, keep_files
-from study_app.design.files import STUDY_FILE, is_present, require_folder
+from study_app.design.compiling.browser_games import PINNED, keep_files
+from study_app.design.reading.files import STUDY_FILE, is_present, require_folder
 from study_app.design.study import Study
 from study_app.errors import StudyError
 

@@ -21,8 +21,8 @@ from sqlalchemy.orm import (
 
 from drizzle.match import Reason
 from study_app.design.factors import Condition
+from study_app.design.joining.screening import Readings
 from study_app.design.plan import Plan, plan_of_document
-from study_app.design.screening import Readings
 from study_app.design.statuses import (
     LIVE,
     AttemptStatus,

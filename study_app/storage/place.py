@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 
 import psutil
 
-from study_app.design.files import is_present
+from study_app.design.reading.files import is_present
 from study_app.storage.folder import StudyFolder
 
 _REMOTE_TYPES = re.compile(

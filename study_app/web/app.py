@@ -16,7 +16,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 import drizzle.clients
 from drizzle import DrizzleError
-from study_app.design.markdown import to_html
+from study_app.design.reading.markdown import to_html
 from study_app.web import game_files, participant
 from study_app.web.dashboard import views as dashboard
 from study_app.web.errors import add_error_pages

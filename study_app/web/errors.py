@@ -8,14 +8,14 @@ from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException, TooManyRequests
 
 from drizzle import DrizzleError
-from study_app.design.studyfile import load_plan
-from study_app.design.words import N_, _
+from study_app.design.compiling.studyfile import load_plan
+from study_app.design.wording.words import N_, _
 from study_app.errors import DatabaseLostError
 from study_app.storage.database import cause
 from study_app.web.participant.guard import current_participant
 from study_app.web.site import site
-from study_app.workflow import enrolment
-from study_app.workflow.versions import current_plan
+from study_app.workflow.experimenter.versions import current_plan
+from study_app.workflow.people import enrolment
 
 _NOT_AVAILABLE = N_("The study is not available just now")
 _TRY_LATER = N_("Please try again in a minute. The experimenter's terminal says what is wrong.")

@@ -7,8 +7,9 @@ from flask import Flask, g
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from study_app.design import marked, words
-from study_app.design.language import ENGLISH, Language
+from study_app.design.languages import marked
+from study_app.design.wording import words
+from study_app.design.wording.language import ENGLISH, Language
 
 
 def _gettext(text: str, /, **values: object) -> Markup:

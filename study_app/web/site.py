@@ -8,13 +8,13 @@ import click
 from filelock import FileLock
 from flask import current_app
 
-from study_app.design.files import write_missing_files
+from study_app.design.reading.files import write_missing_files
 from study_app.design.study import fingerprint
 from study_app.orchestrator.keeper import Keeper
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
 from study_app.web.limits import Limits
-from study_app.workflow import password
+from study_app.workflow.experimenter import password
 
 
 class Site:

@@ -13,7 +13,7 @@ import secrets
 import msgspec
 from flask import Response, after_this_request, g, request, session
 
-from study_app.design.recruitment import RecruitLink
+from study_app.design.joining.recruitment import RecruitLink
 from study_app.design.statuses import Kind
 from study_app.web.site import site
 from study_app.workflow import lookup

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from drizzle import DrizzleError
 from drizzle.files import check_size, write_durably
+from study_app.design.compiling.studyfile import read_operation
+from study_app.design.joining.recruitment import RecruitmentTable
 from study_app.design.labels import Label, Labels, read_labels, study_labels
 from study_app.design.operation import Operation
-from study_app.design.recruitment import RecruitmentTable
+from study_app.design.reading.toml import MOST_MB, read_toml
 from study_app.design.settings import Settings
 from study_app.design.study import Study
-from study_app.design.studyfile import read_operation
-from study_app.design.toml import MOST_MB, read_toml
 from study_app.storage.folder import StudyFolder
 
 _COPY = "last-readable-study.toml"

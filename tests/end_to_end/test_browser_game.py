@@ -5,7 +5,7 @@ import json
 import pytest
 
 from study_app.storage.models import Participant
-from study_app.workflow.moving import return_code
+from study_app.workflow.people.moving import return_code
 from tests.support.browser_games import PROBE, write_game, write_game_study
 from tests.support.browsing import gets_ready, goes_on, reaches, resizes, violations
 from tests.support.framed import InChromium

@@ -9,7 +9,7 @@ from werkzeug.serving import make_server
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.writers import files_of
 from study_app.analysis.report_folder import replace_report
-from study_app.workflow import changes
+from study_app.workflow.experimenter import changes
 from tests.support.browsing import resizes, violations
 from tests.support.studies import QUESTIONS, write_study
 

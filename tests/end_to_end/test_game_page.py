@@ -1,7 +1,7 @@
 import pytest
 
 from drizzle.match import Reason, Result
-from study_app.workflow import attempts
+from study_app.workflow.playing import attempts
 from tests.support.actors import DEMOGRAPHICS
 from tests.support.browsing import gets_ready, goes_on, reaches, resizes, starts_game, violations
 from tests.support.studies import exported, stored, write_waiting_study

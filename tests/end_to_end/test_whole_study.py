@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from tests.support.browsing import gets_ready, goes_on, reaches, starts_game
 from tests.support.studies import exported, write_study
 

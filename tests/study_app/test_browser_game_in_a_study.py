@@ -10,8 +10,8 @@ import pytest
 from drizzle.browser_games import about
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Participant, now
-from study_app.workflow import browser_attempts
-from study_app.workflow.withdrawal import withdraw
+from study_app.workflow.people.withdrawal import withdraw
+from study_app.workflow.playing import browser_attempts
 from tests.support.browser_games import (
     packed,
     plays_trial,

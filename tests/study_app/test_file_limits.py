@@ -17,7 +17,7 @@ from drizzle import DrizzleError, load_sprite
 from drizzle.browser_games import PlayLog
 from drizzle.hosting.external.results import read_metrics
 from drizzle.match import Recording
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from study_app.storage.archive import restore
 from study_app.storage.folder import StudyFolder
 

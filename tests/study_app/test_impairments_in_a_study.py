@@ -5,10 +5,10 @@ from msgspec import structs
 
 from drizzle.match import Measurements
 from drizzle.network import Delay
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from study_app.errors import StudyError
-from study_app.workflow import network_flags
-from study_app.workflow.versions import current_plan
+from study_app.workflow.experimenter.versions import current_plan
+from study_app.workflow.playing import network_flags
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, listed, staircase, write_design
 from tests.support.studies import exported, run, stored

@@ -11,10 +11,10 @@ from drizzle.local import LocalImpairments
 from drizzle.match import Measurements
 from study_app.analysis.from_study import read_study
 from study_app.analysis.report.methods.local import local_sentences
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
-from study_app.design.studyfile import load_plan
 from study_app.errors import StudyError
-from study_app.workflow import local_flags
+from study_app.workflow.playing import local_flags
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, listed, staircase, walks, write_design
 from tests.support.studies import exported, run, stored

@@ -1,9 +1,9 @@
 import pytest
 
 from drizzle.compensation import Compensation
-from study_app.design.outline import outline
-from study_app.design.studyfile import load_plan
-from study_app.results.game_columns import factor_columns
+from study_app.design.compiling.studyfile import load_plan
+from study_app.design.describing.outline import outline
+from study_app.results.columns.game_columns import factor_columns
 from tests.support.reports import report_text
 from tests.support.studies import exported, replays, run, write_study, write_waiting_study
 

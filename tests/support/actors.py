@@ -12,7 +12,7 @@ from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
 from study_app.design.statuses import AttemptStatus
 from study_app.simulation.browser import WebPage
-from study_app.workflow import attempts
+from study_app.workflow.playing import attempts
 from tests.support.waiting import eventually
 
 DEMOGRAPHICS = {"play_frequency": "Never", "gender": "other", "age": "<20"}

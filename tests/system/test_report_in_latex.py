@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from study_app.workflow import changes
+from study_app.workflow.experimenter import changes
 from tests.support.studies import QUESTIONS, run, write_study
 
 pytestmark = [

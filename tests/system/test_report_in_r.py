@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from study_app.workflow import changes
+from study_app.workflow.experimenter import changes
 from tests.support.designs import listed
 from tests.support.reports import FIXTURES, MIXED, analysed, staircase_table, write_table
 from tests.support.studies import run, write_study

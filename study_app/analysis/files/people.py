@@ -15,7 +15,7 @@ from study_app.analysis.selection import WHY_NOT_FINISHED, commonest
 from study_app.analysis.statistics import Bools, Ints
 from study_app.design.factors import show_level
 from study_app.errors import StudyError
-from study_app.results.design_columns import POOL
+from study_app.results.columns.design_columns import POOL
 
 _GROUPS = re.compile(
     r"gro?up|grp|cohort|between|(?<![a-z])(arm|site|team|class)(?![a-z])", re.IGNORECASE

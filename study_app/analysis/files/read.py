@@ -31,7 +31,7 @@ from study_app.analysis.files.people import (
 )
 from study_app.analysis.files.sheets import Sheet, read_sheet
 from study_app.analysis.statistics import Floats
-from study_app.design.design_table import MAX_CONDITIONS
+from study_app.design.compiling.design_table import MAX_CONDITIONS
 from study_app.design.factors import FACTORS
 from study_app.design.orders.staircase import Bound, Judged, Walk, bound_of
 from study_app.errors import StudyError

@@ -17,8 +17,8 @@ from study_app.analysis.files.grid import Grid, Row, Value, check_extent, clean,
 from study_app.analysis.files.workbook import read_workbook
 from study_app.analysis.statistics import Bools, Ints
 from study_app.errors import StudyError
-from study_app.results.csv_format import as_entered
-from study_app.results.design_columns import POOL
+from study_app.results.columns.design_columns import POOL
+from study_app.results.formats.csv_format import as_entered
 
 # These are read whole, as this product's own export has them.
 _MARKS = ("excluded", "participant_status", "study_version", POOL, "reversal", "threshold_bound")

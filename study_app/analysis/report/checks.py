@@ -21,7 +21,7 @@ from study_app.analysis.report.wording import Words, level_cells, titles
 from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.paired import paired
 from study_app.design.orders.listed import Listed
-from study_app.workflow.flags import MEANINGS, NOT_PLAYED
+from study_app.workflow.playing.flags import MEANINGS, NOT_PLAYED
 
 _MOST_POSITIONS, _MOST_PANELS = 16, 9
 

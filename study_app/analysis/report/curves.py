@@ -21,7 +21,7 @@ from study_app.analysis.report.wording import (
 from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE
 from study_app.analysis.trends import Curve, Midpoint, Worth
 from study_app.design.factors import Condition, distinct
-from study_app.design.numerals import in_full
+from study_app.design.wording.numerals import in_full
 
 _X, _Y = symbol("x"), symbol("y")
 

@@ -10,7 +10,7 @@ from study_app.analysis.dataset import Dataset, Outcome, VariedFactor
 from study_app.analysis.everything import Analysis
 from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report.text import plain
-from study_app.results.csv_format import csv_lines
+from study_app.results.formats.csv_format import csv_lines
 
 
 def _text(value: object) -> str:

@@ -11,9 +11,9 @@ from study_app.analysis.outcomes import Analysed
 from study_app.analysis.report.text import NumberCell, capital, decimals_for, fixed, listed
 from study_app.design.factors import Condition
 from study_app.design.labels import Label
-from study_app.design.numerals import in_full
 from study_app.design.settings import GAME
 from study_app.design.treatment import Level
+from study_app.design.wording.numerals import in_full
 
 
 def at_level(factor: VariedFactor, level: Level, *, briefly: bool = False) -> str:

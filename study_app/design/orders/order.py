@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from study_app.design.factors import Condition
-from study_app.design.questions import Value
+from study_app.design.questions.question import Value
 from study_app.design.settings import DesignTable
 
 

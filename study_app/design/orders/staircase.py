@@ -20,9 +20,9 @@ from typing import Literal, NamedTuple
 
 from study_app.design.factors import Condition
 from study_app.design.orders.order import Order, OrderHistory, PastSession
-from study_app.design.questions import Question
+from study_app.design.questions.question import Question
 from study_app.design.settings import StaircaseTable
-from study_app.design.words import N_
+from study_app.design.wording.words import N_
 
 CHOICES = [N_("The first"), N_("The second")]
 WHICH = Question(

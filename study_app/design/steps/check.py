@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from study_app.design.screening import CheckTable
+from study_app.design.joining.screening import CheckTable
 from study_app.design.steps.step import Phase, Step
 from study_app.design.study import Study
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from study_app.design.questions import Question
+from study_app.design.questions.question import Question
 from study_app.design.statuses import SessionStatus
 from study_app.design.steps.play import session_label
 from study_app.design.steps.step import History, Phase, Step, Surroundings
 from study_app.design.study import Study
-from study_app.design.words import _
+from study_app.design.wording.words import _
 
 _WORDS_A_SECOND = 3
 # Chinese and Japanese have no spaces, so two of their characters count as a word.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from study_app.design.statuses import SessionStatus
 from study_app.design.steps.step import History, Phase, Step, Surroundings
 from study_app.design.study import ChosenGame, Study
-from study_app.design.words import _
+from study_app.design.wording.words import _
 
 # A practice is stored as a session at this position. In a study of several games, the second game's
 # is at -1, the third's at -2, and so on.

@@ -10,9 +10,9 @@ from msgspec import Struct
 from sqlalchemy import orm
 
 from drizzle.errors import how_to_install
-from study_app.design.files import is_present
-from study_app.design.toml import read_toml
-from study_app.design.values import read_struct, show
+from study_app.design.reading.files import is_present
+from study_app.design.reading.toml import read_toml
+from study_app.design.reading.values import read_struct, show
 from study_app.errors import StudyError
 from study_app.storage.database.claim import LOCK_NOT_AVAILABLE, Claim
 from study_app.storage.folder import StudyFolder

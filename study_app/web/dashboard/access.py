@@ -9,7 +9,8 @@ from study_app.design.statuses import Kind
 from study_app.storage.database import Transaction
 from study_app.web import visitor
 from study_app.web.site import site
-from study_app.workflow import changes, lookup, password, settings
+from study_app.workflow import lookup, settings
+from study_app.workflow.experimenter import changes, password
 
 blueprint = Blueprint("dashboard", __name__, url_prefix="/dashboard", template_folder="templates")
 

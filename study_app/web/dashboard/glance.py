@@ -17,7 +17,7 @@ from study_app.design.treatment import BrowserGame
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant, Session, now
 from study_app.storage.reading import AHEAD
-from study_app.workflow.flags import blinded, session_flags
+from study_app.workflow.playing.flags import blinded, session_flags
 
 RECENT_GAMES = 500  # The page refreshes every two seconds, so it does not read a whole study.
 PRESENT_MINUTES = 10

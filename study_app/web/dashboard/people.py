@@ -8,13 +8,14 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
 from drizzle import DrizzleError
-from study_app.design.questions import MAX_TEXT
+from study_app.design.questions.question import MAX_TEXT
 from study_app.results.replays import latency_chart, replay_document
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant, Session
 from study_app.web.dashboard.access import blueprint, is_blind, refuse_if_blind
 from study_app.web.site import site
-from study_app.workflow import changes, erasure, redo, withdrawal
+from study_app.workflow.experimenter import changes, redo
+from study_app.workflow.people import erasure, withdrawal
 
 _PERSON = "/participants/<int(max=2147483647):participant_id>"
 _ATTEMPT = "/attempts/<int(max=2147483647):attempt_id>"

@@ -10,14 +10,14 @@ from flask.typing import ResponseReturnValue
 
 from drizzle import DrizzleError
 from drizzle.errors import how_to_install
+from study_app.design.compiling.rules import newer_rules_notice
 from study_app.design.factors import show_condition, show_level
-from study_app.design.rules import newer_rules_notice
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError
 from study_app.orchestrator.headroom import noted_headroom
 from study_app.orchestrator.machine import require_disk_room
-from study_app.results.anonymous import AnonymousTables
-from study_app.results.formats import FORMATS
+from study_app.results.anonymous.export import AnonymousTables
+from study_app.results.formats.registry import FORMATS
 from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, Tables
 from study_app.storage import ledger
 from study_app.storage.models import Change, Decline, Participant
@@ -25,11 +25,14 @@ from study_app.web import visitor
 from study_app.web.dashboard import glance, people, reports
 from study_app.web.dashboard.access import blueprint, chosen_kind, is_blind, refuse_if_blind
 from study_app.web.site import site
-from study_app.workflow import changes, erasure, locking, lookup, settings, versions, waiting
-from study_app.workflow.flags import BLIND_MEANINGS, MEANINGS, session_flags
+from study_app.workflow import lookup, settings
+from study_app.workflow.experimenter import changes, locking, versions
 from study_app.workflow.operation import current_operation
-from study_app.workflow.ordering import balance_of
-from study_app.workflow.summary import result_of
+from study_app.workflow.people import erasure
+from study_app.workflow.playing import waiting
+from study_app.workflow.playing.flags import BLIND_MEANINGS, MEANINGS, session_flags
+from study_app.workflow.playing.summary import result_of
+from study_app.workflow.procedure.ordering import balance_of
 
 __all__ = ["blueprint", "people", "reports"]
 

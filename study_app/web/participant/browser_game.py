@@ -15,9 +15,9 @@ from study_app.storage.models import Attempt, Session
 from study_app.web.participant.game import heading_of
 from study_app.web.participant.guard import blueprint, current_participant
 from study_app.web.site import site
-from study_app.workflow import browser_attempts, chaining
-from study_app.workflow.chaining import Turn
-from study_app.workflow.launch import launch_of
+from study_app.workflow.playing import browser_attempts, chaining
+from study_app.workflow.playing.chaining import Turn
+from study_app.workflow.playing.launch import launch_of
 
 _WITHOUT_RESULT = (*LIVE, AttemptStatus.INTERRUPTED)
 

@@ -3,14 +3,14 @@
 from flask import current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from study_app.design.screening import Readings
+from study_app.design.joining.screening import Readings
 from study_app.design.steps.check import Check
 from study_app.orchestrator.address import has_been_up_since, last_address
 from study_app.storage.models import Participant
 from study_app.web.participant.gateway import game_origin, reading
 from study_app.web.participant.guard import onward, serves
 from study_app.web.site import site
-from study_app.workflow import screening
+from study_app.workflow.procedure import screening
 
 
 @serves(Check)

@@ -5,17 +5,17 @@ from collections.abc import Container
 from flask import abort, g, make_response, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from study_app.design.consent import ConsentItem
+from study_app.design.joining.consent import ConsentItem
 from study_app.design.statuses import Kind
-from study_app.design.words import N_
+from study_app.design.wording.words import N_
 from study_app.storage.models import Participant
 from study_app.web import visitor
 from study_app.web.participant.frame import newcomers_page, participants_page
 from study_app.web.participant.guard import current_participant, onward, to_step
 from study_app.web.participant.joining import barrier, blueprint
 from study_app.web.site import site
-from study_app.workflow import enrolment, moving
-from study_app.workflow.versions import current_plan
+from study_app.workflow.experimenter.versions import current_plan
+from study_app.workflow.people import enrolment, moving
 
 # Nothing is stored before consent, so the session holds the ticks of a page that was refused: the
 # text's version, and a digit for each box. An address could be opened again, or be sent by another.

@@ -10,8 +10,9 @@ from study_app.web import visitor
 from study_app.web.participant.frame import anyones_page, participants_page
 from study_app.web.participant.guard import current_participant, onward, serves, to_step
 from study_app.web.site import site
-from study_app.workflow import erasure, setbacks, withdrawal
 from study_app.workflow.operation import recruitment_of
+from study_app.workflow.people import erasure, withdrawal
+from study_app.workflow.playing import setbacks
 
 blueprint = Blueprint("ending", __name__)
 

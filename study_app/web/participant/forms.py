@@ -11,9 +11,9 @@ from wtforms.meta import DefaultMeta
 from wtforms.validators import DataRequired, InputRequired, Optional, ValidationError
 from wtforms.widgets import CheckboxInput, NumberInput
 
-from study_app.design.numerals import as_shown, in_full, read_number
-from study_app.design.questions import MAX_TEXT, Question, Value
-from study_app.design.words import _, language
+from study_app.design.questions.question import MAX_TEXT, Question, Value
+from study_app.design.wording.numerals import as_shown, in_full, read_number
+from study_app.design.wording.words import _, language
 
 
 class QuestionForm(BaseForm):

@@ -5,18 +5,18 @@ from collections.abc import Callable
 from flask import g
 
 from drizzle import DrizzleError
+from study_app.design.compiling.studyfile import default_plan
+from study_app.design.joining.recruitment import RecruitmentTable
 from study_app.design.plan import Plan
-from study_app.design.recruitment import RecruitmentTable
 from study_app.design.statuses import SessionStatus
 from study_app.design.steps.play import Play
 from study_app.design.steps.step import History
-from study_app.design.studyfile import default_plan
 from study_app.storage.models import Participant
 from study_app.web import visitor
 from study_app.web.site import site
-from study_app.workflow import enrolment, moving
+from study_app.workflow.experimenter.versions import current_plan
 from study_app.workflow.operation import current_operation, recruitment_of
-from study_app.workflow.versions import current_plan
+from study_app.workflow.people import enrolment, moving
 
 
 def newcomers_page(step: str) -> Plan:

@@ -7,16 +7,17 @@ from study_app.design.plan import Plan
 from study_app.design.statuses import LIVE, AttemptStatus, Kind
 from study_app.design.steps.play import Play
 from study_app.design.treatment import BrowserGame
-from study_app.design.words import _
+from study_app.design.wording.words import _
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant
 from study_app.web import visitor
 from study_app.web.participant.gateway import game_origin, reading
 from study_app.web.participant.guard import blueprint, current_participant, onward, serves, to_page
 from study_app.web.site import site
-from study_app.workflow import attempts, chaining, practice, setbacks, waiting
-from study_app.workflow.chaining import Turn
 from study_app.workflow.lookup import token_hash
+from study_app.workflow.playing import attempts, chaining, setbacks, waiting
+from study_app.workflow.playing.chaining import Turn
+from study_app.workflow.procedure import practice
 
 _MOST_DIGITS = 10  # of an id that the database can look up
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from flask import abort, request
 
 from drizzle.network import address
-from study_app.design.words import N_
+from study_app.design.wording.words import N_
 from study_app.web.site import site
 
 _HOST = re.compile(r"\[([0-9a-fA-F:.]+)\](?::\d+)?|([\w.-]+)(?::\d+)?", re.ASCII)

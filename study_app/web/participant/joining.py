@@ -15,8 +15,8 @@ from flask import (
 from flask.typing import ResponseReturnValue
 
 from drizzle import DrizzleError
-from study_app.design.outline import longest_minutes
-from study_app.design.recruitment import RecruitLink
+from study_app.design.describing.outline import longest_minutes
+from study_app.design.joining.recruitment import RecruitLink
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.simulation.passes import HEADER, is_valid_pass
 from study_app.storage.database import Transaction
@@ -27,10 +27,11 @@ from study_app.web.participant.frame import anyones_page, newcomers_page
 from study_app.web.participant.guard import current_participant, to_step
 from study_app.web.participant.signed_links import TOKEN, fault_of_token
 from study_app.web.site import site
-from study_app.workflow import enrolment, lookup, moving
+from study_app.workflow import lookup
+from study_app.workflow.experimenter.versions import current_plan
 from study_app.workflow.operation import current_operation
-from study_app.workflow.recruits import owner_of
-from study_app.workflow.versions import current_plan
+from study_app.workflow.people import enrolment, moving
+from study_app.workflow.people.recruits import owner_of
 
 blueprint = Blueprint("joining", __name__)
 

@@ -11,14 +11,14 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 from werkzeug.datastructures import MultiDict
 
-from study_app.design.questions import Question, Value
+from study_app.design.questions.question import Question, Value
 from study_app.design.steps.pages import Page
 from study_app.storage.models import Participant
 from study_app.web import visitor
 from study_app.web.participant.forms import QuestionForm
 from study_app.web.participant.guard import serves, to_page
 from study_app.web.site import site
-from study_app.workflow import progress
+from study_app.workflow.procedure import progress
 
 
 def _valid_answers(questions: Sequence[Question]) -> dict[str, Value] | None:

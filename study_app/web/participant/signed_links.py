@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from study_app.design.recruitment import RecruitLink, RecruitmentTable
+from study_app.design.joining.recruitment import RecruitLink, RecruitmentTable
 from study_app.errors import StudyError
 
 if TYPE_CHECKING:

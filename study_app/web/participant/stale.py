@@ -7,8 +7,8 @@ from study_app.web import visitor
 from study_app.web.participant.frame import participants_page
 from study_app.web.participant.guard import blueprint, current_participant, to_step
 from study_app.web.site import site
-from study_app.workflow import moving
-from study_app.workflow.versions import current_plan
+from study_app.workflow.experimenter.versions import current_plan
+from study_app.workflow.people import moving
 
 
 @blueprint.get("/step")

@@ -19,7 +19,7 @@ from study_app.web.participant.forms import QuestionForm
 from study_app.web.participant.game import heading_of
 from study_app.web.preview.inert import inert_body
 from study_app.web.preview.samples import EXAMPLE_CODE, Sample, chapters
-from study_app.workflow.chaining import Turn
+from study_app.workflow.playing.chaining import Turn
 
 
 class _Sheet(NamedTuple):

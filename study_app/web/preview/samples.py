@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from study_app.design.outline import longest_minutes
+from study_app.design.describing.outline import longest_minutes
 from study_app.design.plan import Plan
 from study_app.design.statuses import ParticipantStatus
 from study_app.design.steps.check import Check
@@ -11,7 +11,7 @@ from study_app.design.steps.pages import Instructions, Page
 from study_app.design.steps.play import Play, Practice
 from study_app.design.steps.step import Seat, Step
 from study_app.storage.models import now
-from study_app.workflow.setbacks import Setback, Trouble
+from study_app.workflow.playing.setbacks import Setback, Trouble
 
 # A preview is passed around, and a real completion code in it would let anyone claim payment.
 EXAMPLE_CODE = "XXXXXXXX"

@@ -10,7 +10,7 @@ from study_app.web.dashboard.access import blueprint
 from study_app.web.dashboard.reports import ONE_FILE_POLICY
 from study_app.web.preview.document import render_preview
 from study_app.web.site import site
-from study_app.workflow.versions import current_plan
+from study_app.workflow.experimenter.versions import current_plan
 
 
 @blueprint.get("/preview")

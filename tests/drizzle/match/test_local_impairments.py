@@ -15,7 +15,7 @@ from drizzle.match.recording import Recording, cursors
 from drizzle.match.spec import MatchSpec
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
-from study_app.workflow import local_flags
+from study_app.workflow.playing import local_flags
 from tests.support.toys import Empty
 
 TICK_MS = 1000 / 30

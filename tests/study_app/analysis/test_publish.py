@@ -6,7 +6,8 @@ import pytest
 
 from study_app.analysis import publish
 from study_app.analysis.report.document import Report
-from study_app.workflow import changes, withdrawal
+from study_app.workflow.experimenter import changes
+from study_app.workflow.people import withdrawal
 from tests.support.studies import run, write_study
 
 

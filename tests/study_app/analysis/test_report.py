@@ -9,7 +9,8 @@ from study_app.analysis.everything import analyse_everything
 from study_app.analysis.files import FileOptions, read_file
 from study_app.analysis.jobs import Looks
 from study_app.analysis.report.figures.means import means
-from study_app.workflow import changes, redo, withdrawal
+from study_app.workflow.experimenter import changes, redo
+from study_app.workflow.people import withdrawal
 from tests.support.reports import report_text, text_of, write_table
 from tests.support.studies import QUESTIONS, run, write_study
 from tests.support.waiting import eventually

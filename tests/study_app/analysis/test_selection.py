@@ -8,7 +8,7 @@ import pytest
 from study_app.analysis.from_study import read_study
 from study_app.analysis.report.methods.participants import flow
 from study_app.design.statuses import Kind
-from study_app.workflow import changes
+from study_app.workflow.experimenter import changes
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, walks, write_design
 from tests.support.studies import run, write_study

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from tests.support.live import free_port
 from tests.support.studies import run, write_study
 

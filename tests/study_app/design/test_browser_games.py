@@ -6,11 +6,11 @@ import msgspec
 import pytest
 
 from drizzle.browser_games import files as game_files
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
 from study_app.design.study import Study
-from study_app.design.studyfile import load_plan
-from study_app.workflow import enrolment
-from study_app.workflow.versions import current_plan
+from study_app.workflow.experimenter.versions import current_plan
+from study_app.workflow.people import enrolment
 from tests.support.browser_games import starts_trial, write_game, write_game_study
 from tests.support.designs import listed
 from tests.support.studies import exported, run, write_study

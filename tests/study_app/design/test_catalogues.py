@@ -10,12 +10,12 @@ import pytest
 from babel.messages.pofile import read_po
 
 from drizzle import DrizzleError
-from study_app.design.catalogues import SHIPPED, read_catalogue
-from study_app.design.marked import all_marked, drawn_by_drizzle
-from study_app.design.outline import longest_minutes
-from study_app.design.studyfile import load_plan
-from study_app.design.translating import language_notes
-from study_app.design.translation import Translation
+from study_app.design.compiling.studyfile import load_plan
+from study_app.design.describing.outline import longest_minutes
+from study_app.design.describing.translating import language_notes
+from study_app.design.languages.catalogues import SHIPPED, read_catalogue
+from study_app.design.languages.marked import all_marked, drawn_by_drizzle
+from study_app.design.languages.translation import Translation
 from tests.support.studies import run, write_catalogue, write_study
 
 TAGS = ["de", "es", "zh-Hans"]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from study_app.storage.models import Participant
-from study_app.workflow.versions import current_plan
+from study_app.workflow.experimenter.versions import current_plan
 from tests.support.studies import run, stored, write_catalogue, write_study
 
 FIXED = (Path(__file__).parents[2] / "released/0.2.0/study/consent.md").read_text("utf-8").strip()
@@ -96,7 +96,7 @@ def test_an_unedited_earlier_text_stays_only_where_people_have_agreed_to_it(
         return study
 
     with monkeypatch.context() as earlier:
-        earlier.setattr("study_app.design.studyfile.with_consent_text", as_released)
+        earlier.setattr("study_app.design.compiling.studyfile.with_consent_text", as_released)
         (experimenter.submits("/next", pilot="yes") if is_pilot else visit()).consents()
     visit().consents()
     first, second = stored(folder, Participant)

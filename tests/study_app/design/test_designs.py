@@ -8,11 +8,11 @@ from statistics import fmean
 
 import pytest
 
-from study_app.design.files import PRESETS, STARTER, write_missing_files
+from study_app.design.compiling.studyfile import default_plan, load_plan
+from study_app.design.describing.outline import outline
 from study_app.design.orders.staircase import follow
-from study_app.design.outline import outline
+from study_app.design.reading.files import PRESETS, STARTER, write_missing_files
 from study_app.design.settings import StaircaseTable
-from study_app.design.studyfile import default_plan, load_plan
 from study_app.errors import StudyError
 from study_app.simulation.raters import Rater
 from tests.support.designs import listed, staircase, write_design

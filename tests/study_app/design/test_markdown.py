@@ -1,7 +1,7 @@
 import pytest
 
-from study_app.design.markdown import to_html
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
+from study_app.design.reading.markdown import to_html
 from study_app.errors import StudyError
 
 TABLE = "| a | b |\n|---|---|\n"

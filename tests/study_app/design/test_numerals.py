@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from study_app.design.numerals import range_in_words, read_number, to_type
+from study_app.design.wording.numerals import range_in_words, read_number, to_type
 
 
 @pytest.mark.parametrize(

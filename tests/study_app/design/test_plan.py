@@ -7,10 +7,10 @@ from typing import Annotated
 import msgspec
 import pytest
 
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.factors import FACTORS, level_of
 from study_app.design.statuses import MOVES, ParticipantStatus, SessionStatus
 from study_app.design.steps.step import DONE, History, Seat
-from study_app.design.studyfile import load_plan
 from study_app.design.treatment import Client, Network
 from tests.support.studies import QUESTIONS, write_study
 

@@ -2,9 +2,9 @@
 
 import random
 
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import ParticipantStatus, SessionStatus
 from study_app.design.steps.step import DONE, History, Seat
-from study_app.design.studyfile import load_plan
 from tests.support.studies import write_study
 
 PENDING, FINISHED = SessionStatus.PENDING, SessionStatus.DONE

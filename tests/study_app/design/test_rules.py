@@ -1,7 +1,7 @@
 import pytest
 
 from drizzle import games
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from study_app.errors import StudyError
 from tests.support.studies import write_study
 

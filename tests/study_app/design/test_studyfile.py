@@ -3,9 +3,9 @@ import codecs
 import pytest
 
 from drizzle import DrizzleError
-from study_app.design.files import write_missing_files
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.plan import Plan
-from study_app.design.studyfile import load_plan
+from study_app.design.reading.files import write_missing_files
 
 TEXT = 'title = "Étude – 1"\n[design.factors]\nlatency_ms = [0, 50]\ntime_warp = [true]\n'
 ASK = "[[questions.end]]\nname = 'a'\ntext = 'b'\n"

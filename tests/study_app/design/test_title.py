@@ -1,6 +1,6 @@
 import pytest
 
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from tests.support.studies import run, write_study, write_waiting_study
 
 

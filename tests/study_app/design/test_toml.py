@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from study_app.design.toml import read_toml
+from study_app.design.reading.toml import read_toml
 from study_app.errors import StudyError
 
 TYPED = '''

@@ -9,7 +9,7 @@ from drizzle.hosting.external.bypass import traffic_fault
 from drizzle.match import Measurements
 from drizzle.network import Delay
 from drizzle.network.measuring.carried import Meter
-from study_app.workflow.network_flags import raised
+from study_app.workflow.playing.network_flags import raised
 from tests.support.studies import exported, run, stored, write_study
 from tests.support.waiting import eventually
 

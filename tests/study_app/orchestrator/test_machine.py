@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from drizzle.hosting import capacity as measuring
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from study_app.orchestrator.headroom import Headroom, note_headroom
 from study_app.storage import doorbell
 from tests.support.studies import write_study

@@ -5,12 +5,12 @@ import zipfile
 import pytest
 from openpyxl import load_workbook
 
-from study_app.design.studyfile import default_plan
-from study_app.results import disclosure
-from study_app.results.anonymous import new_codes
-from study_app.results.columns import Column
+from study_app.design.compiling.studyfile import default_plan
+from study_app.results.anonymous import disclosure
+from study_app.results.anonymous.export import new_codes
+from study_app.results.columns.column import Column
 from study_app.results.tables import TABLES
-from study_app.workflow import changes
+from study_app.workflow.experimenter import changes
 from tests.support import questionnaires
 from tests.support.actors import prolific_link
 from tests.support.studies import QUESTIONS, exported, run, write_study

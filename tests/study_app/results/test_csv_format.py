@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from study_app.results.columns import Column, Table
-from study_app.results.csv_format import as_entered, for_spreadsheets, to_csv
-from study_app.results.json_format import to_json
+from study_app.results.columns.column import Column, Table
+from study_app.results.formats.csv_format import as_entered, for_spreadsheets, to_csv
+from study_app.results.formats.json_format import to_json
 from study_app.results.spool import Spool
 
 

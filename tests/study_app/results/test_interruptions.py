@@ -9,7 +9,8 @@ from unittest.mock import Mock
 
 import pytest
 
-from study_app.results import package_format, tables
+from study_app.results import tables
+from study_app.results.formats import package_format
 from tests.support.studies import run, write_study
 
 

@@ -7,9 +7,9 @@ import zipfile
 import frictionless
 import pytest
 
-from study_app.design.studyfile import load_plan
-from study_app.workflow import changes
-from study_app.workflow.withdrawal import withdraw
+from study_app.design.compiling.studyfile import load_plan
+from study_app.workflow.experimenter import changes
+from study_app.workflow.people.withdrawal import withdraw
 from tests.support.actors import COMPLETED, DEMOGRAPHICS
 from tests.support.browser_games import plays_trial, write_game_study
 from tests.support.studies import exported, run, write_study

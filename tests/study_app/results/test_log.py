@@ -5,7 +5,8 @@ import pytest
 
 from study_app.results.tables import TABLES
 from study_app.storage.models import Participant
-from study_app.workflow import changes, withdrawal
+from study_app.workflow.experimenter import changes
+from study_app.workflow.people import withdrawal
 from tests.support.studies import exported, run, write_study
 
 pytestmark = pytest.mark.both_databases

@@ -8,10 +8,10 @@ import pyreadstat
 import pytest
 from openpyxl.utils.escape import unescape
 
-from study_app.results import xlsx_format
-from study_app.results.game_names import MOST_COLUMNS
+from study_app.results.columns.game_names import MOST_COLUMNS
+from study_app.results.formats import xlsx_format
 from study_app.storage.models import Attempt
-from study_app.workflow import changes
+from study_app.workflow.experimenter import changes
 from tests.support.browser_games import plays_trial, write_game_study
 from tests.support.studies import exported, run, write_study
 

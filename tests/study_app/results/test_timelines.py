@@ -7,8 +7,9 @@ import openpyxl
 import pytest
 
 from drizzle.match import LOG_FILE, RECORDING_FILE, Recording
-from study_app.results import tables, xlsx_format
-from study_app.workflow.withdrawal import withdraw
+from study_app.results import tables
+from study_app.results.formats import xlsx_format
+from study_app.workflow.people.withdrawal import withdraw
 from tests.support.studies import exported, run, write_study
 
 GAME = """

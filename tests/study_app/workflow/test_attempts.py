@@ -4,11 +4,12 @@ import pytest
 from drizzle.match.result import Result
 from drizzle.match.telemetry import Measurements
 from drizzle.network.impairments.delay import Delay
+from study_app.design.compiling.studyfile import default_plan
 from study_app.design.statuses import AttemptStatus
-from study_app.design.studyfile import default_plan
 from study_app.storage.models import Attempt, Participant
-from study_app.workflow import attempts, changes
-from study_app.workflow.flags import attempt_flags
+from study_app.workflow.experimenter import changes
+from study_app.workflow.playing import attempts
+from study_app.workflow.playing.flags import attempt_flags
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
 

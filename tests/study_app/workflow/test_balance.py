@@ -5,11 +5,14 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
-from study_app.design.studyfile import load_plan
 from study_app.storage.models import Participant, now
-from study_app.workflow import attempts, changes, enrolment, progress, withdrawal
-from study_app.workflow.ordering import balance_of
+from study_app.workflow.experimenter import changes
+from study_app.workflow.people import enrolment, withdrawal
+from study_app.workflow.playing import attempts
+from study_app.workflow.procedure import progress
+from study_app.workflow.procedure.ordering import balance_of
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
 

@@ -6,10 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 from drizzle.match import STARTED_FILE, Reason, Result
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import LIVE, AttemptStatus
-from study_app.design.studyfile import load_plan
 from study_app.orchestrator.handover import places_taken
-from study_app.workflow import attempts, waiting, withdrawal
+from study_app.workflow.people import withdrawal
+from study_app.workflow.playing import attempts, waiting
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
 

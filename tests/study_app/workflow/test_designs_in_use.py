@@ -10,7 +10,8 @@ from msgspec import structs
 
 from drizzle.match import Measurements
 from study_app.storage.models import Attempt, Participant, now
-from study_app.workflow import changes, progress
+from study_app.workflow.experimenter import changes
+from study_app.workflow.procedure import progress
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, staircase, walks, write_design
 from tests.support.studies import exported, run, stored

@@ -17,8 +17,9 @@ import sqlalchemy as sa
 from study_app.storage import archive, drafts, erased_rows
 from study_app.storage.database import Database, sqlite
 from study_app.storage.models import Answer, Change, Participant
-from study_app.workflow import changes, erasure
-from study_app.workflow.withdrawal import withdraw
+from study_app.workflow.experimenter import changes
+from study_app.workflow.people import erasure
+from study_app.workflow.people.withdrawal import withdraw
 from tests.support.studies import exported, run, stored, write_study
 from tests.support.waiting import eventually
 

@@ -1,4 +1,4 @@
-from study_app.workflow.practice import MOST_PRACTICES
+from study_app.workflow.procedure.practice import MOST_PRACTICES
 from tests.support.actors import COMPLETED
 from tests.support.reports import report_text
 from tests.support.studies import exported, stored, write_study

@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 from study_app.storage.models import Attempt, now
-from study_app.workflow import waiting
+from study_app.workflow.playing import waiting
 from tests.support.studies import stored, write_study
 
 pytestmark = pytest.mark.both_databases

@@ -12,8 +12,8 @@ from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.methods.local import browser_sentence, local_sentences
 from study_app.analysis.report.text import NumberCell, either, fixed, gap, listed, number_cell
 from study_app.design.labels import game_title
-from study_app.design.numerals import in_full
 from study_app.design.treatment import BrowserGame, DrizzleGame, ExternalGame, Network
+from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND
 
 _GAMES = {

@@ -8,10 +8,10 @@ from study_app.analysis.dataset import Dataset
 from study_app.analysis.from_study import StudyData
 from study_app.analysis.report.text import capital, count, either, listed
 from study_app.design.labels import Label, Labels
-from study_app.design.numerals import in_full
 from study_app.design.plan import Plan
 from study_app.design.schedule import written_conditions
 from study_app.design.treatment import Level
+from study_app.design.wording.numerals import in_full
 
 
 def _levels(label: Label, levels: list[Level]) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from statistics import median
 
 from study_app.analysis.from_study import StudyData
-from study_app.design.numerals import in_full
 from study_app.design.treatment import BrowserGame
+from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND
-from study_app.workflow.flags import NOT_PLAYED
+from study_app.workflow.playing.flags import NOT_PLAYED
 
 
 def browser_sentence(data: StudyData) -> str:

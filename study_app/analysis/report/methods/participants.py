@@ -21,7 +21,7 @@ from study_app.analysis.report.text import (
 )
 from study_app.analysis.report.wording import at_levels
 from study_app.analysis.selection import EXCLUDED, RULES
-from study_app.design.questions import Question
+from study_app.design.questions.question import Question
 from study_app.design.statuses import Kind
 
 _PLATFORMS = {"prolific": "Prolific", "sona": "SONA"}

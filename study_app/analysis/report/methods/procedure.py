@@ -6,14 +6,14 @@ from study_app.analysis.everything import Analysis
 from study_app.analysis.from_study import StudyData
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.text import count, either, gap, listed
-from study_app.design.catalogues import shipped_words
 from study_app.design.factors import FACTORS
 from study_app.design.labels import game_title
-from study_app.design.numerals import in_full, range_in_words
+from study_app.design.languages.catalogues import shipped_words
 from study_app.design.plan import Plan
-from study_app.design.questions import Question
-from study_app.design.scores import ScoredScale
+from study_app.design.questions.question import Question
+from study_app.design.questions.scores import ScoredScale
 from study_app.design.treatment import BUILT_IN
+from study_app.design.wording.numerals import in_full, range_in_words
 
 _UNSEEN = {name for name, each in FACTORS.items() if each.part == "network"} | {
     *("input_lag_ms", "time_delay_ms", "aim_assist"),

@@ -4,7 +4,7 @@ import codecs
 
 from study_app.analysis.report.document import ReportTable
 from study_app.analysis.report.text import NumberCell, plain
-from study_app.results.csv_format import csv_lines
+from study_app.results.formats.csv_format import csv_lines
 
 
 def table(part: ReportTable) -> bytes:

@@ -5,10 +5,11 @@ import pytest
 
 from drizzle.match.result import Result
 from drizzle.match.telemetry import Measurements
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from study_app.orchestrator.address import last_address, publish
 from study_app.storage.models import Participant
-from study_app.workflow import attempts, changes
+from study_app.workflow.experimenter import changes
+from study_app.workflow.playing import attempts
 from tests.support.actors import DEMOGRAPHICS
 from tests.support.live import free_port
 from tests.support.studies import exported, run, stored, write_study

@@ -3,7 +3,7 @@
 import pytest
 
 from drizzle.match import Reason
-from study_app.workflow import changes
+from study_app.workflow.experimenter import changes
 from tests.support.actors import COMPLETED, DEMOGRAPHICS, prolific_link
 from tests.support.studies import exported, write_study
 

@@ -7,7 +7,7 @@ import pytest
 
 from study_app import create_app
 from study_app.storage.models import Answer, Change, Participant
-from study_app.workflow import changes
+from study_app.workflow.experimenter import changes
 from tests.support.actors import DEMOGRAPHICS, Visitor, prolific_link
 from tests.support.studies import exported, stored, write_study
 from tests.support.transports import AppTransport

@@ -16,9 +16,9 @@ from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
 from study_app.analysis.from_study import read_study
 from study_app.analysis.report.methods.procedure import procedure
-from study_app.design.marked import all_marked
+from study_app.design.describing.translating import entry
+from study_app.design.languages.marked import all_marked
 from study_app.design.statuses import Kind
-from study_app.design.translating import entry
 from study_app.simulation.browser import WebPage
 from study_app.web.preview.samples import EXAMPLE_CODE
 from tests.support.actors import COMPLETED, DEMOGRAPHICS

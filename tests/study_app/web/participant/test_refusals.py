@@ -2,8 +2,8 @@
 
 import pytest
 
-from study_app.design.studyfile import load_plan
-from study_app.results.answer_columns import question_columns
+from study_app.design.compiling.studyfile import load_plan
+from study_app.results.columns.answer_columns import question_columns
 from study_app.storage.models import Participant
 from tests.support.actors import COMPLETED, DEMOGRAPHICS
 from tests.support.studies import QUESTIONS, exported, stored, write_study

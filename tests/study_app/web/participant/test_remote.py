@@ -2,9 +2,10 @@ import hashlib
 
 import pytest
 
-from study_app.design.studyfile import load_plan
+from study_app.design.compiling.studyfile import load_plan
 from study_app.storage.models import Participant
-from study_app.workflow import changes, enrolment
+from study_app.workflow.experimenter import changes
+from study_app.workflow.people import enrolment
 from tests.support.actors import COMPLETED, prolific_link
 from tests.support.studies import exported, run, stored, write_study
 

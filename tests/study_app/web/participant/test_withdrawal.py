@@ -3,7 +3,8 @@ import pytest
 from drizzle.clients.remote import Remote
 from study_app.orchestrator.headroom import noted_headroom
 from study_app.storage.models import Answer, Participant
-from study_app.workflow import attempts, changes
+from study_app.workflow.experimenter import changes
+from study_app.workflow.playing import attempts
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
 from tests.support.waiting import eventually

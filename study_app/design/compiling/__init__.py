@@ -1,0 +1,1 @@
+"""From a study's folder to its plan. It begins in `studyfile.py`."""

@@ -1,0 +1,1 @@
+"""A plan in words: what `check` shows, what an edit changed, and what a lock holds."""

@@ -1,0 +1,151 @@
+"""What `check` shows of a plan."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from study_app.design.compiling.browser_games import browser_notes
+from study_app.design.compiling.impairments import impairment_notes
+from study_app.design.compiling.local_factors import local_notes
+from study_app.design.factors import Condition, show_condition
+from study_app.design.joining.screening import CheckTable
+from study_app.design.plan import Plan
+from study_app.design.schedule import Booking, written_conditions
+from study_app.design.steps.pages import reading_seconds
+from study_app.design.wording.numerals import in_full
+
+_LISTED, _SHOWN_SESSIONS = 20, 200
+
+
+def _in_words(condition: Condition) -> str:
+    """As people type it: 15 and not 15.0, and `none` for no trace."""
+    whole = {k: int(v) for k, v in condition.items() if isinstance(v, float) and v.is_integer()}
+    return show_condition(condition | whole | {k: "none" for k, v in condition.items() if v == ""})
+
+
+def longest_minutes(plan: Plan) -> int:
+    """How long the study takes someone whose every game lasts to its limit."""
+    texts = plan.study.texts
+    outside_s = reading_seconds(texts["welcome"], texts["consent"], texts["debrief"])
+    outside_s += reading_seconds(*(item.text for item in plan.study.settings.consent.items))
+    return int((outside_s + plan.seconds) // 60) + 1
+
+
+def _design(plan: Plan) -> Iterator[str]:
+    design = plan.design
+    if stairs := design.staircase:
+        yield (
+            f"Staircase: {stairs.factor} against {in_full(stairs.reference)}, from "
+            f"{in_full(stairs.start)} in steps of {in_full(stairs.step)}, {stairs.rule}, "
+            f"until {stairs.reversals} reversals or {stairs.most} comparisons"
+        )
+    else:
+        yield f"Conditions: {len(plan.conditions)}"
+        times = Counter(map(plan.conditions.index, written_conditions(design)))
+        for index, condition in enumerate(plan.conditions):
+            repeats = f"  ({times[index]} times)" * (times[index] > 1)
+            yield f"  {index + 1:>3}  {_in_words(condition)}{repeats}"
+    if design.between:
+        yield f"Groups: {len(plan.groups)}. Each newcomer joins the least filled."
+        for number, group in enumerate(plan.groups, 1):
+            yield f"  {number:>3}  {_in_words(group.levels)}"
+    if design.block_by:
+        rest = f"a rest of at least {in_full(design.rest_seconds)} s" if design.rest_seconds else ""
+        counts = dict.fromkeys(str(len(group.blocks)) for group in plan.groups)
+        yield (
+            f"Blocks: {' or '.join(counts)}, one for each level of {design.block_by}, "
+            f"with {rest or 'a rest of any length'} between them"
+        )
+    if design.trials > 1:
+        yield f"Trials: {design.trials} games in each session"
+    if design.rate == "once":
+        yield "Ratings: one for each condition, after one of its sessions, chosen at random"
+
+
+def _in_numbers(plan: Plan, bookings: list[Booking]) -> str:
+    """The conditions by their numbers, with a bar between blocks."""
+    blocks = (
+        " ".join(f"{plan.conditions.index(each.condition) + 1:>2}" for each in block)
+        for _, block in groupby(bookings[:_SHOWN_SESSIONS], lambda each: each.block)
+    )
+    return " | ".join(blocks) + " ..." * (len(bookings) > _SHOWN_SESSIONS)
+
+
+def _orders(plan: Plan) -> Iterator[str]:
+    group = plan.groups[0]
+    whose = ", in group 1" if plan.design.between else ""
+    if group.sequences:
+        yield (
+            f"Orders: {group.sequences} {plan.order.name.capitalize()} sequences{whose}, "
+            f"balanced at every {plan.balance} participants"
+        )
+        for sequence in range(min(group.sequences, _LISTED)):
+            yield f"  {sequence + 1:>3}  {_in_numbers(plan, group.example(sequence))}"
+        if group.sequences > _LISTED:
+            yield f"  and {group.sequences - _LISTED} more"
+    elif not plan.order.adaptive:
+        yield f"Orders: {plan.order.summary}"
+        yield f"  For example{whose}: {_in_numbers(plan, group.example())}"
+    if plan.design.between and not group.sequences:
+        yield f"Balance: the groups are equal at every {plan.balance} participants"
+    if wanted := plan.design.participants:
+        balanced = math.ceil(wanted / plan.balance) * plan.balance
+        yield f"Participants: enrolment closes at {wanted}." + (
+            f" That leaves the design unbalanced. {balanced} would balance it."
+            if balanced != wanted
+            else ""
+        )
+
+
+def _needs(plan: Plan, check: CheckTable) -> str:
+    devices, network = plan.study.devices, plan.study.settings.network
+    needs = {
+        "a keyboard": check.asks_for_keys(devices),
+        "a mouse": check.mouse,
+        f"{in_full(check.min_frame_rate_fps)} frames a second": True,
+        f"a round trip of at most {in_full(check.max_rtt_ms)} ms": plan.needs_server,
+    }
+    *first, last = [need for need, is_asked in needs.items() if is_asked]
+    listed = f"{', '.join(first)} and {last}." if first else f"{last}."
+    return listed + f" Conditions are {network.latency} latency." * plan.needs_server
+
+
+def outline(plan: Plan) -> Iterator[str]:
+    study = plan.study
+    yield from _design(plan)
+    yield from impairment_notes(plan)
+    yield from local_notes(plan)
+    yield from browser_notes(plan)
+    if any(each.compensation.latency_exposure for each in plan.treatments):
+        yield (
+            "Blinding: latency_exposure shows participants their round trip, which unblinds them. "
+            "What they read may change their ratings, in later sessions too."
+        )
+    yield from _orders(plan)
+    yield f"Steps: {', '.join(dict.fromkeys(step.name for step in plan.steps))}"
+    if recruitment := study.settings.recruitment:
+        ends = recruitment.completion_code or recruitment.completion_url
+        yield f"Recruitment: the link must end in ?{recruitment.parameter}=ID. " + (
+            f"Those who finish get {ends}" if ends else "Those who finish get no code and no link."
+        )
+        if not study.settings.contact:
+            yield 'Contact: none. Add a line such as contact = "lab@example.org" to the top of the file.'
+    if check := study.settings.check:
+        yield f"Check: {_needs(plan, check)}"
+    for stage, questions in study.reported.items():
+        if stage != "block" or questions:
+            yield f"Questions, {stage}: {', '.join(each.name for each in questions) or 'none'}"
+    if checks := study.attention_checks:
+        yield f"Attention checks: {', '.join(checks)}"
+    if items := study.settings.consent.items:
+        boxes = (each.column + " (optional)" * (not each.required) for each in items)
+        yield f"Consent: {', '.join(boxes)}"
+    count, games = plan.session_count, plan.design.games_a_session
+    what = (
+        f"up to {count} comparisons"
+        if plan.order.adaptive
+        else f"{count} session{'s' * (count > 1)}"
+    )
+    what += f" of {games} games" * (games > 1)
+    yield f"Time: {what}, in up to {longest_minutes(plan)} minutes"

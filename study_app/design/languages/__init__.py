@@ -1,0 +1,1 @@
+"""The catalogues that translate what participants see. The .po files are those that we ship."""

@@ -1,0 +1,1 @@
+"""What a study asks: questions, ready sets of them, and scores."""

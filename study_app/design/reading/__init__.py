@@ -1,0 +1,1 @@
+"""From a researcher's files to typed values, with errors that name the key."""

@@ -1,0 +1,71 @@
+"""Reads and writes numbers as people type them, with a decimal point or a decimal comma."""
+
+import re
+from decimal import Decimal
+
+from study_app.design.wording.words import _, language
+
+_NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)", re.ASCII)
+# 1.234 and 1,234 are each a thousand in some countries, and little more than one in others.
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+# A Chinese or Japanese keyboard types digits and marks in their wide forms.
+_PLAIN = str.maketrans("０１２３４５６７８９．。，＋－−", "0123456789..,+--")
+
+
+def in_full(number: float) -> str:
+    """Every digit and no exponent: 1000000 for 1e+06, and 2.5 for 2.50."""
+    return format(Decimal(str(number)).normalize(), "f")
+
+
+def to_type(number: float) -> str:
+    """The number as `read_number` accepts it. A last zero shows that 1.2340 is no thousand."""
+    text = in_full(number)
+    return f"{text}0" if _AMBIGUOUS.fullmatch(text) else text
+
+
+def as_shown(number: float) -> str:
+    """As a participant would type it, with their language's decimal mark."""
+    return language().decimal(to_type(number))
+
+
+def read_number(typed: str) -> int | float:
+    """Raises a ValueError, whose message is for the participant, unless it has just one meaning."""
+    text = typed.strip().translate(_PLAIN)
+    if not _NUMBER.fullmatch(text):
+        raise ValueError(
+            _(
+                "Please give a number, such as 12 or %(example)s, with no thousands mark.",
+                example=as_shown(3.5),
+            )
+        )
+    number = float(text.replace(",", "."))
+    if _AMBIGUOUS.fullmatch(text):
+        mark = text[-4]
+        ways = {
+            "typed": text,
+            "whole": text.replace(mark, ""),
+            "part": to_type(number).replace(".", mark),
+        }
+        raise ValueError(
+            _(
+                "%(typed)s can be read in two ways. If the comma marks thousands, write %(whole)s. "
+                "If it marks decimals, write %(part)s.",
+                **ways,
+            )
+            if mark == ","
+            else _(
+                "%(typed)s can be read in two ways. If the point marks thousands, write %(whole)s. "
+                "If it marks decimals, write %(part)s.",
+                **ways,
+            )
+        )
+    return int(number) if number.is_integer() else number
+
+
+def range_in_words(low: float | None, high: float | None) -> str:
+    """What follows "a number", such as "from 0 to 168". It is empty if there is no limit."""
+    if low is None:
+        return "" if high is None else f"of at most {to_type(high)}"
+    if high is None:
+        return f"of at least {to_type(low)}"
+    return f"from {to_type(low)} to {to_type(high)}"

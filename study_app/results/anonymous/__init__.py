@@ -1,0 +1,1 @@
+"""The export that identifies nobody."""

@@ -1,0 +1,146 @@
+"""Decides which columns and cells an anonymous export may hold.
+
+A column needs no entry here to be safe. Clock times and text are removed, and so are numbers that
+are large enough to be a clock time or an id. Other numbers, and true or false, are kept. So:
+
+- a new column of text that comes from a fixed list must be named in `_FIXED_WORDS` to be kept;
+- a new column of small numbers that could identify someone must be named in `_REMOVED`;
+- a column in which only some cells are safe needs a `CellRule`.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from drizzle.match import TIME_LIMIT, Reason
+from study_app.design.study import Study
+from study_app.results.columns.column import Cell, Column
+from study_app.results.columns.game_columns import factor_columns
+from study_app.results.columns.timelines import EVENTS_FOLLOW
+from study_app.workflow.playing.flags import NOT_PLAYED
+
+CLOCK_TIME = "clock times"
+FREE_TEXT = "free text"
+GAME_TEXT = "text that your own game wrote"
+UNDECLARED = "text that is not known to be safe"
+LARGE_NUMBER = "numbers so large that they may be clock times or ids"
+TYPED_KEY = "names of keys that could spell something"
+SCREEN = "details of a participant's screen"
+
+_LARGE = 10**9  # Seconds since 1970 passed this in 2001.
+
+_REMOVED = {
+    **dict.fromkeys(["notes", "exclusion_reason"], "the experimenter's notes"),
+    "detail": "notes and error messages, which may hold paths",
+    "replaced_answers": FREE_TEXT,
+    **dict.fromkeys(["seed", "software"], "clues to the order of enrolment"),
+    **dict.fromkeys(
+        [
+            *("picture_width_px", "picture_height_px", "pixel_ratio"),
+            *("width_px", "height_px"),  # of the pointing task's field
+            *("x_px", "y_px"),  # A click on the target in the middle gives the window's size.
+            *("check_frame_rate_fps", "refresh_rate_hz"),
+        ],
+        SCREEN,
+    ),
+}
+
+_FIXED_WORDS = {
+    *("participant", "kind", "participant_status", "group", "study_group", "language"),
+    *("study_version", "study_pool", "consent_version", "lock_hash", "settings", "action"),
+    *("session_status", "status", "flags", "end_reason", "factor", "threshold_bound"),
+    *("spike_times_s", "rtt_method", "latency_is", "backend", "pointer_type"),
+    *("result_source", "game_files"),
+    *("input", "key", "button", "event"),
+}
+_CLOSED_QUESTIONS = {"scale", "slider", "choice", "multiple", "number"}
+
+_OUR_ENDS = {*Reason, TIME_LIMIT, NOT_PLAYED, "server_exit", "client_exit"}
+_SILENT_KEY = re.compile(
+    r"(arrow)?(up|down|left|right)|(shift|control|alt|meta)(left|right)?|space|enter|backspace|"
+    r"escape|tab",
+    re.IGNORECASE,
+)
+# A browser game that has no cap draws at the screen's own rate.
+_SCREEN_RATE = "frame_rate_fps", "planned_frame_rate_fps", "frame_gap_max_ms"
+
+
+class CellRule(NamedTuple):
+    reason: str
+    is_safe: Callable[[str, Mapping[str, Cell]], bool]  # given the cell and its row
+
+
+def _is_not_the_screens_rate(_: str, row: Mapping[str, Cell]) -> bool:
+    source = row.get("study_result_source", row.get("result_source"))
+    return source != "browser" or bool(row.get("frame_cap_fps"))
+
+
+_CELL_RULES = {
+    "key": CellRule(TYPED_KEY, lambda key, _: bool(_SILENT_KEY.fullmatch(key))),
+    **dict.fromkeys(_SCREEN_RATE, CellRule(SCREEN, _is_not_the_screens_rate)),
+}
+_OWN_GAMES_RULES = {
+    "end_reason": CellRule(GAME_TEXT, lambda words, _: _OUR_ENDS.issuperset(words.split(";"))),
+    "event": CellRule(GAME_TEXT, lambda name, _: name == "network_spike"),
+}
+
+
+def _name_of(column: Column) -> str:
+    """As it was before it gave way to a game's."""
+    return column.name.removeprefix("study_") if column.gives_way else column.name
+
+
+def with_large_numbers(rows: Iterable[list[Cell]]) -> set[int]:
+    """The places of the columns that have one."""
+    return {
+        place
+        for row in rows
+        for place, cell in enumerate(row)
+        if cell and isinstance(cell, (int, float)) and abs(cell) >= _LARGE
+    }
+
+
+class Disclosure:
+    def __init__(self, studies: Sequence[Study], *, own_game: bool) -> None:
+        """`own_game` is whether anyone played a game that is not built in, which may write anything."""
+        self._own_game = own_game
+        asked = [each for study in studies for stage in study.questions.values() for each in stage]
+        typed = {each.name for each in asked if each.type not in _CLOSED_QUESTIONS}
+        chosen = {each.name for each in asked} - typed
+        self._typed = typed | {f"{name}_once" for name in typed}
+        self._listed = {*chosen, *(f"{name}_once" for name in chosen)}
+        self._factors = {
+            (each.name.removeprefix("game_"), each.description) for each in factor_columns(studies)
+        }
+        self._cell_rules = _CELL_RULES | (_OWN_GAMES_RULES if own_game else {})
+
+    def objection(self, column: Column, *, has_large: bool) -> str | None:
+        """Why a column must be removed, or None if it may stay."""
+        if column.type == "datetime":
+            return CLOCK_TIME
+        if _name_of(column) in _REMOVED and not self._is_factor(column):
+            return _REMOVED[_name_of(column)]
+        if column.type != "string":
+            return LARGE_NUMBER if has_large else None
+        if column.from_game:
+            return GAME_TEXT if self._own_game else None
+        if column.name in self._typed:
+            return FREE_TEXT
+        is_listed = _name_of(column) in self._listed | _FIXED_WORDS
+        return None if is_listed or self._is_factor(column) else UNDECLARED
+
+    def cell_rule(self, column: Column) -> CellRule | None:
+        if column.from_game or self._is_factor(column):
+            return None
+        return self._cell_rules.get(_name_of(column))
+
+    def described(self, column: Column) -> Column:
+        """The description of an event's field names the events that had it."""
+        about, follow, _ = column.description.partition(f"events{EVENTS_FOLLOW}")
+        if self._own_game and column.from_game and follow:
+            return column._replace(description=f"{about}events.")
+        return column
+
+    def _is_factor(self, column: Column) -> bool:
+        """A factor may have the name of another table's column, such as `key`."""
+        return (column.name.removeprefix("game_"), column.description) in self._factors

@@ -1,0 +1,1 @@
+"""The exported columns. Each is defined once, for the tables and for the codebook."""

@@ -1,0 +1,156 @@
+"""The columns that say where a row stands in the design: its block, trial, group or comparison."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from study_app.design.factors import show_condition
+from study_app.design.orders.staircase import Bound, Judged, Walk, track_of
+from study_app.design.study import Study
+from study_app.results.columns.column import Cell, Column, Source
+from study_app.storage.models import Participant, Session, Version
+from study_app.workflow.playing.flags import session_flags
+from study_app.workflow.procedure.ordering import past_sessions
+
+POOL = "study_pool"
+BLOCK = Column(
+    "block",
+    "integer",
+    "Which of the participant's blocks the session is in, from 1.",
+    lambda s: s.session.block,
+    gives_way=True,
+)
+TRIAL = Column(
+    "trial",
+    "integer",
+    "Which of its session's games this is, from 1.",
+    lambda s: s.attempt.trial,
+    gives_way=True,
+)
+
+
+def _group(source: Source) -> Cell:
+    index, groups = source.participant.group_index, source.participant.plan.groups
+    return None if index is None else show_condition(groups[index].levels)
+
+
+def group_columns(studies: Sequence[Study]) -> list[Column]:
+    description = "The participant's level of each between-subject factor."
+    column = Column("group", "string", description, _group, gives_way=True)
+    return [column] * any(study.settings.design.between for study in studies)
+
+
+def pool_columns(versions: Sequence[Version]) -> list[Column]:
+    description = "Those who share it met the same conditions, game and apparatus."
+    column = Column(POOL, "string", description, lambda s: s.participant.plan.pool, gives_way=True)
+    return [column] * (len({each.plan.pool for each in versions}) > 1)
+
+
+def averaged(columns: list[Column], studies: Sequence[Study]) -> list[Column]:
+    """The mean of several trials' counts is not a whole number."""
+    if all(study.settings.design.trials == 1 for study in studies):
+        return columns
+    return [
+        each._replace(type="number") if each.type == "integer" and each.name != "seed" else each
+        for each in columns
+    ]
+
+
+def staircase_of(participant: Participant) -> Walk | None:
+    stairs = participant.plan.design.staircase
+    return track_of(stairs, past_sessions(participant)) if stairs else None
+
+
+_THRESHOLD = (
+    "The least level that they could tell from the reference: the mean level at their reversals, "
+    "without the first two. With a threshold_bound, it is that bound."
+)
+_BOUND = (
+    "Empty if the staircase found the threshold. Otherwise above or below: the true threshold lies on "
+    "that side of the one given."
+)
+
+
+def staircase_columns(studies: Sequence[Study]) -> list[Column]:
+    def reversals(source: Source) -> Cell:
+        return len(track.reversals) if (track := staircase_of(source.participant)) else None
+
+    def threshold(source: Source) -> Cell:
+        return track.threshold if (track := staircase_of(source.participant)) else None
+
+    def bound(source: Source) -> Cell:
+        return track.bound if (track := staircase_of(source.participant)) else None
+
+    return [
+        Column("threshold", "number", _THRESHOLD, threshold),
+        Column("threshold_bound", "string", _BOUND, bound),
+        Column("reversals", "integer", "How often their staircase turned round.", reversals),
+    ] * any(study.settings.design.staircase for study in studies)
+
+
+class ComparisonRow(NamedTuple):
+    participant: Participant
+    session: Session
+    comparison: Judged
+    threshold: float | None
+    bound: Bound | None
+
+
+def comparisons_of(participant: Participant) -> Iterator[ComparisonRow]:
+    if track := staircase_of(participant):
+        threshold = track.threshold
+        for session, each in zip(participant.ordered_sessions, track.comparisons, strict=True):
+            yield ComparisonRow(participant, session, each, threshold, track.bound)
+
+
+COMPARISON = [
+    Column(
+        "comparison",
+        "integer",
+        "Its place in the staircase, from 1. The other tables call this position.",
+        lambda c: c.session.position,
+    ),
+    Column(
+        "level",
+        "number",
+        "The level of the staircase's factor.",
+        lambda c: c.session.condition[c.participant.plan.design.staircase.factor],
+    ),
+    Column(
+        "correct",
+        "boolean",
+        "Whether they picked the game that had the level. Empty if they did not answer.",
+        lambda c: c.comparison.correct,
+    ),
+    Column(
+        "reversal",
+        "boolean",
+        "Whether the level turned round after this answer.",
+        lambda c: c.comparison.reversal,
+    ),
+    Column(
+        "factor",
+        "string",
+        "What the staircase varied.",
+        lambda c: c.participant.plan.design.staircase.factor,
+    ),
+    Column(
+        "reference",
+        "number",
+        "The factor's level in the other game.",
+        lambda c: c.participant.plan.design.staircase.reference,
+    ),
+    Column(
+        "level_trial",
+        "integer",
+        "Which of the two games had the level: 1 or 2.",
+        lambda c: c.session.level_trial,
+    ),
+    Column(
+        "flags",
+        "string",
+        "Those of both games, as for a session.",
+        lambda c: ";".join(session_flags(c.session)),
+    ),
+    Column("threshold", "number", _THRESHOLD, lambda c: c.threshold),
+    Column("threshold_bound", "string", _BOUND, lambda c: c.bound),
+]

@@ -1,0 +1,1 @@
+"""What the experimenter can do to a study and to its participants."""

@@ -1,0 +1,1 @@
+"""How someone joins a study, moves to another browser, and leaves."""

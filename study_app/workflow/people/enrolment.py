@@ -1,0 +1,106 @@
+"""Consenting and declining."""
+
+from collections.abc import Collection, Sequence
+from importlib import metadata
+
+import msgspec
+import sqlalchemy as sa
+
+from study_app.design.joining.recruitment import RecruitLink
+from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.study import Study
+from study_app.storage.database import Database, Transaction
+from study_app.storage.models import Answer, Decline, Participant, Version
+from study_app.workflow import settings
+from study_app.workflow.lookup import find, token_hash
+from study_app.workflow.people.recruits import id_hash, owner_of
+from study_app.workflow.procedure.ordering import is_full
+
+
+def is_open(
+    database: Database, tx: Transaction, study: Study, kind: Kind, link: RecruitLink | None = None
+) -> bool:
+    """Pilots and bots get into a closed study. A preview does not, because anyone can type its link."""
+    invited = kind != Kind.REAL and not (link and link.is_preview)
+    return invited or not (settings.get(tx, "closed") or is_full(database, tx, study))
+
+
+def enrol(
+    database: Database,
+    study: Study,
+    token: str,
+    kind: Kind = Kind.REAL,
+    seed: int | None = None,
+    link: RecruitLink | None = None,
+    ticked: Collection[str] = (),
+) -> int | None:
+    """Record consent, and return the participant's id; None if they cannot enrol.
+
+    One token enrols once. So does one recruitment id, whose second consent changes nothing.
+    `ticked` has the columns of the items of consent that they agreed to.
+    """
+    database.folder.pin_files(study)
+    with database.write() as tx:
+        if participant := find(tx, token):
+            return participant.id
+        claimed = link.id if link and kind == Kind.REAL else None
+        if not is_open(database, tx, study, kind, link):
+            return None
+        if claimed and owner_of(database.folder, tx, claimed):
+            return None
+        last = tx.scalar(sa.select(sa.func.max(Participant.number)).where(Participant.kind == kind))
+        participant = Participant(
+            kind=kind,
+            number=(last or 0) + 1,
+            token_hash=token_hash(token),
+            recruitment_id=link.id if link else None,
+            recruitment_hash=claimed and id_hash(database.folder, claimed.lower()),
+            link_details=link.details if link else {},
+            version=_pin(tx, study),
+            software=metadata.version("drizzle-study"),
+            seed=settings.study_seed(tx) if seed is None else seed,
+            answers=[
+                Answer(position=0, question=item.column, value=item.column in ticked)
+                for item in study.settings.consent.items
+            ],
+        )
+        tx.execute(sa.delete(Decline).filter_by(token_hash=_decline_key(token)))
+        tx.add(participant)
+        tx.flush()
+        return participant.id
+
+
+def _pin(tx: Transaction, study: Study) -> Version:
+    """The stored version of this study, which is made if there is none.
+
+    Versions are compared as they read now. So after an upgrade that adds a key, a file that has not
+    changed is still the version that it was.
+    """
+    wanted = study.version
+    same = (each for each in pinned_versions(tx) if each.study.version == wanted)
+    return next(same, None) or Version(
+        id=wanted,
+        consent_version=study.consent_version,
+        document=msgspec.json.encode(study).decode(),
+    )
+
+
+def pinned_versions(tx: Transaction) -> Sequence[Version]:
+    """Every version that anyone has enrolled under, the newest first."""
+    return tx.scalars(sa.select(Version).order_by(Version.created_at.desc())).all()
+
+
+def anyone_under_way(database: Database) -> bool:
+    with database.read() as tx:
+        active = sa.exists().where(Participant.status == ParticipantStatus.ACTIVE)
+        return bool(tx.scalar(sa.select(active)))
+
+
+def decline(database: Database, token: str) -> None:
+    with database.write() as tx:
+        tx.merge(Decline(token_hash=_decline_key(token)))
+
+
+def _decline_key(token: str) -> str:
+    """With it, someone who changes their mind is taken off the count."""
+    return token_hash(f"declined/{token}")

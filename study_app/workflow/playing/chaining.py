@@ -1,0 +1,112 @@
+"""Games that follow one another with no page between them. Each but the first is *chained*.
+
+A chained game's attempt is made while the game before it is being played, so that its server, its
+delay and its connection are in place by its turn.
+
+Invariants:
+- A participant has at most two live attempts: the one at their next step, and one that follows it.
+- The write that ends an attempt also calls off the one that follows it, unless that is now their
+  next game. So a chained attempt that has outlived the one before it may begin.
+"""
+
+from typing import NamedTuple
+
+from drizzle.match import STARTED_FILE
+from study_app.design.statuses import AttemptStatus, SessionStatus
+from study_app.design.steps.play import Play
+from study_app.design.steps.step import History
+from study_app.storage.database import Database
+from study_app.storage.models import Attempt, Participant
+from study_app.workflow.lookup import load
+from study_app.workflow.playing import attempts
+from study_app.workflow.playing.launch import folder_of
+
+
+class Turn(NamedTuple):
+    """One game of a participant's."""
+
+    step: Play
+    trial: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.step.key}/{self.trial}"
+
+
+class Upcoming(NamedTuple):
+    attempt_id: int
+    turn: Turn
+    game: str
+    fraction_done: float  # by its turn
+    leads_on: bool  # whether yet another game is chained to it
+
+
+def _history_before(participant: Participant, step: Play) -> History:
+    """Their history as it will be once they have played the games that are due before this step."""
+    history, due = participant.history, participant.next_step
+    if due.position is None or due.key == step.key:
+        return history
+    return _with_played(history, due.position)
+
+
+def _with_played(history: History, position: int) -> History:
+    return history._replace(sessions={**history.sessions, position: SessionStatus.PLAYED})
+
+
+def turn_after(participant: Participant, turn: Turn) -> Turn | None:
+    """The game that is chained to this one, if any is.
+
+    A page always follows a practice, and stands between a browser game and a Drizzle game.
+    """
+    if type(turn.step) is not Play:
+        return None
+    if turn.trial < participant.plan.design.games_a_session:
+        return Turn(turn.step, turn.trial + 1)
+    history = _with_played(_history_before(participant, turn.step), turn.step.position)
+    step = participant.plan.next_step(history)
+    if type(step) is not Play or not (session := participant.session_at(step.position)):
+        return None
+    return Turn(step, session.trials_played + 1) if step.in_frame == turn.step.in_frame else None
+
+
+def _under_way(participant: Participant) -> Attempt | None:
+    session = participant.session_at(participant.next_step.position)
+    return session.live if session else None
+
+
+def request_next(database: Database, participant_id: int) -> Upcoming | None:
+    """The attempt that follows the game under way. It is made if there is none yet."""
+    with database.write() as tx:
+        participant = load(tx, participant_id)
+        step, last = participant.next_step, _under_way(participant)
+        if (
+            not isinstance(step, Play)
+            or step.in_frame  # Its page asks for each game when that game's turn has come.
+            or last is None
+            or last.status not in (AttemptStatus.READY, AttemptStatus.PLAYING)
+            or not participant.plan.plays_in_browser
+            or not (turn := turn_after(participant, Turn(step, last.trial)))
+        ):
+            return None
+        if not (attempt := attempts.follower(tx, last)):
+            session = participant.session_at(turn.step.position)
+            assert session is not None
+            # Their own round trip is not measured again, because that would disturb the game.
+            attempt = attempts.add(session, turn.trial, last.own_rtt_ms, follows=last)
+            tx.flush()
+        done = participant.plan.fraction_done(_history_before(participant, turn.step))
+        leads_on = turn_after(participant, turn) is not None
+        return Upcoming(attempt.id, turn, attempt.treatment.game.name, done, leads_on)
+
+
+def call_off_next(database: Database, participant_id: int, attempt_id: int | None) -> None:
+    """End the participant's chained attempt, unless its play has begun."""
+    with database.write() as tx:
+        attempt = tx.get(Attempt, attempt_id) if attempt_id else None
+        if (
+            attempt
+            and attempt.follows
+            and attempt.session.participant_id == participant_id
+            and not (folder_of(database.folder, attempt) / STARTED_FILE).exists()
+        ):
+            attempts.call_off(attempt)

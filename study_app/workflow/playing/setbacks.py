@@ -1,0 +1,88 @@
+"""What follows when a game does not reach its end.
+
+Only a game that the player's own side interrupted after tick 0 spends one of their retries, because
+only then could they have chosen to leave it. Every other setback is free, so there is a way out of
+those too: it is offered after a few, and taken for them if the game keeps failing outright.
+"""
+
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from drizzle.match import Reason
+from study_app.design.statuses import AttemptStatus, ParticipantStatus, SessionStatus
+from study_app.design.steps.play import Play
+from study_app.storage.database import Database
+from study_app.storage.models import Attempt, Participant, Session
+from study_app.workflow.procedure.progress import end, move_on, reopen
+
+MAX_RETRIES = 2
+_OFFER_TO_STOP_AT, _STOP_AT = 3, 6
+_OUTAGES = (Reason.SERVER_STOPPED, Reason.SERVER_STALLED, Reason.GATEWAY_STOPPED, Reason.NODE_LOST)
+
+
+class Setback(StrEnum):
+    INTERRUPTED = auto()  # The only one that spends a retry.
+    NOT_BEGUN = auto()
+    OUTAGE = auto()
+    FAILURE = auto()
+
+
+class Trouble(NamedTuple):
+    """What a session's page tells a participant who has to play it again."""
+
+    last: Setback
+    is_last_try: bool
+    may_stop: bool
+
+
+def _setback(attempt: Attempt) -> Setback | None:
+    if attempt.status is AttemptStatus.FAILED:
+        return Setback.FAILURE
+    if attempt.status is not AttemptStatus.INTERRUPTED or attempt.was_called_off:
+        return None
+    if attempt.end_reason in _OUTAGES:
+        return Setback.OUTAGE
+    return Setback.INTERRUPTED if attempt.started else Setback.NOT_BEGUN
+
+
+def _setbacks(session: Session) -> list[Setback]:
+    """Each trial starts with none."""
+    return [found for each in session.tries if (found := _setback(each))]
+
+
+def trouble(session: Session) -> Trouble | None:
+    if not (setbacks := _setbacks(session)):
+        return None
+    spent = setbacks.count(Setback.INTERRUPTED)
+    return Trouble(setbacks[-1], spent == MAX_RETRIES, len(setbacks) - spent >= _OFFER_TO_STOP_AT)
+
+
+def give_up_if_due(session: Session) -> None:
+    """Call this when an attempt has just ended without a result."""
+    setbacks, participant = _setbacks(session), session.participant
+    if setbacks.count(Setback.INTERRUPTED) > MAX_RETRIES:
+        session.status = SessionStatus.MISSING
+    elif (
+        setbacks[-1:] == [Setback.FAILURE]
+        and setbacks.count(Setback.FAILURE) % _STOP_AT == 0  # Trying again gives as many more.
+        and participant.status is ParticipantStatus.ACTIVE
+    ):
+        end(participant, ParticipantStatus.STOPPED)
+
+
+def stop(database: Database, participant_id: int) -> None:
+    """Take the way out, if it is on offer."""
+    with database.write() as tx:
+        participant = tx.get_one(Participant, participant_id)
+        step = participant.next_step
+        session = participant.session_at(step.position) if isinstance(step, Play) else None
+        if session and not session.live and (found := trouble(session)) and found.may_stop:
+            end(participant, ParticipantStatus.STOPPED)
+
+
+def try_again(database: Database, participant_id: int) -> None:
+    with database.write() as tx:
+        participant = tx.get_one(Participant, participant_id)
+        if participant.may_try_again:
+            reopen(participant)
+            move_on(database, tx, participant)

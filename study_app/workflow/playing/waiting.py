@@ -1,0 +1,62 @@
+"""The queue of attempts that wait for a server.
+
+A waiting page keeps asking about its attempt. Someone whose page has stopped asking is *away*: they
+hold nobody up, and if they come back in time they have their old place.
+"""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from drizzle.match import Reason, Result
+from study_app.design.statuses import AttemptStatus
+from study_app.storage.database import Database, Transaction
+from study_app.storage.models import Attempt, now
+from study_app.workflow.playing import attempts
+from study_app.workflow.playing.launch import Launch, launch_of
+
+_NOTED_EVERY, _AWAY, _GONE = timedelta(seconds=3), timedelta(seconds=10), timedelta(minutes=30)
+_QUEUED = Attempt.status == AttemptStatus.REQUESTED
+
+
+class Queue(NamedTuple):
+    length: int
+    longest_s: int
+
+
+def _present() -> sa.ColumnElement[bool]:
+    return _QUEUED & (Attempt.seen_at > now() - _AWAY)
+
+
+def queue(tx: Transaction) -> Queue:
+    times = tx.scalars(sa.select(Attempt.requested_at).where(_present())).all()
+    return Queue(len(times), int((now() - min(times)).total_seconds()) if times else 0)
+
+
+def keep_place(database: Database, tx: Transaction, attempt: Attempt) -> int:
+    """Note that the attempt's page still waits, and give its place from 1, or 0 once it is starting."""
+    if attempt.status is not AttemptStatus.REQUESTED:
+        return 0
+    if attempt.seen_at is None or now() - attempt.seen_at > _NOTED_EVERY:
+        with database.write() as write:
+            write.execute(sa.update(Attempt).filter_by(id=attempt.id).values(seen_at=now()))
+    ahead = sa.select(sa.func.count()).where(_present(), Attempt.id < attempt.id)
+    return 1 + (tx.scalar(ahead) or 0)
+
+
+def next_in_line(database: Database) -> Launch | None:
+    """The first attempt whose page is waiting. Those who have been away too long are dropped.
+
+    Chained games go first, because their players already have a place.
+    """
+    order = Attempt.follows.is_(None), Attempt.id
+    with database.read() as tx:
+        if first := tx.scalar(sa.select(Attempt).where(_present()).order_by(*order).limit(1)):
+            return launch_of(database.folder, first)
+        gone = tx.scalars(
+            sa.select(Attempt.id).where(_QUEUED, Attempt.seen_at < now() - _GONE)
+        ).all()
+    for attempt_id in gone:
+        attempts.record(database, attempt_id, Result.cut_short(Reason.NO_CLIENT))
+    return None

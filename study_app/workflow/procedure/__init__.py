@@ -1,0 +1,1 @@
+"""A participant's way through their steps, and the order that they are given."""

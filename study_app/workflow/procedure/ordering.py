@@ -1,0 +1,162 @@
+"""Gives a participant their sessions, in the order that the plan chooses.
+
+A balanced order has several *sequences*, and each participant holds a *place* in one. With
+between-subject factors they first join a *group*, and each group has its own sequences.
+
+Invariants:
+- The place is given once, after the practice, so that those who leave early never hold one.
+- A place is held by whoever has finished or is still going, unless they are excluded. Places are
+  counted and never stored, so leaving frees one. So does a long silence: most who quit never say so.
+- Each kind of participant, and each design, is balanced apart.
+- The caller's transaction holds the write lock, so no two people see the same counts.
+"""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from study_app.design.orders.order import OrderHistory, PastSession
+from study_app.design.plan import Plan, shared_plan
+from study_app.design.questions.question import Value
+from study_app.design.schedule import Group
+from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.study import Study
+from study_app.storage.database import Database, Transaction
+from study_app.storage.models import Participant, Session, Version, now
+from study_app.workflow.operation import current_operation
+
+
+class Fill(NamedTuple):
+    """How full a group or a sequence is. The emptiest sorts first."""
+
+    held: int
+    finished: int
+
+
+class Balance(NamedTuple):
+    everyone: Fill  # with those who have no place yet
+    groups: list[Fill]
+    sequences: list[list[Fill]]  # each group's, so none for an order that is not balanced
+
+    @property
+    def still_needed(self) -> int | None:
+        """How many more must finish for every place to be as full as the fullest."""
+        parts = [each or [fill] for each, fill in zip(self.sequences, self.groups, strict=True)]
+        if sum(map(len, parts)) == 1 and not self.sequences[0]:
+            return None
+        unit = math.lcm(*map(len, parts))
+        fullest = max(len(each) * max(fill.held for fill in each) for each in parts)
+        size = unit * max(math.ceil(fullest / unit), 1)
+        return size * len(parts) - sum(fill.finished for each in parts for fill in each)
+
+
+def _places(
+    database: Database, tx: Transaction, kind: Kind, plan: Plan
+) -> dict[tuple[int | None, int | None], Fill]:
+    """By group and sequence."""
+    idle_minutes = current_operation(database.folder, plan.study).idle_minutes
+    versions = tx.scalars(sa.select(Version))
+    alike = [each.id for each in versions if each.plan.design_identity == plan.design_identity]
+    finished = Participant.status == ParticipantStatus.FINISHED
+    going = (Participant.status == ParticipantStatus.ACTIVE) & (
+        Participant.active_at >= now() - timedelta(minutes=idle_minutes)
+    )
+    place = Participant.group_index, Participant.sequence
+    rows = tx.execute(
+        sa.select(*place, sa.func.count(), sa.func.count().filter(finished))
+        .where(Participant.kind == kind, Participant.version_id.in_(alike))
+        .where(finished | going, Participant.exclusion_reason.is_(None))
+        .group_by(*place)
+    )
+    return {(group, sequence): Fill(held, done) for group, sequence, held, done in rows}
+
+
+def _sum(fills: Iterable[Fill]) -> Fill:
+    return Fill(*map(sum, zip(Fill(0, 0), *fills, strict=True)))
+
+
+def balance_of(database: Database, tx: Transaction, kind: Kind, plan: Plan) -> Balance:
+    places = _places(database, tx, kind, plan)
+    indices = range(len(plan.groups)) if plan.design.between else [None]
+    return Balance(
+        everyone=_sum(places.values()),
+        groups=[_sum(f for (of, _), f in places.items() if of == index) for index in indices],
+        sequences=[
+            [places.get((index, number), Fill(0, 0)) for number in range(group.sequences)]
+            for index, group in zip(indices, plan.groups, strict=True)
+        ],
+    )
+
+
+def is_full(database: Database, tx: Transaction, study: Study) -> bool:
+    """Whether as many real participants as are wanted have finished or are under way."""
+    if (wanted := current_operation(database.folder, study).participants) is None:
+        return False
+    return balance_of(database, tx, Kind.REAL, shared_plan(study)).everyone.held >= wanted
+
+
+def _emptiest(fills: Sequence[tuple[int, ...]], chance: random.Random) -> int:
+    least = min(fills)
+    return chance.choice([number for number, fill in enumerate(fills) if fill == least])
+
+
+def _with_parts(group: Group, fills: list[Fill]) -> list[tuple[int, ...]]:
+    """Ties go to the rarest order of the blocks, and then inside them, so few people balance each."""
+    parts = [group.parts(number) for number in range(len(fills))]
+    inside, among = Counter[int](), Counter[int]()
+    for (row, order), fill in zip(parts, fills, strict=True):
+        inside[row] += fill.held
+        among[order] += fill.held
+    return [
+        (fill.held, among[order], inside[row], fill.finished)
+        for (row, order), fill in zip(parts, fills, strict=True)
+    ]
+
+
+def _give_place(database: Database, tx: Transaction, participant: Participant, seed: str) -> None:
+    plan, chance = participant.plan, random.Random(seed)
+    balance = balance_of(database, tx, participant.kind, plan)
+    if plan.design.between:
+        participant.group_index = _emptiest(balance.groups, chance)
+    if fills := balance.sequences[index := participant.group_index or 0]:
+        participant.sequence = _emptiest(_with_parts(plan.groups[index], fills), chance)
+
+
+def past_sessions(participant: Participant) -> list[PastSession]:
+    answers: dict[int, dict[str, Value]] = defaultdict(dict)
+    for answer in participant.answers:
+        answers[answer.position][answer.question] = answer.value
+    return [
+        PastSession(session.condition, answers[session.position], session.level_trial)
+        for session in participant.ordered_sessions
+    ]
+
+
+def add_sessions(database: Database, tx: Transaction, participant: Participant) -> None:
+    """Add as many sessions as the order can choose now. The participant has finished all others."""
+    plan = participant.plan
+    if not plan.order.adaptive and len(participant.history.seats) == plan.session_count:
+        return
+    seed, past = f"{participant.seed}/{participant.code}", past_sessions(participant)
+    if not past:
+        _give_place(database, tx, participant, seed)
+    group = plan.groups[participant.group_index or 0]
+    bookings = group.book(OrderHistory(seed, participant.sequence, past))
+    rows = [
+        {"position": position, **booking._asdict()}
+        for position, booking in enumerate(bookings, len(past) + 1)
+    ]
+    store_sessions(tx, participant, rows)
+
+
+def store_sessions(tx: Transaction, participant: Participant, rows: list[dict[str, Any]]) -> None:
+    """There may be thousands, so this makes no objects, and loads none of the earlier ones."""
+    if rows:
+        tx.flush()
+        tx.connection().execute(sa.insert(Session).values(participant_id=participant.id), rows)
+        tx.expire(participant, ["sessions"])

@@ -1,0 +1,38 @@
+"""Another go at the practice. Each go is one more trial of the practice's session."""
+
+from study_app.design.statuses import SessionStatus
+from study_app.design.steps.play import Play, Practice
+from study_app.storage.database import Database
+from study_app.storage.models import Participant, Session
+from study_app.workflow.procedure.progress import move_on
+
+MOST_PRACTICES = 5
+
+
+def _practice_just_played(participant: Participant) -> Session | None:
+    """Once the session after it has been launched, more would fall between two conditions."""
+    if not any(each.is_practice for each in participant.near_sessions):
+        return None
+    plan, history = participant.plan, participant.history
+    step, steps = plan.next_step(history), plan.steps_near(history)
+    if type(step) is not Play:
+        return None
+    games = [each for each in steps[: steps.index(step)] if isinstance(each, Play)]
+    if not games or not isinstance(games[-1], Practice):
+        return None
+    launched = any(s.attempts for s in participant.near_sessions if s.position >= step.position)
+    return None if launched else participant.session_at(games[-1].position)
+
+
+def may_practise_again(participant: Participant) -> bool:
+    practice = _practice_just_played(participant)
+    return practice is not None and practice.trials_played < MOST_PRACTICES
+
+
+def practise_again(database: Database, participant_id: int) -> None:
+    with database.write() as tx:
+        participant = tx.get_one(Participant, participant_id)
+        practice = _practice_just_played(participant)
+        if practice and may_practise_again(participant):
+            practice.status, practice.redone_after = SessionStatus.PENDING, len(practice.attempts)
+            move_on(database, tx, participant)

@@ -1,0 +1,126 @@
+"""A participant's way through their plan.
+
+Whatever moves a participant on first checks, under the write lock, that they are at the step that
+it is for. So a double click or a stale form does nothing.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.orm.attributes import set_committed_value
+
+from study_app.design.questions.question import Question, Value
+from study_app.design.statuses import Kind, ParticipantStatus, SessionStatus, require_move
+from study_app.design.steps.pages import Page, Rating
+from study_app.design.steps.play import Play, Practice
+from study_app.design.steps.step import DONE, Step
+from study_app.storage.database import Database, Transaction
+from study_app.storage.models import Answer, Participant, Session, now
+from study_app.workflow.lookup import find, load
+from study_app.workflow.procedure.ordering import add_sessions, store_sessions
+
+_ADD_ANSWER = sa.insert(Answer)
+_RATED = sa.update(Session).where(Session.id == sa.bindparam("key"))
+_ACTIVE = sa.update(Participant).where(Participant.id == sa.bindparam("key"))
+
+
+def submit_page(
+    database: Database,
+    token: str,
+    name: str,
+    position: int | None,
+    answers_to: Callable[[Sequence[Question]], Mapping[str, Value] | None],
+) -> Step | None:
+    """Store a page's answers, and return the step that follows. None means that nothing was stored.
+
+    The questions are those of the participant's own plan, so the caller is asked for its answers in
+    here. That makes the commonest request of all a single transaction.
+    """
+    with database.write() as tx:
+        participant = find(tx, token)
+        if participant is None:
+            return None
+        step = participant.next_step
+        if not isinstance(step, Page) or (step.name, step.position) != (name, position):
+            return None
+        values = None if seconds_to_wait(participant, step) else answers_to(step.questions)
+        if values is None:
+            return None
+        place = {"participant_id": participant.id, "position": position or 0}
+        if rows := [{**place, "question": key, "value": value} for key, value in values.items()]:
+            tx.connection().execute(_ADD_ANSWER, rows)
+        if isinstance(step, Rating):
+            _mark_rated(tx, participant, step)
+            if type(following := participant.next_step) is Play:
+                return following
+        else:
+            mark_passed(participant, step)
+        move_on(database, tx, participant)
+        return participant.next_step
+
+
+def _began(step: Step) -> str:
+    """The key under which a participant's history has the time at which they came to a step."""
+    return f"began {step.key}"
+
+
+def seconds_to_wait(participant: Participant, step: Page) -> float:
+    """Until a page may be left. It runs from the step before, so a reload neither skips nor restarts it."""
+    if not step.least_seconds or participant.kind is Kind.SIMULATED:
+        return 0
+    began = datetime.fromisoformat(participant.passed[_began(step)])
+    return max(step.least_seconds - (now() - began).total_seconds(), 0)
+
+
+def keep_refused(
+    database: Database, participant_id: int, step: Page, typed: dict[str, list[str]]
+) -> None:
+    """Keep what was typed on a page that has to be asked again."""
+    with database.write() as tx:
+        participant = load(tx, participant_id)
+        if participant.next_step.key == step.key:
+            participant.refused, participant.active_at = {step.key: typed}, now()
+
+
+def _mark_rated(tx: Transaction, participant: Participant, step: Rating) -> None:
+    """This uses plain statements, because flushing the objects would take a seventh of the step."""
+    session, done = participant.session_at(step.position), SessionStatus.DONE
+    assert session is not None
+    require_move(session.status, done)
+    tx.connection().execute(_RATED, {"key": session.id, "status": done, "rated_at": now()})
+    tx.connection().execute(_ACTIVE, {"key": participant.id, "active_at": now(), "refused": None})
+    set_committed_value(session, "status", done)
+
+
+def mark_passed(participant: Participant, step: Step) -> None:
+    participant.passed = participant.passed | {step.key: now().isoformat()}
+
+
+def end(participant: Participant, status: ParticipantStatus) -> None:
+    participant.status, participant.ended_at = status, now()
+    participant.refused = None
+
+
+def reopen(participant: Participant) -> None:
+    participant.status, participant.ended_at = ParticipantStatus.ACTIVE, None
+
+
+def move_on(database: Database, tx: Transaction, participant: Participant) -> None:
+    """Make whatever the participant's next step needs. Every change to their history ends with this.
+
+    When they have run out of sessions, their order is asked for more. When no step is left, they
+    have finished.
+    """
+    participant.active_at, participant.refused = now(), None
+    if participant.status is not ParticipantStatus.ACTIVE:
+        return
+    if participant.next_step.closes:
+        add_sessions(database, tx, participant)
+    step = participant.next_step
+    if step is DONE:
+        end(participant, ParticipantStatus.FINISHED)
+    elif isinstance(step, Practice) and not participant.session_at(step.position):
+        store_sessions(tx, participant, [{"position": step.position, "condition": {}}])
+    elif isinstance(step, Page) and step.least_seconds:
+        participant.passed = {_began(step): now().isoformat()} | participant.passed
