@@ -70,7 +70,7 @@ def fill(folder: StudyFolder) -> None:
         for study in (LIVE, IN_BROWSER):
             folder.study_file.write_text(study, "utf-8")
             command(folder, "rehearse", "--participants", 1, "--url", served.url)
-    tutorial = (ROOT / "docs" / "your-game.md").read_text("utf-8")
+    tutorial = (ROOT / "docs/guides/your-game.md").read_text("utf-8")
     [game] = re.findall("```python\n(.*?)```", tutorial, re.DOTALL)
     (folder.path / "catch.py").write_text(game, "utf-8")
     for study in VIRTUAL:

@@ -15,7 +15,7 @@ from drizzle.match.spec import MatchSpec
 _ROUNDS, _TICKS = 5, 60
 # A live game costs far more than its ticks alone: it also has sockets, a delay, pages and a cold
 # cache. So a core holds this share of the games that its bare ticks would allow. The share is
-# fitted to rehearsals, which docs/deployment.md lists.
+# fitted to rehearsals, which docs/reference/validation.md lists.
 _SHARE = 0.06
 
 

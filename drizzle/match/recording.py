@@ -1,6 +1,6 @@
 """Recordings: enough to show again what the player saw, glitches included.
 
-The file is gzipped JSON; docs/architecture.md describes its fields.
+The file is gzipped JSON; docs/internals/architecture.md describes its fields.
 """
 
 import gzip

@@ -1,7 +1,7 @@
 """The states of participants, sessions and attempts, and the one table of moves between them.
 
 The values are stored and exported, so none may change. A test holds the table in
-docs/architecture.md to `MOVES`.
+docs/internals/architecture.md to `MOVES`.
 """
 
 from enum import StrEnum, auto

@@ -1,4 +1,4 @@
-"""Each file past its limit in docs/limits.md gets a short refusal, in little memory and time."""
+"""Each file past its limit in docs/reference/limits.md gets a short refusal, in little memory and time."""
 
 import gzip
 import json

@@ -1,4 +1,4 @@
-// What a browser game finds in `window.drizzle`. docs/browser-games.md describes each part.
+// What a browser game finds in `window.drizzle`. docs/guides/browser-games.md describes each part.
 
 type Value = string | number | boolean | null | undefined;
 

@@ -23,7 +23,7 @@ def open_launcher(cluster: str | None, wake: Callable[[], None] = lambda: None) 
     except OSError as error:
         raise DrizzleError(
             f"No Ray cluster answers at {address(*head)}: {error.strerror or error}. "
-            "docs/deployment.md says how to start one."
+            "docs/guides/deployment.md says how to start one."
         ) from None
     from drizzle.hosting.cluster.launcher import ClusterLauncher
 

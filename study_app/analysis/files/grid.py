@@ -1,4 +1,4 @@
-"""A file's cells as they stand in it, and how many of them are read. docs/analysis.md has the limits."""
+"""A file's cells as they stand in it, within the limits of docs/reference/limits.md."""
 
 import re
 import unicodedata

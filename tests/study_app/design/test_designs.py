@@ -163,7 +163,9 @@ def test_check_outlines_groups_blocks_an_order_the_time_and_the_balance(folder):
 
 
 EXAMPLES = re.findall(
-    r"```toml\n(.*?)```", (Path(__file__).parents[3] / "docs/designs.md").read_text("utf-8"), re.S
+    r"```toml\n(.*?)```",
+    (Path(__file__).parents[3] / "docs/guides/designs.md").read_text("utf-8"),
+    re.S,
 )
 
 

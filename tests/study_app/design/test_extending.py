@@ -1,4 +1,4 @@
-"""The examples in docs/architecture.md are added to a copy of the package, and a study uses them."""
+"""The examples in docs/internals/extending.md are added to a copy of the package, and a study uses them."""
 
 import csv
 import io
@@ -31,7 +31,7 @@ def test_a_new_order_and_a_new_kind_of_step_are_one_file_each(folder, tmp_path):
     copy = tmp_path / "copy"
     for package in ("study_app", "migrations"):
         shutil.copytree(ROOT / package, copy / package)
-    docs = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    docs = (ROOT / "docs/internals/extending.md").read_text("utf-8")
     examples = re.findall(r"```python\n# (study_app/\S+)\n(.*?)```", docs, re.DOTALL)
     assert len(examples) == 2
     for path, source in examples:

@@ -82,7 +82,7 @@ def test_the_round_trip_to_expect(latency_is, expected, added):
 
 
 def test_the_docs_table_of_states_is_the_one_in_force():
-    text = (Path(__file__).parents[3] / "docs" / "architecture.md").read_text("utf-8")
+    text = (Path(__file__).parents[3] / "docs/internals/architecture.md").read_text("utf-8")
     section = text.split("## States")[1].split("\n## ")[0]
     rows = re.findall(r"^\|[^|]*\| `(\w+)` \|[^|]*\|([^|]*)\|$", section, re.MULTILINE)
     assert {old: tuple(re.findall(r"`(\w+)`", new)) for old, new in rows} == MOVES
