@@ -27,9 +27,9 @@ from typing import ClassVar
 import click
 import psutil
 import sqlalchemy as sa
-from served import PARTS, QUICK_STUDY, Served
 
 from drizzle.errors import DrizzleError
+from scripts.served import PARTS, QUICK_STUDY, Served
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import ParticipantStatus
 from study_app.simulation.rehearse import Rehearser

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import click
 import psutil
-from served import Served
 
+from scripts.served import Served
 from study_app.design.compiling.studyfile import load_plan
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.folder import StudyFolder

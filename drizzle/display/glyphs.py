@@ -13,7 +13,9 @@ from drizzle.engine.cells import ENCODING
 from drizzle.engine.lettering import MOST_GLYPHS, Lettering, width_of
 from drizzle.errors import GlyphError
 
-CHINESE_FONT = Path(__file__).parent / "chinese.otf"  # scripts/update_catalogues.py writes it
+CHINESE_FONT = (
+    Path(__file__).parent / "chinese.otf"
+)  # scripts/upkeep/update_catalogues.py writes it
 _SIZE = 200  # Glyphs are drawn this large, and then shrunk.
 _NO_CHARACTER = "\U0010ffff"
 _GLYPH_BYTES = CELL_WIDTH * CELL_HEIGHT

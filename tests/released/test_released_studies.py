@@ -1,6 +1,6 @@
 """Each folder here was written by a release. Never change one.
 
-`0.1.0` and `0.2.0` come from `scripts/freeze_study.py`. `0.1.0-half-way` was written by 0.1.0, through
+`0.1.0` and `0.2.0` come from `scripts/upkeep/freeze_study.py`. `0.1.0-half-way` was written by 0.1.0, through
 its pages, with bots playing the games. It is a Prolific study with four conditions: P001 and P002 have
 finished, P003 has yet to rate their third session, P004 has only consented, and P005 was erased.
 `cookies.json` has the browsers of P003 and P004.

@@ -1,21 +1,16 @@
 """constraints.txt must install without a compiler on every Python and system that we name."""
 
-import importlib
 import re
-from pathlib import Path
 
 import pytest
+
+from scripts import environment
+from scripts.upkeep import lock
 
 pytestmark = pytest.mark.system
 
 
-@pytest.fixture
-def lock(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")
-    return importlib.import_module("lock")
-
-
-def test_the_lock_is_whole_and_has_wheels_everywhere(lock):
+def test_the_lock_is_whole_and_has_wheels_everywhere():
     packages = lock.locked_packages()
     pins = re.findall(r"^(\S+)==(\S+)", lock.LOCK.read_text("utf-8"), re.MULTILINE)
     assert {(each["name"], each["version"]) for each in packages} == set(pins)
@@ -35,5 +30,5 @@ def test_the_lock_is_whole_and_has_wheels_everywhere(lock):
         (("3.12", "darwin", "arm64"), "macOS 14 or later"),
     ],
 )
-def test_the_first_command_says_why_it_cannot_install(lock, place, words):
-    assert words in importlib.import_module("environment").why_not_installed(*place)
+def test_the_first_command_says_why_it_cannot_install(place, words):
+    assert words in environment.why_not_installed(*place)

@@ -1,13 +1,12 @@
 """Every design has one main test, which holds its level, and all that is claimed comes from it."""
 
-import importlib.util
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
+from scripts import false_positives
 from study_app.analysis.statistics.main_test import fit_main
 from tests.support.reports import FIXTURES, analysed, report_text, write_table
 
@@ -100,9 +99,6 @@ def test_the_interval_of_an_effect_within_allows_for_the_groups(tmp_path):
 )
 def test_the_script_counts_few_false_findings_where_a_check_has_many(design):
     """Its own limit needs thousands of studies. These few tell the main test from its checks."""
-    path = Path(__file__).parents[3] / "scripts" / "false_positives.py"
-    spec = importlib.util.spec_from_file_location("false_positives", path)
-    spec.loader.exec_module(script := importlib.util.module_from_spec(spec))
-    rates = script.rates(script.DESIGNS[design], 30, checks=True)
+    rates = false_positives.rates(false_positives.DESIGNS[design], 30, checks=True)
     worst_check = max(np.mean(rates.get(name, [0])) for name in ("ANOVA", "GEE, Wald"))
     assert max(np.mean(rates["main test"]), np.mean(rates["follow-ups"])) < 9 < worst_check

@@ -32,7 +32,7 @@ def study_in(folder, tag, catalogue=None, name=None):
 
 @pytest.mark.parametrize("tag", TAGS)
 def test_a_shipped_catalogue_has_every_marked_string_and_no_other(tag):
-    """Reading it checks its placeholders and tags. If this fails, run scripts/update_catalogues.py."""
+    """Reading it checks its placeholders and tags. If this fails, run scripts/upkeep/update_catalogues.py."""
     words = read_catalogue(SHIPPED / f"{tag}.po", tag).words
     assert words.keys() ^ {each.english for each in all_marked()} == set()
     for english, forms in words.items():

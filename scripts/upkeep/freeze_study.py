@@ -15,9 +15,8 @@ import time
 from importlib import metadata
 from pathlib import Path
 
-from environment import ROOT
-from served import Served
-
+from scripts.environment import ROOT
+from scripts.served import Served
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
 from study_app.storage.database import Database

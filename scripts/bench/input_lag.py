@@ -17,7 +17,6 @@ from unittest.mock import patch
 
 import numpy as np
 from playwright.sync_api import sync_playwright
-from served import Served
 
 from drizzle import FRAME_RATE
 from drizzle.clients.remote import Remote
@@ -27,6 +26,7 @@ from drizzle.hosting.server.messages import Listening
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.local import LocalImpairments
 from drizzle.match import MatchSpec, protocol
+from scripts.served import Served
 from study_app.storage.folder import StudyFolder
 
 MEDIAN_MS, P95_MS = 2, 5

@@ -19,10 +19,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 import psutil
-from served import Served
 
 from drizzle.match import percentile
 from drizzle.match.result import Ending, Result
+from scripts.served import Served
 from study_app.simulation.browser import Browser, WebPage
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder

@@ -1,4 +1,4 @@
-"""Times a survey step in oTree and then in this study app, both as `bench_step.py` does.
+"""Times a survey step in oTree and then in this study app, both as `step.py` does.
 
 oTree gets the same two ratings, ten times for each of as many participants, on its production
 server and its default SQLite file. It pins old libraries, so give it an environment of its own.
@@ -14,10 +14,10 @@ import urllib.request
 from pathlib import Path
 
 import psutil
-from bench_step import ANSWERS, CASES, RATINGS, Timer, measure
-from served import free_port, wait_for_port
 
 from drizzle.network.transport.sockets import LOOPBACK
+from scripts.bench.step import ANSWERS, CASES, RATINGS, Timer, measure
+from scripts.served import free_port, wait_for_port
 from study_app.simulation.browser import Browser
 
 _PROJECT = {

@@ -1,4 +1,4 @@
-"""Measures `drizzle delay` with a probe that shares no code with it: `bench_relay.py [BACKEND]`.
+"""Measures `drizzle delay` with a probe that shares no code with it: `relay.py [BACKEND]`.
 
 First 30 small messages a second at three delays, then 8 Mb/s each way for 60 s, then Ctrl+C.
 """

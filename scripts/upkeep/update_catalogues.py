@@ -19,7 +19,7 @@ from study_app.design.wording.language import Words
 
 WHOLE_FONT = "/usr/share/fonts/opentype/noto/NotoSansCJK-Bold.ttc"
 SIMPLIFIED = 2  # its place in that collection
-NOTE = "# Model-translated. scripts/update_catalogues.py adds and removes the entries.\n"
+NOTE = "# Model-translated. scripts/upkeep/update_catalogues.py adds and removes the entries.\n"
 
 
 def write(path: Path, words: Words) -> list[str]:

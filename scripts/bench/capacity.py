@@ -1,7 +1,6 @@
 """What a second of play costs the machine, and whether a number of games at once is within capacity.
 
-It serves the default study with shorter sessions, and lets `rehearse` take it. With `--code`, it
-runs another checkout's code, so that two commits can be measured side by side.
+It serves the default study with shorter sessions, and lets `rehearse` take it.
 """
 
 import contextlib
@@ -16,7 +15,8 @@ from pathlib import Path
 
 import click
 import psutil
-from served import free_port
+
+from scripts.served import free_port
 
 _STUDY = """
 [design.factors]
@@ -29,44 +29,35 @@ practice_seconds = 0
 [network]
 {capacity}
 """
-# By a word of the module that a process runs. The first release's gateway ran `drizzle.latency`.
-_PARTS = {
-    "orchestrator": "orchestrator",
-    "gateway": "gateway",
-    "latency": "gateway",
-    "server": "server",
-}
+_PARTS = ("orchestrator", "gateway", "server")  # each is a word of the module that a process runs
 _IDLE_S = 10
 
 
 def cpu_by_part(web: psutil.Process) -> dict[str, float]:
     """Seconds so far. The children that have ended are the servers."""
-    spent = dict.fromkeys(("web", *_PARTS.values()), 0.0)
+    spent = dict.fromkeys(("web", *_PARTS), 0.0)
     for process in (web, *web.children(recursive=True)):
         with contextlib.suppress(psutil.NoSuchProcess, IndexError):
             times, command = process.cpu_times(), process.cmdline()
-            part = next((_PARTS[word] for word in command[-1].split(".") if word in _PARTS), "web")
+            part = next((word for word in command[-1].split(".") if word in _PARTS), "web")
             spent[part] += times.user + times.system
             spent["server"] += times.children_user + times.children_system
     return spent
 
 
 @click.command(help=__doc__)
-@click.option("--code", type=click.Path(exists=True), default=Path(__file__).parents[1])
 @click.option("--participants", default=8, show_default=True)
 @click.option("--seconds", default=20, show_default=True, help="Of each session.")
 @click.option("--latencies", default="[0, 100, 200, 400, 800]", show_default=True)
 @click.option("--mode", default="graphics", show_default=True, help="Of streaming.")
 @click.option("--queue", is_flag=True, help="Leave the capacity at its default.")
-def main(
-    code: str, participants: int, seconds: int, latencies: str, mode: str, queue: bool
-) -> None:
+def main(participants: int, seconds: int, latencies: str, mode: str, queue: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         port = free_port()
         capacity = "" if queue else f"capacity = {participants}"
         study = _STUDY.format(latencies=latencies, mode=mode, seconds=seconds, capacity=capacity)
         Path(folder, "study.toml").write_text(study, "utf-8")
-        environment = {**os.environ, "DRIZZLE_INSTANCE": folder, "PYTHONPATH": str(code)}
+        environment = {**os.environ, "DRIZZLE_INSTANCE": folder}
         command = [sys.executable, "-P", "-m", "study_app"]
 
         def run(*words: object) -> str:

@@ -10,10 +10,11 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from environment import PYTHONS, ROOT, SYSTEMS
 from packaging import tags
 from packaging.markers import Marker
 from packaging.utils import parse_wheel_filename
+
+from scripts.environment import PYTHONS, ROOT, SYSTEMS
 
 LOCK = ROOT / "constraints.txt"
 # Only the tests need it, and the first command says so.
@@ -78,7 +79,9 @@ def missing_wheels(packages: list[dict[str, Any]]) -> set[tuple[str, str, str, s
 
 def main() -> None:
     pins = resolve("--output-file", LOCK, *sys.argv[1:])
-    LOCK.write_text(f"# Exact versions, written by scripts/lock.py.\n{pins}", "utf-8", newline="\n")
+    LOCK.write_text(
+        f"# Exact versions, written by scripts/upkeep/lock.py.\n{pins}", "utf-8", newline="\n"
+    )
     if missing := sorted(missing_wheels(locked_packages())):
         sys.exit(
             "\n".join("{} has no wheel for Python {} on {} {}.".format(*each) for each in missing)

@@ -1,7 +1,7 @@
 """Measures browser games in a real Chromium: the lag that they get, and what it does to our tasks.
 
-Usage: bench_browser_games.py lag [PRESSES]
-       bench_browser_games.py tasks [GAMES]
+Usage: browser_games.py lag [PRESSES]
+       browser_games.py tasks [GAMES]
 """
 
 import contextlib
@@ -17,11 +17,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
-from task_player import TaskPlayer
 
 from drizzle.commands.play_in_browser import PlaySite
 from drizzle.local import LocalImpairments
 from drizzle.match import Result, percentile
+from scripts.bench.task_player import TaskPlayer
 
 # The game works for `busy_ms` in each frame. It times each press by itself, from the device's event,
 # which a listener that comes even before the shim's has noted.

@@ -1,4 +1,4 @@
-"""Does jitter keep the mean? `bench_jitter.py [BACKEND [SECONDS]]`
+"""Does jitter keep the mean? `jitter.py [BACKEND [SECONDS]]`
 
 A probe that shares no code with Drizzle sends echoes through `drizzle delay --rtt 200 --jitter 100`,
 from 1 and 10 clients, at 10 to 300 messages a second each. It fails if a mean is over 3% off.

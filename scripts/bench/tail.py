@@ -1,6 +1,6 @@
-"""Is the tail of the steady delay's error ours, or the machine's? `bench_tail.py [BACKEND [ROUNDS]]`
+"""Is the tail of the steady delay's error ours, or the machine's? `tail.py [BACKEND [ROUNDS]]`
 
-The probe of `bench_relay.py` takes turns of 5 s on three paths, so that all meet the same load:
+The probe of `relay.py` takes turns of 5 s on three paths, so that all meet the same load:
 
 - *no delay* goes straight to the echo, and shows what the probe itself adds;
 - *control* is a process that only reads, sleeps and writes, and shows how late this machine wakes one;
@@ -18,7 +18,8 @@ import threading
 import time
 
 import numpy as np
-from bench_relay import delayed, echo, errors_ms
+
+from scripts.bench.relay import delayed, echo, errors_ms
 
 RTT_MS, TURN_S = 100, 5
 MEDIAN_TARGET_MS, P99_TARGET_MS = 1, 3

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 from playwright.sync_api import sync_playwright
-from served import Served
 
+from scripts.served import Served
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt
