@@ -1,4 +1,4 @@
-"""How a bot answers. These are assumptions, not findings; docs/start/first-study.md states them."""
+"""How a bot answers. These are assumptions, not findings; docs/reference/statistics.md states them."""
 
 import math
 import random

@@ -16,7 +16,7 @@ from tests.support.studies import exported, run, stored, write_study
 
 TUTORIAL, REFERENCE = (
     (Path(__file__).parents[2] / "docs" / name).read_text("utf-8")
-    for name in ("guides/your-game.md", "reference/games.md")
+    for name in ("guides/your-game.md", "reference/engine.md")
 )
 GAME, STUDY = (
     re.search(f"```{kind}\n(.*?)```", TUTORIAL, re.DOTALL)[1] for kind in ("python", "toml")
