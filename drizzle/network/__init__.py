@@ -2,7 +2,7 @@
 
 from drizzle.network.backends.registry import BACKENDS, open_backend, require_able, resolve_backend
 from drizzle.network.gateway.process import GatewayProcess
-from drizzle.network.impairments.delay import JITTER_VERSION, MAX_RTT_MS, Delay
+from drizzle.network.impairments.delay import MAX_RTT_MS, Delay
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace
 from drizzle.network.measuring.planned import Counted
 from drizzle.network.trace_file import read_trace
@@ -17,7 +17,6 @@ from drizzle.network.transport.sockets import (
 __all__ = [
     "BACKENDS",
     "FEW_SOCKETS",
-    "JITTER_VERSION",
     "LOOPBACK",
     "MAX_RTT_MS",
     "Counted",

@@ -18,7 +18,7 @@ from study_app.results.columns.design_columns import staircase_of
 from study_app.results.tables import Tables
 from study_app.storage.database import Database
 from study_app.storage.models import Decline
-from study_app.workflow.experimenter.versions import current_plan
+from study_app.workflow.experimenter.versions import current_plan, plan_as_met
 from study_app.workflow.operation import current_labels, current_operation
 
 Row = dict[str, Any]
@@ -62,7 +62,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         sessions: list[Row] = list(tables.sessions(EXPECTED_RTT).records())
         people, left_out = select(list(tables.people()))
         questions = wordings(people)
-        plans = list(dict.fromkeys(each.plan for each in reversed(people)))
+        plans = list(dict.fromkeys(plan_as_met(each) for each in reversed(people)))
         if people:
             treatment = people[-1].sessions[-1].treatment
         else:

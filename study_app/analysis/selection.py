@@ -17,6 +17,7 @@ from study_app.design.reading.values import show
 from study_app.design.statuses import AttemptStatus, ParticipantStatus
 from study_app.design.wording.language import Language
 from study_app.storage.models import Participant
+from study_app.workflow.experimenter.versions import MIXED_JITTER, plan_as_met
 
 KeyT = TypeVar("KeyT", bound=Hashable)
 
@@ -51,17 +52,17 @@ def _excluded(people: Sequence[Participant]) -> dict[str, str]:
 
 
 def _outside_the_largest_pool(people: Sequence[Participant]) -> dict[str, str]:
-    if not people:
-        return {}
-    largest = commonest([each.plan.pool for each in people])
-    inside = [each for each in people if each.plan.pool == largest]
-    usual = _planned(inside[-1].plan)
-    found = {
-        each.code: _differences(_planned(each.plan), usual)
-        for each in people
-        if each.plan.pool != largest
-    }
-    found |= _ran_otherwise(inside)
+    plans = {each.code: plan_as_met(each) for each in people}
+    mixed = [code for code, plan in plans.items() if plan.study.jitter_version == MIXED_JITTER]
+    found = dict.fromkeys(mixed, "they met both versions of jitter")
+    plans = {code: plan for code, plan in plans.items() if code not in mixed}
+    if plans:
+        largest = commonest([plan.pool for plan in plans.values()])
+        inside = [code for code, plan in plans.items() if plan.pool == largest]
+        usual = _planned(plans[inside[-1]])
+        others = (code for code, plan in plans.items() if plan.pool != largest)
+        found |= {code: _differences(_planned(plans[code]), usual) for code in others}
+        found |= _ran_otherwise([each for each in people if each.code not in found])
     return {code: f"played under other settings: {how}" for code, how in found.items()}
 
 

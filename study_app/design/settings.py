@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 from drizzle.games import DEFAULT_GAME
-from drizzle.network import JITTER_VERSION
 from drizzle.streaming import DEFAULT_MODE
 from study_app.design.joining.consent import ConsentTable
 from study_app.design.joining.recruitment import RecruitmentTable
@@ -65,7 +64,7 @@ class GameTable(Struct, kw_only=True):
 class NetworkTable(Struct, kw_only=True):
     backend: str = "relay"
     latency: Literal["added", "total"] = "added"
-    jitter_version: Annotated[int, Meta(ge=1, le=JITTER_VERSION)] | None = None
+    jitter_version: int | None = None  # It chooses nothing: only `JITTER_VERSION` is accepted.
     capacity: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     tolerance_ms: Annotated[float, Meta(ge=1, le=2000)] = 50.0
 

@@ -25,6 +25,8 @@ from drizzle.streaming import DEFAULT_MODE, MODES
 
 Level = int | float | bool | str
 BUILT_IN: dict[str, type[About]] = {**GAMES, **TASKS}
+JITTER_VERSION = 2
+"""The jitter that games get. Stored games may have version 1, which was drawn for each message."""
 
 if TYPE_CHECKING:
     _ModeName = str
@@ -188,6 +190,12 @@ class Treatment(Struct, frozen=True, kw_only=True):
 
     def changing(self, part: str, **fields: object) -> "Treatment":
         return structs.replace(self, **{part: structs.replace(getattr(self, part), **fields)})
+
+    def as_played_now(self) -> "Treatment":
+        """A study that was pinned with an older jitter gets today's, and its games must say so."""
+        if not self.network.jitter_ms:
+            return self
+        return self.changing("network", jitter_version=JITTER_VERSION)
 
     def _fields(self) -> Iterator[tuple[str, Any, Any]]:
         """Each field's path, value and default."""

@@ -1,5 +1,7 @@
 """A study with a bad network, from its file to its export."""
 
+import json
+
 import pytest
 from msgspec import structs
 
@@ -7,10 +9,9 @@ from drizzle.match import Measurements
 from drizzle.network import Delay
 from study_app.design.compiling.studyfile import load_plan
 from study_app.errors import StudyError
-from study_app.workflow.experimenter.versions import current_plan
 from study_app.workflow.playing import network_flags
 from tests.support.actors import COMPLETED
-from tests.support.designs import begins, listed, staircase, write_design
+from tests.support.designs import begins, listed, staircase, walks, write_design
 from tests.support.studies import exported, run, stored
 
 SIMULATED = ("--kind", "simulated")
@@ -84,20 +85,44 @@ def test_a_trace_is_pinned_and_an_edit_of_it_is_another_treatment(folder, visit)
         load_plan(folder)
 
 
-def test_a_study_that_has_enrolled_keeps_its_jitter_until_its_file_asks(folder, visit, database):
-    def version():
-        return current_plan(database).treatments[-1].network.jitter_version
+JITTER = "latency_ms = [100]\njitter_ms = [30, 50]"
 
-    jitter = "latency_ms = [100]\njitter_ms = [0, 50]"
-    write_design(folder, "", jitter)
-    assert version() == 2
-    write_design(folder, "", jitter, network="jitter_version = 1")
-    visit().consents()
-    write_design(folder, "", jitter)
-    assert version() == 1
-    assert "keeps version 1 of jitter" in run("check").output
-    write_design(folder, "", jitter, network="jitter_version = 2")
-    assert version() == 2
+
+def test_a_file_may_name_only_the_jitter_that_there_is(folder):
+    write_design(folder, "", JITTER, network="jitter_version = 2")
+    assert {each.network.jitter_version for each in load_plan(folder).treatments} == {2}
+    write_design(folder, "", JITTER, network="jitter_version = 1")
+    with pytest.raises(StudyError, match=r"Take out network\.jitter_version"):
+        load_plan(folder)
+
+
+def test_those_who_enrolled_with_the_first_jitter_go_on_and_are_pooled_by_what_they_met(
+    folder, visit, monkeypatch
+):
+    write_design(folder, "", JITTER)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("study_app.design.treatment.JITTER_VERSION", 1)
+        earlier_release.setattr("study_app.design.compiling.jitter.JITTER_VERSION", 1)
+        finished, half_way, only_enrolled = (begins(visit()) for _ in range(3))
+        walks(finished)
+        while half_way.step != "rate":
+            half_way.plays(COMPLETED)
+    checked = run("check").output
+    assert "Jitter went from version 1 to 2" in checked and "different pools" in checked
+    for person in (half_way, only_enrolled, begins(visit())):
+        walks(person)
+
+    jittery = [
+        each.treatment.network for each in stored(folder) if each.treatment.network.jitter_ms
+    ]
+    assert [each.jitter_version for each in jittery] == [1, 1, 1, 2, 2, 2, 2, 2]
+    pools = {row["participant"]: row["study_pool"] for row in exported()}
+    assert len({pools["P001"], pools["P002"], pools["P003"]}) == 3
+    assert pools["P003"] == pools["P004"]
+    assert json.loads(run("analyze", "--json").stdout)["left_out"] == {
+        "P001": "played under other settings: network.jitter_version was 1 and not 2",
+        "P002": "played under other settings: they met both versions of jitter",
+    }
 
 
 def test_check_refuses_what_the_back_end_cannot_do_and_names_those_that_can(folder):

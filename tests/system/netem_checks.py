@@ -260,23 +260,6 @@ def a_failure_half_way_leaves_no_rule():
 
 
 @check
-def version_1_of_jitter_varies_the_delay_and_keeps_the_order():
-    port = echo(udp=True)
-    with opened() as netem, connect(port, udp=True) as sock:
-        netem.apply(port, Delay(100, 80, seed=-1, jitter_version=1), udp=True)
-        netem.apply(9000, Delay(100, 80, jitter_version=1))
-        assert rules().count("qdisc netem") == 1
-        assert re.search(r"delay 50(\.0)?ms +40(\.0)?ms", rules()), rules()
-        times = [round_trip_ms(sock) for _ in range(60)]
-        assert 19 <= min(times) < 100 < max(times), times
-        sent = [bytes([number]) for number in range(100)]
-        for datagram in sent:
-            sock.send(datagram)
-        assert [sock.recv(100) for _ in sent] == sent
-    return [f"netem at 100 +/- 80 ms: from {min(times):.0f} to {max(times):.0f} ms"]
-
-
-@check
 def jitter_keeps_its_mean_at_any_rate_and_with_ten_games():
     figures = []
     for rates in ([300], [10] * 10):

@@ -7,7 +7,7 @@ Invariants:
 - The root is a `prio` qdisc with our handle. Its first band takes all other traffic, undelayed.
   Changing a root can drop anyone's packets, so it stays from construction to `close`.
 - A steady delay's band is one netem queue, which all ports with that delay share. It is never
-  changed while a port uses it. Version 1 of jitter is netem's own, and shares a band in the same way.
+  changed while a port uses it.
 - Any other delay has a band to itself, whose queues a `Steering` makes and changes.
 - A port's filters have the port as their `pref`, so they are deleted without touching any other.
 - A fault lasts until its port is removed: packets may have passed undelayed, whatever came after.
@@ -46,7 +46,7 @@ _ENDS = ("sport", "dport")
 @dataclass
 class _Rule:
     band: str
-    shape: tuple[float, float] | None  # the round trip and jitter of a band that can be shared
+    steady_ms: float | None  # the round trip of a band that can be shared, and else None
     queue: str | None = None  # how tc described the band when it was made
     fault: str | None = None
     steering: Steering | None = None
@@ -157,14 +157,14 @@ class Netem(Backend):
         self._stack.close()
 
     def _rule_for(self, delay: Delay) -> _Rule:
-        shape = None if needs_steering(delay) else (delay.rtt_ms, delay.swing_ms)
+        steady_ms = None if needs_steering(delay) else delay.rtt_ms
         for rule in self._rules.values():
-            if shape and rule.shape == shape and not rule.fault:
-                return _Rule(rule.band, shape, rule.queue)
+            if steady_ms is not None and rule.steady_ms == steady_ms and not rule.fault:
+                return _Rule(rule.band, steady_ms, rule.queue)
         taken = {rule.band for rule in self._rules.values()}
         for number in range(2, _BANDS + 1):
             if (band := f"{HANDLE}{number:x}") not in taken:
-                return _Rule(band, shape)
+                return _Rule(band, steady_ms)
         raise unusable(
             "netem",
             f"it holds at most {_BANDS - 1} different delays at once, and all are in use. "
@@ -172,15 +172,13 @@ class Netem(Backend):
         )
 
     def _build(self, rule: _Rule, port: int, delay: Delay, udp: bool) -> list[str]:
-        """The commands that fill a new band. With no `distribution`, netem's jitter is uniform."""
-        if rule.shape is None:
+        """The commands that fill a new band."""
+        if rule.steady_ms is None:
             number = int(rule.band.removeprefix(HANDLE), 16)
             steering = rule.steering = Steering(delay, number, self._takes_seed)
             upwards = _filters(steering.fork, port, ["dport"], f"{steering.fork}1", udp)
             return [*steering.build(rule.band), *upwards]
-        times = f"{round(delay.rtt_ms * 500)}us {round(delay.swing_ms * 500)}us"
-        seed = f" seed {delay.seed % 2**64}" if self._takes_seed else ""
-        words = f"netem limit {LIMIT} delay {times} {IN_ORDER}{seed}"
+        words = f"netem limit {LIMIT} delay {round(delay.rtt_ms * 500)}us {IN_ORDER}"
         return [f"qdisc replace dev lo parent {rule.band} {words}"]
 
     def _ensure_root(self, listing: _Listing) -> None:

@@ -34,8 +34,7 @@ _WAYS: tuple[Direction, ...] = ("up", "down")
 
 
 def needs_steering(delay: Delay) -> bool:
-    follows_curve = delay.swing_ms and delay.jitter_version != 1
-    return bool(delay.varies or follows_curve or delay.upstream_share != 0.5)
+    return bool(delay.varies or delay.swing_ms or delay.upstream_share != 0.5)
 
 
 class Steering:
@@ -47,10 +46,7 @@ class Steering:
         if delay.bandwidth_kbps:
             self._parents["link"] = f"{down}1"
         self._delay = delay
-        self._drawn_ms = delay.jitter_ms * (delay.jitter_version == 1)  # netem draws that itself
-        self._path = ImpairedPath(
-            structs.replace(delay, jitter_ms=delay.jitter_ms - self._drawn_ms, waits_for_start=True)
-        )
+        self._path = ImpairedPath(structs.replace(delay, waits_for_start=True))
         self._seeds = random.Random(f"{delay.seed}/netem") if takes_seed else None
         self._set: dict[str, str] = {}
         self._seen: dict[str, Any] = {}  # each queue's options at the last look, until we change it
@@ -152,9 +148,8 @@ class Steering:
         begun = not delay.waits_for_start or self._path.since_start(now) >= 0
         for way in _WAYS:
             held_us = round(self._path.hold_s(way, now) * 1e6)
-            drawn_us = round(self._drawn_ms * delay.share(way) * 1000)
             loss = f"loss {delay.loss_percent * begun:f}%"
-            wanted[str(way)] = f"limit {LIMIT} delay {held_us}us {drawn_us}us {loss} {IN_ORDER}"
+            wanted[str(way)] = f"limit {LIMIT} delay {held_us}us {loss} {IN_ORDER}"
         if delay.bandwidth_kbps:
             bits = round(delay.bandwidth_kbps * 1000)
             packets = max(round(bits / 8 * QUEUE_S / PACKET_BYTES), _LEAST_QUEUE_PACKETS)

@@ -9,7 +9,6 @@ from drizzle.errors import LatencyError
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace
 
 MAX_RTT_MS = 5000
-JITTER_VERSION = 2
 _QUEUEING_PAUSE_MS = 8000  # TCP's fourth resend in a row, or a large frame on a thin link
 
 Direction = Literal["up", "down"]
@@ -25,7 +24,6 @@ class Delay(msgspec.Struct, frozen=True):
     rtt_ms: float = 0
     jitter_ms: float = 0  # the round trip stays within this much either side
     seed: int = 0
-    jitter_version: int = JITTER_VERSION
     upstream_share: float = 0.5
     loss_percent: float = 0
     bandwidth_kbps: float = 0  # 0 is no limit
@@ -33,7 +31,8 @@ class Delay(msgspec.Struct, frozen=True):
     spike_length_ms: float = 500
     spike_every_s: float = 10
     trace: RoundTripTrace | DeliveryTrace | None = None
-    waits_for_start: bool = False  # whether it is told its start, which is else its first packet
+    waits_for_start: bool = False
+    """If true, the path starts when `Backend.start` says so. If false, its first packet starts it."""
 
     def __post_init__(self) -> None:
         if self.spike_ms and self.spike_length_ms >= 1000 * self.spike_every_s:
@@ -59,7 +58,7 @@ class Delay(msgspec.Struct, frozen=True):
     @property
     def swing_ms(self) -> float:
         """The jitter that there is room for. A round trip cannot swing below 0 and keep its mean."""
-        return self.jitter_ms if self.jitter_version == 1 else min(self.jitter_ms, self.lowest_ms)
+        return min(self.jitter_ms, self.lowest_ms)
 
     @property
     def has_link(self) -> bool:

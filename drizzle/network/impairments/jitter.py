@@ -34,16 +34,3 @@ class Jitter:
 @lru_cache(maxsize=512)
 def _shuffled(seed: str, run: int) -> list[float]:
     return random.Random(f"{seed}/{run}").sample(_LEVELS, _KNOTS)
-
-
-class JitterByMessage:
-    """Version 1, which studies that began with it keep. It draws for each message.
-
-    Messages then wait for each other, so the mean rises with their rate.
-    """
-
-    def __init__(self, swing_ms: float, seed: str) -> None:
-        self._swing_ms, self._random = swing_ms, random.Random(seed)
-
-    def at(self, time_s: float) -> float:
-        return self._swing_ms * (2 * self._random.random() - 1)

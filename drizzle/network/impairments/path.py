@@ -14,7 +14,7 @@ import msgspec
 
 from drizzle.network.impairments.bandwidth import Bottleneck
 from drizzle.network.impairments.delay import NOT_STARTED, Delay, Direction
-from drizzle.network.impairments.jitter import Jitter, JitterByMessage
+from drizzle.network.impairments.jitter import Jitter
 from drizzle.network.impairments.loss import Loss
 from drizzle.network.impairments.spikes import Spikes
 from drizzle.network.impairments.trace import DeliveryTrace, TracedLink
@@ -45,10 +45,9 @@ class ImpairedPath:
         self._first_at: float | None = None
         self._start_at: float | None = None
         self._counts = Counts()
-        jitter = JitterByMessage if delay.jitter_version == 1 else Jitter
         ways: tuple[Direction, ...] = ("up", "down")
         swing_ms = delay.swing_ms
-        self._jitters = {w: jitter(swing_ms * delay.share(w), f"{delay.seed}/{w}") for w in ways}
+        self._jitters = {w: Jitter(swing_ms * delay.share(w), f"{delay.seed}/{w}") for w in ways}
         self._losses = {way: Loss(delay.loss_percent, f"{delay.seed}/{way}") for way in ways}
         self._links: list[Bottleneck | TracedLink] = []
         if delay.bandwidth_kbps:

@@ -8,7 +8,7 @@ from drizzle.network import DeliveryTrace, RoundTripTrace, read_trace
 from study_app.design.factors import FACTORS, show_condition
 from study_app.design.plan import Plan
 from study_app.design.study import Study
-from study_app.design.treatment import Treatment
+from study_app.design.treatment import JITTER_VERSION, Treatment
 from study_app.errors import StudyError
 
 NO_TRACE = ("", "none")
@@ -22,6 +22,8 @@ def read_traces(study: Study, folder: Path) -> dict[str, RoundTripTrace | Delive
 
 
 def check_impairments(plan: Plan) -> None:
+    if plan.study.settings.network.jitter_version not in (None, JITTER_VERSION):
+        raise StudyError("There is only one kind of jitter. Take out network.jitter_version.")
     networks = [each.network for each in plan.treatments]
     for condition, treatment in zip(plan.conditions, plan.treatments, strict=True):
         try:

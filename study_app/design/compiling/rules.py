@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from drizzle import Game, games
-from study_app.design.compiling.jitter import older_jitter_notice
 from study_app.design.reading.values import read_value, wrong
 from study_app.design.study import Study
 
@@ -34,4 +33,4 @@ def newer_rules_notice(study: Study) -> str | None:
         for each in ([] if study.settings.external else built_in)
         if (newest := games.find(each.name)).rules_version != each.rules_version
     ]
-    return " ".join(filter(None, [*notices, older_jitter_notice(study)])) or None
+    return " ".join(notices) or None

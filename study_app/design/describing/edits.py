@@ -122,6 +122,9 @@ def _file_changes(old: Study, new: Study) -> Iterator[str]:
             yield f"The {name} text changed."
     if old.translation.tag == new.translation.tag and old.translation != new.translation:
         yield f"The words or fonts for the language {new.translation.tag} changed."
+    had_jitter = any(old.settings.design.factors.get("jitter_ms", ()))
+    if had_jitter and old.jitter_version < new.jitter_version:
+        yield f"Jitter went from version {old.jitter_version} to {new.jitter_version}."
     for name, trace in new.traces.items():
         if name in old.traces and old.traces[name].digest != trace.digest:
             yield f"The trace {name} changed."

@@ -8,6 +8,7 @@ from study_app.design.orders.staircase import Bound, Judged, Walk, track_of
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column, Source
 from study_app.storage.models import Participant, Session, Version
+from study_app.workflow.experimenter.versions import has_older_jitter, plan_as_met
 from study_app.workflow.playing.flags import session_flags
 from study_app.workflow.procedure.ordering import past_sessions
 
@@ -41,8 +42,11 @@ def group_columns(studies: Sequence[Study]) -> list[Column]:
 
 def pool_columns(versions: Sequence[Version]) -> list[Column]:
     description = "Those who share it met the same conditions, game and apparatus."
-    column = Column(POOL, "string", description, lambda s: s.participant.plan.pool, gives_way=True)
-    return [column] * (len({each.plan.pool for each in versions}) > 1)
+    column = Column(
+        POOL, "string", description, lambda s: plan_as_met(s.participant).pool, gives_way=True
+    )
+    plans = [each.plan for each in versions]
+    return [column] * (len({each.pool for each in plans}) > 1 or any(map(has_older_jitter, plans)))
 
 
 def averaged(columns: list[Column], studies: Sequence[Study]) -> list[Column]:

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import sqlalchemy as sa
+from msgspec import structs
 
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.describing.edits import Edit, compare
 from study_app.design.plan import Plan, shared_plan
 from study_app.design.statuses import Kind
+from study_app.design.treatment import JITTER_VERSION
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Participant, Version
 from study_app.workflow.experimenter.locking import lock_in_force
+
+MIXED_JITTER = 0  # stands for the version of someone who met more than one
 
 
 class PendingEdit(NamedTuple):
@@ -29,6 +33,24 @@ def current_plan(database: Database) -> Plan:
         if last and last.kind is not Kind.REAL:
             running = last.study.as_only_tried()
     return shared_plan(load_plan(database.folder, running).study)
+
+
+def has_older_jitter(plan: Plan) -> bool:
+    return plan.study.jitter_version != JITTER_VERSION and any(
+        each.network.jitter_ms for each in plan.treatments
+    )
+
+
+def plan_as_met(person: Participant) -> Plan:
+    """Their plan, with the version of jitter that their games really had. Pools go by this."""
+    if not has_older_jitter(person.plan):
+        return person.plan
+    played = (each.treatment.network for session in person.sessions for each in session.completed)
+    met = {each.jitter_version for each in played if each.jitter_ms}
+    if JITTER_VERSION not in met:
+        return person.plan
+    version = JITTER_VERSION if len(met) == 1 else MIXED_JITTER
+    return shared_plan(structs.replace(person.study, jitter_version=version))
 
 
 def _last_enrolled(tx: Transaction) -> Participant | None:

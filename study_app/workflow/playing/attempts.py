@@ -72,7 +72,7 @@ def add(
     follows: Attempt | None = None,
 ) -> Attempt:
     retry = sum(earlier.started or earlier is follows for earlier in session.attempts)
-    treatment = session.planned_for(trial)
+    treatment = session.planned_for(trial).as_played_now()
     # A browser game has no server to wait for.
     live = (
         AttemptStatus.READY if isinstance(treatment.game, BrowserGame) else AttemptStatus.REQUESTED
@@ -157,7 +157,9 @@ def move(
         attempt.status = new
         if backend:
             attempt.backend = backend
-            attempt.treatment = attempt.treatment.changing("network", backend=backend)
+            attempt.treatment = attempt.treatment.as_played_now().changing(
+                "network", backend=backend
+            )
         return True
 
 

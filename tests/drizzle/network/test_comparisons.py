@@ -23,7 +23,11 @@ def trips(delay, count):
         (comparisons.loss, {"loss_percent": 5}, {"loss_percent": 3.5}),
         (comparisons.spike, {"spike_ms": 200}, {"spike_ms": 195}),
         (comparisons.split, {"upstream_share": 0.8}, {"upstream_share": 0.2}),
-        (comparisons.jitter, {"jitter_ms": 100}, {"jitter_ms": 100, "jitter_version": 1}),
+        (
+            comparisons.jitter,
+            {"jitter_ms": 100},
+            {"jitter_ms": 100, "spike_ms": 120, "spike_every_s": 1},
+        ),
         (
             comparisons.round_trips,
             {"trace": RoundTripTrace.of(STEPS)},

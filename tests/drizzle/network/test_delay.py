@@ -76,17 +76,6 @@ def test_jitter_is_bounded_and_does_not_move_the_mean(rate, rtt_ms, jitter_ms):
         assert 0.25 < pstdev(got) / swing_ms < 0.5
 
 
-def test_a_study_that_began_with_the_first_jitter_gets_the_same_draws_as_ever():
-    old = Delay(200, 100, 1, jitter_version=1)
-    held = line(old, "up")
-    assert [round(held.due(second) - second, 6) for second in range(3)] == [
-        0.086301,
-        0.136622,
-        0.07155,
-    ]
-    assert fmean(round_trips(old, rate=300, seconds=5)) > 240
-
-
 @pytest.mark.parametrize("impaired", [{"jitter_ms": 40}, {"spike_ms": 90}])
 def test_the_seed_decides(impaired):
     first, again, other = (round_trips(Delay(100, seed=seed, **impaired)) for seed in (1, 1, 2))
