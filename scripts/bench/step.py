@@ -58,7 +58,7 @@ class Case(NamedTuple):
         return text + "".join(curly.format("end", f"n{n}") for n in range(self.curly_questions))
 
 
-CASES = {"usual": Case(2, 5, 40), "long": Case(200, 100, 5), "curly": Case(2, 5, 5, 40)}
+CASES = {"usual": Case(2, 5, 40), "long": Case(10, 100, 5), "curly": Case(2, 5, 5, 40)}
 
 
 class Timer:

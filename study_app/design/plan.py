@@ -17,13 +17,11 @@ from drizzle.local import LocalImpairments
 from drizzle.network import Delay
 from study_app.design.factors import FACTORS, RESERVED_NAMES, Condition, distinct, with_levels
 from study_app.design.kinds.external import network_factors
-from study_app.design.route import Route
 from study_app.design.schedule import Booking, groups_of, written_conditions
 from study_app.design.settings import GAME, DesignTable
-from study_app.design.statuses import ParticipantStatus
 from study_app.design.steps import STEP_KINDS
 from study_app.design.steps.play import with_chained_games
-from study_app.design.steps.step import DONE, History, Phase, Seat, Step, Surroundings
+from study_app.design.steps.step import DONE, History, Phase, Slot, Step, Surroundings
 from study_app.design.study import ChosenGame, Study, fingerprint
 from study_app.design.treatment import (
     BrowserGame,
@@ -56,8 +54,8 @@ class Plan:
             )
             for name, game in study.games.items()
         ]
-        self._leg = cache(self._steps_around)  # Participants' routes share their steps.
-        self.route_of = lru_cache(maxsize=256)(self._route_of)
+        self._around = cache(self._steps_around)  # Participants share the steps that are alike.
+        self.steps_of = lru_cache(maxsize=256)(self._steps_of)
 
     def treatment(self, condition: Condition) -> Treatment:
         levels = dict(condition)
@@ -101,12 +99,11 @@ class Plan:
     @cached_property
     def steps(self) -> list[Step]:
         """The steps of the participant who gets `example`, each with its estimate of time."""
-        by_game = bool(self.study.game_levels)
-        seats = tuple(
-            Seat(number, block, rated, str(condition[GAME]) if by_game else None)
+        slots = tuple(
+            Slot(number, block, rated, str(condition.get(GAME, "")))
             for number, (condition, block, rated, _) in enumerate(self.example, 1)
         )
-        steps = self._route_of(seats).steps
+        steps = self.steps_of(slots)
         if not self.plays_in_browser:  # A window of its own opens anew for each game.
             return steps
         hold = chained_hold(self.longest_delay_ms(0), self.study.settings.network.backend)
@@ -117,17 +114,9 @@ class Plan:
         """About the longest that the steps take."""
         return sum(step.seconds for step in self.steps)
 
-    def steps_of(self, seats: tuple[Seat, ...]) -> list[Step]:
-        """The steps of someone who has been given these sessions."""
-        return self.route_of(seats).steps
-
-    def steps_near(self, history: History) -> list[Step]:
-        return self.route_of(history.seats).steps_near(history)
-
     def next_step(self, history: History) -> Step:
-        if history.status is not ParticipantStatus.ACTIVE:
-            return DONE
-        due = [step for step in self.steps_near(history) if step.is_due(history)]
+        """Of someone who is active."""
+        due = [step for step in self.steps_of(history.slots) if step.is_due(history)]
         return next((step for step in due if step.comes_first), due[0]) if due else DONE
 
     def fraction_done(self, history: History) -> float:
@@ -135,11 +124,9 @@ class Plan:
 
         A staircase counts as its longest, because a better guess would give the answers away.
         """
-        if history.status is ParticipantStatus.FINISHED:
-            return 1
-        own = self.route_of(history.seats)
-        count = len(own if history.seats and not self.order.adaptive else self.steps)
-        return (1 + own.count_done(history)) / (2 + count)
+        own = self.steps_of(history.slots)
+        count = len(own if history.slots and not self.order.adaptive else self.steps)
+        return (1 + sum(step.is_done(history) for step in own)) / (2 + count)
 
     @cached_property
     def design_identity(self) -> str:
@@ -215,14 +202,15 @@ class Plan:
     def _steps_around(self, here: Surroundings) -> tuple[Step, ...]:
         return tuple(step for kind in _KINDS for step in kind.around(self.study, here))
 
-    def _route_of(self, seats: tuple[Seat, ...]) -> Route:
+    def _steps_of(self, slots: tuple[Slot, ...]) -> list[Step]:
+        """The steps of someone who has been given these sessions."""
         opening, closing = (
             [step for step in self._outside_sessions if step.phase is phase]
             for phase in (Phase.OPENING, Phase.CLOSING)
         )
         with speaking(self.study.language):
-            legs = map(self._leg, _surroundings(seats, self.order.adaptive))
-            return Route(seats, [opening, *legs, closing])
+            places = _surroundings(slots, self.order.adaptive, bool(self.study.game_levels))
+            return [*opening, *(step for here in places for step in self._around(here)), *closing]
 
 
 @lru_cache(maxsize=256)
@@ -235,18 +223,18 @@ def shared_plan(study: Study) -> Plan:
     return plan_of_document(json.encode(study).decode())
 
 
-def _surroundings(seats: Sequence[Seat], adaptive: bool) -> Iterator[Surroundings]:
-    blocks, met = [0, *(seat.block for seat in seats), 0], set()
-    for index, seat in enumerate(seats):
+def _surroundings(slots: Sequence[Slot], adaptive: bool, by_game: bool) -> Iterator[Surroundings]:
+    blocks, met = [0, *(slot.block for slot in slots), 0], set()
+    for index, slot in enumerate(slots):
         yield Surroundings(
-            seat,
-            sessions=None if adaptive else len(seats),
-            blocks=seats[-1].block,
-            opens_block=seat.block != blocks[index],
-            closes_block=seat.block != blocks[index + 2],
-            opens_game=seat.game is not None and seat.game not in met,
+            slot,
+            sessions=None if adaptive else len(slots),
+            blocks=slots[-1].block,
+            opens_block=slot.block != blocks[index],
+            closes_block=slot.block != blocks[index + 2],
+            opens_game=by_game and slot.game not in met,
         )
-        met.add(seat.game)
+        met.add(slot.game)
 
 
 def _setting(study: Study, chosen: ChosenGame) -> Treatment:

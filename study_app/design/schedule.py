@@ -130,5 +130,11 @@ class Group:
         return random.Random(f"{history.seed}/pairs/{four}").sample((1, 1, 2, 2), 4)[place]
 
 
+def sessions_each(design: DesignTable) -> int:
+    """The most sessions that an order without a staircase gives anyone. This makes none of them."""
+    groups = _split(written_conditions(design), design.between)
+    return design.repetitions * max(len(conditions) for _, conditions in groups)
+
+
 def groups_of(design: DesignTable, conditions: list[Condition]) -> list[Group]:
     return [Group(*each, design) for each in _split(conditions, sorted(design.between))]

@@ -23,6 +23,7 @@ from drizzle.match import Reason
 from study_app.design.factors import Condition
 from study_app.design.joining.screening import Readings
 from study_app.design.plan import Plan, plan_of_document
+from study_app.design.settings import GAME
 from study_app.design.statuses import (
     LIVE,
     AttemptStatus,
@@ -33,10 +34,9 @@ from study_app.design.statuses import (
     require_move,
 )
 from study_app.design.steps.play import PRACTICE
-from study_app.design.steps.step import History, Step
+from study_app.design.steps.step import DONE, History, Slot, Step
 from study_app.design.study import Study
 from study_app.design.treatment import Treatment
-from study_app.storage import reading
 from study_app.storage.types import PlainText, StoredTreatment, UTCDateTime, Word
 
 VIRTUAL_BACKEND = "virtual"
@@ -173,24 +173,14 @@ class Participant(_HasStatus, Base):
             kept.append(self.version.plan)
         return kept[0]
 
-    @cached_property
-    def near(self) -> list[Session]:
-        """Use `near_sessions`. A query that brings these along sets this."""
-        tx = object_session(self)
-        return list(tx.scalars(_near_query(), {"key": self.id})) if tx else self.sessions
-
-    @property
-    def near_sessions(self) -> list[Session]:
-        """The few that their next step depends on, unless all have been loaded anyway."""
-        return self.sessions if "sessions" in vars(self) else self.near
-
     @property
     def history(self) -> History:
-        near = self.near_sessions
-        # A participant's seats follow from these, so even a write that is undone leaves no wrong ones.
-        whose = self.id, self.consented_at, self.group_index, self.sequence
-        seats = reading.seats_of(self.plan, whose, near, object_session(self), Session.__table__)
-        return History(self.status, self.passed, {s.position: s.status for s in near}, seats)
+        statuses = {each.position: each.status for each in self.sessions}
+        return History(self.passed, statuses, self.slots)
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return tuple(each.slot for each in self.ordered_sessions)
 
     @property
     def ordered_sessions(self) -> list[Session]:
@@ -200,15 +190,17 @@ class Participant(_HasStatus, Base):
     @property
     def steps(self) -> list[Step]:
         """Theirs, as far as their sessions have been given."""
-        return self.plan.steps_of(self.history.seats)
+        return self.plan.steps_of(self.slots)
 
     @property
     def next_step(self) -> Step:
-        return self.plan.next_step(self.history)
+        is_active = self.status is ParticipantStatus.ACTIVE  # If not, their sessions stay unread.
+        return self.plan.next_step(self.history) if is_active else DONE
 
     @property
     def fraction_done(self) -> float:
-        return self.plan.fraction_done(self.history)
+        is_finished = self.status is ParticipantStatus.FINISHED
+        return 1 if is_finished else self.plan.fraction_done(self.history)
 
     @property
     def may_try_again(self) -> bool:
@@ -218,22 +210,15 @@ class Participant(_HasStatus, Base):
         screened_out = self.status is ParticipantStatus.SCREENED_OUT
         return self.status is ParticipantStatus.STOPPED or (screened_out and has_tries)
 
-    @property
-    def is_playing(self) -> bool:
-        return any(each.live for each in self.near_sessions)
-
     def session_at(self, position: int | None) -> Session | None:
         if position is None:
             return None
-        found = next((each for each in self.near_sessions if each.position == position), None)
-        if found or position <= PRACTICE:
-            return found
         return next((each for each in self.sessions if each.position == position), None)
 
     @property
     def practices(self) -> int:
         """How many goes at a practice they have played to the end."""
-        return sum(each.trials_played for each in self.near_sessions if each.is_practice)
+        return sum(each.trials_played for each in self.sessions if each.is_practice)
 
     @property
     def readings(self) -> Readings | None:
@@ -257,12 +242,6 @@ class Participant(_HasStatus, Base):
             for each in (self.answers if checks else ())
             if each.question in checks and checks[each.question].is_failed_by(each.value)
         ]
-
-
-@sa.event.listens_for(Participant, "expire")
-def _forget_near_sessions(participant: Participant | None, _: object) -> None:
-    if participant is not None:  # It may have been collected.
-        vars(participant).pop("near", None)
 
 
 class FormerBrowser(Base):
@@ -300,6 +279,10 @@ class Session(_HasStatus, Base):
     attempts: Mapped[list[Attempt]] = relationship(
         back_populates="session", order_by="Attempt.number", cascade="all, delete-orphan"
     )
+
+    @cached_property
+    def slot(self) -> Slot:
+        return Slot(self.position, self.block, self.rated, str(self.condition.get(GAME, "")))
 
     @property
     def is_practice(self) -> bool:
@@ -345,12 +328,6 @@ class Session(_HasStatus, Base):
     @property
     def live(self) -> Attempt | None:
         return next((each for each in self.attempts if each.status in LIVE), None)
-
-
-@lru_cache(maxsize=1)  # Building a query costs far more than running it.
-def _near_query() -> sa.Select[Session]:
-    near = reading.is_near(Session.__table__, sa.bindparam("key"))
-    return sa.select(Session).where(near).order_by(Session.position)
 
 
 _HOLDS_THE_TRIAL = sa.text(f"status IN {tuple(map(str, (*LIVE, AttemptStatus.COMPLETED)))}")

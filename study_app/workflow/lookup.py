@@ -1,37 +1,28 @@
 """Loads a participant with all that their next step depends on.
 
 Every page does so. Building and running a query costs far more than its rows, so each is built once,
-and brings the nearby sessions along.
+and brings the sessions along.
 """
 
 import hashlib
 
 import sqlalchemy as sa
-from sqlalchemy.orm import aliased, load_only
+from sqlalchemy.orm import joinedload, load_only
 
 from study_app.storage.database import Transaction
 from study_app.storage.models import Participant, Session
-from study_app.storage.reading import is_near
 
-_OWNER = aliased(Participant)
-_OWNERS_ID = sa.select(_OWNER.id).where(_OWNER.token_hash == sa.bindparam("key")).scalar_subquery()
 # The join repeats the participant on each row, so the rest of their columns load only if used.
 _BY_TOKEN = (
-    sa.select(Participant, Session)
-    .outerjoin_from(Participant, Session, is_near(Session.__table__, _OWNERS_ID))
+    sa.select(Participant)
     .where(Participant.token_hash == sa.bindparam("key"))
-    .order_by(Session.position)
     .options(
         load_only(
-            Participant.version_id,
-            Participant.status,
-            Participant.passed,
-            Participant.refused,
-            Participant.consented_at,
-            Participant.group_index,
-            Participant.sequence,
+            Participant.version_id, Participant.status, Participant.passed, Participant.refused
         ),
-        load_only(Session.position, Session.status),
+        joinedload(Participant.sessions).load_only(
+            Session.position, Session.status, Session.block, Session.rated, Session.condition
+        ),
     )
 )
 
@@ -42,11 +33,7 @@ def token_hash(token: str) -> str:
 
 
 def find(tx: Transaction, token: str) -> Participant | None:
-    if not (rows := tx.execute(_BY_TOKEN, {"key": token_hash(token)}).all()):
-        return None
-    participant: Participant = rows[0][0]
-    participant.near = [session for _, session in rows if session]
-    return participant
+    return tx.scalars(_BY_TOKEN, {"key": token_hash(token)}).unique().one_or_none()
 
 
 def load(tx: Transaction, participant_id: int) -> Participant:

@@ -111,7 +111,11 @@ CASES = {
         study(
             "design.repetitions = 100\n" + "[[design.conditions]]\nlatency_ms = 0\ntimes = 99\n" * 3
         ),
-        "29,700 sessions. The most is 20,000",
+        "29,700 sessions. The most is 1,000",
+    ),
+    "repetitions": (
+        study("design.repetitions = 91\ndesign.factors.latency_ms = " + str([*range(11)])),
+        "1,001 sessions",
     ),
     "large text": ({"consent.md": of_size(50)}, "limit for such a file is 1 MB"),
     "marks": ({"consent.md": "[" * 900_000}, "over 20,000 line ends and marks"),

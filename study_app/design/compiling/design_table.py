@@ -13,13 +13,14 @@ from study_app.design.factors import Condition, Vocabulary
 from study_app.design.orders import ORDERS
 from study_app.design.orders.staircase import Staircase, levels_of
 from study_app.design.reading.values import choose, one_of, read_table, read_value, show, wrong
+from study_app.design.schedule import sessions_each
 from study_app.design.settings import GAME, TIMES, DesignTable, StaircaseTable
 from study_app.design.treatment import Level
 from study_app.errors import StudyError
 
 MAX_CONDITIONS = 200
 MAX_TIMES = 100
-MAX_SESSIONS = 20_000
+MAX_SESSIONS = 1000  # for one participant. Every page reads all of theirs.
 MAX_STEPS = 500  # of a staircase
 
 
@@ -56,6 +57,16 @@ def read_design(
     design.between = sorted(set(design.between))  # Their order in the file means nothing.
     design.block_by = design.block_by and _varied("design.block_by", design.block_by, design)
     _check_combination(design)
+
+
+def check_length(design: DesignTable, running: DesignTable | None) -> None:
+    """A study that people have enrolled in may stay as long as it is."""
+    count = sessions_each(design)
+    if count > max(MAX_SESSIONS, sessions_each(running) if running else 0):
+        raise StudyError(
+            f"The conditions and design.repetitions give a participant {count:,} sessions. "
+            f"The most is {MAX_SESSIONS:,}. For more games in each session, use design.trials."
+        )
 
 
 def _level(key: str, name: str, typed: object, types: dict[str, Any], by_game: bool) -> Level:
@@ -133,11 +144,6 @@ def _read_conditions(
         if not 1 <= times <= MAX_TIMES:
             raise wrong(f"{key}.{TIMES}", times, f"a whole number from 1 to {MAX_TIMES}")
         design.conditions.append(condition | {TIMES: times})
-    if (count := design.repetitions * sum(e[TIMES] for e in design.conditions)) > MAX_SESSIONS:
-        raise StudyError(
-            f"design.conditions, with their times and design.repetitions, make {count:,} sessions. "
-            f"The most is {MAX_SESSIONS:,}."
-        )
     design.factors = {
         name: list(dict.fromkeys(each[name] for each in design.conditions if name in each))
         for name in names

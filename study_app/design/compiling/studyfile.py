@@ -13,7 +13,7 @@ from drizzle.network import BACKENDS
 from study_app.design.compiling.browser_games import DEFAULT_FACTORS, check_browser_games
 from study_app.design.compiling.chosen_games import ReadGame, read_external, read_games, short_name
 from study_app.design.compiling.consent_text import with_consent_text
-from study_app.design.compiling.design_table import read_design
+from study_app.design.compiling.design_table import check_length, read_design
 from study_app.design.compiling.impairments import check_impairments, read_traces
 from study_app.design.compiling.jitter import jitter_version
 from study_app.design.compiling.local_factors import check_local_factors
@@ -89,6 +89,7 @@ def _read_plan(
 ) -> Plan:
     try:
         settings, chosen, by_game = _read_settings(raw, home, running)
+        check_length(settings.design, running.settings.design if running else None)
         questions = _fit_to_design(resolve_questions(settings.questions), settings)
         in_use = running.scored_scales if running else []
         scores = resolve_scores(settings.questions, questions, in_use)

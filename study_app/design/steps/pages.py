@@ -72,12 +72,12 @@ class Instructions(Page):
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:
         if here.opens_game:
-            game = study.game(here.seat.game)
+            game = study.game(here.slot.game)
             yield cls.showing(
                 _("Next game: %(title)s", title=game.title) if game.title else _("Next game"),
                 game.instructions,
                 _advice(game.practice_seconds),
-                position=here.seat.position,
+                position=here.slot.position,
             )
 
 
@@ -92,14 +92,13 @@ class Rating(Page):
 
     name, phase, rank = "rate", Phase.SESSIONS, 50
     comes_first = True  # A game is rated while it is fresh, even if an earlier one is to be redone.
-    goes_by_session = True
 
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:
         questions = study.questions["session"]
-        if questions and here.seat.rated and not study.settings.design.staircase:
+        if questions and here.slot.rated and not study.settings.design.staircase:
             heading = _("How was it? (%(session)s)", session=session_label(here))
-            yield cls.showing(heading, questions=questions, position=here.seat.position)
+            yield cls.showing(heading, questions=questions, position=here.slot.position)
 
     def is_done(self, history: History) -> bool:
         return self.session_status(history) in (SessionStatus.DONE, SessionStatus.MISSING)
@@ -119,7 +118,7 @@ class Compare(Rating):
             yield cls.showing(
                 session_label(here),
                 questions=study.questions["session"],
-                position=here.seat.position,
+                position=here.slot.position,
             )
 
 
@@ -137,9 +136,9 @@ class Questionnaire(Page):
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:
         if here.closes_block and (questions := study.questions["block"]):
             heading = _(
-                "About part %(number)s of %(count)s", number=here.seat.block, count=here.blocks
+                "About part %(number)s of %(count)s", number=here.slot.block, count=here.blocks
             )
-            yield cls.showing(heading, questions=questions, position=here.seat.position)
+            yield cls.showing(heading, questions=questions, position=here.slot.position)
 
 
 class Rest(Page):
@@ -147,7 +146,7 @@ class Rest(Page):
 
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:
-        if here.opens_block and (done := here.seat.block - 1):
+        if here.opens_block and (done := here.slot.block - 1):
             seconds = study.settings.design.rest_seconds
             text = _(
                 "You have finished part %(number)s of %(count)s. Rest your hands and your eyes.",
@@ -157,7 +156,7 @@ class Rest(Page):
             yield cls(
                 heading=_("Take a break"),
                 texts=[text],
-                position=here.seat.position,
+                position=here.slot.position,
                 least_seconds=seconds,
                 seconds=max(seconds, 10),
             )

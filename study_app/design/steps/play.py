@@ -17,8 +17,8 @@ _AROUND_A_GAME_S = 6  # starting it, and its last banner
 def session_label(here: Surroundings) -> str:
     """Such as "Session 3/10". Nobody is told how long a staircase will be."""
     if here.sessions is None:
-        return _("Pair %(number)s", number=here.seat.position)
-    return _("Session %(number)s/%(count)s", number=here.seat.position, count=here.sessions)
+        return _("Pair %(number)s", number=here.slot.position)
+    return _("Session %(number)s/%(count)s", number=here.slot.position, count=here.sessions)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +28,6 @@ class Play(Step):
     name = "play"
     phase = Phase.SESSIONS
     rank = 45
-    goes_by_session = True
 
     position: int = PRACTICE
     heading: str
@@ -36,10 +35,10 @@ class Play(Step):
 
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:
-        game = study.game(here.seat.game)
+        game = study.game(here.slot.game)
         each_s = study.settings.game.countdown_seconds + game.session_seconds + _AROUND_A_GAME_S
         yield cls(
-            position=here.seat.position,
+            position=here.slot.position,
             heading=session_label(here),
             seconds=each_s * study.settings.design.games_a_session,
             in_frame=bool(game.files),
@@ -64,7 +63,6 @@ class Practice(Play):
     """With several games, each one's practice comes before its first session."""
 
     name, phase, rank = "practice", Phase.OPENING, 40
-    goes_by_session = False  # It is stored apart from the session that it comes before.
 
     @classmethod
     def of(cls, study: Study) -> Iterator[Step]:
@@ -74,7 +72,7 @@ class Practice(Play):
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:
         if here.opens_game:
-            yield from cls._of_game(study, study.game(here.seat.game))
+            yield from cls._of_game(study, study.game(here.slot.game))
 
     @classmethod
     def _of_game(cls, study: Study, game: ChosenGame) -> Iterator[Step]:

@@ -5,23 +5,23 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar, NamedTuple
 
-from study_app.design.statuses import ParticipantStatus, SessionStatus
+from study_app.design.statuses import SessionStatus
 from study_app.design.study import Study
 
 
-class Seat(NamedTuple):
+class Slot(NamedTuple):
     """What decides the steps round one of a participant's sessions."""
 
     position: int
     block: int
     rated: bool
-    game: str | None  # if `game` is a factor
+    game: str  # its level of the factor `game`, which counts only in a study of several
 
 
 class Surroundings(NamedTuple):
     """Where a session stands among a participant's others."""
 
-    seat: Seat
+    slot: Slot
     sessions: int | None  # how many they have, unless their answers decide that
     blocks: int
     opens_block: bool
@@ -30,28 +30,11 @@ class Surroundings(NamedTuple):
 
 
 class History(NamedTuple):
-    """All that a participant's next step depends on.
+    """All that an active participant's next step depends on."""
 
-    `sessions` may leave out the ordinary ones: those before the `reach` that are done, and all
-    after it, which are pending. It has every practice.
-    """
-
-    status: ParticipantStatus
     passed: Container[str]  # the keys of the steps that they have got past, sessions' apart
-    sessions: Mapping[int, SessionStatus]  # by position
-    seats: tuple[Seat, ...]
-
-    @property
-    def reach(self) -> int:
-        """The position of the furthest session whose games are over, or 0."""
-        pending = SessionStatus.PENDING
-        return max([0] + [at for at, status in self.sessions.items() if status is not pending])
-
-    def status_at(self, position: int) -> SessionStatus | None:
-        """None if there is no such session."""
-        if position in self.sessions or not 0 < position <= len(self.seats):
-            return self.sessions.get(position)
-        return SessionStatus.DONE if position < self.reach else SessionStatus.PENDING
+    sessions: Mapping[int, SessionStatus]  # by position, with the practices
+    slots: tuple[Slot, ...]
 
 
 class Phase(IntEnum):
@@ -68,7 +51,6 @@ class Step:
     phase: ClassVar[Phase]
     rank: ClassVar[int]
     comes_first: ClassVar[bool] = False  # When it is due, it goes before all other steps.
-    goes_by_session: ClassVar[bool] = False  # Its own session's status alone says if it is done.
 
     position: int | None = None  # of the session that it belongs to
     seconds: float = 0  # about the longest that it takes
@@ -94,7 +76,7 @@ class Step:
         return self.name if self.position is None else f"{self.name}/{self.position}"
 
     def session_status(self, history: History) -> SessionStatus | None:
-        return None if self.position is None else history.status_at(self.position)
+        return None if self.position is None else history.sessions.get(self.position)
 
     def is_done(self, history: History) -> bool:
         return self.key in history.passed

@@ -11,12 +11,11 @@ import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
 
 from drizzle.match import Reason
-from study_app.design.statuses import AttemptStatus, Kind, ParticipantStatus
+from study_app.design.statuses import LIVE, AttemptStatus, Kind, ParticipantStatus
 from study_app.design.steps.play import PRACTICE
 from study_app.design.treatment import BrowserGame
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant, Session, now
-from study_app.storage.reading import AHEAD
 from study_app.workflow.playing.flags import blinded, session_flags
 
 RECENT_GAMES = 500  # The page refreshes every two seconds, so it does not read a whole study.
@@ -39,18 +38,19 @@ def present(tx: Transaction, kind: Kind) -> list[Participant]:
     return list(tx.scalars(query))
 
 
+def playing(tx: Transaction) -> set[int]:
+    """The ids of those who have a live attempt."""
+    query = sa.select(Session.participant_id).join(Attempt).where(Attempt.status.in_(LIVE))
+    return set(tx.scalars(query))
+
+
 def flags_of(tx: Transaction, people: Sequence[Participant], blind: bool) -> dict[int, list[str]]:
     """The flags of each one's sessions, by their id. Of sessions that are alike, it loads one."""
-    begun = (
-        (Session.participant_id == each.id)
-        & Session.position.between(PRACTICE + 1, each.history.reach + AHEAD)
-        for each in people
-    )
     alike = Session.status, Session.redone_after, Attempt.status, Attempt.flags.cast(sa.Text)
     samples = (
         sa.select(sa.func.min(Session.id))
         .join(Session.attempts)
-        .where(sa.or_(sa.false(), *begun))
+        .where(Session.participant_id.in_(each.id for each in people), Session.position > PRACTICE)
         .group_by(Session.participant_id, *alike)
     )
     query = sa.select(Session).where(Session.id.in_(tx.scalars(samples).all()))

@@ -1,8 +1,5 @@
 """One participant's page, what can be done there, and replays."""
 
-import math
-
-import sqlalchemy as sa
 from flask import Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
@@ -19,7 +16,6 @@ from study_app.workflow.people import erasure, withdrawal
 
 _PERSON = "/participants/<int(max=2147483647):participant_id>"
 _ATTEMPT = "/attempts/<int(max=2147483647):attempt_id>"
-_SESSIONS_A_PAGE = 100
 _BOTH_KEPT = (
     "The notes had been changed elsewhere while you wrote, so the lines of both were saved. "
     "Please read them over."
@@ -27,27 +23,15 @@ _BOTH_KEPT = (
 
 
 def _participant(tx: Transaction, participant_id: int) -> Participant:
-    return tx.get(Participant, participant_id) or abort(404, "There is no such participant.")
+    games = selectinload(Participant.sessions).selectinload(Session.attempts)
+    person = tx.get(Participant, participant_id, options=[games])
+    return person or abort(404, "There is no such participant.")
 
 
 def _attempt(tx: Transaction, attempt_id: int) -> Attempt:
     attempt = tx.get(Attempt, attempt_id) or abort(404, "There is no such attempt.")
     refuse_if_blind(tx, attempt.session.participant.kind)
     return attempt
-
-
-def _page_of_sessions(tx: Transaction, person: Participant) -> dict[str, object]:
-    """Unless another is asked for, it is the page that they have reached. The first has practices."""
-    history = person.history
-    pages = max(math.ceil(len(history.seats) / _SESSIONS_A_PAGE), 1)
-    reached = history.reach // _SESSIONS_A_PAGE + 1
-    page = min(max(request.args.get("page", reached, int), 1), pages)
-    last = page * _SESSIONS_A_PAGE
-    query = sa.select(Session).where(Session.participant_id == person.id, Session.position <= last)
-    if page > 1:
-        query = query.where(Session.position > last - _SESSIONS_A_PAGE)
-    sessions = tx.scalars(query.order_by(Session.position).options(selectinload(Session.attempts)))
-    return {"sessions": sessions.all(), "seats": history.seats, "page": page, "pages": pages}
 
 
 @blueprint.get(_PERSON)
@@ -65,7 +49,6 @@ def participant(participant_id: int, **messages: str) -> str:
             has_code=changes.has_open_code(person),
             notes_version=changes.notes_version(person),
             can_undo=redo.can_undo,
-            **_page_of_sessions(tx, person),
             **messages,
         )
 

@@ -108,6 +108,7 @@ def overview() -> ResponseReturnValue:
             balance=plan and balance_of(site().database, tx, kind, plan),
             wanted=wanted if kind is Kind.REAL else None,
             present=glance.present(tx, kind),
+            with_a_game=glance.playing(tx),
             start_error=glance.start_error(tx, kind),
             sound=glance.soundness(tx, kind, blind),
             switches={name: settings.get(tx, name, False) for name in changes.SWITCHES},

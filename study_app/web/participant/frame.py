@@ -10,7 +10,6 @@ from study_app.design.joining.recruitment import RecruitmentTable
 from study_app.design.plan import Plan
 from study_app.design.statuses import SessionStatus
 from study_app.design.steps.play import Play
-from study_app.design.steps.step import History
 from study_app.storage.models import Participant
 from study_app.web import visitor
 from study_app.web.site import site
@@ -37,17 +36,16 @@ def anyones_page(step: str) -> None:
 
 
 def participants_page(participant: Participant, step: str) -> None:
-    plan, history = participant.plan, participant.history
-    g.participant, g.study = participant, plan.study
-    g.step, g.progress = step, plan.fraction_done(history)
-    g.skipped = _last_game_skipped(plan, history)
+    g.participant, g.study = participant, participant.study
+    g.step, g.progress = step, participant.fraction_done
+    g.skipped = _last_game_skipped(participant)
 
 
-def _last_game_skipped(plan: Plan, history: History) -> bool:
-    if SessionStatus.MISSING not in history.sessions.values():
+def _last_game_skipped(participant: Participant) -> bool:
+    statuses = {each.position: each.status for each in participant.sessions}
+    if SessionStatus.MISSING not in statuses.values():
         return False
-    near = plan.steps_near(history)
-    met = (step.session_status(history) for step in near if isinstance(step, Play))
+    met = (statuses.get(step.position) for step in participant.steps if isinstance(step, Play))
     over = [each for each in met if each not in (None, SessionStatus.PENDING)]
     return over[-1:] == [SessionStatus.MISSING]
 

@@ -9,7 +9,7 @@ from study_app.design.statuses import ParticipantStatus
 from study_app.design.steps.check import Check
 from study_app.design.steps.pages import Instructions, Page
 from study_app.design.steps.play import Play, Practice
-from study_app.design.steps.step import Seat, Step
+from study_app.design.steps.step import Slot, Step
 from study_app.storage.models import now
 from study_app.workflow.playing.setbacks import Setback, Trouble
 
@@ -62,7 +62,7 @@ def _steps_with_every_game(plan: Plan) -> list[tuple[int, Step]]:
     others = [
         (last, step)
         for game in plan.study.game_levels
-        for step in plan.steps_of((Seat(1, 1, False, game.name),))
+        for step in plan.steps_of((Slot(1, 1, False, game.name),))
         if isinstance(step, Instructions) and _likeness(step) not in met
     ]
     return [*steps[: last + 1], *others, *steps[last + 1 :]]

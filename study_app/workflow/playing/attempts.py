@@ -204,7 +204,7 @@ def record(database: Database, attempt_id: int, result: Result) -> None:
         elif (
             session.is_practice or attempt.trial == session.participant.plan.design.games_a_session
         ):
-            steps = session.participant.plan.steps_near(session.participant.history)
+            steps = session.participant.steps
             rated = any(isinstance(s, Rating) and s.position == session.position for s in steps)
             session.status = SessionStatus.PLAYED if rated else SessionStatus.DONE
         move_on(database, tx, session.participant)

@@ -16,7 +16,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -140,23 +140,15 @@ def past_sessions(participant: Participant) -> list[PastSession]:
 def add_sessions(database: Database, tx: Transaction, participant: Participant) -> None:
     """Add as many sessions as the order can choose now. The participant has finished all others."""
     plan = participant.plan
-    if not plan.order.adaptive and len(participant.history.seats) == plan.session_count:
+    if not plan.order.adaptive and len(participant.ordered_sessions) == plan.session_count:
         return
     seed, past = f"{participant.seed}/{participant.code}", past_sessions(participant)
     if not past:
         _give_place(database, tx, participant, seed)
     group = plan.groups[participant.group_index or 0]
     bookings = group.book(OrderHistory(seed, participant.sequence, past))
-    rows = [
-        {"position": position, **booking._asdict()}
+    participant.sessions += [
+        Session(position=position, **booking._asdict())
         for position, booking in enumerate(bookings, len(past) + 1)
     ]
-    store_sessions(tx, participant, rows)
-
-
-def store_sessions(tx: Transaction, participant: Participant, rows: list[dict[str, Any]]) -> None:
-    """There may be thousands, so this makes no objects, and loads none of the earlier ones."""
-    if rows:
-        tx.flush()
-        tx.connection().execute(sa.insert(Session).values(participant_id=participant.id), rows)
-        tx.expire(participant, ["sessions"])
+    tx.flush()

@@ -11,17 +11,16 @@ MOST_PRACTICES = 5
 
 def _practice_just_played(participant: Participant) -> Session | None:
     """Once the session after it has been launched, more would fall between two conditions."""
-    if not any(each.is_practice for each in participant.near_sessions):
+    if not any(each.is_practice for each in participant.sessions):
         return None
-    plan, history = participant.plan, participant.history
-    step, steps = plan.next_step(history), plan.steps_near(history)
+    step, steps = participant.next_step, participant.steps
     if type(step) is not Play:
         return None
     games = [each for each in steps[: steps.index(step)] if isinstance(each, Play)]
     if not games or not isinstance(games[-1], Practice):
         return None
-    launched = any(s.attempts for s in participant.near_sessions if s.position >= step.position)
-    return None if launched else participant.session_at(games[-1].position)
+    following = participant.session_at(step.position)
+    return None if following and following.attempts else participant.session_at(games[-1].position)
 
 
 def may_practise_again(participant: Participant) -> bool:

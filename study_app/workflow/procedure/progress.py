@@ -18,7 +18,7 @@ from study_app.design.steps.step import DONE, Step
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session, now
 from study_app.workflow.lookup import find, load
-from study_app.workflow.procedure.ordering import add_sessions, store_sessions
+from study_app.workflow.procedure.ordering import add_sessions
 
 _ADD_ANSWER = sa.insert(Answer)
 _RATED = sa.update(Session).where(Session.id == sa.bindparam("key"))
@@ -121,6 +121,8 @@ def move_on(database: Database, tx: Transaction, participant: Participant) -> No
     if step is DONE:
         end(participant, ParticipantStatus.FINISHED)
     elif isinstance(step, Practice) and not participant.session_at(step.position):
-        store_sessions(tx, participant, [{"position": step.position, "condition": {}}])
+        participant.sessions.append(Session(position=step.position, condition={}))
+        tx.flush()
+        tx.expire(participant, ["sessions"])  # They are read again, in their order.
     elif isinstance(step, Page) and step.least_seconds:
         participant.passed = {_began(step): now().isoformat()} | participant.passed

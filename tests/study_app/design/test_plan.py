@@ -9,12 +9,11 @@ import pytest
 
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.factors import FACTORS, level_of
-from study_app.design.statuses import MOVES, ParticipantStatus, SessionStatus
-from study_app.design.steps.step import DONE, History, Seat
+from study_app.design.statuses import MOVES, SessionStatus
+from study_app.design.steps.step import History, Slot
 from study_app.design.treatment import Client, Network
 from tests.support.studies import QUESTIONS, write_study
 
-ACTIVE = ParticipantStatus.ACTIVE
 OPENED = {"demographics", "instructions"}
 
 
@@ -40,9 +39,8 @@ def test_the_next_step_follows_from_the_history(folder, statuses, following):
     write_study(folder)
     sessions = dict(enumerate(map(SessionStatus, statuses.split()), 1))
     plan = load_plan(folder)
-    seats = tuple(Seat(position, 1, True, None) for position in sessions)
-    assert plan.next_step(History(ACTIVE, OPENED, sessions, seats)).key == following
-    assert plan.next_step(History(ParticipantStatus.WITHDRAWN, OPENED, sessions, seats)) is DONE
+    slots = tuple(Slot(position, 1, True, "") for position in sessions)
+    assert plan.next_step(History(OPENED, sessions, slots)).key == following
 
 
 def test_each_factor_reaches_its_treatment_and_only_settings_reach_the_practice(folder):

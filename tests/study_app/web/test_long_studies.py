@@ -1,57 +1,47 @@
-"""A page must read no more of a long study than of a short one."""
-
-import contextlib
+"""The limit on one participant's sessions."""
 
 import pytest
-import sqlalchemy as sa
 
-from study_app.storage.models import Session
+from study_app.design.compiling import design_table
+from study_app.design.compiling.studyfile import load_plan
+from study_app.design.statuses import ParticipantStatus
+from study_app.design.steps.step import DONE
+from study_app.errors import StudyError
+from study_app.storage.models import Participant
+from study_app.workflow.experimenter.versions import current_plan
 from tests.support.actors import COMPLETED
 from tests.support.studies import write_study
 
-pytestmark = pytest.mark.both_databases
+FACTORS = f"latency_ms = {[*range(11)]}"
 
 
-@contextlib.contextmanager
-def positions_loaded():
-    seen = set()
-
-    def note(session, _):
-        seen.add(session.position)
-
-    sa.event.listen(Session, "load", note)
-    try:
-        yield seen
-    finally:
-        sa.event.remove(Session, "load", note)
+def test_the_limit_counts_only_the_sessions_of_one_group(folder):
+    factors = f"latency_ms = {[*range(10)]}\ntime_warp = [false, true]"
+    write_study(folder, factors, "[design]\nrepetitions = 100\nbetween = 'time_warp'")
+    assert load_plan(folder).session_count == design_table.MAX_SESSIONS
 
 
-@pytest.fixture
-def player(folder, visit):
-    write_study(folder, "latency_ms = [0, 50, 100]", "[design]\nrepetitions = 100")
-    return visit().gets_ready().plays(COMPLETED).rates(3, 3).plays(COMPLETED).rates(3, 3)
+def test_a_running_study_goes_on_above_the_limit_but_cannot_grow(
+    folder, database, visit, monkeypatch
+):
+    write_study(folder, FACTORS, "[design]\nrepetitions = 91")
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(design_table, "MAX_SESSIONS", 20_000)
+        player = visit().gets_ready()
+    assert "Session 2/1001" in player.plays(COMPLETED).rates(3, 3).html
+    assert "Session 1/1001" in visit().gets_ready().html
+    write_study(folder, FACTORS, "[design]\nrepetitions = 92")
+    with pytest.raises(StudyError, match="1,012 sessions"):
+        current_plan(database)
 
 
-def test_playing_and_rating_load_only_the_sessions_nearby(player):
-    with positions_loaded() as seen:
-        player.plays(COMPLETED).rates(3, 3)
-    assert "Session 4/300" in player.html
-    assert seen == {2, 3, 4, 5, 300}
-
-
-def test_the_dashboard_loads_a_page_of_sessions_at_most(player, visit, password):
-    with positions_loaded() as seen:
-        experimenter = visit().logs_in(password)
-    assert "play 3/300" in experimenter.html
-    assert seen <= {1, 2, 3, 4, 300}
-    with positions_loaded() as seen:
-        experimenter.follows("P001")
-    assert 'id="session-100"' in experimenter.html
-    assert seen == {*range(1, 101), 300}
-    html = experimenter.follows("Later sessions").html
-    assert [f'id="session-{at}"' in html for at in (100, 101, 200, 201)] == [
-        False,
-        True,
-        True,
-        False,
-    ]
+def test_someone_who_has_left_has_no_step_however_many_sessions_are_pending(
+    folder, database, visit
+):
+    write_study(folder)
+    visit().gets_ready()
+    with database.write() as tx:
+        person = tx.get_one(Participant, 1)
+        person.status = ParticipantStatus.WITHDRAWN
+        assert person.sessions
+        assert person.next_step is DONE
