@@ -15,6 +15,7 @@ from study_app.design.study import Study
 from study_app.design.treatment import Treatment
 from study_app.results.columns.column import EXPECTED_RTT
 from study_app.results.columns.design_columns import staircase_of
+from study_app.results.columns.game_columns import factor_columns
 from study_app.results.tables import Tables
 from study_app.storage.database import Database
 from study_app.storage.models import Decline
@@ -37,6 +38,7 @@ class StudyData:
     trials: list[Row]  # only if a session has several
     targets: list[Row]
     staircases: dict[str, Walk]
+    factor_columns: dict[str, str]  # by factor
     measures: dict[str, str]  # the columns of the figures that the game gives, and what they mean
     questions: list[Wording]
     base_lag_ms: float | None  # as the study file has it now
@@ -78,6 +80,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
     def kept(rows: list[Row]) -> list[Row]:
         return [row for row in rows if row["participant"] not in left_out]
 
+    factors = tables.factors if people else factor_columns([plans[0].study])
     metrics = {each.name: each.description for each in tables.metrics if each.type == "number"}
     return StudyData(
         kind,
@@ -91,6 +94,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         kept(trials),
         kept(targets),
         staircases,
+        {each.factor: each.name for each in factors},
         {"score": ""} | metrics,
         questions,
         current_operation(database.folder, plans[0].study).base_lag_ms,

@@ -28,14 +28,13 @@ from study_app.design.questions.question import Question
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.settings import GAME
 from study_app.design.statuses import Kind
-from study_app.results.columns.game_columns import own_name
 
 
 def _factors(data: StudyData) -> list[VariedFactor]:
     design = data.plans[0].design
     return [
         VariedFactor(
-            own_name(name),
+            data.factor_columns[name],
             data.labels(name),
             levels if any(isinstance(each, str) for each in levels) else sorted(levels),
             between=name in design.between,
@@ -75,7 +74,8 @@ def _two_answers(question: Question) -> tuple[str, str] | None:
 class _Builder:
     def __init__(self, data: StudyData) -> None:
         self.data, self.design, self.factors = data, data.plans[0].design, _factors(data)
-        listed = ({own_name(k): v for k, v in each.items()} for each in data.plans[0].conditions)
+        column_of = data.factor_columns
+        listed = ({column_of[k]: v for k, v in each.items()} for each in data.plans[0].conditions)
         self.conditions = (
             distinct(part_of(each, self.factors) for each in listed)
             if self.design.conditions
@@ -145,12 +145,12 @@ class _Builder:
         values[[row["participant"] in wording.others for row in sessions]] = np.nan
         if stage == "session":
             return values
-        blocks = np.array([row.get("study_block", row["block"]) for row in sessions], np.int64)
+        blocks = np.array([row["block"] for row in sessions], np.int64)
         return first_of_each(values, rows.subject, blocks * (stage == "block"))
 
     def questions(self) -> Iterator[Outcome]:
         """Those asked once are outcomes only if they were asked at the end, and there are groups."""
-        block = [own_name(self.design.block_by)]
+        block = [self.data.factor_columns.get(self.design.block_by, "")]
         over = {"block": self.between + block, "end": self.between}
         over |= {} if self.design.staircase else {"session": self.names}
         scales = [each for _, each, _ in self.data.questions if isinstance(each, ScoredScale)]

@@ -1,4 +1,4 @@
-"""`init` and `check`. They load the database's code only if there is a database."""
+"""`init` and `check`. They load the database's code only for a database, or a user's own game."""
 
 import os
 
@@ -12,6 +12,7 @@ from study_app.design.describing.outline import outline
 from study_app.design.describing.translating import language_notes
 from study_app.design.plan import Plan
 from study_app.design.reading.files import PRESETS, write_missing_files
+from study_app.design.treatment import BUILT_IN
 from study_app.errors import StudyError
 from study_app.orchestrator.machine import check_machine, require_disk_room
 from study_app.storage.folder import StudyFolder
@@ -39,6 +40,8 @@ def check() -> None:
     click.echo(f"{plan.study.settings.title}, in {folder.path}")
     files = [line for game in plan.study.games.values() for line in file_notes(folder.path, game)]
     click.echo("\n".join([*files, *outline(plan), *language_notes(folder.path, plan.study)]))
+    if any(each.game.name not in BUILT_IN for each in plan.treatments):
+        _describe_columns(plan)
     if not os.access(folder.path, os.W_OK):
         raise StudyError(f"You may not write to {folder.path}, so no result could be stored.")
     if folder.has_data:
@@ -50,6 +53,13 @@ def check() -> None:
     require_disk_room(folder)
     check_machine(plan, folder)
     click.echo("The study and this machine are ready.")
+
+
+def _describe_columns(plan: Plan) -> None:
+    from study_app.results.columns.game_columns import renaming_notes
+
+    for note in renaming_notes(plan.study):
+        click.echo(note)
 
 
 def _describe_data(folder: StudyFolder, plan: Plan) -> None:

@@ -24,15 +24,19 @@ from study_app.results.columns.answer_columns import (
     question_columns,
 )
 from study_app.results.columns.browser_columns import (
-    browser_columns,
     has_browser_game,
     read_play_log,
 )
 from study_app.results.columns.column import Cell, Column, Source, Table
-from study_app.results.columns.game_columns import factor_columns, metric_columns
+from study_app.results.columns.game_columns import (
+    attempt_columns,
+    factor_columns,
+    metric_columns,
+    timeline_factors,
+)
+from study_app.results.columns.game_names import told_apart
 from study_app.results.columns.labelling import with_labels
-from study_app.results.columns.local_columns import local_columns
-from study_app.results.columns.network_columns import network_columns, spike_events
+from study_app.results.columns.network_columns import spike_events
 from study_app.results.replays import read_recording
 from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
@@ -49,7 +53,7 @@ T = TypeVar("T")
 
 def _table(chosen: list[Column], sources: Iterable[object]) -> Table:
     rows = ([column.value(source) for column in chosen] for source in sources)
-    return Table(_told_apart(chosen), rows)
+    return Table(told_apart(chosen), rows)
 
 
 _Happening = tuple[list[Cell], int, T]  # the cells that name its attempt, its entry, and itself
@@ -63,22 +67,7 @@ def _timeline(shared: list[Column], own: list[Column], found: Iterable[_Happenin
     """A row for each thing that happened in a game, after the columns that name its attempt."""
     readers = [column.value for column in own]
     rows = ([*start, entry, *[read(each) for read in readers]] for start, entry, each in found)
-    return Table(_told_apart([*shared, timelines.ENTRY, *own]), rows)
-
-
-def _told_apart(chosen: list[Column]) -> list[Column]:
-    firm = {each.name for each in chosen if not each.gives_way}
-    return [
-        each._replace(name=f"study_{each.name}") if each.gives_way and each.name in firm else each
-        for each in chosen
-    ]
-
-
-def _beside(names: Collection[str], games: list[Column]) -> list[Column]:
-    """A game's option or metric may have the name of one of a table's own columns."""
-    return [
-        each._replace(name=f"game_{each.name}") if each.name in names else each for each in games
-    ]
+    return Table(told_apart([*shared, timelines.ENTRY, *own]), rows)
 
 
 def _sessions_of(source: Source) -> Iterator[Source]:
@@ -119,12 +108,8 @@ class Tables:
         self.versions = tx.scalars(query).all()
         self.studies = [version.study for version in self.versions] or [default_plan().study]
         self._labels = current_labels(folder, self.studies[-1])
-        self._about_attempt = [
-            *columns.ABOUT_ATTEMPT,
-            *local_columns(self.studies),
-            *network_columns(self.studies),
-            *browser_columns(self.studies),
-        ]
+        self._about_attempt = attempt_columns(self.studies)
+        self.factors = factor_columns(self.studies)
         stored = sa.select(Attempt.metrics).join(Session).join(Participant).where(self._is_ours)
         stored = stored.order_by(Attempt.id).execution_options(yield_per=1000)
         self.metrics = metric_columns(self.studies, tx.scalars(stored))
@@ -134,7 +119,7 @@ class Tables:
         chosen = [
             columns.PARTICIPANT,
             columns.POSITION,
-            *factor_columns(self.studies),
+            *self.factors,
             columns.SCORE,
             *self.metrics,
             *question_columns(self.studies, "session"),
@@ -150,15 +135,13 @@ class Tables:
 
     def trials(self) -> Table:
         """One row for each game that counts, without the practice."""
-        ours = [design_columns.TRIAL, design_columns.BLOCK]
-        names = [each.name for each in ours]
         chosen = [
             columns.PARTICIPANT,
             columns.POSITION,
             design_columns.TRIAL,
-            *_beside(names, factor_columns(self.studies)),
+            *self.factors,
             columns.SCORE,
-            *_beside(names, self.metrics),
+            *self.metrics,
             *columns.EXPOSURE,
             design_columns.BLOCK,
             *(each for each in columns.LAUNCH if each.name in ("attempt", "flags")),
@@ -180,7 +163,7 @@ class Tables:
             columns.POSITION,
             *columns.LAUNCH,
             design_columns.TRIAL,
-            *factor_columns(self.studies),
+            *self.factors,
             columns.SCORE,
             *self.metrics,
             *columns.EXPOSURE,
@@ -206,9 +189,8 @@ class Tables:
             for source in self._attempts()
             for row in _numbered([c.value(source) for c in shared], self._events_of(source))
         )
-        taken = [each.name for each in _timeline(shared, [], []).columns if not each.gives_way]
         by_attempt = ([e for *_, e in own] for _, own in itertools.groupby(rows, itemgetter(0)))
-        return _timeline(shared, timelines.event_columns(by_attempt, taken), rows)
+        return _timeline(shared, timelines.event_columns(by_attempt), rows)
 
     def _events_of(self, source: Source) -> list[timelines.EventRow]:
         assert source.attempt
@@ -271,7 +253,7 @@ class Tables:
 
     def _released(self, name: str, table: Table) -> Table:
         """The table as it may leave the study: here, with its factors' and outcomes' labels."""
-        own = (columns.SCORE, *self.metrics, *factor_columns(self.studies))
+        own = (columns.SCORE, *self.metrics, *self.factors)
         return with_labels(table, {each.name for each in own}, self.studies, self._labels)
 
     def all(self) -> dict[str, Table]:
@@ -300,7 +282,7 @@ class Tables:
             columns.POSITION,
             design_columns.TRIAL,
             *columns.WHICH_ATTEMPT,
-            *_beside(timelines.NAMES, factor_columns(self.studies)),
+            *timeline_factors(self.studies),
         ]
 
     def recordings(

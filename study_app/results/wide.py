@@ -13,7 +13,6 @@ from study_app.design.labels import Labels
 from study_app.design.study import Study
 from study_app.design.treatment import Level
 from study_app.results.columns.column import Cell, Column, Table
-from study_app.results.columns.game_columns import own_name
 from study_app.results.spool import Spool
 from study_app.workflow.playing.summary import mean_of
 
@@ -44,21 +43,22 @@ def wide_table(
     Both tables have the participants in the same order.
     """
     designs, names = [each.settings.design for each in studies], sessions.names
+    column_of = {each.factor: each.name for each in sessions.columns if each.factor}
     levels: dict[str, list[Level]] = defaultdict(list)
     for design in designs:
-        for name, own in design.factors.items():
-            levels[own_name(name)] += (each for each in own if each not in levels[own_name(name)])
-    between = [n for n in levels if all(n in map(own_name, each.between) for each in designs)]
-    varied = [n for n in levels if levels[n][1:] and n in names]
-    within = [name for name in varied if name not in between]
-    blocks = [name for name in within if any(name == own_name(each.block_by) for each in designs)]
+        for factor, own in design.factors.items():
+            if name := column_of.get(factor):
+                levels[name] += (each for each in own if each not in levels[name])
+    between = [n for n in levels if all(n in map(column_of.get, each.between) for each in designs)]
+    within = [name for name in levels if levels[name][1:] and name not in between]
+    blocks = [n for n in within if any(n == column_of.get(each.block_by) for each in designs)]
     on_stairs = all(each.staircase for each in designs)  # Its levels differ from person to person.
     spread = {
         name: blocks if name in by_block else within
         for name in names
         if name not in between and not on_stairs and (name in by_session or name in by_block)
     }
-    everyone = Spool(_by_person(sessions, [name for name in between if name in names], spread))
+    everyone = Spool(_by_person(sessions, between, spread))
     has_fraction: dict[str, dict[Place, bool]] = defaultdict(lambda: defaultdict(bool))
     for _, cells in everyone:
         for (name, place), cell in cells.items():

@@ -4,7 +4,8 @@ A column needs no entry here to be safe. Clock times and text are removed, and s
 are large enough to be a clock time or an id. Other numbers, and true or false, are kept. So:
 
 - a new column of text that comes from a fixed list must be named in `_FIXED_WORDS` to be kept;
-- a new column of small numbers that could identify someone must be named in `_REMOVED`;
+- a new column of small numbers that could identify someone must be named in `_REMOVED`, or in
+  `_OF_THE_SCREEN`;
 - a column in which only some cells are safe needs a `CellRule`.
 """
 
@@ -15,7 +16,6 @@ from typing import NamedTuple
 from drizzle.match import TIME_LIMIT, Reason
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column
-from study_app.results.columns.game_columns import factor_columns
 from study_app.results.columns.timelines import EVENTS_FOLLOW
 from study_app.workflow.playing.flags import NOT_PLAYED
 
@@ -34,19 +34,16 @@ _REMOVED = {
     "detail": "notes and error messages, which may hold paths",
     "replaced_answers": FREE_TEXT,
     **dict.fromkeys(["seed", "software"], "clues to the order of enrolment"),
-    **dict.fromkeys(
-        [
-            *("picture_width_px", "picture_height_px", "pixel_ratio"),
-            *("width_px", "height_px"),  # of the pointing task's field
-            *("x_px", "y_px"),  # A click on the target in the middle gives the window's size.
-            *("check_frame_rate_fps", "refresh_rate_hz"),
-        ],
-        SCREEN,
-    ),
+}
+_OF_THE_SCREEN = {
+    *("picture_width_px", "picture_height_px", "pixel_ratio"),
+    *("width_px", "height_px"),  # of the pointing task's field
+    *("x_px", "y_px"),  # A click on the target in the middle gives the window's size.
+    *("check_frame_rate_fps", "refresh_rate_hz"),
 }
 
 _FIXED_WORDS = {
-    *("participant", "kind", "participant_status", "group", "study_group", "language"),
+    *("participant", "kind", "participant_status", "group", "language"),
     *("study_version", "study_pool", "consent_version", "lock_hash", "settings", "action"),
     *("session_status", "status", "flags", "end_reason", "factor", "threshold_bound"),
     *("spike_times_s", "rtt_method", "latency_is", "backend", "pointer_type"),
@@ -71,8 +68,7 @@ class CellRule(NamedTuple):
 
 
 def _is_not_the_screens_rate(_: str, row: Mapping[str, Cell]) -> bool:
-    source = row.get("study_result_source", row.get("result_source"))
-    return source != "browser" or bool(row.get("frame_cap_fps"))
+    return row.get("result_source") != "browser" or bool(row.get("frame_cap_fps"))
 
 
 _CELL_RULES = {
@@ -83,11 +79,6 @@ _OWN_GAMES_RULES = {
     "end_reason": CellRule(GAME_TEXT, lambda words, _: _OUR_ENDS.issuperset(words.split(";"))),
     "event": CellRule(GAME_TEXT, lambda name, _: name == "network_spike"),
 }
-
-
-def _name_of(column: Column) -> str:
-    """As it was before it gave way to a game's."""
-    return column.name.removeprefix("study_") if column.gives_way else column.name
 
 
 def with_large_numbers(rows: Iterable[list[Cell]]) -> set[int]:
@@ -109,30 +100,29 @@ class Disclosure:
         chosen = {each.name for each in asked} - typed
         self._typed = typed | {f"{name}_once" for name in typed}
         self._listed = {*chosen, *(f"{name}_once" for name in chosen)}
-        self._factors = {
-            (each.name.removeprefix("game_"), each.description) for each in factor_columns(studies)
-        }
         self._cell_rules = _CELL_RULES | (_OWN_GAMES_RULES if own_game else {})
 
     def objection(self, column: Column, *, has_large: bool) -> str | None:
         """Why a column must be removed, or None if it may stay."""
         if column.type == "datetime":
             return CLOCK_TIME
-        if _name_of(column) in _REMOVED and not self._is_factor(column):
-            return _REMOVED[_name_of(column)]
+        if column.name in _REMOVED and not column.factor:
+            return _REMOVED[column.name]
+        if column.name.removeprefix("game_") in _OF_THE_SCREEN and not column.factor:
+            return SCREEN
         if column.type != "string":
             return LARGE_NUMBER if has_large else None
         if column.from_game:
             return GAME_TEXT if self._own_game else None
         if column.name in self._typed:
             return FREE_TEXT
-        is_listed = _name_of(column) in self._listed | _FIXED_WORDS
-        return None if is_listed or self._is_factor(column) else UNDECLARED
+        is_listed = column.name in self._listed | _FIXED_WORDS
+        return None if is_listed or column.factor else UNDECLARED
 
     def cell_rule(self, column: Column) -> CellRule | None:
-        if column.from_game or self._is_factor(column):
+        if column.from_game or column.factor:
             return None
-        return self._cell_rules.get(_name_of(column))
+        return self._cell_rules.get(column.name)
 
     def described(self, column: Column) -> Column:
         """The description of an event's field names the events that had it."""
@@ -140,7 +130,3 @@ class Disclosure:
         if self._own_game and column.from_game and follow:
             return column._replace(description=f"{about}events.")
         return column
-
-    def _is_factor(self, column: Column) -> bool:
-        """A factor may have the name of another table's column, such as `key`."""
-        return (column.name.removeprefix("game_"), column.description) in self._factors

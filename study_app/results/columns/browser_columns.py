@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from drizzle.browser_games import PLAY_LOG_FILE, PlayLog
 from study_app.design.study import Study
 from study_app.design.treatment import BrowserGame
-from study_app.results.columns.column import Cell, Column, Source, measured_later
+from study_app.results.columns.column import Cell, Column, Source, measured
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt
 from study_app.workflow.playing.launch import folder_of
@@ -29,7 +29,6 @@ def browser_columns(studies: Sequence[Study]) -> list[Column]:
             "browser, if the participant's own browser gave the score and the measurements, which "
             "no server could check. Otherwise server.",
             _source,
-            gives_way=True,
         ),
         Column(
             "game_files",
@@ -38,9 +37,8 @@ def browser_columns(studies: Sequence[Study]) -> list[Column]:
             lambda s: (
                 s.treatment.game.files_hash if isinstance(s.treatment.game, BrowserGame) else None
             ),
-            gives_way=True,
         ),
-        measured_later("game_errors", "integer", "Errors that a browser game threw during play."),
+        measured("game_errors", "integer", "Errors that a browser game threw during play."),
     ]
 
 

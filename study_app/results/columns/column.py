@@ -34,8 +34,7 @@ class Column(NamedTuple):
     description: str
     value: Callable[[Any], Cell]  # It takes what a row of its table is about, such as a `Source`.
     from_game: bool = False  # whether a game chose its name and wrote its values
-    # A column that came after the first release leaves its name to a game's option or metric.
-    gives_way: bool = False
+    factor: str = ""  # the factor whose level it holds, by its name in the study file
     title: str = ""  # for SPSS, in place of the description
     words: Mapping[Any, str] = {}  # for its values, if they come from a fixed list
 
@@ -64,15 +63,10 @@ def _of(
     return Column(name, kind, description, value)
 
 
-def _measured(name: str, kind: ColumnType, description: str) -> Column:
+def measured(name: str, kind: ColumnType, description: str) -> Column:
     return Column(
         name, kind, description, lambda s: s.attempt.measurements.get(name) if s.attempt else None
     )
-
-
-def measured_later(name: str, kind: ColumnType, description: str) -> Column:
-    """A measurement that came after the first release."""
-    return _measured(name, kind, description)._replace(gives_way=True)
 
 
 def _checked(name: str, description: str) -> Column:
@@ -270,12 +264,12 @@ ABOUT_SESSION = [
 ]
 
 ABOUT_ATTEMPT = [
-    _measured("rtt_p50_ms", "number", "Median round trip of an echo on the game's connection."),
-    _measured("rtt_p95_ms", "number", "Its 95th percentile."),
-    _measured("rtt_max_ms", "number", "Its maximum."),
-    measured_later("rtt_mean_ms", "number", "Its mean."),
-    measured_later("rtt_sd_ms", "number", "Its standard deviation."),
-    _measured(
+    measured("rtt_p50_ms", "number", "Median round trip of an echo on the game's connection."),
+    measured("rtt_p95_ms", "number", "Its 95th percentile."),
+    measured("rtt_max_ms", "number", "Its maximum."),
+    measured("rtt_mean_ms", "number", "Its mean."),
+    measured("rtt_sd_ms", "number", "Its standard deviation."),
+    measured(
         "rtt_method", "string", "echo: on the game's connection. probe: beside an external game's."
     ),
     _of(
@@ -291,40 +285,38 @@ ABOUT_ATTEMPT = [
         lambda s: s.treatment.network.latency_is,
     ),
     _of("attempt", "backend", "string", "What added the latency."),
-    _measured("tick_late_p95_ms", "number", "How late the server began a tick: 95th percentile."),
-    _measured("tick_late_max_ms", "number", "The latest that it began one."),
-    _measured("frame_rate_fps", "number", "Frames that the client drew a second."),
-    _measured(
-        "display_wait_p50_ms", "number", "Median time from a frame's arrival to its drawing."
-    ),
-    _measured("display_wait_p95_ms", "number", "Its 95th percentile."),
-    _measured("frame_gap_max_ms", "number", "The longest time between reports of drawn frames."),
-    _measured("undrawn_frames", "integer", "Frames that the client never drew."),
-    _measured("bitrate_kbps", "number", "Payload from server to client, after compression."),
-    _measured("rollbacks", "integer", "Ticks on which the server rolled back."),
-    _measured("rollback_depth_mean_ticks", "number", "Steps replayed in a rollback, on average."),
-    _measured("rollback_depth_max_ticks", "integer", "The most steps replayed in one."),
-    _measured("corrections_jumped", "integer", "Objects on screen that a rollback moved."),
-    _measured("corrections_vanished", "integer", "Objects on screen that a rollback removed."),
-    _measured("corrections_appeared", "integer", "Objects that a rollback brought back or added."),
-    _measured("inputs", "integer", "Presses of keys and buttons."),
-    _measured("clamped_inputs", "integer", "Inputs stamped outside the ticks still open."),
-    _measured("focus_losses", "integer", "Times that the game lost the keyboard."),
-    measured_later(
+    measured("tick_late_p95_ms", "number", "How late the server began a tick: 95th percentile."),
+    measured("tick_late_max_ms", "number", "The latest that it began one."),
+    measured("frame_rate_fps", "number", "Frames that the client drew a second."),
+    measured("display_wait_p50_ms", "number", "Median time from a frame's arrival to its drawing."),
+    measured("display_wait_p95_ms", "number", "Its 95th percentile."),
+    measured("frame_gap_max_ms", "number", "The longest time between reports of drawn frames."),
+    measured("undrawn_frames", "integer", "Frames that the client never drew."),
+    measured("bitrate_kbps", "number", "Payload from server to client, after compression."),
+    measured("rollbacks", "integer", "Ticks on which the server rolled back."),
+    measured("rollback_depth_mean_ticks", "number", "Steps replayed in a rollback, on average."),
+    measured("rollback_depth_max_ticks", "integer", "The most steps replayed in one."),
+    measured("corrections_jumped", "integer", "Objects on screen that a rollback moved."),
+    measured("corrections_vanished", "integer", "Objects on screen that a rollback removed."),
+    measured("corrections_appeared", "integer", "Objects that a rollback brought back or added."),
+    measured("inputs", "integer", "Presses of keys and buttons."),
+    measured("clamped_inputs", "integer", "Inputs stamped outside the ticks still open."),
+    measured("focus_losses", "integer", "Times that the game lost the keyboard."),
+    measured(
         "picture_width_px",
         "integer",
         "The game's width on screen, at its smallest during play. In a browser, in CSS pixels.",
     ),
-    measured_later("picture_height_px", "integer", "Its height at that time."),
-    measured_later(
+    measured("picture_height_px", "integer", "Its height at that time."),
+    measured(
         "pixel_ratio", "number", "Screen pixels to a CSS pixel then, zoom included. Browsers only."
     ),
-    measured_later(
+    measured(
         "pointer_type",
         "string",
         "What the player clicked with: mouse, touch or pen, separated by semicolons if several.",
     ),
-    measured_later(
+    measured(
         "gap_ms",
         "number",
         "From the last tick of the game before to the first of this one, if this one was chained.",

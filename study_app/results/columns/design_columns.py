@@ -18,14 +18,12 @@ BLOCK = Column(
     "integer",
     "Which of the participant's blocks the session is in, from 1.",
     lambda s: s.session.block,
-    gives_way=True,
 )
 TRIAL = Column(
     "trial",
     "integer",
     "Which of its session's games this is, from 1.",
     lambda s: s.attempt.trial,
-    gives_way=True,
 )
 
 
@@ -36,15 +34,13 @@ def _group(source: Source) -> Cell:
 
 def group_columns(studies: Sequence[Study]) -> list[Column]:
     description = "The participant's level of each between-subject factor."
-    column = Column("group", "string", description, _group, gives_way=True)
+    column = Column("group", "string", description, _group)
     return [column] * any(study.settings.design.between for study in studies)
 
 
 def pool_columns(versions: Sequence[Version]) -> list[Column]:
     description = "Those who share it met the same conditions, game and apparatus."
-    column = Column(
-        POOL, "string", description, lambda s: plan_as_met(s.participant).pool, gives_way=True
-    )
+    column = Column(POOL, "string", description, lambda s: plan_as_met(s.participant).pool)
     plans = [each.plan for each in versions]
     return [column] * (len({each.pool for each in plans}) > 1 or any(map(has_older_jitter, plans)))
 

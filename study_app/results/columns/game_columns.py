@@ -1,32 +1,23 @@
 """The columns of a study's factors and of its games' metrics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from study_app.design.factors import FACTORS, RESERVED_NAMES, level_of
-from study_app.design.kinds.external import network_factors
+from study_app.design.factors import FACTORS, level_of
+from study_app.design.plan import shared_plan
 from study_app.design.questions.question import STANDARD_NAMES
 from study_app.design.settings import GAME
 from study_app.design.study import Study
-from study_app.design.treatment import Level
-from study_app.results.columns.column import (
-    ABOUT_ATTEMPT,
-    ABOUT_PARTICIPANT,
-    ABOUT_SESSION,
-    EXPOSURE,
-    KIND,
-    LAUNCH,
-    PARTICIPANT,
-    PLATFORM_IDS,
-    POSITION,
-    SCORE,
-    Cell,
-    Column,
-    ColumnType,
-    Source,
-)
-from study_app.results.columns.game_names import Names, as_json
+from study_app.design.treatment import Treatment
+from study_app.results.columns import column as columns
+from study_app.results.columns import design_columns, timelines
+from study_app.results.columns.browser_columns import browser_columns, has_browser_game
+from study_app.results.columns.column import Cell, Column, ColumnType, Source
+from study_app.results.columns.game_names import Names, as_json, told_apart
+from study_app.results.columns.local_columns import local_columns
+from study_app.results.columns.network_columns import network_columns
 
+_OTHERS = "other_metrics"
 _LEVEL_TYPES: dict[type, ColumnType] = {
     bool: "boolean",
     int: "integer",
@@ -35,27 +26,24 @@ _LEVEL_TYPES: dict[type, ColumnType] = {
 }
 
 
-_TAKEN = {
-    column.name
-    for column in (
-        PARTICIPANT,
-        POSITION,
-        KIND,
-        *PLATFORM_IDS,
-        SCORE,
-        *EXPOSURE,
-        *LAUNCH,
-        *ABOUT_SESSION,
-        *ABOUT_ATTEMPT,
-        *ABOUT_PARTICIPANT,
-    )
-    if not column.gives_way
-}.union(STANDARD_NAMES)
+def attempt_columns(studies: Sequence[Study]) -> list[Column]:
+    """What these studies measure of every game."""
+    parts = local_columns, network_columns, browser_columns
+    return columns.ABOUT_ATTEMPT + [each for part in parts for each in part(studies)]
 
 
-def own_name(name: str) -> str:
-    """The column of a game's option or metric, which must not take one of ours."""
-    return f"game_{name}" if name in _TAKEN or name.startswith("q_") else name
+def _beside_ours(games: list[Column], studies: Sequence[Study], *more: str) -> list[Column]:
+    """A game's columns, under the one name that each has in `sessions`, `trials` and `attempts`."""
+    ours = [
+        *(columns.PARTICIPANT, columns.POSITION, columns.KIND, columns.SCORE),
+        *(columns.PLATFORM_IDS + columns.ABOUT_PARTICIPANT + columns.ABOUT_SESSION),
+        *(columns.LAUNCH + columns.EXPOSURE + attempt_columns(studies)),
+        *(design_columns.BLOCK, design_columns.TRIAL, *design_columns.group_columns(studies)),
+    ]
+    taken = {design_columns.POOL, _OTHERS, *STANDARD_NAMES, *more, *(each.name for each in ours)}
+    taken.update(*(study.answer_names for study in studies))
+    taken.update(each.name for each in games if each.name.startswith("q_"))
+    return told_apart(games, taken)
 
 
 def metric_columns(studies: Sequence[Study], stored: Iterable[dict[str, Any]]) -> list[Column]:
@@ -67,60 +55,76 @@ def metric_columns(studies: Sequence[Study], stored: Iterable[dict[str, Any]]) -
         names.add_attempt(metrics.keys())
         for name, value in metrics.items():
             is_text[name] = is_text.get(name, False) or isinstance(value, str)
-    taken = {column.name for column in factor_columns(studies)}
-    taken.update(*(study.answer_names for study in studies))
+    factors = {each.factor: each.name for each in factor_columns(studies)}
 
     def column(name: str) -> Column:
         def value(source: Source) -> Cell:
             found = source.attempt.metrics.get(name) if source.attempt else None
             return str(found) if is_text[name] and found is not None else found
 
-        title = own_name(name) + "_measured" * (own_name(name) in taken)
+        title = f"{factors[name]}_measured" if name in factors else name
         kind: ColumnType = "string" if is_text[name] else "number"
         return Column(title, kind, described.get(name, "As the game gave it."), value, True)
 
     rest = names.crowded_out() - described.keys()
     others = Column(
-        "other_metrics",
+        _OTHERS,
         "string",
         "As JSON, the metrics that are too many and too rare to have columns.",
         lambda s: as_json(s.attempt.metrics, rest) if s.attempt else None,
         from_game=True,
-        gives_way=True,
     )
-    return [column(name) for name in is_text if name not in rest] + [others] * bool(rest)
+    kept = [column(name) for name in is_text if name not in rest]
+    return _beside_ours(kept, studies, *factors.values()) + [others] * bool(rest)
 
 
-def _level_type(levels: Iterable[Level]) -> ColumnType:
+def _level_type(levels: Iterable[Cell]) -> ColumnType:
     types = {_LEVEL_TYPES[type(level)] for level in levels}
     return (
         types.pop() if len(types) == 1 else "number" if types <= {"integer", "number"} else "string"
     )
 
 
+def _meaning(factor: str, treatment: Treatment, study: Study) -> str:
+    if factor == GAME and study.game_levels:
+        return "The game that was played."
+    is_ours = factor in FACTORS and factor not in treatment.game.options
+    return FACTORS[factor].description if is_ours else "An option of the game, as a factor."
+
+
 def factor_columns(studies: Sequence[Study]) -> list[Column]:
     """The paper's two factors, and every other that any of these studies sets."""
 
     def column(name: str) -> Column:
-        levels = [level for s in studies for level in s.settings.design.factors.get(name, ())]
-        settings = [s.settings for s in studies if name in s.settings.design.factors]
-        is_own = any(
-            name not in network_factors(each.external)
-            if each.external
-            else name in each.game.options
-            for each in settings
-        )
-        is_ours = not is_own or (name in RESERVED_NAMES and any(each.external for each in settings))
-        known = FACTORS.get(name) if is_ours else None
-        is_game = name == GAME and any(study.game_levels for study in studies)
-        unknown = "The game that was played." if is_game else "An option of the game, as a factor."
+        setting = [each for each in studies if name in each.settings.design.factors]
+        met = [(t, study) for study in setting or studies for t in shared_plan(study).treatments]
+        levels = [level for each in setting for level in each.settings.design.factors[name]]
         return Column(
-            own_name(name),
-            _level_type(levels or [FACTORS[name].default]),
-            known.description if known else unknown,
+            name,
+            _level_type(levels or [level_of(treatment, name) for treatment, _ in met]),
+            " / ".join(dict.fromkeys(_meaning(name, *each) for each in met)),
             lambda s: level_of(s.treatment, name),
+            factor=name,
         )
 
     varied = [name for study in studies for name in study.settings.design.factors]
     varied += ["cursor"] * any(study.delayed_cursors for study in studies)
-    return [column(name) for name in dict.fromkeys(["latency_ms", "time_warp", *varied])]
+    names = dict.fromkeys(["latency_ms", "time_warp", *varied])
+    return _beside_ours([column(name) for name in names], studies)
+
+
+def timeline_factors(studies: Sequence[Study]) -> list[Column]:
+    """The factors, under the one name that each has in `inputs` and `events`."""
+    in_browser = [each.name for each in timelines.BROWSER_INPUT] * has_browser_game(studies)
+    return told_apart(factor_columns(studies), [*timelines.NAMES, *in_browser])
+
+
+def renaming_notes(study: Study) -> Iterator[str]:
+    """For `check`: the options and declared metrics that are exported under another name."""
+    for usual, timed in zip(factor_columns([study]), timeline_factors([study]), strict=True):
+        if timed.name != usual.factor:
+            where = " in the tables inputs and events" * (usual.name == usual.factor)
+            yield f"The option {usual.factor} is exported as {timed.name}{where}: its name is taken."
+    for name, column in zip(study.metrics, metric_columns([study], []), strict=True):
+        if column.name != name:
+            yield f"The metric {name} is exported as {column.name}: its name is taken."

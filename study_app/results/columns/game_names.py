@@ -1,4 +1,7 @@
-"""Decides which of the names that a game gave its figures get columns of their own.
+"""Decides which of the names that a game gave its figures get columns, and what those are called.
+
+Our own columns never change their names. A game's option, metric or field whose name is taken gets
+`game_` in front.
 
 A game can make up names as it plays, such as one for each target. With a column for each, one attempt
 would make the whole study's tables too wide to write. The values of the rest share a column of JSON.
@@ -9,9 +12,24 @@ from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
-from study_app.results.columns.column import Cell
+from study_app.results.columns.column import Cell, Column
 
 MOST_COLUMNS = 200
+
+
+def told_apart(columns: list[Column], taken: Iterable[str] = ()) -> list[Column]:
+    """The columns under names that all differ. Of two that are a game's, the first keeps its name."""
+    used = {*taken, *(each.name for each in columns if not (each.from_game or each.factor))}
+    given = {each.name for each in columns}
+
+    def renamed(column: Column) -> Column:
+        name = column.name
+        while name in used or (name != column.name and name in given):
+            name = f"game_{name}"
+        used.add(name)
+        return column._replace(name=name)
+
+    return [renamed(each) if each.from_game or each.factor else each for each in columns]
 
 
 class Names:

@@ -12,7 +12,9 @@ def with_labels(
 ) -> Table:
     def labelled(column: Column) -> Column:
         label = labels(column.name)
-        levels = [x for each in studies for x in each.settings.design.factors.get(column.name, ())]
+        levels = [
+            x for each in studies for x in each.settings.design.factors.get(column.factor, ())
+        ]
         levels += [False, True] * (column.type == "boolean")
         words = {x: label.bare(x) for x in levels if isinstance(x, bool | str) or label.word(x)}
         return column._replace(title=label.title, words=words)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from study_app.design.study import Study
-from study_app.results.columns.column import Column, measured_later
+from study_app.results.columns.column import Column, measured
 
 _ALWAYS = {
     "input_lag_p50_ms": "Median time from the device's event until the client sent it to the game.",
@@ -23,7 +23,7 @@ _PLANNED = {
     "planned_frame_time_sd_ms": "The same for frame_time_sd_ms.",
     "planned_lost_frames_percent": "The same for lost_frames_percent.",
 }
-_OVER_CAP = measured_later("frames_over_cap", "integer", "Drawn frames that the cap forbade.")
+_OVER_CAP = measured("frames_over_cap", "integer", "Drawn frames that the cap forbade.")
 _FRAME_FACTORS = {"frame_cap_fps", "frame_jitter_ms", "frame_loss_percent"}
 
 
@@ -31,5 +31,5 @@ def local_columns(studies: Sequence[Study]) -> list[Column]:
     """Only a study that impairs frames has their plan."""
     is_planned = any(_FRAME_FACTORS & study.settings.design.factors.keys() for study in studies)
     described = _ALWAYS | _PLANNED if is_planned else _ALWAYS
-    numbers = [measured_later(name, "number", text) for name, text in described.items()]
+    numbers = [measured(name, "number", text) for name, text in described.items()]
     return numbers + [_OVER_CAP] * is_planned

@@ -5,35 +5,35 @@ from collections.abc import Iterator, Sequence
 from drizzle import FRAME_RATE
 from drizzle.match import Record
 from study_app.design.study import Study
-from study_app.results.columns.column import Column, measured_later
+from study_app.results.columns.column import Column, measured
 from study_app.storage.models import Attempt
 
 _PLANNED = [
-    measured_later(
+    measured(
         "planned_rtt_p50_ms",
         "number",
         "What rtt_p50_ms would be if each echo had taken the nearest time that the plan allowed.",
     ),
-    measured_later("planned_rtt_p95_ms", "number", "The same for rtt_p95_ms."),
+    measured("planned_rtt_p95_ms", "number", "The same for rtt_p95_ms."),
 ]
-_PACKETS = [measured_later("packets", "integer", "Packets that came to the path, both ways.")]
+_PACKETS = [measured("packets", "integer", "Packets that came to the path, both ways.")]
 _LINK = [
-    measured_later("delivered_kbps", "number", "What got through to the player, on average."),
-    measured_later("link_use_percent", "number", "That as a share of what the link could carry."),
-    measured_later("queue_drops", "integer", "Packets that found the link's queue full."),
+    measured("delivered_kbps", "number", "What got through to the player, on average."),
+    measured("link_use_percent", "number", "That as a share of what the link could carry."),
+    measured("queue_drops", "integer", "Packets that found the link's queue full."),
 ]
 _WAITS = [
-    measured_later(
+    measured(
         "upstream_wait_ms", "number", "How long the path held a packet to the server, on average."
     ),
-    measured_later("downstream_wait_ms", "number", "The same for one to the player."),
+    measured("downstream_wait_ms", "number", "The same for one to the player."),
 ]
 _EXTERNAL = [
-    measured_later(
+    measured(
         "delayed_bytes_up", "integer", "The game's bytes that reached its server through the delay."
     ),
-    measured_later("delayed_bytes_down", "integer", "The same for its client."),
-    measured_later(
+    measured("delayed_bytes_down", "integer", "The same for its client."),
+    measured(
         "quiet_end_s", "number", "For how long nothing had passed the delay when the game ended."
     ),
 ]
@@ -41,17 +41,17 @@ _BY_FACTOR = {
     "loss_percent": [
         *_PLANNED,
         *_PACKETS,
-        measured_later("packet_loss_percent", "number", "The share of those that were lost."),
+        measured("packet_loss_percent", "number", "The share of those that were lost."),
     ],
     "bandwidth_kbps": [*_PLANNED, *_PACKETS, *_LINK, *_WAITS],
     "trace": [*_PLANNED, *_PACKETS, *_LINK, *_WAITS],
     "spike_ms": [
         *_PLANNED,
-        measured_later("spikes", "integer", "Spikes that began during play."),
-        measured_later(
+        measured("spikes", "integer", "Spikes that began during play."),
+        measured(
             "spike_times_s", "string", "When each began, in game time, separated by semicolons."
         ),
-        measured_later(
+        measured(
             "spike_measured_ms",
             "number",
             "The median echo inside a spike minus the median outside. Empty if none fell inside.",

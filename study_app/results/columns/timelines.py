@@ -1,6 +1,6 @@
 """The columns of the two tables that come from recordings and play logs: `inputs` and `events`."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -142,7 +142,7 @@ INPUT = [
 ]
 
 BROWSER_INPUT = [
-    _field(name, "number", description)._replace(gives_way=True)
+    _field(name, "number", description)
     for name, description in {
         "lag_ms": "In a browser game, how long after the device gave it the game got it.",
         "x_px": "The pointer's place there, in CSS pixels from the game's left edge.",
@@ -172,8 +172,8 @@ _TYPES: dict[frozenset[type], ColumnType] = {
 }
 
 
-def event_columns(attempts: Iterable[list[EventRow]], taken: Collection[str]) -> list[Column]:
-    """Ours, and then those of the records' fields. None gets a name in `taken`."""
+def event_columns(attempts: Iterable[list[EventRow]]) -> list[Column]:
+    """Ours, and then those of the records' fields."""
     types: dict[str, set[type]] = {}
     events: dict[str, dict[str, None]] = {}
     names = Names()
@@ -194,22 +194,16 @@ def event_columns(attempts: Iterable[list[EventRow]], taken: Collection[str]) ->
                 description,
                 lambda e: as_json(e.fields, rest),
                 from_game=True,
-                gives_way=True,
             )
         )
-    ours = {*taken, *(column.name for column in chosen)}
     for field, found in types.items():
         if field in rest:
             continue
-        title = field
-        while title in ours or (title != field and title in types):
-            title = f"game_{title}"
-        ours.add(title)
         kind = _TYPES.get(frozenset(found - {type(None)}), "string")
         description = (
             f"The field {field} of the game's events{EVENTS_FOLLOW}{', '.join(events[field])}."
         )
-        chosen.append(Column(title, kind, description, _reader(field, kind), from_game=True))
+        chosen.append(Column(field, kind, description, _reader(field, kind), from_game=True))
     return chosen
 
 

@@ -136,6 +136,7 @@ def test_the_order_of_the_new_codes_comes_from_the_key():
         (Column("paused_at", "datetime", "", str), None, disclosure.CLOCK_TIME),
         (Column("began", "number", "", str), 1.8e9, disclosure.LARGE_NUMBER),
         (Column("group", "string", "", str, from_game=True), "a name", disclosure.GAME_TEXT),
+        (Column("game_pixel_ratio", "number", "", str, from_game=True), 2, disclosure.SCREEN),
         (Column("block", "integer", "", str), 2, None),
     ],
 )

@@ -148,7 +148,7 @@ def test_each_game_is_explained_and_practised_before_its_first_session(folder, v
     assert Counter(row["game"] for row in exported()) == {"saucer-shoot": 4, "target-selection": 4}
 
 
-def test_a_game_keeps_the_name_of_its_option_that_a_new_column_has(folder, visit):
+def test_an_option_with_a_columns_name_has_one_other_name_in_every_table(folder, visit):
     game = "from drizzle import Game\nimport msgspec\n"
     game += "class Options(msgspec.Struct, frozen=True):\n    block: int = 0\n    trial: int = 0\n"
     game += "class Mine(Game):\n    options = Options()\n    def on_start(self, world): pass\n"
@@ -158,8 +158,8 @@ def test_a_game_keeps_the_name_of_its_option_that_a_new_column_has(folder, visit
     (session,), (attempt,), (trial,) = (
         exported("--table", name) for name in ("sessions", "attempts", "trials")
     )
-    assert (session["block"], session["study_block"]) == ("7", "1")
-    assert (attempt["trial"], attempt["study_trial"]) == ("8", "1")
+    assert (session["block"], session["game_block"], session["game_trial"]) == ("1", "7", "8")
+    assert (attempt["trial"], attempt["game_block"], attempt["game_trial"]) == ("1", "7", "8")
     assert (trial["trial"], trial["game_trial"]) == ("1", "8")
 
 
