@@ -17,6 +17,10 @@ class RecordingError(DrizzleError):
     """A recording cannot be read, or does not replay to its stored states."""
 
 
+class TableError(DrizzleError):
+    """A table cannot be read. The message leaves it to the caller to name the file."""
+
+
 class LatencyError(DrizzleError):
     """Latency cannot be added as requested."""
 

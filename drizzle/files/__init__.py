@@ -1,17 +1,37 @@
 """Reading the files that people save, and writing files that survive a crash."""
 
+from drizzle.files.delimited import split_text
 from drizzle.files.durable import sync_file, sync_folder, write_durably, writing_durably
+from drizzle.files.grid import Grid, Row, Value, as_text, check_extent, clean, folded, narrow
+from drizzle.files.header import find_header
 from drizzle.files.limits import check_size, excerpt, gunzip, tail_of
+from drizzle.files.numbers import decimal_marks, is_ambiguous, plain_numbers, to_number
 from drizzle.files.text import read_text
+from drizzle.files.workbook import read_workbook
 
 __all__ = [
+    "Grid",
+    "Row",
+    "Value",
+    "as_text",
+    "check_extent",
     "check_size",
+    "clean",
+    "decimal_marks",
     "excerpt",
+    "find_header",
+    "folded",
     "gunzip",
+    "is_ambiguous",
+    "narrow",
+    "plain_numbers",
     "read_text",
+    "read_workbook",
+    "split_text",
     "sync_file",
     "sync_folder",
     "tail_of",
+    "to_number",
     "write_durably",
     "writing_durably",
 ]

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from pathlib import Path
 
-from drizzle.errors import DrizzleError, LatencyError
-from drizzle.files import read_text
+from drizzle.errors import LatencyError, TableError
+from drizzle.files import read_text, read_workbook, split_text
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace
-from drizzle.network.trace_table import Line, is_comment, text_round_trips, workbook_round_trips
+from drizzle.network.trace_table import MAX_ROWS, is_comment, round_trips
 
-MAX_MB, _MAX_LINES = 20, 3_000_000
+MAX_MB, _MAX_UNPACKED_MB, _MAX_LINES = 20, 200, 3_000_000
 MAX_OUTAGE_S = 15  # After 20 s without a message, a client gives its connection up.
 
 
@@ -30,40 +30,41 @@ def _read(path: Path, size: int, changed_ns: int) -> RoundTripTrace | DeliveryTr
     text = "" if is_workbook else read_text(path)
     try:
         if is_workbook:
-            return RoundTripTrace.of(workbook_round_trips(path))
+            sheets = read_workbook(path, _MAX_UNPACKED_MB, most_rows=MAX_ROWS)
+            return RoundTripTrace.of(round_trips(sheets))
         if text.count("\n") > _MAX_LINES:
-            raise DrizzleError(f"it has over {_MAX_LINES:,} lines. Cut it to a game's length.")
+            raise TableError(f"It has over {_MAX_LINES:,} lines. Cut it to a game's length.")
         lines = [line for line in enumerate(text.split("\n"), 1) if line[1].strip().strip(',;"\t')]
         data = [(n, line.strip()) for n, line in lines if not is_comment(line)]
         if not data:
-            raise DrizzleError("it is empty.")
+            raise TableError("It is empty.")
         if not all(line.isdecimal() for _, line in data[:2]):
-            return RoundTripTrace.of(text_round_trips([e for e in lines if e[1][:3] != "```"]))
+            return RoundTripTrace.of(round_trips(split_text(text)))
         if path.suffix.lower() in (".csv", ".tsv"):  # Rising round trips would pass for deliveries.
-            raise DrizzleError(
-                "it has one column, and round trips need the two columns time_s,rtt_ms. If it is a "
+            raise TableError(
+                "It has one column, and round trips need the two columns time_s,rtt_ms. If it is a "
                 "Mahimahi trace, give its name another ending, such as .down."
             )
         return _deliveries(data)
-    except DrizzleError as error:
-        raise LatencyError(f"The trace {path} cannot be used: {error}") from None
+    except TableError as error:
+        raise LatencyError(f"The trace {path} cannot be used. {error}") from None
 
 
-def _deliveries(lines: list[Line]) -> DeliveryTrace:
+def _deliveries(lines: list[tuple[int, str]]) -> DeliveryTrace:
     times = [0]
     for number, text in lines:
         if not (text.isdecimal() and len(text) < 10) or int(text) < times[-1]:
-            raise DrizzleError(
-                f"line {number} is {text[:40]!r}. With one column it is a Mahimahi trace, whose lines "
+            raise TableError(
+                f"Line {number} is {text[:40]!r}. With one column it is a Mahimahi trace, whose lines "
                 "are whole milliseconds that never fall. Round trips need the columns time_s,rtt_ms."
             )
         times.append(int(text))
     if not times[-1]:
-        raise DrizzleError("a Mahimahi trace must last at least 1 ms.")
+        raise TableError("A Mahimahi trace must last at least 1 ms.")
     trace = DeliveryTrace.of(times[1:])
     if trace.longest_pause_ms > 1000 * MAX_OUTAGE_S:
-        raise DrizzleError(
-            f"it delivers nothing for {trace.longest_pause_ms / 1000:g} s, and a game cannot "
+        raise TableError(
+            f"It delivers nothing for {trace.longest_pause_ms / 1000:g} s, and a game cannot "
             f"outlast more than {MAX_OUTAGE_S} s. Cut that stretch out."
         )
     return trace

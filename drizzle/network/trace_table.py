@@ -1,166 +1,110 @@
 """Finds a trace's times and round trips in a table, as people type it and spreadsheets save it."""
 
-import csv
 import itertools
-import math
 import re
-import warnings
-import zipfile
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
-from drizzle.errors import DrizzleError
-from drizzle.files import excerpt
+from drizzle.errors import TableError
+from drizzle.files import Grid, Row, Value, as_text, clean, decimal_marks, find_header, to_number
 from drizzle.network.impairments.delay import MAX_RTT_MS
 
 MAX_ROWS = 200_000
-_MAX_UNPACKED_MB = 200  # of a workbook
+_COLUMNS = "time_s", "rtt_ms"
+_UNITS = "s", "ms"
 _MAX_TIME_S = 10**10  # Seconds since 1970 are taken, and milliseconds since then are not.
-_UNITS = {"time_s": "s", "rtt_ms": "ms"}  # of the two columns
-_ABOVE_HEADER = 50  # rows, such as a title's
-_MAX_COLUMNS = 100
-_COMMENT = re.compile(r"#(?![A-Z][A-Z/0]+[!?]|N/[AV]|#{2,}\s*[,;\t])")  # but not #REF! or #N/A
-_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # 1,200 may be 1.2 or 1200.
-
-Line = tuple[int, str]  # with its number in the file
-Row = tuple[int, list[str]]
+_COMMENT = re.compile(r"```|#(?![A-Z][A-Z/0]+[!?]|N/[AV]|#{2,}\s*[,;\t])")  # but not #REF! or #N/A
 
 
 def is_comment(text: str) -> bool:
     return bool(_COMMENT.match(text.strip()))
 
 
-def text_round_trips(lines: Sequence[Line]) -> list[tuple[float, float]]:
-    _limit(len(lines))
-    top = [text for _, text in lines[:_ABOVE_HEADER]]
-    header = (text for text in top if "time_s" in _name(text) and "rtt_ms" in _name(text))
-    telling = next(header, None) or next(text for _, text in lines[::-1] if not is_comment(text))
-    separator = next((each for each in "\t;," if each in telling.strip()), " ")
-    rows = []
-    for number, text in lines:
-        line = text.strip().removeprefix("# ") if separator == " " and text == telling else text
-        try:
-            [cells] = csv.reader([line], delimiter=separator, skipinitialspace=True)
-        except csv.Error as error:
-            raise DrizzleError(f"in line {number}, {error}.") from None
-        rows.append((number, [cell.strip() for cell in cells]))
+def round_trips(grids: dict[str, Grid]) -> list[tuple[float, float]]:
+    """From the first sheet, or by the first separator, that has the two columns."""
+    where, names, body = _table(grids)
+    rows = list(itertools.islice(_pairs(names, body), MAX_ROWS + 1))
+    if not rows:
+        raise TableError("It has no rows under its header.")
+    if len(rows) > MAX_ROWS:
+        raise TableError(f"It has over {MAX_ROWS:,} rows. Cut it to a game's length.")
+    marks = set(decimal_marks(cell for _, cells in rows for cell in cells))
     # Semicolons come from countries that write decimal commas, where a point may mark thousands.
-    return _round_trips(rows, "" if separator == ";" else ".")
-
-
-def workbook_round_trips(path: Path) -> list[tuple[float, float]]:
-    """From the first sheet that has the two columns."""
-    import openpyxl
-
-    sheets = []
-    try:
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            with zipfile.ZipFile(file) as parts:
-                if sum(each.file_size for each in parts.infolist()) > _MAX_UNPACKED_MB * 10**6:
-                    raise DrizzleError(
-                        f"unpacked, it is over {_MAX_UNPACKED_MB} MB. Save it as CSV."
-                    )
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()
-                grid = itertools.islice(sheet.iter_rows(values_only=True), MAX_ROWS + 1)
-                texts = (
-                    ["" if c is None else str(c).strip() for c in r[:_MAX_COLUMNS]] for r in grid
-                )
-                sheets.append([row for row in enumerate(texts, 1) if any(row[1])])
-                if _header_index(sheets[-1]) is not None:
-                    sheets.reverse()
-                    break
-    except DrizzleError:
-        raise
-    except Exception as error:  # It raises whatever its zip and XML readers do.
-        cause = excerpt(str(error))
-        raise DrizzleError(f"it is not an xlsx workbook ({cause}). Save it as CSV.") from None
-    if not (rows := next(filter(None, sheets), None)):
-        raise DrizzleError("it is empty.")
-    _limit(rows[-1][0])
-    return _round_trips(rows, ".")
-
-
-def _limit(rows: int) -> None:
-    if rows > MAX_ROWS:
-        raise DrizzleError(f"it has over {MAX_ROWS:,} rows. Cut it to a game's length.")
-
-
-def _round_trips(rows: Sequence[Row], usual_mark: str) -> list[tuple[float, float]]:
-    if not (pairs := list(_pairs(rows))):
-        raise DrizzleError("it has no rows under its header.")
-    plain = [cell for _, cells in pairs for cell in cells if not _EITHER.fullmatch(cell)]
-    marks = {found[1] for cell in plain if (found := re.search(r"([.,])\d*$", cell))}
-    is_proven = len(marks) == 1
-    mark = "" if len(marks) > 1 else next(iter(marks), usual_mark)
-    found_rows: list[tuple[float, float]] = []
-    for number, cells in pairs:
+    usual = "" if marks or where == ";" else "."
+    found: list[tuple[float, float]] = []
+    for line, cells in rows:
         time_s, rtt_ms = (
-            _number(number, name, cell, mark, is_proven)
-            for name, cell in zip(_UNITS, cells, strict=True)
+            _number(line, name, cell, marks, usual)
+            for name, cell in zip(_COLUMNS, cells, strict=True)
         )
-        if found_rows and time_s <= found_rows[-1][0]:
-            raise DrizzleError(f"in line {number}, time_s is not later than in the row before.")
+        if found and time_s <= found[-1][0]:
+            raise TableError(f"In line {line}, time_s is not later than in the row before.")
         if rtt_ms > MAX_RTT_MS:
-            raise DrizzleError(f"in line {number}, rtt_ms is above {MAX_RTT_MS}.")
+            raise TableError(f"In line {line}, rtt_ms is above {MAX_RTT_MS}.")
         if time_s > _MAX_TIME_S:
-            raise DrizzleError(f"in line {number}, time_s is not seconds.")
-        found_rows.append((time_s, rtt_ms))
-    return found_rows
+            raise TableError(f"In line {line}, time_s is not seconds.")
+        found.append((time_s, rtt_ms))
+    return found
 
 
-def _name(cell: str) -> str:
-    return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+def _name(cell: Value) -> str:
+    return re.sub(r"[\W_]+", "_", as_text(cell).lower()).strip("_")
 
 
-def _header_index(rows: Sequence[Row]) -> int | None:
-    for index, (_, cells) in enumerate(rows[:_ABOVE_HEADER]):
-        if all([*map(_name, cells)].count(name) == 1 for name in _UNITS):
-            return index
-    return None
+def _uncommented(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if not is_comment(";".join(map(as_text, row[1]))))
 
 
-def _pairs(rows: Sequence[Row]) -> Iterator[Row]:
-    """Each row's time and round trip. Without a header, a row must have only those two cells."""
-    at = _header_index(rows)
-    body = [row for row in rows[0 if at is None else at + 1 :] if not is_comment(";".join(row[1]))]
-    header = list(_UNITS) if at is None else [*map(_name, rows[at][1])]
-    if at is None and body:
-        first = [cell for cell in body[0][1] if cell]
-        if len(first) != 2 or any(re.match("[a-z]", _name(cell)) for cell in first):
-            raise DrizzleError(
-                f"it needs one column time_s and one column rtt_ms, and has {', '.join(first)[:200]!r}. "
-                "Each round trip needs the time at which it begins, such as 0, 1, 2 for one a second."
-            )
-    places = [header.index(name) for name in _UNITS]
-    for index, (number, cells) in enumerate(body):
-        if any(cells[len(header) :]):
-            raise DrizzleError(f"line {number} has {len(cells)} cells, and not {len(header)}.")
+def _table(grids: dict[str, Grid]) -> tuple[str, list[str], Iterator[Row]]:
+    """The sheet or separator, the columns' names and the rows. Two cells a row need no header."""
+    header = find_header(grids, _COLUMNS, _name)
+    where, (_, cells) = header.found_in[0], header.sample[0]
+    names = [_name(each) for each in cells if where != " " or each != "#"]
+    if all(names.count(each) == 1 for each in _COLUMNS):
+        return where, names, _uncommented(header.body)
+    for where, grid in grids.items():
+        _, first = next(_uncommented(grid.rows()), (0, ()))
+        given = [_name(each) for each in first if as_text(each).strip()]
+        is_pair = len(given) == 2 and not any(re.match("[a-z]", each) for each in given)
+        if is_pair and not re.search("[\t;]", "".join(map(as_text, first))):
+            return where, list(_COLUMNS), _uncommented(grid.rows())
+    has = ", ".join(filter(None, map(as_text, cells)))
+    raise TableError(
+        f"It needs one column time_s and one column rtt_ms, and has {has[:200]!r}. "
+        "Each round trip needs the time at which it begins, such as 0, 1, 2 for one a second."
+    )
+
+
+def _pairs(names: list[str], body: Iterable[Row]) -> Iterator[Row]:
+    """Each row's time and round trip, without their units."""
+    places = [names.index(name) for name in _COLUMNS]
+    for index, (line, cells) in enumerate(body):
+        if any(as_text(each).strip() for each in cells[len(names) :]):
+            raise TableError(f"Line {line} has {len(cells)} cells, and not {len(names)}.")
         pair = [cells[place] if place < len(cells) else "" for place in places]
-        if index or [*map(_name, pair)] != [*_UNITS.values()]:  # but not a row of units
-            units = zip(pair, _UNITS.values(), strict=True)
-            yield number, [re.sub(rf"(?<=\d)\s*{unit}$", "", cell) for cell, unit in units]
+        if index or tuple(map(_name, pair)) != _UNITS:
+            yield line, list(map(_without_unit, pair, _UNITS))
 
 
-def _number(line: int, name: str, cell: str, mark: str, is_proven: bool) -> float:
-    """`mark` is the decimal mark, and `is_proven` says whether other cells of the table show it."""
-    if either := _EITHER.fullmatch(cell):
-        thousands = cell.replace(either[1], "")
-        if either[1] == mark or (name == "rtt_ms" and int(thousands) > MAX_RTT_MS):
-            return float(cell.replace(",", "."))
-        if is_proven:
-            return float(thousands)
-        raise DrizzleError(
-            f"in line {line}, {cell} may have a decimal mark or a mark for thousands. "
-            f"Write {cell}0 or {thousands}."
-        )
-    digits = cell
-    if grouped := re.fullmatch(r"[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", cell):
-        digits = cell.replace(grouped[1], "")
-    try:
-        number = float(digits.replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise DrizzleError(f"in line {line}, {name} is {cell[:40]!r}, and not a number from 0 up.")
+def _without_unit(cell: Value, unit: str) -> Value:
+    return cell if isinstance(cell, float) else re.sub(rf"(?<=\d) ?{unit}$", "", clean(cell))
+
+
+def _number(line: int, name: str, cell: Value, marks: set[str], usual: str) -> float:
+    """`marks` are the decimal marks that the table shows. If it shows none, `usual` is taken."""
+    point, comma = to_number(cell, "."), to_number(cell, ",")
+    number = comma if point is None else point
+    if point is not None and comma is not None and point != comma:
+        least, most = sorted((point, comma))
+        if (usual and usual in str(cell)) or (name == "rtt_ms" and most > MAX_RTT_MS):
+            number = least
+        elif len(marks) == 1:
+            number = point if marks == {"."} else comma
+        else:
+            raise TableError(
+                f"In line {line}, {cell} may have a decimal mark or a mark for thousands. "
+                f"Write {cell}0 or {most:.0f}."
+            )
+    if number is None or number < 0:
+        shown = as_text(cell)[:40]
+        raise TableError(f"In line {line}, {name} is {shown!r}, and not a number from 0 up.")
     return number

@@ -5,8 +5,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from study_app.analysis.files.grid import Value, as_text, folded, narrow
-from study_app.analysis.files.numbers import decimal_mark, is_ambiguous, plain_numbers, to_number
+from drizzle.files import (
+    Value,
+    as_text,
+    decimal_marks,
+    folded,
+    is_ambiguous,
+    narrow,
+    plain_numbers,
+    to_number,
+)
 from study_app.analysis.files.sheets import FileColumn
 from study_app.analysis.statistics import Bools, Floats
 from study_app.errors import StudyError
@@ -62,7 +70,8 @@ class Cells:
     ) -> None:
         self._separator, self._words = separator, {folded(each.strip()) for each in missing}
         self._codes = {to_number(each.strip().replace(",", "."), ".") for each in missing} - {None}
-        self.decimal = decimal or decimal_mark(value for each in columns for value in each.values)
+        marks = decimal_marks(value for each in columns for value in each.values)
+        self.decimal = decimal or next(marks, None)
 
     def is_missing(self, value: Value) -> bool:
         if is_blank(value) or not self._words:
@@ -73,7 +82,7 @@ class Cells:
     def _plain(self, column: FileColumn) -> tuple[Floats, dict[int, Value]]:
         """The values that are plainly numbers, and by their codes the others that are not missing."""
         mark = self.decimal or ("." if self._separator == "," else None)
-        found = plain_numbers(column.values, mark)
+        found = np.fromiter(plain_numbers(column.values, mark), float, len(column.values))
         rest = ((code, column.values[code]) for code in np.flatnonzero(np.isnan(found)).tolist())
         others = {code: value for code, value in rest if not self.is_missing(value)}
         found[np.isin(found, np.array(list(self._codes), float))] = np.nan

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from drizzle.files import as_text, folded, narrow, to_number
 from study_app.analysis.files.cells import SWITCHES, Cells, is_blank_label
-from study_app.analysis.files.grid import as_text, folded, narrow
-from study_app.analysis.files.numbers import to_number
 from study_app.analysis.files.sheets import FileColumn
 from study_app.analysis.statistics import Ints
 from study_app.design.treatment import Level

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from study_app.analysis.files.grid import folded
+from drizzle.files import folded
 from study_app.design.labels import MOST_CHARACTERS, Label, Labels
 from study_app.errors import StudyError
 

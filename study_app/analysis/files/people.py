@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from drizzle.files import Value, as_text, folded
 from study_app.analysis.files.cells import SWITCHES, is_blank, is_blank_label, yes_or_no
-from study_app.analysis.files.grid import Value, as_text, folded
 from study_app.analysis.files.levels import Levels, natural, require_filled
 from study_app.analysis.files.sheets import FileColumn, Sheet
 from study_app.analysis.selection import WHY_NOT_FINISHED, commonest

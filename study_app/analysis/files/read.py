@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from drizzle.files import check_size
+from drizzle.errors import TableError
+from drizzle.files import as_text, check_size, folded
 from study_app.analysis.dataset import (
     Dataset,
     Movements,
@@ -18,7 +19,6 @@ from study_app.analysis.dataset import (
     thresholds,
 )
 from study_app.analysis.files.cells import Cells, is_blank_label, yes_or_no
-from study_app.analysis.files.grid import MOST_MB, as_text, folded
 from study_app.analysis.files.levels import Levels, read_levels, refuse_slip
 from study_app.analysis.files.options import FileOptions
 from study_app.analysis.files.outcomes import add_outcomes
@@ -29,7 +29,7 @@ from study_app.analysis.files.people import (
     identities,
     without_the_marked,
 )
-from study_app.analysis.files.sheets import Sheet, read_sheet
+from study_app.analysis.files.sheets import MOST_MB, Sheet, read_sheet
 from study_app.analysis.statistics import Floats
 from study_app.design.compiling.design_table import MAX_CONDITIONS
 from study_app.design.factors import FACTORS
@@ -48,7 +48,7 @@ def read_file(path: Path, options: FileOptions) -> Dataset:
     check_size(path, MOST_MB)
     try:
         return _Reader(read_sheet(path, columns, options.sheet), options).dataset(path.name)
-    except StudyError as error:
+    except (StudyError, TableError) as error:
         said = str(error)
         if len(said) > 2 * _SAID:  # It quotes cells, of which there may be many.
             said = f"{said[:_SAID]} … {said[-_SAID:]}"

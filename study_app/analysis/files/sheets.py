@@ -11,10 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drizzle.files import read_text
-from study_app.analysis.files.delimited import split_text
-from study_app.analysis.files.grid import Grid, Row, Value, check_extent, clean, folded
-from study_app.analysis.files.workbook import read_workbook
+from drizzle.files import (
+    Row,
+    Value,
+    check_extent,
+    clean,
+    find_header,
+    folded,
+    read_text,
+    read_workbook,
+    split_text,
+)
 from study_app.analysis.statistics import Bools, Ints
 from study_app.errors import StudyError
 from study_app.results.columns.design_columns import POOL
@@ -23,7 +30,7 @@ from study_app.results.formats.csv_format import as_entered
 # These are read whole, as this product's own export has them.
 _MARKS = ("excluded", "participant_status", "study_version", POOL, "reversal", "threshold_bound")
 _FEW = 20  # Any other column is kept only if it has so few values that they could be groups.
-_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 400_000
+MOST_MB = 500
 _ROWS_AT_ONCE = 250  # More would leave the processor's cache, and keep the garbage collector busy.
 _LONGEST = 1000  # characters in a column's name, or in a cell that is analysed
 _MOST_NOTES = 5
@@ -89,66 +96,30 @@ def read_sheet(path: Path, columns: Sequence[str], sheet: str | None) -> Sheet:
     if start in (b"$FL2", b"$FL3"):
         raise StudyError("It is an SPSS file. Save it from SPSS as xlsx or CSV.")
     text = "" if (is_workbook := start == b"PK\x03\x04") else read_text(path)
-    grids = read_workbook(path, sheet) if is_workbook else split_text(text)
-    samples, faults = _samples(grids)
-    try:
-        name, index = _find_header(samples, columns, is_workbook)
-    except StudyError as error:
-        raise (faults[0] if faults else error) from None
-    header, *below = samples[name][index:]
+    grids = read_workbook(path, MOST_MB, sheet) if is_workbook else split_text(text)
+    found = find_header(grids, columns, _key)
+    (name, *rivals), (header, *below) = found.found_in, found.sample
+    if found.missing:
+        raise StudyError(_no_column(found.missing[0], header))
+    if is_workbook and rivals:
+        raise StudyError(
+            f"The sheets {' and '.join(found.found_in)} have these columns. Choose with --sheet."
+        )
     # Qualtrics has two more rows of headings.
     more = 2 * (len(below) > 1 and str(below[1][1][0]).startswith('{"ImportId"'))
     check_extent(grids[name].height, len(header[1]))
-    body = itertools.islice(grids[name].rows(), index + 1 + more, None)
     if not is_workbook and _has_row_names(header, below, name, text):
         header = header[0], ["", *header[1]]
-    return _below_header(header, body, columns, name)
+    return _below_header(header, itertools.islice(found.body, more, None), columns, name)
 
 
-def _samples(grids: dict[str, Grid]) -> tuple[dict[str, list[Row]], list[StudyError]]:
-    """The first rows of each, and what cut any short. That may only show a wrong separator."""
-    samples: dict[str, list[Row]] = {name: [] for name in grids}
-    faults = []
-    for name, grid in grids.items():
-        room = _SAMPLE_CELLS
-        try:
-            for row in itertools.islice(grid.rows(), _SAMPLE_ROWS):
-                samples[name].append(row)
-                if (room := room - len(row[1])) < 0:
-                    break
-        except StudyError as error:
-            faults += [error] * (name != " ")  # Any long text has many spaces.
-    return samples, faults
-
-
-def _find_header(
-    samples: dict[str, list[Row]], columns: Sequence[str], is_workbook: bool
-) -> tuple[str, int]:
-    """The separator or sheet, and the row, that have most of the wanted names."""
-    wanted = set(map(_key, columns))
-    headers = [
-        (len(wanted & set(map(_key, cells))), len(cells) * (name != " "), name, index)
-        for name, rows in samples.items()
-        for index, (_, cells) in enumerate(rows)
-    ]
-    if not headers:
-        raise StudyError("It is empty.")
-    found, _, name, index = max(headers, key=lambda each: (each[0], each[0] or each[1]))
-    number, cells = samples[name][index]
-    header = list(map(_name, cells))
-    if found < len(wanted):
-        missing = next(each for each in columns if _key(each) not in map(_key, cells))
-        close = difflib.get_close_matches(missing, header, 1)
-        raise StudyError(
-            f"There is no column {missing!r}.{f' Did you mean {close[0]!r}?' if close else ''} "
-            f"Row {number} has: {', '.join(filter(None, header))[:400]}."
-        )
-    matching = list(dict.fromkeys(each[2] for each in headers if each[0] == found))
-    if is_workbook and len(matching) > 1:
-        raise StudyError(
-            f"The sheets {' and '.join(matching)} have these columns. Choose with --sheet."
-        )
-    return name, index
+def _no_column(missing: str, header: Row) -> str:
+    names = list(map(_name, header[1]))
+    close = difflib.get_close_matches(missing, names, 1)
+    return (
+        f"There is no column {missing!r}.{f' Did you mean {close[0]!r}?' if close else ''} "
+        f"Row {header[0]} has: {', '.join(filter(None, names))[:400]}."
+    )
 
 
 def _has_row_names(header: Row, below: list[Row], separator: str, text: str) -> bool:

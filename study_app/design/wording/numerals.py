@@ -3,13 +3,10 @@
 import re
 from decimal import Decimal
 
+from drizzle.files import is_ambiguous, narrow, to_number
 from study_app.design.wording.words import _, language
 
 _NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)", re.ASCII)
-# 1.234 and 1,234 are each a thousand in some countries, and little more than one in others.
-_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
-# A Chinese or Japanese keyboard types digits and marks in their wide forms.
-_PLAIN = str.maketrans("０１２３４５６７８９．。，＋－−", "0123456789..,+--")
 
 
 def in_full(number: float) -> str:
@@ -20,7 +17,7 @@ def in_full(number: float) -> str:
 def to_type(number: float) -> str:
     """The number as `read_number` accepts it. A last zero shows that 1.2340 is no thousand."""
     text = in_full(number)
-    return f"{text}0" if _AMBIGUOUS.fullmatch(text) else text
+    return f"{text}0" if is_ambiguous(text) else text
 
 
 def as_shown(number: float) -> str:
@@ -30,17 +27,17 @@ def as_shown(number: float) -> str:
 
 def read_number(typed: str) -> int | float:
     """Raises a ValueError, whose message is for the participant, unless it has just one meaning."""
-    text = typed.strip().translate(_PLAIN)
-    if not _NUMBER.fullmatch(text):
+    text = narrow(typed.strip()).replace("。", ".").replace("−", "-")
+    mark = "," if "," in text else "."
+    number = to_number(text, mark) if _NUMBER.fullmatch(text) else None
+    if number is None:
         raise ValueError(
             _(
                 "Please give a number, such as 12 or %(example)s, with no thousands mark.",
                 example=as_shown(3.5),
             )
         )
-    number = float(text.replace(",", "."))
-    if _AMBIGUOUS.fullmatch(text):
-        mark = text[-4]
+    if is_ambiguous(text):
         ways = {
             "typed": text,
             "whole": text.replace(mark, ""),

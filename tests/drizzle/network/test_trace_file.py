@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 from drizzle.errors import LatencyError
-from drizzle.network import RoundTripTrace, read_trace
+from drizzle.network import RoundTripTrace, read_trace, trace_file, trace_table
 
 ROWS = [(0, 50), (0.5, 62.5), (1, 1200)]
 
@@ -16,6 +16,9 @@ def read(tmp_path, text, name="a.csv", encoding="utf-8"):
     "text",
     [
         "0,50\n0.5,62.5\n1,1200",
+        "0;50\n0,5;62,5\n1;1.200",
+        "0\t50\n0.5\t62,5\n1\t1200",
+        "```\n# at the door, on Monday\n0,50\n0.5,62.5\n1,1200\n```",
         "0 50\n0.5  62.5\n1 1200\n",
         "sep=;\r\nTime (s);RTT (ms)\r\n0;50\r\n0,5;62,5\r\n1;1.200\r\n;\r\n",
         'time_s,rtt_ms\n0,50\n0.5,62.5\n1,"1,200"',
@@ -51,12 +54,12 @@ def test_a_mahimahi_trace_is_read_as_windows_saves_it(tmp_path):
         ("a.csv", "50\n60\n70", "one column, and round trips need"),
         ("a.csv", "rtt_ms\n50\n60", "needs the time at which it begins"),
         ("a.txt", "50.5\n60.1", "needs the time at which it begins"),
-        ("a.txt", "50\n70\n60", "line 3.*Round trips need the columns"),
+        ("a.txt", "50\n70\n60", "Line 3.*Round trips need the columns"),
         ("a.csv", "time_s,rtt_ms\n#REF!,50\n1,60", "line 2, time_s is '#REF!'"),
         ("a.csv", "time_s,rtt_ms\n0,50\n#N/A,60", "line 3, time_s is '#N/A'"),
         ("a.csv", "time_s;rtt_ms\n0;50\n1;1.200", "line 3, 1.200 may have"),
         ("a.csv", 'time_s,rtt_ms\n0,50\n1,"1,200"', "line 3, 1,200 may have"),
-        ("a.csv", "time_s,rtt_ms\n0,50,5", "line 2 has 3 cells"),
+        ("a.csv", "time_s,rtt_ms\n0,50,5", "Line 2 has 3 cells"),
         ("a.csv", "time_s,rtt_ms\n0,50\n1,", "line 3, rtt_ms is ''"),
         ("a.csv", "time_s,rtt_ms\n0,2 s", "line 2, rtt_ms is '2 s'"),
         ("a.csv", "time_s,rtt_ms\n1,50\n1,60", "line 3, time_s is not later"),
@@ -68,3 +71,16 @@ def test_a_mahimahi_trace_is_read_as_windows_saves_it(tmp_path):
 def test_what_is_unclear_is_refused_with_its_place(tmp_path, name, text, reason):
     with pytest.raises(LatencyError, match=reason):
         read(tmp_path, text, name)
+
+
+def test_too_many_rows_are_refused_in_a_text_and_in_a_workbook(tmp_path, monkeypatch):
+    for module in (trace_file, trace_table):
+        monkeypatch.setattr(module, "MAX_ROWS", 2)
+    book = openpyxl.Workbook()
+    for row in ROWS:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(LatencyError, match="has over 2 rows"):
+        read_trace(tmp_path / "a.xlsx")
+    with pytest.raises(LatencyError, match="has over 2 rows"):
+        read(tmp_path, "0,50\n1,60\n2,70")

@@ -11,8 +11,8 @@ import openpyxl
 import pytest
 from openpyxl.styles import Font
 
+from drizzle.files import plain_numbers, to_number
 from study_app.analysis.files import FileOptions, read_file
-from study_app.analysis.files.numbers import plain_numbers, to_number
 from study_app.analysis.statistics import NoFitError
 from study_app.analysis.statistics.mixed import fit_mixed
 from study_app.errors import StudyError

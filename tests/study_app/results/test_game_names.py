@@ -1,13 +1,13 @@
 """Our columns keep their names, and a game's option or metric of the same name gets another."""
 
 import pytest
-from tests.support.studies import exported, run
 
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.treatment import BUILT_IN
 from study_app.results.columns.column import Column
 from study_app.results.columns.game_columns import renaming_notes
 from study_app.results.columns.game_names import told_apart
+from tests.support.studies import exported, run
 
 GAME = """
 import msgspec

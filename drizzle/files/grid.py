@@ -5,12 +5,11 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from study_app.errors import StudyError
+from drizzle.errors import TableError
 
 Value = str | float  # Only a workbook knows that a cell is a number.
 Row = tuple[int, Sequence[Value]]  # with its number in the file
 
-MOST_MB = 500
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 20_000
 MOST_CELLS = 100_000_000
@@ -27,7 +26,7 @@ class Grid(NamedTuple):
 
 def check_width(number: int, width: int) -> None:
     if width > MOST_COLUMNS:
-        raise StudyError(
+        raise TableError(
             f"Row {number} has {width:,} columns, and the most is {MOST_COLUMNS:,}. "
             "Give each participant's condition, or each trial, a row of its own."
         )
@@ -35,11 +34,11 @@ def check_width(number: int, width: int) -> None:
 
 def check_extent(height: int, width: int = 1) -> None:
     if height > MOST_ROWS:
-        raise StudyError(
+        raise TableError(
             f"It has {height:,} rows, and the most is {MOST_ROWS:,}. Average the trials first."
         )
     if height * width > MOST_CELLS:
-        raise StudyError(
+        raise TableError(
             f"It has {height:,} rows of {width:,} columns, and the most is {MOST_CELLS:,} cells. "
             "Delete the columns that are not analysed."
         )

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from study_app.analysis.files.grid import MOST_COLUMNS, Grid, Row, check_extent, check_width
-from study_app.errors import StudyError
+from drizzle.errors import TableError
+from drizzle.files.grid import MOST_COLUMNS, Grid, Row, check_extent, check_width
 
 _SEPARATORS = ",\t;| "
 _LONGEST = 10_000_000  # characters in a line, or in a cell of several lines
@@ -26,7 +26,7 @@ def _check_lines(text: str) -> None:
     while len(text) - start > _LONGEST:
         if (end := text.rfind("\n", start, start + _LONGEST + 1)) < 0:
             number = text.count("\n", 0, start) + 1
-            raise StudyError(f"Row {number} is longer than the limit of {_LONGEST:,} characters.")
+            raise TableError(f"Row {number} is longer than the limit of {_LONGEST:,} characters.")
         start = end + 1
 
 
@@ -37,13 +37,13 @@ def _rows(text: str, separator: str, height: int) -> Iterator[Row]:
     try:
         for cells in reader:
             if reader.line_num > height and cells:
-                raise StudyError(f"A quote that opens in row {last + 1} never closes.")
+                raise TableError(f"A quote that opens in row {last + 1} never closes.")
             last = reader.line_num
             if len(cells) > MOST_COLUMNS:
                 check_width(last, len(cells))
             if any(map(str.strip, cells)):
                 yield last, cells
     except csv.Error:
-        raise StudyError(
+        raise TableError(
             f"A quote that opens in row {last + 1} does not close within {_LONGEST:,} characters."
         ) from None

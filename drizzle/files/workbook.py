@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from study_app.analysis.files.grid import MOST_MB, Grid, Row, Value, check_width, clean
-from study_app.errors import StudyError
+from drizzle.errors import TableError
+from drizzle.files.grid import MOST_ROWS, Grid, Row, Value, check_width, clean
 
 # A workbook is a zip file. A table unpacks to about 7 times its size, and empty rows to about 40.
 _MOST_GROWTH, _ALWAYS_MB = 200, 10
@@ -20,40 +20,44 @@ _MOST_GROWTH, _ALWAYS_MB = 200, 10
 _Filled = dict[int, dict[int, Value]]  # by row and column
 
 
-def read_workbook(path: Path, only: str | None) -> dict[str, Grid]:
+def read_workbook(
+    path: Path, most_mb: int, only: str | None = None, most_rows: int = MOST_ROWS
+) -> dict[str, Grid]:
     """By name, every sheet or the `only` one."""
     import openpyxl
 
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            _check_unpacked(file, path.stat().st_size / 1e6)
+            _check_unpacked(file, path.stat().st_size / 1e6, most_mb)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             sheets = {each.title: each for each in book.worksheets}
             if only and only not in sheets:
-                raise StudyError(
+                raise TableError(
                     f"There is no sheet {only!r}. The sheets are: {', '.join(sheets)}."
                 )
-            return {name: _grid(_filled(sheets[name])) for name in ([only] if only else sheets)}
-    except (StudyError, MemoryError):
+            chosen = [only] if only else sheets
+            return {name: _grid(_filled(sheets[name], most_rows)) for name in chosen}
+    except (TableError, MemoryError):
         raise
     except Exception as error:  # It raises whatever its zip and XML readers do.
-        raise StudyError(
+        raise TableError(
             f"It is not an xlsx workbook ({str(error)[:200]}). Save it as xlsx or CSV."
         ) from None
 
 
-def _check_unpacked(file: BinaryIO, size_mb: float) -> None:
+def _check_unpacked(file: BinaryIO, size_mb: float, most_mb: int) -> None:
     """The stated sizes can be trusted, because `zipfile` unpacks no more than they say."""
     with zipfile.ZipFile(file) as archive:
         unpacked_mb = sum(each.file_size for each in archive.infolist()) / 1e6
-    if unpacked_mb > (most := min(MOST_MB, max(_ALWAYS_MB, _MOST_GROWTH * size_mb))):
-        raise StudyError(
+    most = min(most_mb, max(_ALWAYS_MB, _MOST_GROWTH * size_mb))
+    if unpacked_mb > most:
+        raise TableError(
             f"It unpacks to {unpacked_mb:,.0f} MB, and the limit for a workbook of its size is "
             f"{most:,.0f} MB. Save the table as CSV."
         )
 
 
-def _filled(sheet: Any) -> _Filled:
+def _filled(sheet: Any, most_rows: int) -> _Filled:
     """openpyxl's public readers either make every empty cell or do not tell which are merged. So
     this calls the parser that they share, as its read-only sheet does."""
     from openpyxl.worksheet._reader import WorkSheetParser
@@ -73,6 +77,8 @@ def _filled(sheet: Any) -> _Filled:
             if found := {c["column"]: v for c in cells if (v := _value(c["value"])) != ""}:
                 check_width(number, len(found))
                 rows.setdefault(number, {}).update(found)
+            if len(rows) > most_rows:
+                raise TableError(f"The sheet {sheet.title} has over {most_rows:,} rows.")
     _unmerge(rows, parser.merged_cells.mergeCell if parser.merged_cells else ())
     return rows
 
