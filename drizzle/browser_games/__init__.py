@@ -11,12 +11,14 @@ from drizzle.browser_games.log import (
 )
 from drizzle.browser_games.measuring import result_of
 from drizzle.browser_games.serving import file_response, shim_response
+from drizzle.browser_games.shim import WEB_FILES
 from drizzle.browser_games.spec import BrowserSpec
 
 __all__ = [
     "MOST_PACKED_BYTES",
     "PLAY_LOG_FILE",
     "TASKS",
+    "WEB_FILES",
     "BrowserAbout",
     "BrowserSpec",
     "GameFiles",

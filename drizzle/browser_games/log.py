@@ -1,7 +1,7 @@
 """The play log: all that a browser reports of one trial. It is sent and stored as gzipped JSON.
 
 Times are milliseconds since play began. The shim holds a game to the same limits as it plays
-(clients/web/shim/api.js), so only a forged or damaged log is refused here.
+(web/shim/api.js), so only a forged or damaged log is refused here.
 """
 
 import io

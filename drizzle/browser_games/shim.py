@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-WEB_CLIENT = Path(__file__).parents[1] / "clients" / "web"
+WEB_FILES = Path(__file__).parent / "web"  # the shim, and its host in the page round the frame
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:class|function|const) (\w+))", re.MULTILINE)
 
@@ -12,7 +12,7 @@ _EXPORT = re.compile(r"^export (?=(?:class|function|const) (\w+))", re.MULTILINE
 @cache
 def shim_source() -> str:
     parts: dict[Path, str] = {}
-    _add(WEB_CLIENT / "shim" / "main.js", parts)
+    _add(WEB_FILES / "shim" / "main.js", parts)
     return "{{\n{}}}\n".format("".join(parts.values()))
 
 

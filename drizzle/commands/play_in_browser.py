@@ -18,7 +18,6 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from drizzle import browser_games
 from drizzle.browser_games import BrowserSpec, PlayLog
-from drizzle.browser_games.shim import WEB_CLIENT
 from drizzle.errors import DrizzleError, GameError
 from drizzle.local.settings import LocalImpairments
 from drizzle.match.result import Ending, Result
@@ -72,7 +71,8 @@ class PlaySite:
 
     def server(self) -> BaseWSGIServer:
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
-        app = SharedDataMiddleware(self._app, {"/client": str(WEB_CLIENT)}, cache=False)
+        ours = {"/browser-games": str(browser_games.WEB_FILES)}
+        app = SharedDataMiddleware(self._app, ours, cache=False)
         return make_server(LOOPBACK, 0, app, threaded=True)
 
     def _read_files(self) -> browser_games.GameFiles:

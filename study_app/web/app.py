@@ -16,6 +16,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 import drizzle.clients
 from drizzle import DrizzleError
+from drizzle.browser_games import WEB_FILES
 from study_app.design.reading.markdown import to_html
 from study_app.web import game_files, participant
 from study_app.web.dashboard import views as dashboard
@@ -87,12 +88,9 @@ def build_app(site: Site) -> Flask:
     app.context_processor(lambda: {"csrf_token": _csrf_token})
     client_files = Path(drizzle.clients.__file__).parent / "web"
     client = Blueprint("client", __name__, static_folder=client_files, static_url_path="/client")
-    for blueprint in (
-        *participant.BLUEPRINTS,
-        dashboard.blueprint,
-        game_files.blueprint,
-        client,
-    ):
+    host = Blueprint("host", __name__, static_folder=WEB_FILES, static_url_path="/browser-games")
+    ours = *participant.BLUEPRINTS, dashboard.blueprint, game_files.blueprint
+    for blueprint in (*ours, client, host):
         app.register_blueprint(blueprint)
     app.jinja_env.filters["markdown"] = lambda text: Markup(to_html(text))
     app.after_request(_secure)

@@ -28,7 +28,13 @@ def test_an_installed_copy_runs_the_study(folder, serve, tmp_path, source):
     person = serve(command=command, cwd=tmp_path, fresh=True).visit()
     assert person.gets_ready().plays_live().rates(1, 2).step == "done"
     assert "谢谢" in person.html
-    for path in ("/static/play.js", "/client/glyphs.png", "/dashboard"):
+    for path in (
+        "/static/play.js",
+        "/client/glyphs.png",
+        "/browser-games/host.js",
+        "/games/shim.js",
+        "/dashboard",
+    ):
         assert person.opens(path).status == 200
     export = [programs / "flask", "--app", "study_app", "export-results"]
     assert b"P001,1,100,false" in subprocess.check_output(export, cwd=tmp_path)

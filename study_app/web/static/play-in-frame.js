@@ -1,6 +1,6 @@
 // Plays a browser game: the countdown, the game in its frame, its result, and any games that follow it.
 
-import { packed, playBrowserGame } from "../client/browser-game.js";
+import { packed, playBrowserGame } from "../browser-games/host.js";
 import { find } from "./elements.js";
 import { requestGame } from "./game-request.js";
 import { keepInView } from "./in-view.js";
@@ -10,8 +10,8 @@ import { asBlob, deliverWaiting, forget, isAlive, notes } from "./trial-notes.js
 import { TrialReport } from "./trial-report.js";
 import { _ } from "./words.js";
 
-/** @import { Log } from "../client/browser-game.js" */
-/** @import { Trial } from "../client/shim/link.js" */
+/** @import { Log } from "../browser-games/host.js" */
+/** @import { Trial } from "../browser-games/shim/link.js" */
 /** @typedef {{ ticket: string, begun: boolean, countdown_s: number, game: Trial & { url: string } }} Attempt */
 
 // The result is shown for this long, however quickly it is stored, so the wait tells nothing.

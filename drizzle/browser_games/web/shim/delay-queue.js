@@ -1,7 +1,7 @@
 // Holds the events of all devices for the input lag, in one order, and logs how long each waited.
 
-import { InputLag } from "../local/input-lag.js";
-import { wakeAt } from "../local/wake.js";
+import { InputLag } from "../../../clients/web/local/input-lag.js";
+import { wakeAt } from "../../../clients/web/local/wake.js";
 
 /** @import { Given, Link } from "./link.js" */
 

@@ -1,6 +1,6 @@
 // The shim's messages to the host. What is logged goes in batches, so that it costs a frame little.
 
-/** @import { LocalImpairments } from "../protocol.js" */
+/** @import { LocalImpairments } from "../../../clients/web/protocol.js" */
 /** @typedef {string | number | boolean | null} Value */
 /**
  * What the shim is told, in the frame's name. That is the one thing that it can read at once, and

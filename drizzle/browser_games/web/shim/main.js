@@ -5,8 +5,8 @@
 // this file and its imports into one classic script (drizzle/browser_games/shim.py). For that, each
 // import stands on one line, and `export` stands only before a class, a function or a constant.
 
-import { chance } from "../local/chance.js";
-import { wakeAt } from "../local/wake.js";
+import { chance } from "../../../clients/web/local/chance.js";
+import { wakeAt } from "../../../clients/web/local/wake.js";
 import { offerApi } from "./api.js";
 import { drawCursor } from "./cursor.js";
 import { DelayQueue } from "./delay-queue.js";

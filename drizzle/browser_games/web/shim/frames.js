@@ -1,8 +1,8 @@
 // Gives the game its animation frames as the cap and the jitter allow, and measures them.
 
-import { FrameGate } from "../local/frame-gate.js";
+import { FrameGate } from "../../../clients/web/local/frame-gate.js";
 
-/** @import { LocalImpairments } from "../protocol.js" */
+/** @import { LocalImpairments } from "../../../clients/web/protocol.js" */
 /** @import { Link } from "./link.js" */
 
 const SAMPLED = 5; // One in so many of the screen's refreshes is timed.
