@@ -14,11 +14,8 @@ from drizzle.files import write_durably
 
 PAGE = "report.html"
 _SUFFIXES = {"figures": (".png", ".pdf", ".svg"), "tables": (".csv", ".tex")}
-# A user's text cannot pass for these, because its "<" is escaped. The second is version 0.1.0's.
-_NAMED = (
-    re.compile(r'<figure id="[a-z0-9_-]+" title="(figures|tables)/([a-z0-9_-]+)"'),
-    re.compile(r"\((figures|tables)/([a-z0-9_-]+)\)</figcaption>"),
-)
+# A user's text cannot pass for these, because its "<" is escaped.
+_NAMED = re.compile(r'<figure id="[a-z0-9_-]+" title="(figures|tables)/([a-z0-9_-]+)"')
 _BESIDE = re.compile(r'<meta name="drizzle-file" content="([a-z-]+\.[A-Za-z]+) (\w+)">')
 
 
@@ -36,7 +33,7 @@ def _page(folder: Path) -> str:
 def parts_of(folder: Path) -> list[str]:
     """The paths, within the folder, of the other files of the report that is there."""
     page = _page(folder)
-    named = (each for pattern in _NAMED for each in pattern.findall(page))
+    named = _NAMED.findall(page)
     exhibits = [f"{kind}/{name}{suffix}" for kind, name in named for suffix in _SUFFIXES[kind]]
     return [*dict(_BESIDE.findall(page)), *exhibits]
 

@@ -31,8 +31,8 @@ def token() -> str | None:
 
 
 def _adopt_token() -> str | None:
-    """A token from when the study's folder was elsewhere, or from release 0.1.0, whose cookie had
-    another name. It counts only if it is a participant's of this study."""
+    """A token from when the study's folder was elsewhere, and so its cookie had another name.
+    It counts only if it is a participant's of this study."""
     family = site().cookie_family("participant")
     for name, found in request.cookies.items():
         if name.startswith(family):

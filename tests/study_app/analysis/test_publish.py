@@ -59,14 +59,6 @@ def test_an_edited_word_file_and_a_script_of_the_users_are_kept(tmp_path):
     }
 
 
-def test_the_files_of_the_first_releases_report_are_replaced_too(tmp_path):
-    (tmp_path / "tables").mkdir()
-    (tmp_path / "tables" / "old.csv").touch()
-    (tmp_path / "report.html").write_text("<figcaption>Old. (tables/old)</figcaption>", "utf-8")
-    run("analyze", "--output", tmp_path)
-    assert not (tmp_path / "tables" / "old.csv").exists()
-
-
 def test_an_outdated_report_is_marked_and_older_runs_leave_nothing(folder, database, experimenter):
     pages = "/dashboard/results", "/dashboard/report"
     run("analyze")
