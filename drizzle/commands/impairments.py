@@ -1,15 +1,22 @@
-"""The options that say what is done to a connection, for `delay`, `play` and `calibrate`."""
+"""An option for each setting of the impairments, for `delay`, `play` and `calibrate`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
+from msgspec import Struct, structs
 
+from drizzle.browser_games import TASKS
+from drizzle.impairment import Impairment, Scene
+from drizzle.local.settings import LOCAL_IMPAIRMENTS, LocalImpairments, LocalLevels
 from drizzle.network.backends.registry import BACKENDS
 from drizzle.network.impairments.delay import MAX_RTT_MS, Delay
+from drizzle.network.settings import NETWORK_IMPAIRMENTS, Jitter, NetworkLevels
 from drizzle.network.trace_file import read_trace
+
+Callback = Callable[..., None]
 
 
 class Number(click.FloatRange):
@@ -24,65 +31,67 @@ class Number(click.FloatRange):
 
 MILLISECONDS = Number(0, MAX_RTT_MS)
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_UNIMPAIRED = Delay()
-
-# For each field of `Delay`: its option, type, placeholder and help.
-_OPTIONS: dict[str, tuple[str, Any, str, str]] = {
-    "jitter_ms": ("--jitter", MILLISECONDS, "MS", "The round trip varies by up to this."),
-    "loss_percent": ("--loss", Number(0, 50), "P", "Percent of packets lost, in each direction."),
-    "bandwidth_kbps": (
-        "--bandwidth",
-        click.IntRange(0, 10**7),
-        "KBPS",
-        "The most that reaches the player. 0 is no limit.",
-    ),
-    "spike_ms": ("--spike", MILLISECONDS, "MS", "How much more round trip a spike adds."),
-    "spike_length_ms": ("--spike-length", Number(1, 60_000), "MS", "How long a spike lasts."),
-    "spike_every_s": ("--spike-every", Number(0.1, 3600), "S", "The mean time between spikes."),
-    "upstream_share": (
-        "--upstream-share",
-        Number(0, 1),
-        "X",
-        "The share of the round trip that lies on the way to the server.",
-    ),
-    "trace": ("--trace", _FILE, "FILE", "A table of time_s and rtt_ms, or a Mahimahi trace."),
-}
 
 backend_option = click.option(
     "--backend", type=click.Choice(BACKENDS), default="relay", show_default=True
 )
 
 
-def impairment_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The command gets one argument, `impaired`: a `Delay` that lacks its round trip and seed."""
+def _with_options(
+    command: Callback, impairments: Sequence[Impairment[Any]], levels: type[Struct]
+) -> Callback:
+    """The command first gets a dict of the levels. A word or a file that is not given is None."""
+    settings = {k: v for each in impairments for k, v in each.settings.items() if v.option}
+    fields = {each.name: each for each in structs.fields(levels) if each.name in settings}
 
     @functools.wraps(command)
     def gathering(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in _OPTIONS}
-        for name in ("spike_length_ms", "spike_every_s"):
-            if given[name] != getattr(_UNIMPAIRED, name) and not given["spike_ms"]:
-                raise click.UsageError(f"{_OPTIONS[name][0]} would change nothing without --spike.")
-        given["trace"] = given["trace"] and read_trace(given["trace"])
-        command(impaired=Delay(**given), **arguments)
+        given = {name: arguments.pop(name) for name in settings}
+        for name, setting in settings.items():
+            if setting.needs and given[name] != fields[name].default and not given[setting.needs]:
+                needed = settings[setting.needs].option
+                raise click.UsageError(f"{setting.option} would change nothing without {needed}.")
+        command(given, **arguments)
 
-    for name, (flag, kind, metavar, text) in reversed(_OPTIONS.items()):
-        default = getattr(_UNIMPAIRED, name)
+    for name, field in reversed(fields.items()):
+        setting, is_text = settings[name], isinstance(field.default, str)
+        words = get_args(get_args(field.type)[0])
         click.option(
-            flag,
+            setting.option,
             name,
-            type=kind,
-            default=default,
-            show_default=bool(default),
-            metavar=metavar,
-            help=text,
+            type=click.Choice(words) if words else _FILE if is_text else Number(*setting.limits),
+            default=None if is_text else field.default,
+            show_default=bool(field.default),
+            metavar=None if is_text else name.rpartition("_")[2].upper(),  # its unit
+            help=setting.help or setting.description,
         )(gathering)
     return gathering
 
 
+def impairment_options(command: Callback) -> Callback:
+    """The command gets one argument, `impaired`: a `Delay` that lacks its round trip and seed."""
+
+    @functools.wraps(command)
+    def with_delay(given: dict[str, Any], **others: Any) -> None:
+        given["trace"] = given["trace"] and read_trace(given["trace"])
+        command(impaired=Delay(**given), **others)
+
+    return _with_options(with_delay, NETWORK_IMPAIRMENTS, NetworkLevels)
+
+
+def local_options(command: Callback) -> Callback:
+    """The command gets one argument, `local`, which lacks its seed."""
+
+    @functools.wraps(command)
+    def with_local(given: dict[str, Any], **others: Any) -> None:
+        task, cursor = TASKS.get(str(others.get("game")).lower()), given["cursor"]
+        is_delayed = cursor == "delayed" if cursor else bool(task and task.delays_cursor)
+        given["cursor"] = "delayed" if is_delayed else "system"
+        command(local=LocalImpairments(**given), **others)
+
+    return _with_options(with_local, LOCAL_IMPAIRMENTS, LocalLevels)
+
+
 def note_cramped_jitter(delay: Delay) -> None:
-    if delay.swing_ms < delay.jitter_ms:
-        click.echo(
-            f"Note: at {delay.lowest_ms:g} ms the round trip varies by only {delay.swing_ms:g} ms, "
-            f"and not {delay.jitter_ms:g}, because it cannot fall below 0 and must keep its mean.",
-            err=True,
-        )
+    for note in Jitter(Delay()).notes(delay, Scene()):
+        click.echo(note, err=True)

@@ -20,18 +20,14 @@ from drizzle.commands.impairments import (
 )
 from drizzle.commands.terminal import Command, echo_json, progress, until_interrupted
 from drizzle.errors import DrizzleError, LatencyError
-from drizzle.network.backends.registry import (
-    is_able,
-    open_backend,
-    require_able,
-    resolve_backend,
-)
+from drizzle.network.backends.registry import lacks, open_backend, require_able, resolve_backend
 from drizzle.network.gateway.proxy import Proxy
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.impairments.spikes import Spikes
 from drizzle.network.measuring import calibration
 from drizzle.network.measuring.comparisons import AskedAndGot
 from drizzle.network.measuring.runs import SAMPLE, ImpairmentRun, measure_runs, plan_runs
+from drizzle.network.settings import beyond_latency
 from drizzle.network.transport.relay import Reactor
 from drizzle.network.transport.sockets import Endpoint, address, listen, parse_address
 
@@ -85,16 +81,8 @@ def delay(
 
 
 def _in_words(asked: Delay) -> str:
-    parts = {
-        f"{asked.rtt_ms:g} ms": True,
-        f"jitter of {asked.swing_ms:g} ms": asked.swing_ms,
-        f"{asked.loss_percent:g}% loss": asked.loss_percent,
-        f"a limit of {asked.bandwidth_kbps:.0f} kb/s": asked.bandwidth_kbps,
-        f"spikes of {asked.spike_ms:g} ms": asked.spike_ms,
-        f"an upstream share of {asked.upstream_share:g}": asked.upstream_share != 0.5,
-        "a trace": asked.trace,
-    }
-    *others, last = (words for words, is_on in parts.items() if is_on)
+    used = (each.settings[each.factor] for each in beyond_latency(asked))
+    *others, last = f"{asked.rtt_ms:g} ms", *(each.phrase.format(asked) for each in used)
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -204,9 +192,12 @@ def _runs_for(
     asked: Delay, backend: str, seconds: int, may_skip: bool
 ) -> tuple[list[ImpairmentRun], list[str]]:
     """The runs that the back end can do, and the names of the others."""
-    runs, skipped = [], []
-    for run in plan_runs(asked, backend, seconds):
-        if may_skip and not is_able(backend, run.delay, udp=run.udp):
+    runs, skipped, planned = [], [], list(plan_runs(asked, backend, seconds))
+    for each in beyond_latency(msgspec.structs.replace(asked, jitter_ms=asked.swing_ms)):
+        if not any(each.is_on(run.delay) for run in planned):
+            raise click.UsageError(f"calibrate cannot measure {each.factor}.")
+    for run in planned:
+        if may_skip and lacks(backend, run.delay, udp=run.udp):
             skipped.append(run.name)
         else:
             require_able(backend, run.delay, udp=run.udp)

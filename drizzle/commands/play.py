@@ -12,8 +12,12 @@ import msgspec
 
 from drizzle import games, streaming
 from drizzle.browser_games import is_browser_game
-from drizzle.commands.impairments import backend_option, impairment_options, note_cramped_jitter
-from drizzle.commands.local_options import local_options
+from drizzle.commands.impairments import (
+    backend_option,
+    impairment_options,
+    local_options,
+    note_cramped_jitter,
+)
 from drizzle.commands.play_in_browser import play_in_browser
 from drizzle.commands.techniques import compensation_options, load_for
 from drizzle.commands.terminal import PORT, Command
@@ -26,7 +30,7 @@ from drizzle.hosting.server.listener import Listener
 from drizzle.hosting.server.loop import Control, Loop
 from drizzle.hosting.server.messages import Listening, Starting
 from drizzle.hosting.server.spec import ServerSpec, pacing
-from drizzle.local.settings import LocalImpairments
+from drizzle.local.settings import LOCAL_IMPAIRMENTS, LocalImpairments
 from drizzle.match.match import Match
 from drizzle.match.output import in_folder, read_result
 from drizzle.match.result import Ending, Result
@@ -99,10 +103,15 @@ def play(
         if options or no_browser:
             raise click.UsageError("--option and --no-browser are for browser games.")
         return _play_in_window(game, delay, backend, compensation, mode, local)
-    if (delay, compensation, mode) != (Delay(), Compensation(), streaming.DEFAULT_MODE):
+    is_undone = any(each.is_on(local) and not each.in_shim for each in LOCAL_IMPAIRMENTS)
+    if is_undone or (delay, compensation, mode) != (
+        Delay(),
+        Compensation(),
+        streaming.DEFAULT_MODE,
+    ):
+        taken = (each.settings[each.factor].option for each in LOCAL_IMPAIRMENTS if each.in_shim)
         raise click.UsageError(
-            "A browser game has no network, server or stream. It takes --input-lag, --cursor, "
-            "--frame-cap and --frame-jitter."
+            f"A browser game has no network, server or stream. It takes {', '.join(taken)}."
         )
     play_in_browser(game, options, local, opens=not no_browser)
 

@@ -17,12 +17,10 @@ from drizzle.compensation.time_warp import WINDOW_TICKS, TimeWarp
 from drizzle.compensation.warp_limit import WarpLimit
 from drizzle.engine.game import Game
 from drizzle.engine.world import FRAME_RATE
+from drizzle.impairment import NOT_IN_PRACTICE
 
 _WINDOW_MS = WINDOW_TICKS * 1000 // FRAME_RATE
 Milliseconds = Annotated[int, Meta(ge=0, le=_WINDOW_MS)]
-
-NOT_IN_PRACTICE = {"in_practice": False}
-"""Marks a factor that a study's practice never gets, because it changes when input acts."""
 
 
 class Compensation(Struct, frozen=True, kw_only=True):

@@ -4,6 +4,6 @@
 numbers.
 """
 
-from drizzle.local.settings import LocalImpairments
+from drizzle.local.settings import LOCAL_IMPAIRMENTS, USUAL_SCREEN_HZ, LocalImpairments, LocalLevels
 
-__all__ = ["LocalImpairments"]
+__all__ = ["LOCAL_IMPAIRMENTS", "USUAL_SCREEN_HZ", "LocalImpairments", "LocalLevels"]

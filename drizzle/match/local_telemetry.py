@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from drizzle.compensation.timeline import PlacedInput
@@ -21,6 +22,22 @@ from drizzle.local.settings import LocalImpairments
 from drizzle.match import protocol
 from drizzle.match.cursor import first_frame
 from drizzle.match.percentiles import percentile
+
+
+class LocalMeasurements(Struct, frozen=True):
+    input_lag_p50_ms: float | None = None
+    input_lag_p95_ms: float | None = None
+    input_to_frame_p50_ms: float | None = None
+    input_to_frame_p95_ms: float | None = None
+    planned_input_to_frame_p50_ms: float | None = None
+    refresh_rate_hz: float | None = None
+    frame_time_sd_ms: float | None = None
+    lost_frames_percent: float | None = None
+    planned_frame_rate_fps: float | None = None
+    planned_frame_gap_max_ms: float | None = None
+    planned_frame_time_sd_ms: float | None = None
+    planned_lost_frames_percent: float | None = None
+    frames_over_cap: int | None = None
 
 
 class _Given(NamedTuple):

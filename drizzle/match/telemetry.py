@@ -5,18 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from drizzle.engine.world import FRAME_RATE
 from drizzle.match.corrections import Corrections
-from drizzle.match.local_telemetry import LocalTelemetry
+from drizzle.match.local_telemetry import LocalMeasurements, LocalTelemetry
 from drizzle.match.percentiles import percentile
 from drizzle.match.protocol import PictureSize
 from drizzle.network.measuring.planned import Counted, Planned, TimedEcho
 
 
-class Measurements(msgspec.Struct, frozen=True):
+class Measurements(LocalMeasurements, frozen=True):
     """A figure is None when there was nothing to measure it from."""
 
     rtt_p50_ms: float | None = None
@@ -52,24 +51,11 @@ class Measurements(msgspec.Struct, frozen=True):
     spikes: int | None = None
     spike_times_s: str | None = None
     spike_measured_ms: float | None = None
-    input_lag_p50_ms: float | None = None
-    input_lag_p95_ms: float | None = None
-    input_to_frame_p50_ms: float | None = None
-    input_to_frame_p95_ms: float | None = None
-    planned_input_to_frame_p50_ms: float | None = None
-    refresh_rate_hz: float | None = None
-    frame_time_sd_ms: float | None = None
-    lost_frames_percent: float | None = None
-    planned_frame_rate_fps: float | None = None
-    planned_frame_gap_max_ms: float | None = None
-    planned_frame_time_sd_ms: float | None = None
-    planned_lost_frames_percent: float | None = None
-    frames_over_cap: int | None = None
     delayed_bytes_up: int | None = None
     delayed_bytes_down: int | None = None
     quiet_end_s: float | None = None
     game_errors: int | None = None
-    # The rest is a `Counted`, which whoever holds the path adds.
+    # The rest are the fields of `Counted`. The gateway counts them, or `play_virtually` does.
     packets: int | None = None
     packet_loss_percent: float | None = None
     queue_drops: int | None = None

@@ -5,6 +5,7 @@ from drizzle.network.gateway.process import GatewayProcess
 from drizzle.network.impairments.delay import MAX_RTT_MS, Delay
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace
 from drizzle.network.measuring.planned import Counted
+from drizzle.network.settings import NETWORK_IMPAIRMENTS, NetworkLevels
 from drizzle.network.trace_file import read_trace
 from drizzle.network.transport.sockets import (
     FEW_SOCKETS,
@@ -19,10 +20,12 @@ __all__ = [
     "FEW_SOCKETS",
     "LOOPBACK",
     "MAX_RTT_MS",
+    "NETWORK_IMPAIRMENTS",
     "Counted",
     "Delay",
     "DeliveryTrace",
     "GatewayProcess",
+    "NetworkLevels",
     "RoundTripTrace",
     "address",
     "allow_many_sockets",

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import inspect, structs
 
-from drizzle.compensation import NOT_IN_PRACTICE
+from drizzle.impairment import NOT_IN_PRACTICE
 from study_app.design.settings import GAME
 from study_app.design.treatment import Level, Treatment
 

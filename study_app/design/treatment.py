@@ -16,9 +16,10 @@ import msgspec
 from msgspec import Meta, Struct, structs
 
 from drizzle.browser_games import TASKS
-from drizzle.compensation import NOT_IN_PRACTICE, Compensation
+from drizzle.compensation import Compensation
 from drizzle.engine import About
 from drizzle.games import GAMES
+from drizzle.impairment import NOT_IN_PRACTICE
 from drizzle.local import LocalImpairments
 from drizzle.network import MAX_RTT_MS, Delay, DeliveryTrace, RoundTripTrace
 from drizzle.streaming import DEFAULT_MODE, MODES

@@ -7,7 +7,7 @@
  * @typedef {Layout & { type: "start", version: number, title: string, keys: string[], pointer: boolean, cue?: Cue,
  *   local?: LocalImpairments }} Start
  * @typedef {{ input_lag_ms: number, cursor: "system" | "local" | "delayed", frame_cap_fps: number,
- *   frame_jitter_ms: number, frame_loss_percent: number, seed: number }} LocalImpairments
+ *   frame_jitter_ms: number, frame_loss_percent: number, seed: number, [factor: string]: any }} LocalImpairments
  * @typedef {[number, number]} Place in cells
  * @typedef {{ keys: boolean, sound: string, color: string, thickness: number,
  *   lit_ms: number, most_flashes: number, within_ms: number }} Cue how to answer a press at once

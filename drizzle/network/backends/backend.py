@@ -19,11 +19,6 @@ class Backend(ABC):
     delays_packets: ClassVar[bool]
     """Whether the delay acts on packets, below TCP, and not on the bytes that we carry."""
 
-    @classmethod
-    def lacks(cls, delay: Delay, udp: bool) -> str | None:
-        """The impairment of this delay that the back end cannot do, in words, or None."""
-        return None
-
     @abstractmethod
     def apply(self, port: int, delay: Delay, *, udp: bool = False) -> ImpairedPath:
         """Impair this port in both directions.

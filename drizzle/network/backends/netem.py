@@ -22,17 +22,11 @@ from dataclasses import dataclass
 
 from drizzle.errors import LatencyError
 from drizzle.network.backends.backend import Backend, claim, unusable
-from drizzle.network.backends.steering import (
-    IN_ORDER,
-    LIMIT,
-    LOOK_EVERY_S,
-    Steering,
-    needs_steering,
-)
+from drizzle.network.backends.steering import IN_ORDER, LIMIT, LOOK_EVERY_S, Steering
 from drizzle.network.backends.tc import run_tc
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.impairments.path import Counts, ImpairedPath
-from drizzle.network.impairments.trace import DeliveryTrace
+from drizzle.network.settings import beyond_latency
 
 HANDLE = "d21e:"
 _BANDS = 16  # the most that prio has
@@ -89,10 +83,6 @@ class Netem(Backend):
             # Seeds came with iproute2 6.6 and Linux 6.6. An older kernel ignores one.
             self._takes_seed = "seed" in run_tc("qdisc add netem help").stderr
             self._stack = stack.pop_all()
-
-    @classmethod
-    def lacks(cls, delay: Delay, udp: bool) -> str | None:
-        return "a Mahimahi trace" if isinstance(delay.trace, DeliveryTrace) else None
 
     def apply(self, port: int, delay: Delay, *, udp: bool = False) -> ImpairedPath:
         if self._claim.fileno() < 0:
@@ -157,7 +147,7 @@ class Netem(Backend):
         self._stack.close()
 
     def _rule_for(self, delay: Delay) -> _Rule:
-        steady_ms = None if needs_steering(delay) else delay.rtt_ms
+        steady_ms = None if beyond_latency(delay) else delay.rtt_ms
         for rule in self._rules.values():
             if steady_ms is not None and rule.steady_ms == steady_ms and not rule.fault:
                 return _Rule(rule.band, steady_ms, rule.queue)

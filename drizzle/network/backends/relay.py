@@ -15,11 +15,6 @@ class Relay(Backend):
     def __init__(self) -> None:
         self._paths: dict[int, ImpairedPath] = {}
 
-    @classmethod
-    def lacks(cls, delay: Delay, udp: bool) -> str | None:
-        """It reads bytes that TCP has already delivered, so one that it dropped would never be resent."""
-        return "loss on a TCP connection" if delay.loss_percent and not udp else None
-
     def apply(self, port: int, delay: Delay, *, udp: bool = False) -> ImpairedPath:
         path = self._paths[port] = ImpairedPath(delay)
         return path

@@ -33,10 +33,6 @@ _ETHERNET_BYTES = 14  # tc counts this header, which no other back end sees.
 _WAYS: tuple[Direction, ...] = ("up", "down")
 
 
-def needs_steering(delay: Delay) -> bool:
-    return bool(delay.varies or delay.swing_ms or delay.upstream_share != 0.5)
-
-
 class Steering:
     def __init__(self, delay: Delay, band: int, takes_seed: bool) -> None:
         self.fault: str | None = None

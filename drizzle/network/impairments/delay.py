@@ -9,16 +9,18 @@ from drizzle.errors import LatencyError
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace
 
 MAX_RTT_MS = 5000
-_QUEUEING_PAUSE_MS = 8000  # TCP's fourth resend in a row, or a large frame on a thin link
+_QUEUEING_PAUSE_MS = 8000
+"""How long loss or a thin link may hold up a stream. TCP takes so long to resend four times in a row."""
 
 Direction = Literal["up", "down"]
 """Up is towards the server, and down is towards the player."""
 
 
 class Delay(msgspec.Struct, frozen=True):
-    """The steady part and its jitter act from the first byte, and all else from the path's start.
+    """A connection's *start* is the moment from which all of its impairments act.
 
-    So a game's countdown and its latency check are alike under every other impairment.
+    Before it, only the round trip and its jitter act. A game starts at its first tick, so its
+    countdown and its latency check meet no loss, limit or spike, and look alike in all conditions.
     """
 
     rtt_ms: float = 0
@@ -32,7 +34,7 @@ class Delay(msgspec.Struct, frozen=True):
     spike_every_s: float = 10
     trace: RoundTripTrace | DeliveryTrace | None = None
     waits_for_start: bool = False
-    """If true, the path starts when `Backend.start` says so. If false, its first packet starts it."""
+    """If true, `Backend.start` will say when the start is. If false, the first packet is the start."""
 
     def __post_init__(self) -> None:
         if self.spike_ms and self.spike_length_ms >= 1000 * self.spike_every_s:
@@ -78,7 +80,7 @@ class Delay(msgspec.Struct, frozen=True):
 
     @property
     def varies(self) -> bool:
-        """Whether anything changes at the start."""
+        """Whether it has an impairment that acts only from the start on."""
         return bool(self.queues or self.spike_ms or self.trace)
 
     @property
@@ -103,4 +105,4 @@ class Delay(msgspec.Struct, frozen=True):
 
 
 NOT_STARTED = -math.inf
-"""The time since a path's start, while it waits to be told of one."""
+"""Stands for the time since the start, on a path that has not started yet."""

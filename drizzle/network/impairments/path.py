@@ -37,7 +37,7 @@ class Counts(msgspec.Struct):
 
 
 class ImpairedPath:
-    """What all connections between one player and one server share: the start, the link and the luck."""
+    """What all connections between one player and one server share: a start, a link, random draws."""
 
     def __init__(self, delay: Delay) -> None:
         self.delay = delay

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from drizzle.commands import main
-from drizzle.commands.local_options import local_options
+from drizzle.commands.impairments import local_options
 
 
 def test_play_serves_a_folder_under_the_condition(tmp_path):
