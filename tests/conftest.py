@@ -22,6 +22,7 @@ from study_app.workflow.experimenter import password as passwords
 from tests.support.actors import Visitor
 from tests.support.chromium import open_chromium
 from tests.support.live import Served
+from tests.support.sharing import shared_by_all_tests
 from tests.support.transports import AppTransport
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -30,6 +31,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_finish():
     gc.freeze()  # Otherwise each full collection would scan every module that the tests import.
+    gc.set_threshold(20_000)  # Most objects then die before a collection has to look at them.
 
 
 @pytest.hookimpl(wrapper=True)
@@ -50,6 +52,12 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("folder", choices, indirect=True)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def sharing():
+    with shared_by_all_tests():
+        yield
+
+
 @pytest.fixture(scope="session")
 def postgres():
     from tests.support.postgres import Server, find_programs
@@ -68,7 +76,9 @@ def folder(request, tmp_path, monkeypatch):
     monkeypatch.setenv("DRIZZLE_INSTANCE", str(path))
     folder = StudyFolder.locate().create()
     if getattr(request, "param", None) == "postgres":
-        request.getfixturevalue("postgres").give_database(folder)
+        server = request.getfixturevalue("postgres")
+        template = server.migrated if "database" in request.fixturenames else "template0"
+        server.give_database(folder, template=template)
     return folder
 
 

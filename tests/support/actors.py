@@ -1,5 +1,6 @@
 """People who use the study as a browser would: through its forms."""
 
+import functools
 import json
 import re
 from html import unescape
@@ -18,6 +19,8 @@ from tests.support.waiting import eventually
 DEMOGRAPHICS = {"play_frequency": "Never", "gender": "other", "age": "<20"}
 GOOD_COMPUTER = {"keyboard": "true", "mouse": "true", "frame_rate_fps": 60, "rtt_ms": 0}
 
+_parsed = functools.lru_cache(maxsize=8)(WebPage)
+
 
 def prolific_link(person):
     """The link of the person with this number, as Prolific makes it."""
@@ -31,7 +34,7 @@ class Visitor:
 
     @property
     def step(self):
-        return WebPage(self.html).step
+        return _parsed(self.html).step
 
     def opens(self, path, fields=None):
         self.status, self.path, self.html = self.transport.request(path, fields)
@@ -52,7 +55,7 @@ class Visitor:
 
     def form(self, action=None, **answers):
         """The path and fields that submitting a form on this page would send."""
-        form = next(f for f in WebPage(self.html).forms if (f.action or "").endswith(action or ""))
+        form = next(f for f in _parsed(self.html).forms if (f.action or "").endswith(action or ""))
         return form.action or self.url, form.fields | answers
 
     def submits(self, action=None, **answers):

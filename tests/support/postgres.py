@@ -1,5 +1,6 @@
 """A PostgreSQL server of our own, on loopback."""
 
+import functools
 import itertools
 import os
 import shutil
@@ -8,7 +9,11 @@ import sys
 from pathlib import Path
 
 import psycopg
+import sqlalchemy as sa
 
+from study_app.storage.database import Database
+from study_app.storage.folder import StudyFolder
+from study_app.storage.models import Setting
 from tests.support.live import free_port
 
 PASSWORD = "s3cret"
@@ -52,12 +57,22 @@ class Server:
     def crash(self):
         self._run("pg_ctl", "stop", "-m", "immediate")
 
-    def give_database(self, folder, options=""):
+    def give_database(self, folder, options="", template="template0"):
         name = f"study{next(self._numbers)}"
         server = f"postgresql://study:{PASSWORD}@127.0.0.1:{self._port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 {options}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} {options}")
         folder.postgres_file.write_text(f'url = "{server}/{name}"\n', "utf-8")
+        return name
+
+    @functools.cached_property
+    def migrated(self):
+        """The name of a template that has the tables, and belongs to no study's folder."""
+        folder = StudyFolder(self._home / "template").create()
+        name = self.give_database(folder)
+        with Database(folder) as database, database.write() as tx:
+            tx.execute(sa.delete(Setting).filter_by(name="folder"))
+        return name
 
     def _run(self, program, *arguments):
         command = [self._programs / program, "-D", "data", *arguments]

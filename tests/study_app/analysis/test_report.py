@@ -7,7 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from study_app.analysis.everything import analyse_everything
 from study_app.analysis.files import FileOptions, read_file
-from study_app.analysis.jobs import Looks
+from study_app.analysis.jobs import Looks, job_lock
 from study_app.analysis.report.figures.means import means
 from study_app.workflow.experimenter import changes, redo
 from study_app.workflow.people import withdrawal
@@ -130,8 +130,12 @@ def test_no_ticks_collide_at_eleven_levels(tmp_path, levels, panels):
 
 
 def test_the_dashboard_has_the_report_made_by_another_process(folder, experimenter):
-    assert "being made" in experimenter.opens("/dashboard/results").submits("kind=real").html
-    eventually(lambda: "Read the report" in experimenter.reloads().html)
+    with job_lock(folder, "real"):  # as a report's process holds it
+        assert "being made" in experimenter.opens("/dashboard/results").html
+    assert re.search("being made|Read the report", experimenter.submits("kind=real").html)
+    # The process gives way to all others, so on a busy machine it may take very long.
+    eventually(lambda: "being made" not in experimenter.reloads().html, timeout_s=900)
+    assert "Read the report" in experimenter.html
     assert "no real participants" in experimenter.opens("/dashboard/report").html
     assert experimenter.opens("/dashboard/report.zip").transport.data.startswith(b"PK")
     assert (

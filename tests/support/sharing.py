@@ -1,0 +1,68 @@
+"""What a study's process makes once and keeps, and hundreds of tests would each make again."""
+
+import contextlib
+import functools
+
+import pytest
+import sqlalchemy as sa
+from alembic.script import ScriptDirectory
+from sqlalchemy.engine.default import DefaultDialect
+from werkzeug.routing import Rule
+
+from drizzle.games import GAMES
+from drizzle.hosting.launcher import LocalLauncher
+from study_app.storage.database import MIGRATIONS
+
+
+@contextlib.contextmanager
+def shared_by_all_tests():
+    with pytest.MonkeyPatch.context() as patch, contextlib.closing(LocalLauncher()) as launcher:
+        _share_compiled_sql(patch)
+        _share_migrations(patch)
+        _share_url_builders(patch)
+        _share_workers(patch, launcher)
+        yield
+
+
+def _share_compiled_sql(patch):
+    """A statement is cached under its engine's dialect, so those of one class must count as one."""
+    patch.setattr(DefaultDialect, "__eq__", lambda one, other: type(one) is type(other))
+    patch.setattr(DefaultDialect, "__hash__", lambda dialect: hash(type(dialect)))
+    options = {"compiled_cache": sa.util.LRUCache(2000)}
+    create_engine = functools.partial(sa.create_engine, execution_options=options)
+    patch.setattr(sa, "create_engine", create_engine)
+
+
+def _share_migrations(patch):
+    """Each opening of a database would load them all, to learn which is the newest."""
+    from_config, ours = ScriptDirectory.from_config, ScriptDirectory(MIGRATIONS)
+
+    def scripts(config):
+        are_ours = config.get_main_option("script_location") == str(MIGRATIONS)
+        return ours if are_ours else from_config(config)
+
+    patch.setattr(ScriptDirectory, "from_config", scripts)
+
+
+def _share_url_builders(patch):
+    """Compiling them is nearly all the work of making an app."""
+    compile_builder, builders = Rule._compile_builder, {}
+
+    def builder(rule, append_unknown):
+        key = rule.rule, repr(rule.defaults), append_unknown
+        if key not in builders:
+            builders[key] = compile_builder(rule, append_unknown)
+        return builders[key]
+
+    patch.setattr(Rule, "_compile_builder", builder)
+
+
+def _share_workers(patch, shared):
+    """Any other game than ours may keep state in its module, so it gets new processes."""
+    play_virtually = LocalLauncher.play_virtually
+
+    def play(launcher, jobs):
+        are_ours = all(job.spec.match.game in GAMES for job in jobs)
+        return play_virtually(shared if are_ours else launcher, jobs)
+
+    patch.setattr(LocalLauncher, "play_virtually", play)
