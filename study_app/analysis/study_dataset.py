@@ -61,16 +61,6 @@ def _is_yes_or_no(values: Floats) -> bool:
     return set(values[~np.isnan(values)]) == {0, 1}
 
 
-def _two_answers(question: Question) -> tuple[str, str] | None:
-    """No, and then yes. Of two other choices, the first counts as yes."""
-    if question.type == "scale" and len(question.points) == 2:
-        return str(question.points[0]), str(question.points[1])
-    if question.type == "choice" and len(question.choices) == 2:
-        first, second = question.choices
-        return (first, second) if first.casefold() in ("no", "nein", "否") else (second, first)
-    return None
-
-
 class _Builder:
     def __init__(self, data: StudyData) -> None:
         self.data, self.design, self.factors = data, data.plans[0].design, _factors(data)
@@ -136,12 +126,11 @@ class _Builder:
         endings = ("",) if stage == "session" else ("_block", "_once", "")[stage != "block" :]
         names = (question.name + each for each in endings)
         column = next((name for name in names if sessions and name in sessions[0]), "")
-        values = _numbers(sessions, column)
-        if question.type == "choice" and (pair := _two_answers(question)):
+        values, pair = _numbers(sessions, column), question.no_and_yes
+        if pair:
+            codes = {pair[0]: 0, pair[1]: 1}
             cells = (row.get(column) for row in sessions)
-            values = np.array(
-                [pair.index(each) if each in pair else np.nan for each in cells], float
-            )
+            values = np.array([None if x is None else codes.get(str(x)) for x in cells], float)
         values[[row["participant"] in wording.others for row in sessions]] = np.nan
         if stage == "session":
             return values
@@ -157,18 +146,17 @@ class _Builder:
         items = {item.name for each in scales for item in each.items}
         for wording in self.data.questions:
             stage, question, others = wording
-            answers, is_outcome = _two_answers(question), stage == "session" or over.get(stage)
+            answers, is_outcome = question.no_and_yes, stage == "session" or over.get(stage)
             if stage not in over or not is_outcome or not (question.is_numeric or answers):
                 continue
-            values, is_scale = self._answers(wording, question), question.type == "scale"
             yield Outcome(
                 question.name,
                 self.data.labels(question.name),
                 self.sessions,
-                values - question.points[0] if answers and is_scale else values,
+                self._answers(wording, question),
                 over[stage],
                 limits=None if answers else _limits(question),
-                points=question.points if is_scale and not answers else None,
+                points=None if answers else question.points,
                 answers=answers,
                 is_item=question.name in items,
                 is_asked_once=stage != "session",

@@ -9,7 +9,7 @@ from drizzle.streaming import DEFAULT_MODE
 from study_app.design.joining.consent import ConsentTable
 from study_app.design.joining.recruitment import RecruitmentTable
 from study_app.design.joining.screening import CheckTable
-from study_app.design.questions.question import QuestionsTable
+from study_app.design.questions.sets import QuestionsTable
 from study_app.design.reading.values import ONE_OR_MORE
 from study_app.design.wording.words import N_
 

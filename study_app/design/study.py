@@ -14,8 +14,10 @@ from msgspec import structs
 from drizzle import browser_games
 from drizzle.network import DeliveryTrace, RoundTripTrace
 from study_app.design.languages.translation import Translation
-from study_app.design.questions.question import STAGES, Question, ScoreTable, Stage
+from study_app.design.questions.question import STAGES, Question, Stage
 from study_app.design.questions.scores import ScoredScale, scored_scales
+from study_app.design.questions.sets import ScoreTable
+from study_app.design.questions.types import typed
 from study_app.design.settings import Settings
 from study_app.design.wording.language import Language
 
@@ -70,7 +72,9 @@ class Study(msgspec.Struct, kw_only=True):
 
     def __post_init__(self) -> None:
         """A study that was pinned before a stage existed has no questions there."""
-        self.questions = {stage: self.questions.get(stage, []) for stage in STAGES}
+        self.questions = {
+            stage: list(map(typed, self.questions.get(stage, []))) for stage in STAGES
+        }
 
     @property
     def language(self) -> Language:

@@ -53,22 +53,10 @@ class Rater:
 
     def _rating(self, felt: float, question: Question) -> int:
         """What is felt runs from 0 to 5, and is stretched over the question's points."""
+        assert question.points
         last = len(question.points) - 1
         place = (felt + self._leniency + self._random.gauss(0, 0.6)) * (last / 5)
         return question.points[min(max(round(place), 0), last)]
 
     def _any(self, question: Question) -> Value:
-        if question.is_check:
-            return question.expect
-        if question.type == "scale":
-            return self._random.choice(question.points)
-        if question.type == "slider":
-            return question.track.stop(self._random.randint(0, int(question.track.steps)))
-        if question.type == "number":
-            low = question.min if question.min is not None else min(0, (question.max or 0) - 10)
-            high = question.max if question.max is not None else low + 10
-            return min(max(round(self._random.uniform(low, high)), low), high)
-        if question.type == "text":
-            return "simulated"
-        choice = self._random.choice(question.choices)
-        return choice if question.type == "choice" else [choice]
+        return question.expect if question.is_check else question.any_answer(self._random)

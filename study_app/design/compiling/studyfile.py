@@ -27,9 +27,10 @@ from study_app.design.languages.translation import Translation, read_tag, read_t
 from study_app.design.operation import Operation
 from study_app.design.orders.staircase import WHICH
 from study_app.design.plan import Plan
-from study_app.design.questions.question import STANDARD_NAMES, Question, Stage
+from study_app.design.questions.question import Question, Stage
 from study_app.design.questions.rules import resolve_questions
 from study_app.design.questions.scores import resolve_scores
+from study_app.design.questions.sets import STANDARD_NAMES
 from study_app.design.reading.files import (
     STARTER,
     STUDY_FILE,

@@ -6,13 +6,11 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from msgspec import structs
 
 from study_app.design.describing.frozen import hash_of, run_with
 from study_app.design.describing.outline import outline
 from study_app.design.operation import Operation
 from study_app.design.plan import Plan
-from study_app.design.questions.question import Question
 from study_app.design.study import Study
 
 
@@ -38,7 +36,7 @@ def _parts(study: Study, hashed: str, locked_at: datetime) -> Iterator[str]:
     for stage, questions in study.questions.items():
         for question in questions:
             yield f"### {question.name} ({stage})"
-            yield _keys(_with_its_range(question), "name")
+            yield _keys(question.with_defaults(), "name")
     for score in study.scores:
         yield f"### {score.name} (a score)"
         yield _keys(score, "name")
@@ -66,16 +64,6 @@ def _parts(study: Study, hashed: str, locked_at: datetime) -> Iterator[str]:
         "all that is locked. The settings that are not locked are at their defaults in it."
     )
     yield _verbatim(hashed)
-
-
-def _with_its_range(question: Question) -> Question:
-    """The ends of a scale or a slider may have been left at their defaults."""
-    if question.type == "scale":
-        return structs.replace(question, min=question.points[0], max=question.points[-1])
-    if question.type == "slider":
-        low, high, step = map(float, question.track)
-        return structs.replace(question, min=low, max=high, step=step)
-    return question
 
 
 def _keys(table: msgspec.Struct, *without: str) -> str:

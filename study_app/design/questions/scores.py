@@ -6,16 +6,17 @@ from typing import Any
 
 from msgspec import structs
 
-from study_app.design.questions.question import Question, QuestionsTable, ScoreTable, Stage
+from study_app.design.questions.question import Question, Stage
 from study_app.design.questions.rules import column_name
-from study_app.design.questions.sets import READY_SCORES
+from study_app.design.questions.sets import READY_SCORES, QuestionsTable, ScoreTable
+from study_app.design.questions.types.number import Number
 from study_app.design.reading.values import one_of, wrong
 from study_app.design.wording.language import Language
 from study_app.design.wording.numerals import in_full
 from study_app.errors import StudyError
 
 
-class ScoredScale(Question, kw_only=True):
+class ScoredScale(Number, kw_only=True):
     """To exports and the report, a score is one more question, whose answer is a number.
 
     It holds its items' wordings, so scores are put together only where all of those agree.
@@ -49,7 +50,6 @@ def scored_scales(scores: Sequence[ScoreTable], asked: Sequence[Question]) -> li
             scale = ScoredScale(
                 name=score.name,
                 text=f"The mean of {', '.join(parts)}. Empty unless all are answered.",
-                type="number",
                 items=[by_name[name].wording for name in names],
                 reverse=sorted(score.reverse),
             )

@@ -1,34 +1,85 @@
-"""Ready sets of questions. Each is asked after every session if `questions.standard` names it."""
+"""The ready questions, and the tables by which a study file chooses among them and adds its own.
 
-from study_app.design.questions.question import Question, ScoreTable
+The standard ones are those of the thesis's Figures 4.1 and 4.2, word for word. Each of the further
+sets is asked after every session if `questions.standard` names it.
+"""
+
+from msgspec import Struct, field
+
+from study_app.design.questions.question import Question, Stage
+from study_app.design.questions.types.choice import Choice
+from study_app.design.questions.types.scale import Scale
 from study_app.design.wording.words import N_
+
+STANDARD: dict[Stage, list[Question]] = {
+    "before": [
+        Choice(
+            name="play_frequency",
+            text=N_("How often do you play online games?"),
+            choices=[N_("Everyday"), N_("Once per week"), N_("Once per month"), N_("Never")],
+        ),
+        Choice(
+            name="gender",
+            text=N_("Gender?"),
+            choices=[N_("Male"), N_("Female"), N_("other"), N_("prefer not to answer")],
+        ),
+        Choice(name="age", text=N_("Age?"), choices=[N_("<20"), N_("20~30"), N_(">30")]),
+    ],
+    "session": [
+        Scale(
+            name="responsiveness",
+            text=N_("Rate the responsiveness of the previous game session"),
+            low=N_("unresponsive"),
+            high=N_("responsive"),
+        ),
+        Scale(
+            name="consistency",
+            text=N_("Rate the visual consistency"),
+            low=N_("inconsistent"),
+            high=N_("consistent"),
+        ),
+    ],
+}
+STANDARD_NAMES = [question.name for asked in STANDARD.values() for question in asked]
+
+
+class ScoreTable(Struct, kw_only=True):
+    name: str
+    items: list[str]
+    reverse: list[str] = []
+
+
+class QuestionsTable(Struct, kw_only=True):
+    standard: list[str] = field(default_factory=STANDARD_NAMES.copy)
+    before: list[Question] = []
+    session: list[Question] = []
+    block: list[Question] = []
+    end: list[Question] = []
+    scores: list[ScoreTable] = []
+
 
 _LOW_TO_HIGH = N_("Very low"), N_("Very high")
 
 
 def _workload(name: str, text: str, ends: tuple[str, str] = _LOW_TO_HIGH) -> Question:
-    return Question(
-        name=f"tlx_{name}", text=text, type="scale", min=0.0, max=20.0, low=ends[0], high=ends[1]
-    )
+    return Scale(name=f"tlx_{name}", text=text, min=0.0, max=20.0, low=ends[0], high=ends[1])
 
 
-READY_SETS = {
+READY_SETS: dict[str, list[Question]] = {
     # Absolute category rating, with the five quality words of ITU-T's recommendations.
     "acr": [
-        Question(
+        Scale(
             name="acr",
             text=N_("Rate the overall quality of the previous game session"),
-            type="scale",
             min=1.0,
             max=5.0,
             labels=[N_("Bad"), N_("Poor"), N_("Fair"), N_("Good"), N_("Excellent")],
         )
     ],
     "acceptable": [
-        Question(
+        Scale(
             name="acceptable",
             text=N_("Was the quality of the previous game session acceptable?"),
-            type="scale",
             min=0.0,
             max=1.0,
             labels=[N_("No"), N_("Yes")],

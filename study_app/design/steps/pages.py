@@ -18,7 +18,6 @@ from study_app.design.wording.words import _
 _WORDS_A_SECOND = 3
 # Chinese and Japanese have no spaces, so two of their characters count as a word.
 _WORD = re.compile(r"[\u3000-\u9fff]{1,2}|[^\s\u3000-\u9fff]+")
-_QUESTION_S, _TEXT_QUESTION_S = 5, 30
 
 
 def reading_seconds(*texts: str) -> float:
@@ -42,8 +41,7 @@ class Page(Step):
         questions: Sequence[Question] = (),
         position: int | None = None,
     ) -> Self:
-        asking_s = sum(_TEXT_QUESTION_S if q.type == "text" else _QUESTION_S for q in questions)
-        seconds = reading_seconds(*texts) + asking_s
+        seconds = reading_seconds(*texts) + sum(each.seconds for each in questions)
         return cls(
             heading=heading, texts=texts, questions=questions, position=position, seconds=seconds
         )

@@ -50,7 +50,6 @@ _FIXED_WORDS = {
     *("result_source", "game_files"),
     *("input", "key", "button", "event"),
 }
-_CLOSED_QUESTIONS = {"scale", "slider", "choice", "multiple", "number"}
 
 _OUR_ENDS = {*Reason, TIME_LIMIT, NOT_PLAYED, "server_exit", "client_exit"}
 _SILENT_KEY = re.compile(
@@ -96,7 +95,7 @@ class Disclosure:
         """`own_game` is whether anyone played a game that is not built in, which may write anything."""
         self._own_game = own_game
         asked = [each for study in studies for stage in study.questions.values() for each in stage]
-        typed = {each.name for each in asked if each.type not in _CLOSED_QUESTIONS}
+        typed = {each.name for each in asked if not each.is_closed}
         chosen = {each.name for each in asked} - typed
         self._typed = typed | {f"{name}_once" for name in typed}
         self._listed = {*chosen, *(f"{name}_once" for name in chosen)}

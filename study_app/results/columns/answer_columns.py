@@ -6,8 +6,9 @@ from typing import cast
 from study_app.design.questions.question import Question, Stage
 from study_app.design.reading.values import show
 from study_app.design.study import Study
-from study_app.design.wording.numerals import in_full, range_in_words
-from study_app.results.columns.column import Cell, Column, ColumnType, Source
+from study_app.results.columns.column import Cell, Column, Source
+
+_NARROW_TO_WIDE = ("integer", "number", "string")
 
 
 def consent_columns(studies: Sequence[Study]) -> list[Column]:
@@ -38,37 +39,8 @@ def attention_columns(studies: Sequence[Study]) -> list[Column]:
 
 def _describe(question: Question) -> str:
     check = f" An attention check, which expects {show(question.expect)}."
-    return _text_and_answers(question) + check * question.is_check
-
-
-def _text_and_answers(question: Question) -> str:
-    if question.type == "scale":
-        low, high = question.points[0], question.points[-1]
-        ends = f"{low} {question.low}".strip(), f"{high} {question.high}".strip()
-        words = map("{} {}".format, question.points, question.labels)
-        return f"{question.text} [{' | '.join(words) or ' to '.join(ends)}]"
-    if question.type == "slider":
-        step = in_full(float(question.track.step))
-        along = " | ".join(filter(None, question.labels or [question.low, question.high]))
-        slider = f"a slider {range_in_words(*question.limits)} in steps of {step}"
-        return f"{question.text} [{slider}{along and f': {along}'}]"
-    if limits := range_in_words(question.min, question.max):
-        return f"{question.text} [a number {limits}]"
-    how = "any of, separated by semicolons" if question.type == "multiple" else "one of"
-    return (
-        f"{question.text} [{how}: {' | '.join(question.choices)}]"
-        if question.choices
-        else question.text
-    )
-
-
-def _words(question: Question) -> dict[object, str]:
-    if question.type == "choice":
-        return {each: each for each in question.choices}
-    if question.type == "scale" and question.labels:
-        return dict(zip(question.points, question.labels, strict=True))
-    ends = question.labels or [question.low, question.high]
-    return {x: word for x, word in zip(question.limits, (ends[0], ends[-1]), strict=True) if word}
+    answers = question.in_codebook()
+    return question.text + f" [{answers}]" * bool(answers) + check * question.is_check
 
 
 def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
@@ -82,9 +54,7 @@ def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
     elsewhere = at_first | {each.name for study in studies for each in study.reported["end"]}
 
     def column(name: str, versions: list[Question]) -> Column:
-        types = {question.type for question in versions}
-        kind: ColumnType = "integer" if types == {"scale"} else "number"
-        kind = kind if all(each.is_numeric for each in versions) else "string"
+        kind = max((each.column_type for each in versions), key=_NARROW_TO_WIDE.index)
 
         def value(source: Source) -> Cell:
             position = source.session.position if source.session and stage == "session" else 0
@@ -97,7 +67,8 @@ def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
         title = f"{name}_once" if stage != "session" and name in per_session else name
         title += "_block" * (stage == "block" and name in elsewhere)
         description = " / ".join(dict.fromkeys(map(_describe, versions)))
-        words, *others = map(_words, versions)  # A value that changed its meaning gets none.
+        words, *others = (each.value_labels for each in versions)
+        # A value that changed its meaning gets none.
         agreed = {k: word for k, word in words.items() if all(e.get(k) == word for e in others)}
         text = " / ".join(dict.fromkeys(each.text for each in versions))
         return Column(title, kind, description, value, title=text, words=agreed)

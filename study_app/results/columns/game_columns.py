@@ -5,7 +5,7 @@ from typing import Any
 
 from study_app.design.factors import FACTORS, level_of
 from study_app.design.plan import shared_plan
-from study_app.design.questions.question import STANDARD_NAMES
+from study_app.design.questions.sets import STANDARD_NAMES
 from study_app.design.settings import GAME
 from study_app.design.study import Study
 from study_app.design.treatment import Treatment

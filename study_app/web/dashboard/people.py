@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
 from drizzle import DrizzleError
-from study_app.design.questions.question import MAX_TEXT
+from study_app.design.questions.types.text import MAX_TEXT
 from study_app.results.replays import latency_chart, replay_document
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant, Session

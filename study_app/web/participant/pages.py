@@ -22,8 +22,7 @@ from study_app.workflow.procedure import progress
 
 
 def _valid_answers(questions: Sequence[Question]) -> dict[str, Value] | None:
-    form = QuestionForm(questions, request.form)
-    return form.values() if form.validate() else None
+    return QuestionForm(questions, request.form).validate()
 
 
 def _store_page(name: str) -> Response | None:

@@ -76,10 +76,7 @@ def _add_flow(report: Report, data: StudyData) -> str:
 def _answers(data: StudyData, question: Question, others: dict[str, str]) -> list[str]:
     rows = (row for row in data.people if row["participant"] not in others)
     cells = (row.get(f"{question.name}_once", row.get(question.name)) for row in rows)
-    given = [str(cell) for cell in cells if cell is not None]
-    return (
-        [one for each in given for one in each.split(";")] if question.type == "multiple" else given
-    )
+    return [one for cell in cells if cell is not None for one in question.answers_in(str(cell))]
 
 
 def _add_demographics(report: Report, data: StudyData) -> None:
@@ -90,10 +87,9 @@ def _add_demographics(report: Report, data: StudyData) -> None:
         if stage in ("session", "block") or not (given := _answers(data, question, others)):
             continue
         label, is_about_them = data.labels(question.name), stage == "before"
-        if question.choices or question.type == "scale":
-            choices = question.choices or map(str, question.points)
-            tallies[question.text] = tally = dict.fromkeys(choices, 0) | Counter(given)
-            if is_about_them and question.choices:
+        if question.options:
+            tallies[question.text] = tally = dict.fromkeys(question.options, 0) | Counter(given)
+            if is_about_them and not question.is_numeric:
                 said = listed(f"“{choice}” ({n})" for choice, n in tally.items() if n)
                 paragraph.add(f"For {label.noun}, the answers were {said}.")
         if question.is_numeric:

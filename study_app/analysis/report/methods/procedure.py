@@ -10,10 +10,9 @@ from study_app.design.factors import FACTORS
 from study_app.design.labels import game_title
 from study_app.design.languages.catalogues import shipped_words
 from study_app.design.plan import Plan
-from study_app.design.questions.question import Question
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.treatment import BUILT_IN
-from study_app.design.wording.numerals import in_full, range_in_words
+from study_app.design.wording.numerals import in_full
 
 _UNSEEN = {name for name, each in FACTORS.items() if each.part == "network"} | {
     *("input_lag_ms", "time_delay_ms", "aim_assist"),
@@ -93,25 +92,6 @@ def procedure(data: StudyData) -> Iterator[str]:
     yield gap("where and when the study took place, and whether an experimenter was present")
 
 
-def _answers(question: Question) -> str:
-    if question.type in ("scale", "slider"):
-        low, high = (in_full(each or 0).replace("-", "−") for each in question.limits)
-        if question.labels and question.type == "scale":
-            return ", ".join(map("{} “{}”".format, question.points, question.labels))
-        words = question.labels or [question.low, question.high]
-        ends = (f"{x} “{word}”" if word else x for x, word in ((low, words[0]), (high, words[-1])))
-        return "A slider from " * (question.type == "slider") + " to ".join(ends)
-    if question.choices:
-        return "Any of " * (question.type == "multiple") + ", ".join(
-            f"“{each}”" for each in question.choices
-        )
-    return (
-        "Free text"
-        if question.type == "text"
-        else f"A number {range_in_words(*question.limits)}".strip()
-    )
-
-
 def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
     report.heading("Measures", 2)
     paragraph, labels, games = report.say(), data.labels, data.study.games.values()
@@ -141,7 +121,7 @@ def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
             )
         else:
             shown = question.put_into(data.study.language)
-            rows.append([labels(question.name).text, _WHEN[stage], shown.text, _answers(shown)])
+            rows.append([labels(question.name).text, _WHEN[stage], shown.text, shown.in_methods()])
     table = report.table(
         "questions",
         "The questions, as they were worded.",

@@ -177,7 +177,7 @@ def test_the_preview_has_no_unmarked_word_on_any_ending_or_setback(folder, exper
 
 
 def test_no_template_has_an_unmarked_word_on_a_page_that_the_walk_misses(app):
-    paths = [*WEB.glob("participant/templates/*/*.html"), WEB / "templates" / "base.html"]
+    paths = [*WEB.glob("participant/templates/**/*.html"), WEB / "templates" / "base.html"]
     assert len(paths) > 20
     for path in paths:
         source = re.sub(r"{% block layout %}\w+", "{% block layout %}", path.read_text("utf-8"))
@@ -190,7 +190,7 @@ def test_no_script_has_an_unmarked_sentence():
         {},
         re.findall(
             r"filename='([\w-]+\.js)'",
-            "".join(path.read_text("utf-8") for path in WEB.glob("participant/templates/*/*.html")),
+            "".join(path.read_text("utf-8") for path in WEB.glob("participant/templates/**/*.html")),
         ),
     )
     while waiting:
