@@ -190,7 +190,9 @@ def test_no_script_has_an_unmarked_sentence():
         {},
         re.findall(
             r"filename='([\w-]+\.js)'",
-            "".join(path.read_text("utf-8") for path in WEB.glob("participant/templates/**/*.html")),
+            "".join(
+                path.read_text("utf-8") for path in WEB.glob("participant/templates/**/*.html")
+            ),
         ),
     )
     while waiting:
