@@ -7,12 +7,12 @@ and brings the sessions along.
 import hashlib
 
 import sqlalchemy as sa
-from sqlalchemy.orm import joinedload, load_only
+from sqlalchemy.orm import joinedload, lazyload, load_only
 
 from study_app.storage.database import Transaction
 from study_app.storage.models import Participant, Session
 
-# The join repeats the participant on each row, so the rest of their columns load only if used.
+# The join repeats the participant on each row, so the rest of what they have loads only if used.
 _BY_TOKEN = (
     sa.select(Participant)
     .where(Participant.token_hash == sa.bindparam("key"))
@@ -20,6 +20,7 @@ _BY_TOKEN = (
         load_only(
             Participant.version_id, Participant.status, Participant.passed, Participant.refused
         ),
+        lazyload("*"),
         joinedload(Participant.sessions).load_only(
             Session.position, Session.status, Session.block, Session.rated, Session.condition
         ),

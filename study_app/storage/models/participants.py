@@ -1,28 +1,23 @@
-"""The tables. Factors and answers are data, so a new one needs no migration.
-
-A UNIQUE constraint stands behind everything that may happen only once.
-"""
+"""The tables of what participants did. They refer to each other both ways."""
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import (
-    DeclarativeBase,
     Mapped,
     mapped_column,
     object_session,
     relationship,
-    validates,
 )
 
 from drizzle.match import Reason
 from study_app.design.factors import Condition
 from study_app.design.joining.screening import Readings
-from study_app.design.plan import Plan, plan_of_document
+from study_app.design.plan import Plan
 from study_app.design.settings import GAME
 from study_app.design.statuses import (
     LIVE,
@@ -30,55 +25,16 @@ from study_app.design.statuses import (
     Kind,
     ParticipantStatus,
     SessionStatus,
-    Status,
-    require_move,
 )
 from study_app.design.steps.play import PRACTICE
 from study_app.design.steps.step import DONE, History, Slot, Step
 from study_app.design.study import Study
 from study_app.design.treatment import Treatment
-from study_app.storage.types import PlainText, StoredTreatment, UTCDateTime, Word
+from study_app.storage.models.base import Base, HasStatus, now
+from study_app.storage.models.study import Version
 
 VIRTUAL_BACKEND = "virtual"
 _CODE_PREFIXES = {Kind.REAL: "P", Kind.PILOT: "PILOT", Kind.SIMULATED: "SIM"}
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
-class Base(DeclarativeBase):
-    metadata = sa.MetaData(
-        naming_convention={
-            "pk": "pk_%(table_name)s",
-            "fk": "fk_%(table_name)s_%(column_0_name)s",
-            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
-            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
-        }
-    )
-    type_annotation_map: ClassVar[dict[Any, Any]] = {
-        datetime: UTCDateTime,
-        str: PlainText,
-        Treatment: StoredTreatment,
-        **{each: Word(each) for each in (Kind, ParticipantStatus, SessionStatus, AttemptStatus)},
-    }
-
-
-class _HasStatus:
-    @validates("status")
-    def _check_move(self, _: str, new: Status) -> Status:
-        if (old := getattr(self, "status", None)) is not None:
-            require_move(old, new)
-        return new
-
-
-class Setting(Base):
-    """What belongs to the whole study, such as its seed."""
-
-    __tablename__ = "settings"
-
-    name: Mapped[str] = mapped_column(primary_key=True)
-    value: Mapped[Any] = mapped_column(sa.JSON)
 
 
 @lru_cache(maxsize=256)
@@ -86,37 +42,7 @@ def _kept_plan(database: sa.Pool, version_id: str) -> list[Plan]:
     return []
 
 
-class Version(Base):
-    """The study as it was when someone consented. It never changes."""
-
-    __tablename__ = "versions"
-
-    id: Mapped[str] = mapped_column(primary_key=True)
-    consent_version: Mapped[str]
-    document: Mapped[str]
-    created_at: Mapped[datetime] = mapped_column(default=now)
-
-    @property
-    def plan(self) -> Plan:
-        return plan_of_document(self.document)
-
-    @property
-    def study(self) -> Study:
-        return self.plan.study
-
-
-class Decline(Base):
-    """Someone who did not consent. They are only counted.
-
-    The key is a hash of a random number, so that a double click does not count twice.
-    """
-
-    __tablename__ = "declines"
-
-    token_hash: Mapped[str] = mapped_column(primary_key=True)
-
-
-class Participant(_HasStatus, Base):
+class Participant(HasStatus, Base):
     __tablename__ = "participants"
     __table_args__ = (sa.UniqueConstraint("kind", "number"),)
 
@@ -244,16 +170,7 @@ class Participant(_HasStatus, Base):
         ]
 
 
-class FormerBrowser(Base):
-    """A browser that a participant has left for another. It is told so, and can do nothing more."""
-
-    __tablename__ = "former_browsers"
-
-    token_hash: Mapped[str] = mapped_column(primary_key=True)
-    left_at: Mapped[datetime] = mapped_column(default=now)
-
-
-class Session(_HasStatus, Base):
+class Session(HasStatus, Base):
     """One condition of one participant. Practices are at position 0 and below."""
 
     __tablename__ = "sessions"
@@ -333,7 +250,7 @@ class Session(_HasStatus, Base):
 _HOLDS_THE_TRIAL = sa.text(f"status IN {tuple(map(str, (*LIVE, AttemptStatus.COMPLETED)))}")
 
 
-class Attempt(_HasStatus, Base):
+class Attempt(HasStatus, Base):
     """One launch of a trial, which is one of a session's games. Every attempt is kept."""
 
     __tablename__ = "attempts"

@@ -1,0 +1,30 @@
+"""The tables. Factors and answers are data, so a new one needs no migration.
+
+A UNIQUE constraint stands behind everything that may happen only once.
+"""
+
+from study_app.storage.models.base import Base, now
+from study_app.storage.models.participants import (
+    VIRTUAL_BACKEND,
+    Answer,
+    Attempt,
+    Change,
+    Participant,
+    Session,
+)
+from study_app.storage.models.study import Decline, FormerBrowser, Setting, Version
+
+__all__ = [
+    "VIRTUAL_BACKEND",
+    "Answer",
+    "Attempt",
+    "Base",
+    "Change",
+    "Decline",
+    "FormerBrowser",
+    "Participant",
+    "Session",
+    "Setting",
+    "Version",
+    "now",
+]
