@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from drizzle.errors import TableError
 from drizzle.files import Grid, Row, Value, as_text, clean, decimal_marks, find_header, to_number
@@ -27,13 +28,11 @@ def round_trips(grids: dict[str, Grid]) -> list[tuple[float, float]]:
         raise TableError("It has no rows under its header.")
     if len(rows) > MAX_ROWS:
         raise TableError(f"It has over {MAX_ROWS:,} rows. Cut it to a game's length.")
-    marks = set(decimal_marks(cell for _, cells in rows for cell in cells))
-    # Semicolons come from countries that write decimal commas, where a point may mark thousands.
-    usual = "" if marks or where == ";" else "."
+    marks = cache(lambda: set(decimal_marks(cell for _, cells in rows for cell in cells)))
     found: list[tuple[float, float]] = []
     for line, cells in rows:
         time_s, rtt_ms = (
-            _number(line, name, cell, marks, usual)
+            _number(line, name, cell, where, marks)
             for name, cell in zip(_COLUMNS, cells, strict=True)
         )
         if found and time_s <= found[-1][0]:
@@ -65,7 +64,8 @@ def _table(grids: dict[str, Grid]) -> tuple[str, list[str], Iterator[Row]]:
         _, first = next(_uncommented(grid.rows()), (0, ()))
         given = [_name(each) for each in first if as_text(each).strip()]
         is_pair = len(given) == 2 and not any(re.match("[a-z]", each) for each in given)
-        if is_pair and not re.search("[\t;]", "".join(map(as_text, first))):
+        is_in_a_number = where == "," and re.search(r"[\t;]|\d +\d", ",".join(map(as_text, first)))
+        if is_pair and not is_in_a_number:  # as the comma of "0;62,5" is
             return where, list(_COLUMNS), _uncommented(grid.rows())
     has = ", ".join(filter(None, map(as_text, cells)))
     raise TableError(
@@ -89,16 +89,20 @@ def _without_unit(cell: Value, unit: str) -> Value:
     return cell if isinstance(cell, float) else re.sub(rf"(?<=\d) ?{unit}$", "", clean(cell))
 
 
-def _number(line: int, name: str, cell: Value, marks: set[str], usual: str) -> float:
-    """`marks` are the decimal marks that the table shows. If it shows none, `usual` is taken."""
+def _number(
+    line: int, name: str, cell: Value, separator: str, marks: Callable[[], set[str]]
+) -> float:
+    """`marks` finds the decimal marks that the table shows, which few tables need."""
     point, comma = to_number(cell, "."), to_number(cell, ",")
     number = comma if point is None else point
     if point is not None and comma is not None and point != comma:
         least, most = sorted((point, comma))
-        if (usual and usual in str(cell)) or (name == "rtt_ms" and most > MAX_RTT_MS):
+        # Semicolons come from countries that write decimal commas, where a point may mark thousands.
+        is_usual = "." in str(cell) and separator != ";" and not marks()
+        if is_usual or (name == "rtt_ms" and most > MAX_RTT_MS):
             number = least
-        elif len(marks) == 1:
-            number = point if marks == {"."} else comma
+        elif len(marks()) == 1:
+            number = point if marks() == {"."} else comma
         else:
             raise TableError(
                 f"In line {line}, {cell} may have a decimal mark or a mark for thousands. "

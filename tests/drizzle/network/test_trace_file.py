@@ -19,6 +19,7 @@ def read(tmp_path, text, name="a.csv", encoding="utf-8"):
         "0;50\n0,5;62,5\n1;1.200",
         "0\t50\n0.5\t62,5\n1\t1200",
         "```\n# at the door, on Monday\n0,50\n0.5,62.5\n1,1200\n```",
+        "0 50,0\n0,5 62,5\n1 1200",
         "0 50\n0.5  62.5\n1 1200\n",
         "sep=;\r\nTime (s);RTT (ms)\r\n0;50\r\n0,5;62,5\r\n1;1.200\r\n;\r\n",
         'time_s,rtt_ms\n0,50\n0.5,62.5\n1,"1,200"',
