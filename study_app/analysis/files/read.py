@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from drizzle.errors import TableError
-from drizzle.files import as_text, check_size, folded
+from drizzle.files import as_text, check_size, excerpt, folded
 from study_app.analysis.dataset import (
     Dataset,
     Movements,
@@ -40,7 +40,7 @@ _OFF = ("false", "none", "off", "no", "without", "control", "baseline")
 _TECHNIQUE = re.compile("compensat|techni|method|assist|warp|predict", re.IGNORECASE)
 _HALF_WAY = 0.75  # from guessing to certainty
 _MOST_PEOPLE = 100_000
-_SAID = 350  # characters from each end of a long message
+_LONGEST_MESSAGE = 750  # It may quote many cells.
 
 
 def read_file(path: Path, options: FileOptions) -> Dataset:
@@ -49,10 +49,7 @@ def read_file(path: Path, options: FileOptions) -> Dataset:
     try:
         return _Reader(read_sheet(path, columns, options.sheet), options).dataset(path.name)
     except (StudyError, TableError) as error:
-        said = str(error)
-        if len(said) > 2 * _SAID:  # It quotes cells, of which there may be many.
-            said = f"{said[:_SAID]} … {said[-_SAID:]}"
-        raise StudyError(f"{path}: {said}") from None
+        raise StudyError(f"{path}: {excerpt(str(error), _LONGEST_MESSAGE)}") from None
 
 
 def _refuse_many(sheet: Sheet, options: FileOptions) -> None:

@@ -125,7 +125,10 @@ def test_ordinary_files_are_read_and_those_past_a_limit_get_a_short_refusal(anal
     [
         (TEXT.replace("609.5,ok", '609.5,"ok'), "A quote that opens in row 9 never closes"),
         ('"' + TEXT, "A quote that opens in row 1 never closes"),
-        (TEXT.replace("0,0,500.5", f"0,{'x' * 1000},500.5"), "xxx … xxx.*Mend it if it is a slip"),
+        (
+            TEXT.replace("0,0,500.5", f"0,{'x' * 1000},500.5"),
+            r"xxx [.]{3} xxx.*Mend it if it is a slip",
+        ),
     ],
     ids=["in a note", "in the header", "a long level"],
 )

@@ -168,6 +168,19 @@ def test_a_copy_of_a_study_has_its_own_cookies(folder, experimenter, tmp_path):
         copy.extensions["study"].close()
 
 
+def test_a_participant_goes_on_when_the_study_is_served_from_another_folder(
+    folder, visit, tmp_path
+):
+    person = visit().opens("/").consents().submits(**DEMOGRAPHICS)
+    moved = create_app(shutil.copytree(folder.path, tmp_path / "moved", ignore=lambda *_: ["run"]))
+    there = Visitor(AppTransport(moved))
+    there.transport.client._cookies = person.transport.client._cookies  # one browser
+    try:
+        assert there.opens("/").step == "instructions"
+    finally:
+        moved.extensions["study"].close()
+
+
 def test_blocked_cookies_are_named_with_a_way_on(folder, app):
     write_study(folder, more=PROLIFIC)
     person = Visitor(AppTransport(app))
