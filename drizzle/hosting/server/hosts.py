@@ -27,11 +27,11 @@ _STUCK_S = 10  # A host is killed if a server that it was told to dismiss is sti
 
 
 class _HostProcess:
-    def __init__(self, on_news: Callable[[HostNews], None], *, shared: bool) -> None:
+    def __init__(self, on_news: Callable[[HostNews], None], *, shared: bool, gently: bool) -> None:
         self.shared, self.is_open = shared, True
         self.loads: dict[int, int] = {}  # by the key of each server that has not exited
         self._on_news, self._lock = on_news, threading.Lock()
-        self.child = Child("drizzle.hosting.server", gently=True)
+        self.child = Child("drizzle.hosting.server", gently=gently)
         self._passer = threading.Thread(target=self._pass_on, daemon=True)
         self._passer.start()
 
@@ -107,11 +107,12 @@ class Hosts:
             ready = [h for h in self._hosts if h.shared and sum([*h.loads.values()]) <= room]
         else:
             ready = [self._spare] if self._spare else []
-            self._spare = self._new_host(shared=False) if spec.hold else None
+            self._spare = self._new_host(shared=False, gently=True) if spec.hold else None
         started = any(host.start(command) for host in ready)
-        if not started and not self._new_host(shared=shared).start(command):
+        has_games = any(host.loads for host in self._hosts)
+        if not started and not self._new_host(shared=shared, gently=has_games).start(command):
             self._on_news(HostNews(command.key, Exited(b"The server's process did not start.\n")))
 
-    def _new_host(self, *, shared: bool) -> _HostProcess:
-        self._hosts.append(host := _HostProcess(self._on_news, shared=shared))
+    def _new_host(self, *, shared: bool, gently: bool) -> _HostProcess:
+        self._hosts.append(host := _HostProcess(self._on_news, shared=shared, gently=gently))
         return host

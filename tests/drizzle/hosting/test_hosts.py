@@ -17,6 +17,7 @@ from drizzle.hosting.server.handle import Servers
 from drizzle.hosting.server.host import MatchHost
 from drizzle.match import LOG_FILE, RECORDING_FILE, MatchSpec, read_result
 from drizzle.match.recording import Recording, replay
+from drizzle.processes import Child
 from tests.support.toys import Tapper
 from tests.support.waiting import eventually
 
@@ -53,6 +54,13 @@ def host_processes():
 
 def test_our_games_share_a_process_up_to_a_limit_and_each_replays(tmp_path, monkeypatch):
     monkeypatch.setattr(hosts, "_LOAD_OF_A_HOST", 2)
+    gentle = []
+
+    def child(module, gently):
+        gentle.append(gently)
+        return Child(module, gently=gently)
+
+    monkeypatch.setattr(hosts, "Child", child)
     folders = [tmp_path / name for name in "abc"]
     with contextlib.closing(LocalLauncher()) as launcher, ThreadPoolExecutor() as pool:
         servers = [launcher.start_server(*spec(each, seed=n)) for n, each in enumerate(folders)]
@@ -61,6 +69,7 @@ def test_our_games_share_a_process_up_to_a_limit_and_each_replays(tmp_path, monk
         launcher.start_server(*spec(tmp_path / "later")).expect(Listening)
         assert len(host_processes()) == 2
     assert not host_processes()
+    assert gentle == [False, True]  # The first has no live game to give way to.
     for folder in folders:
         assert read_result(folder).status == "completed"
         assert list(replay(Recording.from_bytes((folder / RECORDING_FILE).read_bytes())))
