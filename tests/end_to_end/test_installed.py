@@ -9,17 +9,24 @@ from tests.support.studies import write_study
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """Those of a new environment. The first install brings the dependencies, which take long."""
+    home = tmp_path_factory.mktemp("env")
+    subprocess.run([sys.executable, "-m", "venv", home], check=True)
+    return home / ("Scripts" if sys.platform == "win32" else "bin")
+
+
 @pytest.mark.system
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_the_study(folder, serve, tmp_path, source):
+def test_an_installed_copy_runs_the_study(folder, serve, tmp_path, programs, source):
     if source == "wheel":
         build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
         subprocess.run(build, cwd=ROOT, check=True)
         [package] = tmp_path.glob("*.whl")
     else:
         package = f"git+{ROOT.as_uri()}"
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
-    programs = tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin")
+    subprocess.run([programs / "pip", "uninstall", "-q", "-y", "drizzle-study"], check=True)
     install = [programs / "pip", "install", "-q", "--no-compile", "-c", ROOT / "constraints.txt"]
     subprocess.run([*install, package], check=True)
 

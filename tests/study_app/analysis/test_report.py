@@ -9,6 +9,7 @@ from study_app.analysis.everything import analyse_everything
 from study_app.analysis.files import FileOptions, read_file
 from study_app.analysis.jobs import Looks, job_lock
 from study_app.analysis.report.figures.means import means
+from study_app.storage.folder import is_held
 from study_app.workflow.experimenter import changes, redo
 from study_app.workflow.people import withdrawal
 from tests.support.reports import report_text, text_of, write_table
@@ -134,8 +135,8 @@ def test_the_dashboard_has_the_report_made_by_another_process(folder, experiment
         assert "being made" in experimenter.opens("/dashboard/results").html
     assert re.search("being made|Read the report", experimenter.submits("kind=real").html)
     # The process gives way to all others, so on a busy machine it may take very long.
-    eventually(lambda: "being made" not in experimenter.reloads().html, timeout_s=900)
-    assert "Read the report" in experimenter.html
+    eventually(lambda: not is_held(job_lock(folder, "real")), timeout_s=900)
+    assert "Read the report" in experimenter.reloads().html
     assert "no real participants" in experimenter.opens("/dashboard/report").html
     assert experimenter.opens("/dashboard/report.zip").transport.data.startswith(b"PK")
     assert (
