@@ -1,10 +1,18 @@
 """Games that run in the player's browser: their files, how those are served, and their logs."""
 
-from drizzle.browser_games.about import TASKS, BrowserAbout, is_browser_game, locate, own_game
+from drizzle.browser_games.about import (
+    TASKS,
+    BrowserAbout,
+    is_browser_game,
+    is_page,
+    locate,
+    own_game,
+)
 from drizzle.browser_games.files import GameFiles, Store, scan
 from drizzle.browser_games.inspection import mentions, problems
 from drizzle.browser_games.log import (
     MOST_PACKED_BYTES,
+    NOT_PLAYED,
     PLAY_LOG_FILE,
     LoggedInput,
     PlayLog,
@@ -16,6 +24,7 @@ from drizzle.browser_games.spec import BrowserSpec
 
 __all__ = [
     "MOST_PACKED_BYTES",
+    "NOT_PLAYED",
     "PLAY_LOG_FILE",
     "TASKS",
     "WEB_FILES",
@@ -27,6 +36,7 @@ __all__ = [
     "Store",
     "file_response",
     "is_browser_game",
+    "is_page",
     "locate",
     "mentions",
     "own_game",

@@ -113,8 +113,12 @@ class FirstPersonAim(BrowserAbout):
 TASKS: dict[str, type[BrowserAbout]] = {"pointing": Pointing, "first-person-aim": FirstPersonAim}
 
 
+def is_page(name: str) -> bool:
+    return name.lower().endswith((".html", ".htm"))
+
+
 def is_browser_game(name: str) -> bool:
-    return name.lower() in TASKS or name.lower().endswith((".html", ".htm"))
+    return name.lower() in TASKS or is_page(name)
 
 
 def locate(name: str, home: Path) -> Path:

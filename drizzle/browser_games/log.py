@@ -16,6 +16,7 @@ from drizzle.files import excerpt, gunzip
 from drizzle.match.protocol import PictureSize
 
 PLAY_LOG_FILE = "play-log.json.gz"
+NOT_PLAYED = "not_played"  # the end of a game that a bot passed over
 MOST_PACKED_BYTES, _MOST_BYTES = 32 * 2**20, 128 * 2**20
 
 _Time = Annotated[float, Meta(ge=-(10**9), le=10**9)]

@@ -19,7 +19,7 @@ from drizzle.hosting.server.messages import (
     Release,
     Starting,
 )
-from drizzle.hosting.server.spec import Hold, ServerSpec, chained_hold, pacing
+from drizzle.hosting.server.spec import Hold, Pacing, ServerSpec, chained_hold, pacing
 
 __all__ = [
     "PLACEHOLDERS",
@@ -36,6 +36,7 @@ __all__ = [
     "Launcher",
     "Listening",
     "NodeLost",
+    "Pacing",
     "Release",
     "RunnerProcess",
     "Server",

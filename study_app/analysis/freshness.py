@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from study_app.analysis.report_folder import PAGE
 from study_app.design.statuses import Kind
-from study_app.design.study import fingerprint
+from study_app.design.treatment import fingerprint
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Decline, Participant

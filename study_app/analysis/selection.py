@@ -78,7 +78,7 @@ def _ran_otherwise(people: Sequence[Participant]) -> dict[str, str]:
         for attempt in (each for each in attempts if each.status is AttemptStatus.COMPLETED):
             game = attempt.treatment.game
             ran = {
-                "game.rules_version": getattr(game, "rules_version", None),
+                "game.rules_version": game.rules_version,
                 "network.backend": attempt.treatment.network.backend,
                 "virtual time": attempt.was_virtual,
             }

@@ -194,8 +194,9 @@ def simulate(participants: int, seed: int, cluster: str | None) -> None:
     folder = study_folder().create()
     write_missing_files(folder)
     plan = plan_in(folder)
-    if plan.study.settings.external:
-        raise StudyError("Bots cannot play an external game. Try the study with a pilot run.")
+    for kind in plan.study.kinds:
+        if not kind.has_bots:
+            raise StudyError(f"Bots cannot play {kind.name}. Try the study with a pilot run.")
     total = participants * sum(isinstance(step, Play) and not step.in_frame for step in plan.steps)
     with (
         until_interrupted(),
@@ -208,7 +209,7 @@ def simulate(participants: int, seed: int, cluster: str | None) -> None:
         for _ in progress(games, "Simulating", total):
             pass
         click.echo(f"Simulated {participants} participants. To see them, use --kind simulated.")
-        if plan.study.has_browser_game:
+        if plan.study.uses_frames:
             click.echo(
                 "Bots cannot play a browser game, so they passed over it, and it has no scores or "
                 "measurements. To try the game itself, use `drizzle play` or a pilot run."

@@ -6,8 +6,7 @@ import click
 
 from drizzle.commands import Command
 from study_app.commands.context import plan_in, study_folder
-from study_app.design.compiling.browser_games import file_notes
-from study_app.design.compiling.rules import newer_rules_notice
+from study_app.design.describing.games import game_notes, newer_rules_notice
 from study_app.design.describing.outline import outline
 from study_app.design.describing.translating import language_notes
 from study_app.design.plan import Plan
@@ -38,8 +37,8 @@ def check() -> None:
     folder = study_folder()
     plan = plan_in(folder)
     click.echo(f"{plan.study.settings.title}, in {folder.path}")
-    files = [line for game in plan.study.games.values() for line in file_notes(folder.path, game)]
-    click.echo("\n".join([*files, *outline(plan), *language_notes(folder.path, plan.study)]))
+    games = game_notes(plan, folder.path)
+    click.echo("\n".join([*games, *outline(plan), *language_notes(folder.path, plan.study)]))
     if any(each.game.name not in BUILT_IN for each in plan.treatments):
         _describe_columns(plan)
     if not os.access(folder.path, os.W_OK):

@@ -45,13 +45,6 @@ def _declared() -> Iterator[tuple[str, Factor]]:
 
 FACTORS = dict(_declared())
 
-RESERVED_NAMES = (
-    *("latency_ms", "jitter_ms", "streaming", "time_warp", "warp_limit_ms", "warp_adaptive"),
-    *("warp_min_ms", "warp_max_ms", "time_delay_ms", "weapon", "aim_assist"),
-)
-"""The first release's factors, whose names no game's option may have. This list never grows: a game
-that already has an option with a later factor's name keeps it, in place of that factor."""
-
 
 def level_of(treatment: Treatment, name: str) -> Level | None:
     """A game's own option comes first, so it keeps its meaning if we later take up its name."""

@@ -7,14 +7,14 @@ participant sees a label, so labels are not pinned, and an edit holds for the ne
 import difflib
 import re
 from collections.abc import Collection, Iterator, Mapping
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from study_app.design.chosen_game import ChosenGame, short_name
 from study_app.design.factors import show_level
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.values import SWITCH_WORDS, one_of, read_value, wrong
 from study_app.design.settings import GAME
-from study_app.design.study import ChosenGame, Study
+from study_app.design.study import Study
 from study_app.design.treatment import BUILT_IN, Level
 from study_app.design.wording.numerals import in_full
 from study_app.errors import StudyError
@@ -134,11 +134,7 @@ class Labels(NamedTuple):
 def game_title(game: ChosenGame) -> str:
     if game.name in BUILT_IN:
         return BUILT_IN[game.name].title
-    path = PurePath(game.name)
-    return (
-        game.title
-        or _from_name((path.parts[0] if game.files else path.stem).replace("-", "_")).text
-    )
+    return game.title or _from_name(short_name(game.name).replace("-", "_")).text
 
 
 def study_labels(study: Study, chosen: Mapping[str, Label]) -> Labels:
@@ -149,7 +145,8 @@ def study_labels(study: Study, chosen: Mapping[str, Label]) -> Labels:
         if each.name not in _USUAL
         and ((is_score := isinstance(each, ScoredScale)) or each.is_rating)
     }
-    usual["latency_ms"] = Label(f"{study.settings.network.latency.title()} latency", "ms")
+    if not any("latency_ms" in each.options for each in study.games.values()):
+        usual["latency_ms"] = Label(f"{study.settings.network.latency.title()} latency", "ms")
     usual[GAME] = Label.typed("Game", {each.name: game_title(each) for each in study.game_levels})
     return Labels(chosen, usual)
 
@@ -191,8 +188,9 @@ def check_labels(labels: Mapping[str, Label], study: Study) -> None:
         *(name.removeprefix("q_") for name in study.answer_names),
     }
     # Such a game names its metrics only when it is played.
-    is_open = study.settings.external or any(
-        each.files and each.name not in BUILT_IN for each in study.games.values()
+    is_open = any(
+        not study.kind(each).declares_metrics and each.name not in BUILT_IN
+        for each in study.games.values()
     )
     for name, label in labels.items():
         if name not in map(str.lower, known) and not is_open:

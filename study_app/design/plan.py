@@ -7,30 +7,22 @@ pure, so a participant's pinned study always gives the same plan.
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any
 
-from msgspec import json, structs, to_builtins
+from msgspec import json, to_builtins
 
 from drizzle.display import Lettering
 from drizzle.hosting import chained_hold
 from drizzle.local import LocalImpairments
 from drizzle.network import Delay
-from study_app.design.factors import FACTORS, RESERVED_NAMES, Condition, distinct, with_levels
-from study_app.design.kinds.external import network_factors
+from study_app.design.chosen_game import ChosenGame
+from study_app.design.factors import FACTORS, Condition, distinct, with_levels
 from study_app.design.schedule import Booking, groups_of, written_conditions
 from study_app.design.settings import GAME, DesignTable
 from study_app.design.steps import STEP_KINDS
 from study_app.design.steps.play import with_chained_games
 from study_app.design.steps.step import DONE, History, Phase, Slot, Step, Surroundings
-from study_app.design.study import ChosenGame, Study, fingerprint
-from study_app.design.treatment import (
-    BrowserGame,
-    Client,
-    DrizzleGame,
-    ExternalGame,
-    Network,
-    Treatment,
-)
+from study_app.design.study import Study
+from study_app.design.treatment import Treatment, fingerprint
 from study_app.design.wording.words import speaking
 
 _KINDS = sorted(STEP_KINDS, key=lambda kind: kind.rank)
@@ -68,6 +60,11 @@ class Plan:
         if treatment.network.jitter_ms:
             treatment = treatment.changing("network", jitter_version=self.study.jitter_version)
         return treatment
+
+    def played(self, game: str) -> list[tuple[Condition, Treatment]]:
+        """The conditions of one game, with their treatments."""
+        both = zip(self.conditions, self.treatments, strict=True)
+        return [each for each in both if not self.study.game_levels or each[0][GAME] == game]
 
     def delay(self, treatment: Treatment, own_rtt_ms: float = 0, seed: int = 0) -> Delay:
         network = treatment.network
@@ -181,14 +178,14 @@ class Plan:
     def lettering(self) -> Lettering:
         return self.study.translation.lettering(each.source for each in self.study.games.values())
 
-    @property
+    @cached_property
     def plays_in_browser(self) -> bool:
-        return self.treatments[0].client.kind == "browser"
+        return all(each.in_browser for each in self.study.kinds)
 
-    @property
+    @cached_property
     def needs_server(self) -> bool:
-        """Whether any game is played over a network. A browser game is not."""
-        return not all(each.files for each in self.study.games.values())
+        """Whether any game is played over a network."""
+        return any(each.networked for each in self.study.kinds)
 
     @property
     def needs_webcodecs(self) -> bool:
@@ -242,46 +239,11 @@ def _setting(study: Study, chosen: ChosenGame) -> Treatment:
 
     A factor with only one level is a setting, so it is part of this, unless it is a kind of latency.
     """
-    game, network = study.settings.game, study.settings.network
-    factors = study.settings.design.factors
-    external = study.settings.external
-    own = (factors.keys() - network_factors(external)) if external else chosen.options.keys()
-    ours = FACTORS.keys() - (own - set(RESERVED_NAMES))
-    kept_out = {name for name in factors if name in ours and not FACTORS[name].in_practice}
-    path = Network(backend=network.backend, latency_is=network.latency)
-    if external:
-        # An external game's factors have no default, so its practice gets their first levels.
-        options = {
-            name: FACTORS[name].default if name in kept_out else levels[0]
-            for name, levels in factors.items()
-            if name in own
-        }
-        commands = ExternalGame(
-            **structs.asdict(external), options=options, session_seconds=game.session_seconds
-        )
-        return Treatment(game=commands, network=path, client=Client(kind="external"))
-    shared: dict[str, Any] = {
-        "name": chosen.name,
-        "options": chosen.options,
-        "session_seconds": chosen.session_seconds,
-        "countdown_seconds": game.countdown_seconds,
-    }
-    treatment = (
-        Treatment(game=BrowserGame(**shared, files_hash=chosen.files))
-        if chosen.files
-        else Treatment(
-            game=DrizzleGame(
-                **shared,
-                rules_version=chosen.rules_version,
-                files_hash=chosen.source and fingerprint(chosen.source),
-            ),
-            network=path,
-            client=Client(kind=game.client, streaming=game.streaming, sound=game.sound),
-        )
-    )
+    treatment = study.kind(chosen).treatment(chosen, study.settings)
+    in_practice = {name for name, factor in FACTORS.items() if factor.in_practice}
     fixed = {
         name: levels[0]
-        for name, levels in factors.items()
-        if len(levels) == 1 and name not in kept_out and name in (*FACTORS, *chosen.options)
+        for name, levels in study.settings.design.factors.items()
+        if len(levels) == 1 and name in (*in_practice, *treatment.game.options)
     }
     return with_levels(treatment, fixed)

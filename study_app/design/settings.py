@@ -49,6 +49,17 @@ class DesignTable(Struct, kw_only=True):
     def games_a_session(self) -> int:
         return 2 if self.staircase else self.trials
 
+    def first_levels(self) -> dict[str, Any]:
+        """Before the table has been checked: each factor that it names, with its first level."""
+        stairs = {self.staircase.factor: self.staircase.reference} if self.staircase else {}
+        found: dict[str, Any] = {}
+        for table in (self.factors, *self.conditions, stairs):
+            for typed, levels in table.items():
+                name = typed.strip().lower()
+                if name != TIMES or table is self.factors:
+                    found.setdefault(name, levels[0] if type(levels) is list and levels else levels)
+        return found
+
 
 class GameTable(Struct, kw_only=True):
     name: str = DEFAULT_GAME

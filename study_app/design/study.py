@@ -3,52 +3,25 @@
 This is the document that is pinned when a participant consents. `Plan` compiles it.
 """
 
-import hashlib
-import os
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import structs
 
-from drizzle import browser_games
 from drizzle.network import DeliveryTrace, RoundTripTrace
+from study_app.design.chosen_game import ChosenGame
+from study_app.design.kinds import kind_named
+from study_app.design.kinds.kind import GameKind
 from study_app.design.languages.translation import Translation
 from study_app.design.questions.question import STAGES, Question, Stage
 from study_app.design.questions.scores import ScoredScale, scored_scales
 from study_app.design.questions.sets import ScoreTable
 from study_app.design.questions.types import typed
 from study_app.design.settings import Settings
+from study_app.design.treatment import fingerprint
 from study_app.design.wording.language import Language
 
 Device = Literal["keyboard", "mouse"]
-
-
-def fingerprint(content: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:12]
-
-
-class ChosenGame(msgspec.Struct, kw_only=True):
-    """One of a study's games, as the study has it played."""
-
-    name: str
-    title: str = ""
-    source: str | None = None  # if the game is a file
-    files: str | None = None  # the version of a browser game's files
-    rules_version: int = 1
-    options: dict[str, Any] = {}
-    practice_seconds: float
-    session_seconds: float
-    instructions: str = ""  # Markdown
-
-    @property
-    def page(self) -> str:
-        """A browser game's first page, by its name among the game's files."""
-        return browser_games.locate(self.name, Path()).name
-
-    def locate(self, folder: os.PathLike[str]) -> str:
-        """The name by which Drizzle finds the game. For a file, that is its path in this folder."""
-        return str(Path(folder, self.name)) if self.source else self.name
 
 
 class Study(msgspec.Struct, kw_only=True):
@@ -130,9 +103,16 @@ class Study(msgspec.Struct, kw_only=True):
         ]
         return {each.name: each for each in chosen}
 
+    def kind(self, game: ChosenGame) -> GameKind:
+        return kind_named(game.name, self.settings)
+
     @property
-    def has_browser_game(self) -> bool:
-        return any(each.files for each in self.games.values())
+    def kinds(self) -> list[GameKind]:
+        return list(dict.fromkeys(map(self.kind, self.games.values())))
+
+    @property
+    def uses_frames(self) -> bool:
+        return any(each.in_frame for each in self.kinds)
 
     def as_only_tried(self) -> "Study":
         """Without what only real participants bind a study to: the consent text, the cursor and its

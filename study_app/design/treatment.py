@@ -9,6 +9,7 @@ stored treatments are read with that default.
 """
 
 import functools
+import hashlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -35,39 +36,29 @@ else:
     _ModeName = Literal[tuple(MODES)]
 
 
-class _GamePart(Struct, frozen=True, kw_only=True, tag_field="type"):
+def fingerprint(content: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:12]
+
+
+class GamePart(Struct, frozen=True, kw_only=True, tag_field="type"):
+    """Each kind of game extends this, with a tag of its own and any further fields."""
+
+    name: str
     options: dict[str, Level] = {}
     session_seconds: float  # the time limit
+    countdown_seconds: float = 0.0
     practice: bool = False
-
-
-class DrizzleGame(_GamePart, frozen=True, kw_only=True, tag="drizzle"):
-    name: str
     rules_version: int = 1
-    files_hash: str | None = None  # of a game that is a file in the study's folder
-    countdown_seconds: float
-
-
-class BrowserGame(_GamePart, frozen=True, kw_only=True, tag="browser"):
-    """A game that runs in the player's browser: one of our tasks, or a page in the study's folder."""
-
-    name: str
-    files_hash: str  # the version of its pinned files
-    countdown_seconds: float
-
-
-class ExternalGame(_GamePart, frozen=True, kw_only=True, tag="external"):
-    """A game that is not Drizzle's: two commands, into which the options are filled."""
-
-    server: list[str]
-    client: list[str]
-    port: int = 0
-    protocol: Literal["tcp", "udp"] = "tcp"
-    start_seconds: float = 30.0
+    files_hash: str | None = None  # of its pinned file or files
 
     @property
-    def name(self) -> str:
-        return "external"
+    def lead_seconds(self) -> float:
+        """The longest that it may take to begin."""
+        return self.countdown_seconds
+
+    @property
+    def is_udp(self) -> bool:
+        return False
 
 
 def _impairment(description: str, least: float, most: float) -> Meta:
@@ -131,7 +122,7 @@ _AS_THEY_ARE = set(Network.__struct_fields__).intersection(Delay.__struct_fields
 
 
 class Client(Struct, frozen=True, kw_only=True):
-    kind: Literal["browser", "pygame", "external"] = "browser"
+    kind: str = "browser"
     streaming: Annotated[_ModeName, Meta(description="How frames were sent to the client.")] = (
         DEFAULT_MODE
     )
@@ -167,7 +158,7 @@ class Client(Struct, frozen=True, kw_only=True):
 
 
 class Treatment(Struct, frozen=True, kw_only=True):
-    game: DrizzleGame | BrowserGame | ExternalGame
+    game: GamePart
     network: Network = Network()
     client: Client = Client()
     compensation: Compensation = Compensation()

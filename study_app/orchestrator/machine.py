@@ -22,29 +22,26 @@ def require_disk_room(folder: StudyFolder) -> None:
 
 
 def check_machine(plan: Plan, folder: StudyFolder) -> None:
-    study = plan.study
-    if not plan.needs_server:
-        return
+    if plan.needs_server:
+        _check_network(plan, folder)
+    for kind in plan.study.kinds:
+        for table, key in kind.commands:
+            command = getattr(getattr(plan.study.settings, table), key)
+            _require_program(f"{table}.{key}", command[0], folder)
+        kind.require_machine()
+
+
+def _check_network(plan: Plan, folder: StudyFolder) -> None:
     for mode in plan.streaming_modes:
         streaming.find(mode)
-    udp = bool(study.settings.external and study.settings.external.protocol == "udp")
     for treatment in plan.treatments:
-        require_able(treatment.network.backend, plan.delay(treatment), udp=udp)
+        require_able(treatment.network.backend, plan.delay(treatment), udp=treatment.game.is_udp)
     if not is_running(folder):  # A running study has the back end to itself.
-        backend = open_backend(study.settings.network.backend)
+        backend = open_backend(plan.study.settings.network.backend)
         with contextlib.closing(backend), listen(LOOPBACK, 0) as unused:
             backend.apply(unused.getsockname()[1], Delay(100))
-    if external := study.settings.external:
-        for role, (program, *_) in (("server", external.server), ("client", external.client)):
-            if (
-                "{" not in program
-                and not shutil.which(program)
-                and not shutil.which(folder.path / program)
-            ):
-                raise StudyError(
-                    f"external.{role}: there is no program {program!r} on PATH or in the study folder."
-                )
-    elif study.settings.game.client == "pygame":
-        from drizzle.clients import check_window
 
-        check_window()
+
+def _require_program(key: str, program: str, folder: StudyFolder) -> None:
+    if "{" not in program and not (shutil.which(program) or shutil.which(folder.path / program)):
+        raise StudyError(f"{key}: there is no program {program!r} on PATH or in the study folder.")

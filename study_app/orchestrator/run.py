@@ -8,7 +8,6 @@ from collections.abc import Callable
 import msgspec
 
 from drizzle import DrizzleError
-from drizzle.clients import WindowProcess
 from drizzle.files import tail_of
 from drizzle.hosting import (
     Connected,
@@ -16,25 +15,21 @@ from drizzle.hosting import (
     DelayedPorts,
     DelayPorts,
     Ended,
-    ExternalSpec,
     GetTraffic,
     Lateness,
     Launcher,
     Listening,
     NodeLost,
     Release,
-    RunnerProcess,
     Server,
-    ServerSpec,
     Starting,
     Traffic,
-    stop_all,
 )
 from drizzle.match import LOG_FILE, RESULT_FILE, STARTED_FILE, Ending, Reason, read_result
-from drizzle.network import LOOPBACK, Counted, Delay, GatewayProcess, resolve_backend
-from drizzle.processes import Message, Request
+from drizzle.network import LOOPBACK, Counted, GatewayProcess, resolve_backend
+from drizzle.processes import Child, Failure, Message, Request
+from study_app.design.kinds.kind import GameProcess
 from study_app.design.statuses import AttemptStatus
-from study_app.design.treatment import ExternalGame
 from study_app.storage.database import Database
 from study_app.workflow.playing import attempts
 from study_app.workflow.playing.launch import Launch
@@ -45,7 +40,7 @@ _OVERTIME_S = 120  # A server counts as hung this long after twice its time limi
 
 
 class Run:
-    """The processes of one attempt: its server, or an external game's runner, and any window."""
+    """The processes of one attempt: what its kind of game starts, and any window."""
 
     def __init__(
         self,
@@ -65,7 +60,7 @@ class Run:
         self._database, self._gateway, self._launch = database, gateway, launch
         self.recorded = self._connected = False
         self._fault: tuple[Reason, str] | None = None  # the first reason to stop, and its detail
-        self._window: WindowProcess | None = None
+        self._window: GameProcess | None = None
         self._is_remote = False  # whether the server is on another machine
         self._unhandled: Message | None = None
         self._backend: str | None = None  # It is set once the delayed path is open.
@@ -74,15 +69,7 @@ class Run:
         for stale in (RESULT_FILE, STARTED_FILE):
             (launch.folder / stale).unlink(missing_ok=True)
         self._log = launch.folder / LOG_FILE
-        assert isinstance(launch.spec, ServerSpec | ExternalSpec)
-        self._delay = launch.spec.delay or Delay()
-        self._server: Server | RunnerProcess = (
-            launcher.start_server(launch.spec, self._log)
-            if isinstance(launch.spec, ServerSpec)
-            else RunnerProcess(launch.spec, self._log)
-        )
-        if isinstance(self._server, RunnerProcess):
-            self._server.on_news = wake
+        self._server = launch.kind.start(launch.spec, launcher, self._log, wake)
 
     @property
     def late_ms(self) -> float:
@@ -101,7 +88,7 @@ class Run:
             self._handle(message)
             self._unhandled = None
         failure = self._window.poll() if self._window else None
-        if failure and not (self._launch.folder / RESULT_FILE).exists():
+        if isinstance(failure, Failure) and not (self._launch.folder / RESULT_FILE).exists():
             self.abort(Reason.CLIENT_ERROR, failure.error)
         if self._window and not self._window.alive and not self._connected:
             self.abort(Reason.CLIENT_ERROR, f"The game's window did not open. See {self._log}.")
@@ -114,7 +101,7 @@ class Run:
 
     def release(self, last_ended_at: float | None) -> None:
         """Let a chained game begin, at its usual gap after the end of the game before it."""
-        assert not isinstance(self._server, RunnerProcess)
+        assert isinstance(self._server, Server)  # Nothing else is ever held.
         self._server.release(Release(last_ended_at))
         self.held = False
         if not self.starting:
@@ -132,8 +119,7 @@ class Run:
         self._server.stop(0.5)
         if self._window:
             self._window.stop(0.5)
-        if isinstance(self._launch.treatment.game, ExternalGame):
-            stop_all(self._launch.ticket, 0)
+        self._launch.kind.clean_up(self._launch.ticket)
         self.record()
         self._gateway.close(self._launch.ticket)
         if attempts.withdrawn(self._database, self.attempt_id):
@@ -149,6 +135,8 @@ class Run:
             case GetTraffic():
                 self._reply(message, self._traffic())
             case Connected():
+                if self.starting:  # A game that has no network asks for no path.
+                    self._note_start()
                 self._connected = True
                 attempts.move(
                     self._database, self._launch.id, AttemptStatus.READY, AttemptStatus.PLAYING
@@ -165,7 +153,7 @@ class Run:
                 self.abort(Reason.NODE_LOST, detail)
 
     def _reply(self, request: Request, reply: Message) -> None:
-        assert isinstance(self._server, RunnerProcess)  # A Drizzle server makes no requests.
+        assert isinstance(self._server, Child)  # Only our own child can make a request.
         self._server.reply(request, reply)
 
     def _traffic(self) -> Traffic:
@@ -174,26 +162,27 @@ class Run:
         fault = gateway.fault(ticket) if gateway.alive else "The gateway has stopped."
         return Traffic(seen, carried, fault)
 
+    def _note_start(self) -> None:
+        self.starting = False
+        self._set_deadline()
+
     def _set_deadline(self) -> None:
         """A game that is held needs none, because the game before it has one."""
         game = self._launch.treatment.game
-        before_s = game.start_seconds if isinstance(game, ExternalGame) else game.countdown_seconds
-        allowed_s = math.inf if self.held else 2 * (before_s + game.session_seconds) + _OVERTIME_S
-        self._deadline = time.monotonic() + allowed_s
+        allowed_s = 2 * (game.lead_seconds + game.session_seconds) + _OVERTIME_S
+        self._deadline = math.inf if self.held else time.monotonic() + allowed_s
 
     def _open_path(self, message: Listening | DelayPorts) -> None:
         launch = self._launch
-        self.starting = False
-        game = launch.treatment.game
-        self._set_deadline()
+        self._note_start()
         try:
             backend = resolve_backend(launch.treatment.network.backend)
-            delay = self._delay
+            delay = launch.delay
             if isinstance(message, Listening):
                 self._is_remote = message.host != LOOPBACK
                 self._gateway.open(launch.ticket, message.port, delay, backend, message.host)
             else:
-                udp = isinstance(game, ExternalGame) and game.protocol == "udp"
+                udp = launch.treatment.game.is_udp
                 doors = self._gateway.proxy(launch.ticket, message.ports, udp, delay, backend)
                 self._reply(message, DelayedPorts(doors))
             self._backend = backend
@@ -213,12 +202,8 @@ class Run:
         attempts.move(
             self._database, launch.id, AttemptStatus.STARTING, AttemptStatus.READY, backend=backend
         )
-        if launch.treatment.client.kind == "pygame" and isinstance(launch.spec, ServerSpec):
-            url = self._gateway.local_url(launch.ticket)
-            self._window = WindowProcess(
-                url, launch.spec.modes, self._log, launch.spec.match.lettering
-            )
-            self._window.on_news = self._wake
+        url = self._gateway.local_url(launch.ticket)
+        self._window = launch.kind.open_client(launch.spec, url, self._log, self._wake)
 
     def record(self) -> None:
         """Store the result. If the game did not complete, a cause that we know replaces its own."""
@@ -239,7 +224,7 @@ class Run:
                 result, status=reason.ending, reason=reason, detail=detail
             )
         counts = self._gateway.counts(self._launch.ticket)
-        counted = Counted.of(counts, self._delay)._asdict()
+        counted = Counted.of(counts, self._launch.delay)._asdict()
         measured = msgspec.structs.replace(result.measurements, **counted)
         result = msgspec.structs.replace(result, measurements=measured)
         attempts.record(self._database, self._launch.id, result)

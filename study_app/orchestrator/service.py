@@ -8,11 +8,10 @@ import msgspec
 import sqlalchemy as sa
 
 from drizzle import DrizzleError
-from drizzle.hosting import local_places, open_launcher, stop_all
+from drizzle.hosting import local_places, open_launcher
 from drizzle.match import Ending, Reason, Result, read_result
 from drizzle.network import GatewayProcess
 from study_app.design.statuses import AttemptStatus
-from study_app.design.treatment import BrowserGame, ExternalGame
 from study_app.orchestrator.address import Address, last_address, publish
 from study_app.orchestrator.handover import Handovers, places_taken
 from study_app.orchestrator.headroom import Headroom, note_headroom
@@ -88,10 +87,9 @@ class Orchestrator:
 
     def _recover(self) -> None:
         for launch in attempts.with_status(self._database, *_LAUNCHED):
-            if isinstance(launch.treatment.game, BrowserGame):  # Its page may yet send its log.
+            if launch.kind.in_frame:  # Its page may yet send its log.
                 continue
-            if isinstance(launch.treatment.game, ExternalGame):
-                stop_all(launch.ticket, 0)
+            launch.kind.clean_up(launch.ticket)
             result = read_result(launch.folder)
             if result.status is Ending.INTERRUPTED:
                 # Whatever its server saw, the cause was our crash.
@@ -148,8 +146,8 @@ class Orchestrator:
 
     def _start_next(self) -> None:
         if launch := waiting.next_in_line(self._database):
-            runs_here = isinstance(launch.treatment.game, ExternalGame)
-            headroom = self._headroom(local_places() if runs_here else self._launcher.places)
+            places = self._launcher.places if launch.kind.runs_anywhere else local_places()
+            headroom = self._headroom(places)
             if not headroom.places:
                 raise DrizzleError("The cluster has no node that can run games.")
             has_a_place = any(run.attempt_id == launch.follows for run in self._runs)

@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
 
-from drizzle.browser_games import PlayLog
+from drizzle.browser_games import NOT_PLAYED, PlayLog
 from drizzle.errors import RecordingError
 from drizzle.match import Recording
 from study_app.design.compiling.studyfile import default_plan
+from study_app.design.kinds import kind_of
 from study_app.design.statuses import AttemptStatus, Kind
 from study_app.design.steps.play import PRACTICE
-from study_app.design.treatment import BrowserGame, ExternalGame
 from study_app.results.columns import column as columns
 from study_app.results.columns import design_columns, timelines
 from study_app.results.columns.answer_columns import (
@@ -23,10 +23,7 @@ from study_app.results.columns.answer_columns import (
     consent_columns,
     question_columns,
 )
-from study_app.results.columns.browser_columns import (
-    has_browser_game,
-    read_play_log,
-)
+from study_app.results.columns.browser_columns import uses_frames
 from study_app.results.columns.column import Cell, Column, Source, Table
 from study_app.results.columns.game_columns import (
     attempt_columns,
@@ -37,7 +34,6 @@ from study_app.results.columns.game_columns import (
 from study_app.results.columns.game_names import told_apart
 from study_app.results.columns.labelling import with_labels
 from study_app.results.columns.network_columns import spike_events
-from study_app.results.replays import read_recording
 from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
 from study_app.storage.database import Transaction
@@ -45,7 +41,7 @@ from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Change, Participant, Session, Version
 from study_app.workflow.experimenter.locking import lock_hash_of
 from study_app.workflow.operation import current_labels
-from study_app.workflow.playing.flags import NOT_PLAYED
+from study_app.workflow.playing.launch import folder_of
 from study_app.workflow.playing.summary import result_of
 
 T = TypeVar("T")
@@ -172,7 +168,7 @@ class Tables:
         return _table(chosen, self._attempts())
 
     def inputs(self) -> Table:
-        own = timelines.INPUT + timelines.BROWSER_INPUT * has_browser_game(self.studies)
+        own = timelines.INPUT + timelines.BROWSER_INPUT * uses_frames(self.studies)
         shared = self._which_game()
         rows = (
             row
@@ -292,16 +288,14 @@ class Tables:
         for source in sources or self._attempts():
             attempt = source.attempt
             assert attempt
-            game = attempt.treatment.game
-            is_played = attempt.duration_s is not None and attempt.end_reason != NOT_PLAYED
-            if not is_played or isinstance(game, ExternalGame):
+            if attempt.duration_s is None or attempt.end_reason == NOT_PLAYED:
                 continue
-            read = read_play_log if isinstance(game, BrowserGame) else read_recording
+            place = folder_of(self._folder, attempt)
             try:
-                yield source, read(self._folder, attempt)
+                if log := kind_of(attempt.treatment).read_log(place):
+                    yield source, log
             except (RecordingError, OSError):
-                where = source.participant.code, attempt.session.position, attempt.number
-                self.unreadable.add(str(self._folder.attempt(*where)))
+                self.unreadable.add(str(place))
 
     def _attempts(self) -> Iterator[Source]:
         return (

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from drizzle import DrizzleError, Player, games
+from drizzle.browser_games import NOT_PLAYED
 from drizzle.clients import own_round_trip_ms, play_live
 from study_app.design.plan import Plan
 from study_app.design.steps.check import Check
@@ -20,7 +21,6 @@ from study_app.simulation.browser import Browser, WebPage
 from study_app.simulation.passes import HEADER, make_pass
 from study_app.simulation.raters import Rater
 from study_app.storage.folder import StudyFolder
-from study_app.workflow.playing.flags import NOT_PLAYED
 
 _MOST_LOST_GAMES = 10
 _MOST_CONNECTIONS = 8  # a game, the next, and those whose closing frames are still coming

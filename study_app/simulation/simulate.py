@@ -5,11 +5,10 @@ from collections.abc import Generator, Mapping
 from functools import partial
 from typing import Any
 
-from drizzle.browser_games import BrowserSpec
-from drizzle.engine import digest
-from drizzle.hosting import Job, Launcher, ServerSpec
-from drizzle.match import Ending, Result
-from study_app.design.compiling.browser_games import USUAL_SCREEN_HZ
+from drizzle.browser_games import NOT_PLAYED
+from drizzle.hosting import Job, Launcher
+from drizzle.match import Ending
+from study_app.design.compiling.local_factors import USUAL_SCREEN_HZ
 from study_app.design.joining.screening import Readings
 from study_app.design.statuses import Kind
 from study_app.design.steps.check import Check
@@ -23,16 +22,11 @@ from study_app.storage.models import Attempt, Participant
 from study_app.workflow.experimenter import changes
 from study_app.workflow.people import enrolment
 from study_app.workflow.playing import attempts
-from study_app.workflow.playing.flags import NOT_PLAYED
 from study_app.workflow.playing.launch import Launch
 from study_app.workflow.playing.summary import result_of
 from study_app.workflow.procedure import progress, screening
 
 _BATCH = 32  # bots whose next games are played side by side
-
-
-def _passed_over(spec: BrowserSpec) -> Result:
-    return Result(status=Ending.COMPLETED, reason=NOT_PLAYED, started=True, duration_s=spec.seconds)
 
 
 def _felt(attempt: Attempt) -> Mapping[str, Any]:
@@ -86,13 +80,10 @@ class _Bot:
             elif not isinstance(step, Play):
                 return None
             elif launch := attempts.request(self._database, self.id, step.position, virtual=True):
-                if isinstance(launch.spec, BrowserSpec):
-                    attempts.record(self._database, launch.id, _passed_over(launch.spec))
-                    continue
-                assert isinstance(launch.spec, ServerSpec)
-                return launch, Job(
-                    launch.spec, digest(self._key, launch.spec.match.seed), self._rater.skill
-                )
+                game = launch.kind.simulated(launch.spec, self._key, self._rater.skill)
+                if isinstance(game, Job):
+                    return launch, game
+                attempts.record(self._database, launch.id, game)
 
 
 def simulate(

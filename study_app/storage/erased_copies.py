@@ -14,7 +14,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from drizzle.files import writing_durably
-from study_app.design.compiling.browser_games import PINNED
+from study_app.design.chosen_game import PINNED
 from study_app.errors import DamagedCopyError
 from study_app.storage import archive, drafts
 from study_app.storage.database import cause

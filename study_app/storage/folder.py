@@ -12,7 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from drizzle.browser_games import Store
 from drizzle.files import check_size, write_durably
-from study_app.design.compiling.browser_games import PINNED, keep_files
+from study_app.design.chosen_game import PINNED
 from study_app.design.reading.files import STUDY_FILE, is_present, require_folder
 from study_app.design.study import Study
 from study_app.errors import StudyError
@@ -115,10 +115,10 @@ class StudyFolder:
         return self
 
     def pin_files(self, study: Study) -> None:
-        """Keep a copy of its browser games' files. Call this before the study is pinned or locked."""
-        if study.has_browser_game:
+        """Keep a copy of its games' files. Call this before the study is pinned or locked."""
+        for game in (each for each in study.games.values() if each.files):
             with FileLock(self.run_file("pinning.lock")):
-                keep_files(study, self.path)
+                study.kind(game).pin(game, self.path)
 
     def secret_key(self) -> str:
         """The key is made on first use. The caller holds the set-up lock, so that two processes

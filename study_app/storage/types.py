@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime
 from enum import StrEnum
-from functools import lru_cache
 
 import msgspec
 import sqlalchemy as sa
 
+from study_app.design.kinds import read_treatment
 from study_app.design.treatment import Treatment
 
 
@@ -60,9 +60,4 @@ class StoredTreatment(sa.TypeDecorator[Treatment]):
         return msgspec.json.encode(value).decode() if value else None
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Treatment | None:
-        return _decode_treatment(value) if value else None
-
-
-@lru_cache(maxsize=1024)  # Thousands of attempts share a few treatments.
-def _decode_treatment(text: str) -> Treatment:
-    return msgspec.json.decode(text, type=Treatment)
+        return read_treatment(value) if value else None

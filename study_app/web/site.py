@@ -9,7 +9,7 @@ from filelock import FileLock
 from flask import current_app
 
 from study_app.design.reading.files import write_missing_files
-from study_app.design.study import fingerprint
+from study_app.design.treatment import fingerprint
 from study_app.orchestrator.keeper import Keeper
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder

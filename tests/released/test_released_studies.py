@@ -20,7 +20,7 @@ import pytest
 import sqlalchemy as sa
 
 from drizzle.match.match import Match
-from study_app.design.treatment import BrowserGame
+from study_app.design.kinds.browser import BrowserGame
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt, Participant
 from tests.support.actors import DEMOGRAPHICS, prolific_link

@@ -8,6 +8,7 @@ from statistics import median
 import numpy as np
 from scipy import special
 
+from drizzle.browser_games import NOT_PLAYED
 from study_app.analysis.dataset import Dataset
 from study_app.analysis.everything import Analysis
 from study_app.analysis.from_study import Row, StudyData
@@ -21,7 +22,7 @@ from study_app.analysis.report.wording import Words, level_cells, titles
 from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.paired import paired
 from study_app.design.orders.listed import Listed
-from study_app.workflow.playing.flags import MEANINGS, NOT_PLAYED
+from study_app.workflow.playing.flags import MEANINGS
 
 _MOST_POSITIONS, _MOST_PANELS = 16, 9
 

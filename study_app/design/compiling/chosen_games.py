@@ -1,180 +1,148 @@
 """Reads the [game] table, for one game or for each level of the factor `game`."""
 
-from functools import partial
-from pathlib import Path, PurePath
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from drizzle import DrizzleError, Game, games
-from drizzle.browser_games import TASKS, BrowserAbout, is_browser_game
+from drizzle import DrizzleError
 from drizzle.engine import About
-from study_app.design.compiling import browser_games
-from study_app.design.compiling.rules import RULES_KEY, choose_rules
-from study_app.design.factors import RESERVED_NAMES
+from study_app.design.chosen_game import RULES_KEY, proper_name, short_name
+from study_app.design.factors import Vocabulary
+from study_app.design.kinds import kind_named
+from study_app.design.kinds.kind import Found, GameKind
 from study_app.design.reading.values import read_struct, read_table, read_value, show
-from study_app.design.settings import GAME, DesignTable, GameTable
+from study_app.design.settings import GAME, DesignTable, GameTable, Settings
 from study_app.design.study import Study
-from study_app.design.treatment import BUILT_IN, Level
+from study_app.design.treatment import Level
 from study_app.errors import StudyError
 
+_TABLE_KEYS = GameTable.__struct_fields__
 _OWN_KEYS = (RULES_KEY, "practice_seconds", "session_seconds")  # besides a game's options
 
 
 class ReadGame(NamedTuple):
     table: GameTable  # as it holds for this game
+    kind: GameKind
     game: About
     source: str | None
-    files: str | None  # the version of a browser game's
+    files: str | None
     cursor: str  # unless a condition has another
 
-    @property
-    def option_types(self) -> dict[str, Any]:
-        return {each.name: each.type for each in msgspec.structs.fields(self.game.options)}
+    def vocabulary(self, settings: Settings) -> Vocabulary:
+        types, usual = self.kind.vocabulary(self.table.name, self.game, settings)
+        chosen = {"streaming": settings.game.streaming, "cursor": self.cursor} | self.table.options
+        return Vocabulary(types, {name: chosen.get(name, each) for name, each in usual.items()})
 
 
-class _Found(NamedTuple):
-    name: str
-    newest: type[About]
-    source: str | None = None
-    files: str | None = None
+class _Finder(NamedTuple):
+    raw: Any  # the [game] table as it was typed
+    settings: Settings
+    home: Path
+    running: Study | None
 
+    def find(self, key: str, name: str) -> Found:
+        """Where a game has a table of its own, such as [game.pointing], that goes before [game]."""
+        table = _lowered(self.raw)
+        table |= _lowered(table.get(short_name(name).lower()))
+        earlier = self.running.games.get(name) if self.running else None
+        try:
+            return self._kind(name).find(name, table, self.settings, self.home, earlier)
+        except (DrizzleError, OSError) as error:  # A name may be too long for any file.
+            raise StudyError(f"{key}: {error}") from None
 
-def short_name(name: str) -> str:
-    """What a game is called in the name of its table, and of its instructions' file."""
-    if is_browser_game(name) and name not in TASKS:
-        return name.partition("/")[0].lower()
-    return (PurePath(name).stem if games.is_file(name) else name).lower()
+    def read(self, raw: Any, name: str, found: Found) -> ReadGame:
+        table = _read_table(raw, found)
+        table.name = name
+        cursor = "delayed" if found.delays_cursor and not self._had_own_cursor(name) else "local"
+        game = found.about(**table.options)
+        return ReadGame(table, self._kind(name), game, found.source, found.files, cursor)
 
+    def _kind(self, name: str) -> GameKind:
+        return kind_named(name, self.settings)
 
-def read_external(raw: Any) -> ReadGame:
-    name = read_value("game.name", _lowered(raw).get("name", "external"), str)
-    return _read(raw, _Found(name, Game), None)
+    def _had_own_cursor(self, name: str) -> bool:
+        """A study in which people have played this game with their own cursor keeps that."""
+        running = self.running
+        if running is None or name not in running.games or name in running.delayed_cursors:
+            return False
+        return "local" in running.settings.design.factors.get("cursor", ["local"])
 
 
 def read_games(
-    raw: Any, design: DesignTable, folder: Path, running: Study | None
+    raw: Any, settings: Settings, home: Path, running: Study | None
 ) -> tuple[list[ReadGame], bool]:
     """The study's games, and whether they are the levels of a factor."""
-    typed = _lowered(raw).get("name", games.DEFAULT_GAME)
-    if isinstance(typed, list):
+    shared = _lowered(raw)
+    if isinstance(shared.get("name"), list):
         raise StudyError(
-            f"game.name is one game. For several, put game = {show(typed)} under [design.factors]."
+            f"game.name is one game. For several, put game = {show(shared['name'])} under "
+            "[design.factors]."
         )
-    find = partial(_find, raw=raw, design=design, folder=folder, running=running)
-    named = find("game.name", typed)
-    levels = _levels_of_game(design)
-    # A game that has an option of that name keeps it.
-    if not levels or GAME in named.newest.options.__struct_fields__:
-        if named.files and named.name not in TASKS:
-            browser_games.require_declared(
-                design, named.newest.options.__struct_fields__, named.name
-            )
-        return [_read(raw, named, running)], False
-    names = dict.fromkeys(proper_name("The factor game", each) for each in levels)
-    found = {name: find("The factor game", name) for name in names}
-    tables = [short_name(name) for name in found]
-    if len(set(tables)) < len(tables):
-        raise StudyError(f"Two of the games {', '.join(found)} have the same name. Rename a file.")
-    options = [name for each in found.values() for name in each.newest.options.__struct_fields__]
-    keys = dict.fromkeys((*GameTable.__struct_fields__, RULES_KEY, *options, *tables))
-    shared = read_table("game", raw, keys)
-    shared |= read_table("game.options", shared.pop("options", {}), dict.fromkeys(options))
-    read = []
-    for each in found.values():
-        own_keys = (*_OWN_KEYS, *each.newest.options.__struct_fields__)
-        table = short_name(each.name)
+    # A game's kind may go by any of these keys, and the table's other keys go by the game.
+    plain = {key: each for key, each in shared.items() if key in _TABLE_KEYS}
+    settings.game = read_struct("game", plain, GameTable)
+    name = proper_name(settings.game.name)
+    kind, finder = kind_named(name, settings), _Finder(raw, settings, home, running)
+    if kind.usual_name:
+        name = settings.game.name if "name" in shared else kind.usual_name
+    found = finder.find("game.name", name)
+    # As with any factor of ours, a game that has an option of this name keeps it.
+    is_option = GAME in found.about.options.__struct_fields__ or kind.usual_name
+    names = [] if is_option else list(dict.fromkeys(_respelled_levels(settings.design)))
+    if not names:
+        return [finder.read(raw, name, found)], False
+    return list(_read_several(finder, names)), True
+
+
+def _respelled_levels(design: DesignTable) -> Iterator[str]:
+    """The levels of the factor `game`, which are also put back in their proper spelling."""
+    key = "The factor game"
+    for table in (design.factors, *design.conditions):
+        for typed in (each for each in table if each.strip().lower() == GAME):
+            is_list = isinstance(table[typed], list)
+            listed = table[typed] if is_list else [table[typed]]
+            names = [proper_name(read_value(key, each, str)) for each in listed]
+            table[typed] = names if is_list else names[0]
+            yield from names
+
+
+def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
+    found = {name: finder.find("The factor game", name) for name in names}
+    tables = {name: short_name(name).lower() for name in names}
+    if len(set(tables.values())) < len(names):
+        raise StudyError(f"Two of the games {', '.join(names)} have the same name. Rename a file.")
+    options = {name: each.about.options.__struct_fields__ for name, each in found.items()}
+    any_option = dict.fromkeys(option for each in options.values() for option in each)
+    keys = dict.fromkeys((*_TABLE_KEYS, RULES_KEY, *any_option, *tables.values()))
+    shared = read_table("game", finder.raw, keys)
+    shared |= read_table("game.options", shared.pop("options", {}), any_option)
+    for name, table in tables.items():
+        own_keys = (*_OWN_KEYS, *options[name])
         own = read_table(f"game.{table}", shared.get(table, {}), (*own_keys, "options"))
-        own |= read_table(
-            f"game.{table}.options", own.pop("options", {}), each.newest.options.__struct_fields__
-        )
-        held = {k: v for k, v in shared.items() if k in (*GameTable.__struct_fields__, *own_keys)}
-        read.append(_read(held | own, each, running))
-    return read, True
+        own |= read_table(f"game.{table}.options", own.pop("options", {}), options[name])
+        held = {key: each for key, each in shared.items() if key in (*_TABLE_KEYS, *own_keys)}
+        yield finder.read(held | own, name, found[name])
 
 
 def _lowered(raw: Any) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in raw.items()} if type(raw) is dict else {}
 
 
-def _levels_of_game(design: DesignTable) -> list[Any]:
-    given = (_lowered(table).get(GAME, []) for table in (design.factors, *design.conditions))
-    return [level for each in given for level in (each if isinstance(each, list) else [each])]
-
-
-def proper_name(key: str, typed: object) -> str:
-    name: str = read_value(key, typed, str)
-    if name.lower() in BUILT_IN:
-        return name.lower()
-    return browser_games.page_name(name) if is_browser_game(name) else name
-
-
-def _find(
-    key: str, typed: object, raw: Any, design: DesignTable, folder: Path, running: Study | None
-) -> _Found:
-    name = proper_name(key, typed)
-    source = games.read_source(folder / name) if games.is_file(name) else None
-    try:
-        if is_browser_game(name):
-            files, table = browser_games.files_of(name, folder, running), _lowered(raw)
-            own = _lowered(table.get(short_name(name))).get("options")
-            declared = table.get("options", {}) if own is None else own
-            about = TASKS.get(name) or browser_games.own_game(declared, design, files)
-            return _Found(name, about, files=files.version)
-        if name not in BUILT_IN and (folder / name / "index.html").exists():
-            raise StudyError(
-                f'{name} is a folder. Name its page: "{PurePath(name).as_posix()}/index.html".'
-            )
-        return _Found(
-            name, games.find(name if source is None else str(folder / name), source), source
-        )
-    except (DrizzleError, OSError) as error:  # A name may be too long for any file.
-        raise StudyError(f"{key}: {error}") from None
-
-
-def _read(raw: Any, found: _Found, running: Study | None) -> ReadGame:
-    earlier = running.games.get(found.name) if running else None
-    rules = found.newest
-    if issubclass(rules, Game):
-        rules = choose_rules(rules, _lowered(raw), earlier.rules_version if earlier else None)
-    table = _read_table(raw, rules)
-    table.name = found.name
-    cursor = _usual_cursor(rules, running if earlier else None, found.name)
-    return ReadGame(table, rules(**table.options), found.source, found.files, cursor)
-
-
-def _usual_cursor(rules: type[About], running: Study | None, name: str) -> str:
-    """A study in which people have played this game with their own cursor keeps that."""
-    if not (issubclass(rules, BrowserAbout) and rules.delays_cursor):
-        return "local"
-    if running is None or name in running.delayed_cursors:
-        return "delayed"
-    return (
-        "local"
-        if "local" in running.settings.design.factors.get("cursor", ["local"])
-        else "delayed"
-    )
-
-
-def _read_table(raw: Any, rules: type[About]) -> GameTable:
+def _read_table(raw: Any, found: Found) -> GameTable:
     """The chosen game's own options may stand in [game], or in [game.options]."""
-    kind = type(rules.options)
-    reserved = RESERVED_NAMES if issubclass(rules, Game) else ()
-    for option, default in msgspec.structs.asdict(rules.options).items():
-        if option in (*reserved, *GameTable.__struct_fields__) or not option.islower():
+    kind = type(found.about.options)
+    for option, default in msgspec.structs.asdict(found.about.options).items():
+        if option in _TABLE_KEYS or not option.islower():
             raise StudyError(f"The game's option {option} needs another name, in lower case.")
         if not isinstance(default, Level):
             raise StudyError(f"The game's option {option} must be a number, text, true or false.")
-    keys = (*GameTable.__struct_fields__, RULES_KEY, *kind.__struct_fields__)
     try:
-        table = read_table("game", raw, keys)
+        table = read_table("game", raw, (*_TABLE_KEYS, RULES_KEY, *kind.__struct_fields__))
     except StudyError as error:
-        if issubclass(rules, BrowserAbout) and rules not in TASKS.values():
-            raise StudyError(f"{error} The game's own options go under [game.options].") from None
-        raise
-    game = read_struct(
-        "game", {k: v for k, v in table.items() if k in GameTable.__struct_fields__}, GameTable
-    )
+        raise StudyError(f"{error} {found.hint}".strip()) from None
+    game = read_struct("game", {k: v for k, v in table.items() if k in _TABLE_KEYS}, GameTable)
     options = read_table("game.options", game.options, kind.__struct_fields__)
     for option in table.keys() & kind.__struct_fields__:
         if option in options:

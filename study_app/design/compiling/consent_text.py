@@ -11,7 +11,8 @@ from pathlib import Path
 from msgspec import UNSET, structs
 
 from study_app.design.reading.files import STARTER, is_present
-from study_app.design.study import Study, fingerprint
+from study_app.design.study import Study
+from study_app.design.treatment import fingerprint
 from study_app.design.wording.words import _, speaking, translated
 
 _FILE = "consent.md"
@@ -64,20 +65,20 @@ def _as_list(items: Iterator[str]) -> str:
 
 
 def _always_stored(study: Study) -> Iterator[str]:
-    """A browser game's log has every device, whichever the game uses. An external game has no log."""
-    is_ours = not study.settings.external
+    """The log of a game in a frame has every device, whichever the game uses."""
+    is_ours = any(each.logs_input for each in study.kinds)
     if any(study.questions.values()):
         yield _("your answers to the questions")
     yield _("your scores, and what happens in each game")
     if is_ours:
         yield _("the keys that you press in the game")
-    if study.has_browser_game or (is_ours and "mouse" in study.devices):
+    if study.uses_frames or (is_ours and "mouse" in study.devices):
         yield _("how you move the pointer and click in the game, by mouse or by touch")
-    if study.has_browser_game:
+    if study.uses_frames:
         yield _("how you use the mouse's wheel or a gamepad in the game")
     if is_ours:
         yield _("the game's size on your screen, and that screen's zoom and refresh rate")
-    if not all(each.files for each in study.games.values()):
+    if any(each.networked for each in study.kinds):
         yield _("measurements of the connection")
     yield _("when you did each step, and any notes that the experimenter makes")
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from msgspec import inspect
 
-from study_app.design.compiling.chosen_games import proper_name
 from study_app.design.factors import Condition, Vocabulary
 from study_app.design.orders import ORDERS
 from study_app.design.orders.staircase import Staircase, levels_of
@@ -44,7 +43,7 @@ def read_design(
             raise StudyError(f"[[design.conditions]] takes the place of [{other}]. Keep only one.")
         _read_conditions(design, types, words, by_game)
     elif has_factors or not design.staircase:
-        design.factors = _read_factors(design.factors, types, by_game)
+        design.factors = _read_factors(design.factors, types)
     else:
         design.factors = {}
     if design.staircase:
@@ -69,16 +68,7 @@ def check_length(design: DesignTable, running: DesignTable | None) -> None:
         )
 
 
-def _level(key: str, name: str, typed: object, types: dict[str, Any], by_game: bool) -> Level:
-    if by_game and name == GAME:
-        return proper_name(key, typed)
-    level: Level = read_value(key, typed, types[name])
-    return level
-
-
-def _read_factors(
-    raw: dict[str, Any], types: dict[str, Any], by_game: bool
-) -> dict[str, list[Level]]:
+def _read_factors(raw: dict[str, Any], types: dict[str, Any]) -> dict[str, list[Level]]:
     factors = {}
     for name, typed in read_table("design.factors", raw, types).items():
         key = f"design.factors.{name}"
@@ -87,7 +77,7 @@ def _read_factors(
             raise StudyError(
                 f"{key} makes {len(listed)} conditions by itself. The most is {MAX_CONDITIONS}."
             )
-        levels = [_level(key, name, level, types, by_game) for level in listed]
+        levels = [read_value(key, level, types[name]) for level in listed]
         if not levels:
             raise wrong(key, typed, "a list with at least one level")
         for index, level in enumerate(levels):
@@ -128,14 +118,14 @@ def _read_conditions(
     for key, table in zip(keys, tables, strict=True):
         if by_game and GAME not in table:
             raise StudyError(f"{key} needs the key game, because other conditions have it.")
-        game = proper_name(f"{key}.game", table[GAME]) if by_game else next(iter(words))
+        game = read_value(f"{key}.game", table[GAME], str) if by_game else next(iter(words))
         own = words[game].types | ({GAME: str} if by_game else {})
         condition: Condition = {}
         for name in names:
             if name in table and name not in own:
                 raise StudyError(f"{key}: {game} has no option {name}.")
             if name in table:
-                condition[name] = _level(f"{key}.{name}", name, table[name], own, by_game)
+                condition[name] = read_value(f"{key}.{name}", table[name], own[name])
             elif name in words[game].settings:
                 condition[name] = words[game].settings[name]
             elif name in own:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from drizzle import FRAME_RATE
 from drizzle.engine import About
 from study_app.design.factors import show_condition
+from study_app.design.kinds import kind_of
 from study_app.design.plan import Plan
-from study_app.design.treatment import BrowserGame
 from study_app.errors import StudyError
 
 _LONGEST_PAUSE_MS = 5000
+USUAL_SCREEN_HZ = 60
 
 
 def check_local_factors(plan: Plan, games: Mapping[str, About]) -> None:
@@ -21,7 +22,7 @@ def check_local_factors(plan: Plan, games: Mapping[str, About]) -> None:
         )
     for condition, treatment in zip(plan.conditions, plan.treatments, strict=True):
         local, where = treatment.client.local(), f"With {show_condition(condition)}"
-        in_frame = isinstance(treatment.game, BrowserGame)
+        in_frame = kind_of(treatment).in_frame
         if local.cursor == "delayed" and not (in_frame or games[treatment.game.name].uses_pointer):
             raise StudyError(
                 f"{where}: {treatment.game.name} has no pointer, so no cursor to delay."
@@ -48,7 +49,7 @@ def check_local_factors(plan: Plan, games: Mapping[str, About]) -> None:
 
 
 def _drizzle_caps(plan: Plan) -> set[float]:
-    ticking = (each for each in plan.treatments if not isinstance(each.game, BrowserGame))
+    ticking = (each for each in plan.treatments if kind_of(each).frame_rate_fps)
     return {each.client.frame_cap_fps for each in ticking} - {0}
 
 
@@ -66,3 +67,14 @@ def local_notes(plan: Plan) -> Iterator[str]:
             )
     if any(each.client.input_lag_ms and each.compensation.time_warp for each in plan.treatments):
         yield "Input lag: time warp makes up for the network alone, and leaves this lag as it is."
+    clients = [each.client for each in plan.treatments if kind_of(each).in_frame]
+    for cap in sorted({each.frame_cap_fps for each in clients} - {0}):
+        if cap > USUAL_SCREEN_HZ:
+            yield f"Frame cap: {cap:g} needs a screen that is at least so fast. On others it is flagged."
+        elif abs((refreshes := USUAL_SCREEN_HZ / cap) - round(refreshes)) > 0.01:
+            yield (
+                f"Frame cap: a game gets a divisor of the screen's rate, so {cap:g} gives "
+                f"{USUAL_SCREEN_HZ / (int(refreshes) + 1):.3g} on a {USUAL_SCREEN_HZ} Hz screen."
+            )
+    if any(each.frame_jitter_ms and not each.frame_cap_fps for each in clients):
+        yield "Frame jitter: with no frame cap it also lowers the frame rate. Add frame_cap_fps = [30]."

@@ -27,7 +27,7 @@ def _least_frame_rate(study: Study) -> float:
     factors = study.settings.design.factors
     lags = (sorted(factors.get(name, ())) for name in ("latency_ms", "input_lag_ms"))
     is_fine = any(b - a < _BLURRED_UNDER_MS for levels in lags for a, b in pairwise(levels))
-    return FULL_RATE_FPS if study.has_browser_game or is_fine else CheckTable().min_frame_rate_fps
+    return FULL_RATE_FPS if study.uses_frames or is_fine else CheckTable().min_frame_rate_fps
 
 
 def with_implied_check(study: Study) -> Study:

@@ -1,7 +1,6 @@
 """Reads a study from its folder, and refuses one that could not run as it is written."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +9,17 @@ from msgspec import structs
 from drizzle import DrizzleError, Game, streaming
 from drizzle.files import excerpt
 from drizzle.network import BACKENDS
-from study_app.design.compiling.browser_games import DEFAULT_FACTORS, check_browser_games
-from study_app.design.compiling.chosen_games import ReadGame, read_external, read_games, short_name
+from study_app.design.chosen_game import ChosenGame, short_name
+from study_app.design.compiling.chosen_games import ReadGame, read_games
 from study_app.design.compiling.consent_text import with_consent_text
 from study_app.design.compiling.design_table import check_length, read_design
+from study_app.design.compiling.game_checks import check_games
 from study_app.design.compiling.impairments import check_impairments, read_traces
 from study_app.design.compiling.jitter import jitter_version
 from study_app.design.compiling.local_factors import check_local_factors
 from study_app.design.compiling.remote import default_check, require_reach, with_implied_check
-from study_app.design.factors import FACTORS, Vocabulary
 from study_app.design.joining.consent import check_consent
 from study_app.design.joining.screening import CheckTable
-from study_app.design.kinds.external import check_external, external_vocabulary
 from study_app.design.labels import LABELS, check_labels, read_labels
 from study_app.design.languages.translation import Translation, read_tag, read_translation, to_pin
 from study_app.design.operation import Operation
@@ -42,7 +40,7 @@ from study_app.design.reading.markdown import read_markdown
 from study_app.design.reading.toml import read_toml
 from study_app.design.reading.values import choose, read_struct, read_table
 from study_app.design.settings import GAME, DesignTable, Settings
-from study_app.design.study import ChosenGame, Device, Study
+from study_app.design.study import Device, Study
 from study_app.design.wording.numerals import in_full
 from study_app.design.wording.words import N_, _, language, speaking, translated
 from study_app.errors import StudyError
@@ -124,8 +122,7 @@ def _read_plan(
     try:
         check_labels(read_labels(raw), study)
         study.jitter_version = jitter_version(settings, running)
-        if study.has_browser_game:
-            check_browser_games(Plan(study))
+        check_games(Plan(study), chosen)
         study.traces = read_traces(study, home) if "trace" in settings.design.factors else {}
         study = with_consent_text(_with_check(study, raw), home, running)
         plan = Plan(study)
@@ -136,9 +133,6 @@ def _read_plan(
         raise StudyError(f"{path}: {error}") from None
     _check_names(study, path)
     _check_warp(plan, path)
-    if not settings.external:
-        rules = {e.table.name: type(e.game) for e in chosen if isinstance(e.game, Game)}
-        _check_fit(plan, rules, path)
     _check_screening(plan, path)
     _check_groups(plan, path)
     return plan
@@ -176,7 +170,7 @@ def _check_names(study: Study, path: Path) -> None:
 
 def _as_level(read: ReadGame, folder: Path) -> ChosenGame:
     table, game = read.table, read.game
-    instructions = folder / f"instructions-{short_name(table.name)}.md"
+    instructions = folder / f"instructions-{short_name(table.name).lower()}.md"
     return ChosenGame(
         name=table.name,
         title=_(game.title) if game.title != Game.title else "",
@@ -251,17 +245,6 @@ def _check_warp(plan: Plan, path: Path) -> None:
         raise StudyError(f"{path}: warp_min_ms is above warp_max_ms.")
 
 
-def _check_fit(plan: Plan, rules: Mapping[str, type[Game]], path: Path) -> None:
-    """A game's options may leave a technique idle in some conditions, but not in all that have it."""
-    played = [each for each in plan.treatments if each.game.name in rules]
-    for compensation in dict.fromkeys(each.compensation for each in played):
-        having = [each for each in played if each.compensation == compensation]
-        games = (rules[each.game.name](**each.game.options) for each in having)
-        misfits = [compensation.misfit(game) for game in games]
-        if all(misfits):
-            raise StudyError(f"{path}: {misfits[0]}")
-
-
 def _check_screening(plan: Plan, path: Path) -> None:
     check = plan.study.settings.check
     if check and not plan.plays_in_browser:
@@ -312,12 +295,7 @@ def _read_settings(
 ) -> tuple[Settings, list[ReadGame], bool]:
     """The settings, the games that they name, and whether those are the levels of a factor."""
     settings, raw_game = _read_all_but_game(raw)
-    design, external = settings.design, settings.external
-    chosen, by_game = (
-        ([read_external(raw_game)], False)
-        if external
-        else read_games(raw_game, design, folder, running)
-    )
+    chosen, by_game = read_games(raw_game, settings, folder, running)
     title = chosen[0].game.title
     if "title" not in map(str.lower, raw):
         settings.title = _(settings.title if by_game or title in (Game.title, "") else title)
@@ -328,21 +306,7 @@ def _read_settings(
 
     raw_design = read_table("", raw, _TOP_KEYS).get("design", {})
     has_factors = "factors" in read_table("design", raw_design, DesignTable.__struct_fields__)
-    if external and design.factors == DesignTable().factors:
-        del design.factors["time_warp"]
-    if chosen[0].files and not has_factors:
-        design.factors = dict(DEFAULT_FACTORS)
-    usual = {name: each.default for name, each in FACTORS.items()} | {"streaming": game.streaming}
-    types = {name: factor.type for name, factor in FACTORS.items()}
-    words = {
-        each.table.name: external_vocabulary(design, external)
-        if external
-        else Vocabulary(
-            types | each.option_types, usual | {"cursor": each.cursor} | each.table.options
-        )
-        for each in chosen
-    }
-    read_design(design, has_factors, words, by_game)
-    if external:
-        check_external(external, design.factors)
+    settings.design.factors = chosen[0].kind.factors(settings, has_factors)
+    words = {each.table.name: each.vocabulary(settings) for each in chosen}
+    read_design(settings.design, has_factors, words, by_game)
     return settings, chosen, by_game

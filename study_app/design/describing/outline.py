@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from study_app.design.compiling.browser_games import browser_notes
 from study_app.design.compiling.impairments import impairment_notes
 from study_app.design.compiling.local_factors import local_notes
 from study_app.design.factors import Condition, show_condition
@@ -116,7 +115,6 @@ def outline(plan: Plan) -> Iterator[str]:
     yield from _design(plan)
     yield from impairment_notes(plan)
     yield from local_notes(plan)
-    yield from browser_notes(plan)
     if any(each.compensation.latency_exposure for each in plan.treatments):
         yield (
             "Blinding: latency_exposure shows participants their round trip, which unblinds them. "

@@ -1,72 +1,167 @@
-"""Checks the study file's description of a game that is not ours."""
+"""An external game: the researcher's two commands, run on this machine with a delay between them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Literal
 
-from drizzle.hosting import PLACEHOLDERS, placeholders_in
-from study_app.design.factors import FACTORS, Vocabulary
+from msgspec import structs
+
+from drizzle import FRAME_RATE
+from drizzle.engine import About
+from drizzle.hosting import (
+    PLACEHOLDERS,
+    ExternalSpec,
+    Launcher,
+    RunnerProcess,
+    placeholders_in,
+    stop_all,
+)
+from study_app.design.chosen_game import ChosenGame
+from study_app.design.factors import FACTORS, Vocabulary, show_level
+from study_app.design.kinds.kind import GameKind, GameProcess, Launching, Measure, Played
 from study_app.design.reading.values import wrong
-from study_app.design.settings import TIMES, DesignTable, ExternalTable
-from study_app.design.treatment import Level
-from study_app.errors import StudyError
+from study_app.design.settings import DesignTable, ExternalTable, Settings
+from study_app.design.treatment import Client, GamePart, Level, Network, Treatment
 
-DELAY_FACTORS = ("latency_ms", "jitter_ms")
-
-
-def network_factors(external: ExternalTable) -> list[str]:
-    """Those that act on the game's path. A later one that a command names is the game's own."""
-    commands = " ".join((*external.server, *external.client)).replace("{{", "")
-    return [
-        name
-        for name, factor in FACTORS.items()
-        if factor.part == "network" and (name in DELAY_FACTORS or f"{{{name}}}" not in commands)
-    ]
+_PASSED_ON = ("latency_ms", "jitter_ms")  # placeholders for what we add, which so stay our factors
 
 
-def external_vocabulary(design: DesignTable, external: ExternalTable) -> Vocabulary:
-    """An external game may have any factor, since all that we do with one is pass it on."""
-    ours = (*network_factors(external), "time_warp")
-    types: dict[str, object] = {name: FACTORS[name].type for name in ours}
-    listed = [name for each in design.conditions for name in each if name.lower() != TIMES]
-    stepped = [design.staircase.factor] if design.staircase else []
-    for typed in (*design.factors, *listed, *stepped):
-        name = typed.strip().lower()
-        if not re.fullmatch(r"[a-z]\w{0,39}", name, re.ASCII) or name in PLACEHOLDERS:
-            raise wrong(
-                "A factor's name",
-                typed,
-                f"letters, digits and _, but not {', '.join(PLACEHOLDERS)}",
-            )
-        types.setdefault(name, Level)
-    return Vocabulary(types, {name: FACTORS[name].default for name in ours})
+class ExternalGame(GamePart, frozen=True, kw_only=True, tag="external"):
+    name: str = "external"
+    server: list[str]
+    client: list[str]
+    port: int = 0
+    protocol: Literal["tcp", "udp"] = "tcp"
+    start_seconds: float = 30.0
+
+    @property
+    def lead_seconds(self) -> float:
+        return self.start_seconds
+
+    @property
+    def is_udp(self) -> bool:
+        return self.protocol == "udp"
 
 
-def check_external(external: ExternalTable, factors: Collection[str]) -> None:
-    known, used = {*PLACEHOLDERS, *DELAY_FACTORS, *factors}, {}
-    for role, command in (("server", external.server), ("client", external.client)):
-        if not command:
-            raise wrong(f"external.{role}", command, "a list: the program, then its arguments")
-        try:
-            used[role] = {name for argument in command for name in placeholders_in(argument)}
-        except ValueError:
-            raise StudyError(
-                f"external.{role} has a brace on its own. Write {{{{ or }}}} for one."
-            ) from None
-        for name in sorted(used[role] - known):
-            raise StudyError(
-                f"external.{role} has the placeholder {{{name}}}. It may have: {', '.join(sorted(known))}."
-            )
-    if "port" not in used["client"]:
-        raise StudyError("external.client needs {port}, or it would not go through the delay.")
-    if "port" not in used["server"] and not external.port:
-        raise StudyError(
-            "external.server needs {port}, unless external.port says where it listens."
+def _table(settings: Settings) -> ExternalTable:
+    assert settings.external
+    return settings.external
+
+
+def _is_named(factor: str, table: ExternalTable) -> bool:
+    return f"{{{factor}}}" in " ".join((*table.server, *table.client)).replace("{{", "")
+
+
+def _is_ours(factor: str, table: ExternalTable) -> bool:
+    """Any other is an option of the game's, which we only pass on."""
+    on_path = factor in FACTORS and FACTORS[factor].part == "network"
+    return on_path and (factor in _PASSED_ON or not _is_named(factor, table))
+
+
+class External(GameKind):
+    name, rank = "an external game", 10
+    part, client, shown = ExternalGame, "external", "elsewhere"
+    usual_name = "external"
+    honours = ("network",)
+    commands = ("external", "server"), ("external", "client")
+    measures: ClassVar[Mapping[str, Measure]] = {
+        "delayed_bytes_up": (
+            "integer",
+            "The game's bytes that reached its server through the delay.",
+        ),
+        "delayed_bytes_down": ("integer", "The same for its client."),
+        "quiet_end_s": ("number", "For how long nothing had passed the delay when the game ended."),
+    }
+    how_measured = "It was measured by a probe on a second path with the same delay."
+
+    def claims(self, name: str, settings: Settings) -> bool:
+        return settings.external is not None
+
+    def vocabulary(self, name: str, about: About, settings: Settings) -> Vocabulary:
+        """It may have any factor. Its `time_warp` is a switch, as in the paper's design."""
+        typed = [each for each in FACTORS if _is_ours(each, _table(settings))] + ["time_warp"]
+        types: dict[str, object] = {each: FACTORS[each].type for each in typed}
+        for factor in settings.design.first_levels():
+            if not re.fullmatch(r"[a-z]\w{0,39}", factor, re.ASCII) or factor in PLACEHOLDERS:
+                allowed = f"letters, digits and _, but not {', '.join(PLACEHOLDERS)}"
+                raise wrong("A factor's name", factor, allowed)
+            types.setdefault(factor, Level)
+        return Vocabulary(types, {each: FACTORS[each].default for each in typed})
+
+    def factors(self, settings: Settings, are_written: bool) -> dict[str, Any]:
+        factors = settings.design.factors
+        if factors == DesignTable().factors and not _is_named("time_warp", _table(settings)):
+            return {"latency_ms": factors["latency_ms"]}
+        return factors
+
+    def treatment(self, game: ChosenGame, settings: Settings) -> Treatment:
+        """Its options have no default, so its practice gets their first levels."""
+        table, network, factors = _table(settings), settings.network, settings.design.factors
+        options = {name: each[0] for name, each in factors.items() if not _is_ours(name, table)}
+        return Treatment(
+            game=ExternalGame(
+                **structs.asdict(table), options=options, session_seconds=game.session_seconds
+            ),
+            network=Network(backend=network.backend, latency_is=network.latency),
+            client=Client(kind=self.client),
         )
-    for name in sorted(
-        set(factors) - {*network_factors(external), *used["server"], *used["client"]}
-    ):
-        is_local = name in FACTORS and FACTORS[name].part == "client"
-        raise StudyError(
-            f"design.factors.{name} would change nothing: neither command has {{{name}}}."
-            + " An external game has its own client, in which we can change nothing." * is_local
+
+    def problems(self, about: About, settings: Settings, played: Played) -> Iterator[str]:
+        table, factors = _table(settings), settings.design.factors
+        known, used = {*PLACEHOLDERS, *_PASSED_ON, *factors}, {}
+        for role, command in (("server", table.server), ("client", table.client)):
+            if not command:
+                yield str(wrong(f"external.{role}", [], "a list: the program, then its arguments"))
+                return
+            try:
+                used[role] = {name for argument in command for name in placeholders_in(argument)}
+            except ValueError:
+                yield f"external.{role} has a brace on its own. Write {{{{ or }}}} for one."
+                return
+            for name in sorted(used[role] - known):
+                allowed = ", ".join(sorted(known))
+                yield f"external.{role} has the placeholder {{{name}}}. It may have: {allowed}."
+        if "port" not in used["client"]:
+            yield "external.client needs {port}, or it would not go through the delay."
+        if "port" not in used["server"] and not table.port:
+            yield "external.server needs {port}, unless external.port says where it listens."
+        for name in sorted(played[0][1].game.options.keys() - used["server"] - used["client"]):
+            is_local = name in FACTORS and FACTORS[name].part == "client"
+            yield (
+                f"design.factors.{name} would change nothing: neither command has {{{name}}}."
+                + " An external game has its own client, in which we can change nothing." * is_local
+            )
+
+    def spec(self, launching: Launching) -> ExternalSpec:
+        game, network = launching.treatment.game, launching.treatment.network
+        assert isinstance(game, ExternalGame)
+        levels = {name: getattr(network, name) for name in _PASSED_ON} | game.options
+        checking_s = launching.pacing.shortest_countdown_ticks / FRAME_RATE
+        return ExternalSpec(
+            server=game.server,
+            client=game.client,
+            port=game.port,
+            udp=game.is_udp,
+            values={name: show_level(level) for name, level in levels.items()},
+            seed=launching.seed,
+            seconds=game.session_seconds,
+            start_seconds=game.start_seconds,
+            delay=launching.delay,
+            tolerance_ms=launching.tolerance_ms,
+            # The probe's two ends must find each other before its first echo.
+            lead_in_s=checking_s + launching.longest_delay_ms / 1000,
+            ticket=launching.ticket,
+            folder=str(launching.folder),
+            working_folder=str(launching.home),
         )
+
+    def start(
+        self, spec: ExternalSpec, launcher: Launcher, log: Path, wake: Callable[[], None]
+    ) -> GameProcess:
+        runner = RunnerProcess(spec, log)
+        runner.on_news = wake
+        return runner
+
+    def clean_up(self, ticket: str) -> None:
+        stop_all(ticket, 0)

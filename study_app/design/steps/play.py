@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from study_app.design.chosen_game import ChosenGame
 from study_app.design.statuses import SessionStatus
 from study_app.design.steps.step import History, Phase, Step, Surroundings
-from study_app.design.study import ChosenGame, Study
+from study_app.design.study import Study
 from study_app.design.wording.words import _
 
 # A practice is stored as a session at this position. In a study of several games, the second game's
@@ -31,7 +32,7 @@ class Play(Step):
 
     position: int = PRACTICE
     heading: str
-    in_frame: bool = False  # whether it is a browser game
+    in_frame: bool = False  # whether the page itself runs the game
 
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:
@@ -41,7 +42,7 @@ class Play(Step):
             position=here.slot.position,
             heading=session_label(here),
             seconds=each_s * study.settings.design.games_a_session,
-            in_frame=bool(game.files),
+            in_frame=study.kind(game).in_frame,
         )
 
     def is_done(self, history: History) -> bool:
@@ -82,5 +83,5 @@ class Practice(Play):
                 position=PRACTICE - list(study.games).index(game.name),
                 heading=_("Practice"),
                 seconds=game.practice_seconds + waiting_s,
-                in_frame=bool(game.files),
+                in_frame=study.kind(game).in_frame,
             )

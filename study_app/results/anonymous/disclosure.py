@@ -13,11 +13,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from drizzle.browser_games import NOT_PLAYED
 from drizzle.match import TIME_LIMIT, Reason
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column
 from study_app.results.columns.timelines import EVENTS_FOLLOW
-from study_app.workflow.playing.flags import NOT_PLAYED
 
 CLOCK_TIME = "clock times"
 FREE_TEXT = "free text"

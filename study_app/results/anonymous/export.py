@@ -117,8 +117,8 @@ class AnonymousTables(Tables):
         """Without what names the study on its platform, earns payment there, or holds a path."""
         study = msgspec.json.decode(version.document)
         study["settings"] |= {"contact": "", "recruitment": None}
-        if external := study["settings"].get("external"):
-            external |= {"server": [], "client": []}
+        for table, key in (each for kind in version.study.kinds for each in kind.commands):
+            study["settings"][table][key] = []
         return msgspec.json.encode(study).decode()
 
     def without_sessions(self) -> list[str]:

@@ -1,28 +1,28 @@
-"""The columns that only a study with a browser game has, and the rows that come from its play logs."""
+"""The columns that only a study with a browser game has."""
 
 from collections.abc import Sequence
 
-from drizzle.browser_games import PLAY_LOG_FILE, PlayLog
+from study_app.design.kinds import kind_of
 from study_app.design.study import Study
-from study_app.design.treatment import BrowserGame
 from study_app.results.columns.column import Cell, Column, Source, measured
-from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Attempt
-from study_app.workflow.playing.launch import folder_of
 
 
-def has_browser_game(studies: Sequence[Study]) -> bool:
-    return any(study.has_browser_game for study in studies)
+def uses_frames(studies: Sequence[Study]) -> bool:
+    return any(study.uses_frames for study in studies)
+
+
+def _in_frame(source: Source) -> bool:
+    return source.treatment is not None and kind_of(source.treatment).in_frame
 
 
 def _source(source: Source) -> Cell:
     if not (source.attempt and source.treatment) or source.attempt.was_virtual:
         return None
-    return "browser" if isinstance(source.treatment.game, BrowserGame) else "server"
+    return "browser" if _in_frame(source) else "server"
 
 
 def browser_columns(studies: Sequence[Study]) -> list[Column]:
-    return has_browser_game(studies) * [
+    return uses_frames(studies) * [
         Column(
             "result_source",
             "string",
@@ -34,13 +34,7 @@ def browser_columns(studies: Sequence[Study]) -> list[Column]:
             "game_files",
             "string",
             "The version of a browser game's files. The study's folder keeps them, in pinned.",
-            lambda s: (
-                s.treatment.game.files_hash if isinstance(s.treatment.game, BrowserGame) else None
-            ),
+            lambda s: s.treatment.game.files_hash if _in_frame(s) else None,
         ),
         measured("game_errors", "integer", "Errors that a browser game threw during play."),
     ]
-
-
-def read_play_log(folder: StudyFolder, attempt: Attempt) -> PlayLog:
-    return PlayLog.from_bytes((folder_of(folder, attempt) / PLAY_LOG_FILE).read_bytes())

@@ -11,7 +11,7 @@ from study_app.design.study import Study
 from study_app.design.treatment import Treatment
 from study_app.results.columns import column as columns
 from study_app.results.columns import design_columns, timelines
-from study_app.results.columns.browser_columns import browser_columns, has_browser_game
+from study_app.results.columns.browser_columns import browser_columns, uses_frames
 from study_app.results.columns.column import Cell, Column, ColumnType, Source
 from study_app.results.columns.game_names import Names, as_json, told_apart
 from study_app.results.columns.local_columns import local_columns
@@ -115,7 +115,7 @@ def factor_columns(studies: Sequence[Study]) -> list[Column]:
 
 def timeline_factors(studies: Sequence[Study]) -> list[Column]:
     """The factors, under the one name that each has in `inputs` and `events`."""
-    in_browser = [each.name for each in timelines.BROWSER_INPUT] * has_browser_game(studies)
+    in_browser = [each.name for each in timelines.BROWSER_INPUT] * uses_frames(studies)
     return told_apart(factor_columns(studies), [*timelines.NAMES, *in_browser])
 
 

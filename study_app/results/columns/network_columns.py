@@ -28,15 +28,6 @@ _WAITS = [
     ),
     measured("downstream_wait_ms", "number", "The same for one to the player."),
 ]
-_EXTERNAL = [
-    measured(
-        "delayed_bytes_up", "integer", "The game's bytes that reached its server through the delay."
-    ),
-    measured("delayed_bytes_down", "integer", "The same for its client."),
-    measured(
-        "quiet_end_s", "number", "For how long nothing had passed the delay when the game ended."
-    ),
-]
 _BY_FACTOR = {
     "loss_percent": [
         *_PLANNED,
@@ -64,8 +55,9 @@ _BY_FACTOR = {
 def network_columns(studies: Sequence[Study]) -> list[Column]:
     used = {name for study in studies for name in study.settings.design.factors}
     wanted = (each for name, columns in _BY_FACTOR.items() if name in used for each in columns)
-    external = _EXTERNAL if any(study.settings.external for study in studies) else []
-    return [*{each.name: each for each in wanted}.values(), *external]
+    kinds = (kind for study in studies for kind in study.kinds)
+    own = (measured(name, *each) for kind in kinds for name, each in kind.measures.items())
+    return list({each.name: each for each in (*wanted, *own)}.values())
 
 
 def spike_events(attempt: Attempt) -> Iterator[Record]:

@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
 
 from drizzle.match import Reason
+from study_app.design.kinds import kind_of
 from study_app.design.statuses import LIVE, AttemptStatus, Kind, ParticipantStatus
 from study_app.design.steps.play import PRACTICE
-from study_app.design.treatment import BrowserGame
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant, Session, now
 from study_app.workflow.playing.flags import blinded, session_flags
@@ -111,7 +111,7 @@ def soundness(tx: Transaction, kind: Kind, blind: bool) -> Soundness:
     ).all()
     raised = [blinded(row[0]) if blind else row[0] for row in rows]
     got: dict[float, list[tuple[float, float]]] = defaultdict(list)
-    of_input = all(isinstance(row[1].game, BrowserGame) for row in rows)
+    of_input = not any(kind_of(row[1]).networked for row in rows)
     for _, treatment, own_ms, measured_ms, planned_ms, lag_ms in rows:
         if of_input and lag_ms is not None:
             level = treatment.client.input_lag_ms

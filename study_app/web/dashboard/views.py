@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from drizzle import DrizzleError
 from drizzle.errors import how_to_install
-from study_app.design.compiling.rules import newer_rules_notice
+from study_app.design.describing.games import newer_rules_notice
 from study_app.design.factors import show_condition, show_level
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError

@@ -5,11 +5,10 @@ import sqlalchemy as sa
 from flask import abort, g, request, url_for
 from flask.typing import ResponseReturnValue
 
-from drizzle.browser_games import BrowserSpec
 from drizzle.match import Reason
+from study_app.design.kinds import kind_of
 from study_app.design.statuses import LIVE, AttemptStatus
 from study_app.design.steps.play import Play
-from study_app.design.treatment import BrowserGame
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Session
 from study_app.web.participant.game import heading_of
@@ -29,12 +28,9 @@ def trial() -> ResponseReturnValue:
         participant = current_participant(tx)
         session = participant and participant.session_at(participant.next_step.position)
         attempt = session.live if session else None
-        if not (
-            participant and attempt and isinstance(game := attempt.treatment.game, BrowserGame)
-        ):
+        if not (participant and attempt and kind_of(attempt.treatment).in_frame):
             return {}
-        spec = launch_of(site().folder, attempt).spec
-        assert isinstance(spec, BrowserSpec)
+        game, spec = attempt.treatment.game, launch_of(site().folder, attempt).spec
         page = participant.study.game(game.name).page
         url = url_for("game_files.file", version=game.files_hash, name=page)
         return {
@@ -54,7 +50,7 @@ def _named(tx: Transaction) -> tuple[Attempt | None, bool]:
     here = current_participant(tx)
     theirs = here and tx.scalar(named.join(Session).where(Session.participant == here))
     attempt = theirs or tx.scalar(named.where(Attempt.status.in_(_WITHOUT_RESULT)))
-    if attempt is None or not isinstance(attempt.treatment.game, BrowserGame):
+    if attempt is None or not kind_of(attempt.treatment).in_frame:
         return None, False
     g.study = attempt.session.participant.study  # for its language
     return attempt, theirs is not None

@@ -3,10 +3,10 @@
 from flask import g, jsonify, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from study_app.design.kinds import kind_of
 from study_app.design.plan import Plan
 from study_app.design.statuses import LIVE, AttemptStatus, Kind
 from study_app.design.steps.play import Play
-from study_app.design.treatment import BrowserGame
 from study_app.design.wording.words import _
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant
@@ -113,10 +113,11 @@ def game_state() -> ResponseReturnValue:
     with site().database.read() as tx:
         if (attempt := _asked_about(tx)) is None:
             return {"state": "over"}
-        if isinstance(attempt.treatment.game, BrowserGame):
+        kind = kind_of(attempt.treatment)
+        if kind.in_frame:
             return {"state": "playing"}
         origin = game_origin()
-        if attempt.status is AttemptStatus.READY and attempt.treatment.client.kind == "browser":
+        if attempt.status is AttemptStatus.READY and kind.in_browser:
             return {"state": "ready", "url": f"{origin}/play/{attempt.ticket}"}
         if attempt.status in (AttemptStatus.READY, AttemptStatus.PLAYING):
             return {"state": "playing"}

@@ -4,7 +4,7 @@ import difflib
 from datetime import timedelta
 
 from study_app.design.statuses import Kind, ParticipantStatus
-from study_app.design.study import fingerprint
+from study_app.design.treatment import fingerprint
 from study_app.errors import StudyError
 from study_app.storage.database import Database, Transaction
 from study_app.storage.folder import StudyFolder

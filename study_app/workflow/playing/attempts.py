@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from drizzle.engine import digest
 from drizzle.match import Ending, Reason, Result
 from drizzle.network import BACKENDS
+from study_app.design.kinds import kind_of
 from study_app.design.statuses import LIVE, AttemptStatus, SessionStatus, require_move
 from study_app.design.steps.pages import Rating
 from study_app.design.steps.play import Play
-from study_app.design.treatment import BrowserGame
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import VIRTUAL_BACKEND, Attempt, Session, now
 from study_app.workflow.lookup import load
@@ -74,9 +74,7 @@ def add(
     retry = sum(earlier.started or earlier is follows for earlier in session.attempts)
     treatment = session.planned_for(trial).as_played_now()
     # A browser game has no server to wait for.
-    live = (
-        AttemptStatus.READY if isinstance(treatment.game, BrowserGame) else AttemptStatus.REQUESTED
-    )
+    live = AttemptStatus.READY if kind_of(treatment).in_frame else AttemptStatus.REQUESTED
     attempt = Attempt(
         number=len(session.attempts) + 1,
         trial=trial,
@@ -171,7 +169,7 @@ def awaits_result(attempt: Attempt) -> bool:
     step = session.participant.next_step
     is_next = isinstance(step, Play) and step.position == session.position
     is_last = session.tries[-1:] == [attempt]
-    return isinstance(attempt.treatment.game, BrowserGame) and is_next and is_last
+    return kind_of(attempt.treatment).in_frame and is_next and is_last
 
 
 def record(database: Database, attempt_id: int, result: Result) -> None:

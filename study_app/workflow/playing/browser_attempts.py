@@ -16,8 +16,8 @@ from drizzle.browser_games import MOST_PACKED_BYTES, PLAY_LOG_FILE, PlayLog, res
 from drizzle.errors import RecordingError
 from drizzle.files import write_durably
 from drizzle.match import Reason, Result
+from study_app.design.kinds import kind_of
 from study_app.design.statuses import LIVE, AttemptStatus
-from study_app.design.treatment import BrowserGame
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt, now
 from study_app.workflow.playing import attempts
@@ -95,9 +95,9 @@ def end_overdue(database: Database) -> None:
         overdue = [
             each.id
             for each in tx.scalars(query)
-            if isinstance(game := each.treatment.game, BrowserGame)
+            if kind_of(each.treatment).in_frame
             and each.seen_at
-            and each.seen_at + timedelta(seconds=game.session_seconds) < waited
+            and each.seen_at + timedelta(seconds=each.treatment.game.session_seconds) < waited
         ]
     for attempt_id in overdue:
         cut_short(database, attempt_id, Reason.DISCONNECTED)

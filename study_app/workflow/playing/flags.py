@@ -1,16 +1,16 @@
 """Marks on a session whose data may not be what it seems. Nothing flagged is ever dropped."""
 
-from drizzle.browser_games import TASKS
+from drizzle.browser_games import NOT_PLAYED, TASKS
 from drizzle.match import Result
 from drizzle.network import Delay
+from study_app.design.kinds import kind_of
 from study_app.design.statuses import SessionStatus
-from study_app.design.treatment import BrowserGame, Treatment
+from study_app.design.treatment import Treatment
 from study_app.storage.models import Answer, Session
 from study_app.workflow.playing import browser_flags, local_flags, network_flags
 
 SHORT_S = 5
 STALL_MS = 300
-NOT_PLAYED = "not_played"  # the end of a browser game that a bot passed over
 
 MEANINGS = {
     "retried": "an earlier attempt was cut short after play had begun",
@@ -51,7 +51,7 @@ def attempt_flags(
         **network_flags.raised(measured, delay, own_rtt_ms, duration_s or 0),
         **(
             browser_flags.raised(measured, asked)
-            if isinstance(game, BrowserGame)
+            if kind_of(treatment).in_frame
             else local_flags.raised(measured, asked, is_even)
         ),
         "stalled": (measured.frame_gap_max_ms or 0) > STALL_MS + pause_ms,

@@ -3,7 +3,8 @@ import pytest
 
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.describing.edits import compare
-from study_app.design.study import Study, fingerprint
+from study_app.design.study import Study
+from study_app.design.treatment import fingerprint
 from study_app.errors import StudyError
 from study_app.simulation.raters import Rater
 from tests.support.questionnaires import CONSENT, READY, SLIDERS, items

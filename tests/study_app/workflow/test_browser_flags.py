@@ -4,7 +4,8 @@ import pytest
 
 from drizzle.browser_games import LoggedInput, PlayLog, result_of
 from drizzle.network import Delay
-from study_app.design.treatment import BrowserGame, Client, Treatment
+from study_app.design.kinds.browser import BrowserGame
+from study_app.design.treatment import Client, Treatment
 from study_app.workflow.playing.flags import attempt_flags
 
 GAME = BrowserGame(name="a/index.html", files_hash="", session_seconds=60, countdown_seconds=0)

@@ -5,14 +5,15 @@ from collections.abc import Callable, Collection, Iterator
 from statistics import median
 from typing import Any
 
-from drizzle import FRAME_RATE
+from drizzle.browser_games import NOT_PLAYED
 from drizzle.compensation import Compensation
 from study_app.analysis.from_study import Row, StudyData
 from study_app.analysis.report.document import Report, see
-from study_app.analysis.report.methods.local import browser_sentence, local_sentences
+from study_app.analysis.report.methods.local import local_sentences
 from study_app.analysis.report.text import NumberCell, either, fixed, gap, listed, number_cell
+from study_app.design.kinds import kind_of
 from study_app.design.labels import game_title
-from study_app.design.treatment import BrowserGame, DrizzleGame, ExternalGame, Network
+from study_app.design.treatment import Network
 from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND
 
@@ -75,7 +76,7 @@ def _techniques(used: Collection[Compensation]) -> Iterator[str]:
 
 
 def _games(data: StudyData) -> Iterator[str]:
-    if isinstance(data.treatment.game, ExternalGame):
+    if kind_of(data.treatment).usual_name:
         yield f"Participants played {gap('the name and version of the game, and what the player did in it')}."
         return
     factors, labels = data.plans[0].design.factors, data.labels
@@ -92,17 +93,13 @@ def _games(data: StudyData) -> Iterator[str]:
 
 def _network(data: StudyData) -> Iterator[str]:
     treatments = [each for plan in data.plans for each in plan.treatments]
-    kinds = {type(each.game) for each in treatments}
-    if BrowserGame in kinds:
-        yield browser_sentence(data)
-    if DrizzleGame in kinds:
-        client = next(each.client for each in treatments if isinstance(each.game, DrizzleGame))
-        shown = "a web browser" if client.kind == "browser" else "a window of its own"
-        yield (
-            f"The Drizzle engine ran {'the other games' if BrowserGame in kinds else 'the game'} "
-            "on a server, and streamed "
-            f"{FRAME_RATE} frames a second as {either(data.plans[0].streaming_modes)} to {shown}."
-        )
+    kinds = sorted({kind_of(each) for each in treatments}, key=lambda kind: kind.rank)
+    games, modes = "the other games" if kinds[1:] else "the game", data.plans[0].streaming_modes
+    for kind in kinds:
+        if kind.in_frame and all(row["end_reason"] == NOT_PLAYED for row in data.played):
+            yield f"Bots cannot play {kind.name}, so they have no scores. Any ratings are of the conditions."
+        else:
+            yield kind.how_run.format(games=games, modes=either(modes))
     backends = [
         _BACKENDS[name]
         for name in _BACKENDS
@@ -121,8 +118,7 @@ def _network(data: StudyData) -> Iterator[str]:
             f"Latency was added as round-trip time{', half in each direction,' * is_even} by "
             f"{either(backends)}."
         )
-    if ExternalGame in kinds:
-        yield "It was measured by a probe on a second path with the same delay."
+    yield from (kind.how_measured for kind in kinds)
     yield from _impairments([each.network for each in treatments])
     yield from _techniques({each.compensation for each in treatments})
     if checks := [each for plan in data.plans if (each := plan.study.settings.check)]:
@@ -134,7 +130,7 @@ def _network(data: StudyData) -> Iterator[str]:
             f"{'came on top of' if is_added else 'counted towards'} the condition"
         )
         rates = either(in_full(each.min_frame_rate_fps) for each in checks)
-        yield f"{who} needed {rates} frames a second{own * (kinds != {BrowserGame})}."
+        yield f"{who} needed {rates} frames a second{own * any(kind.networked for kind in kinds)}."
 
 
 def _by(rows: list[Row], key: Callable[[Row], Any]) -> list[tuple[Any, list[Row]]]:
@@ -195,9 +191,7 @@ def _add_round_trips(report: Report, data: StudyData) -> str:
 def _add_input_lags(report: Report, data: StudyData) -> str:
     measured = [row for row in data.played if row["input_lag_p50_ms"] is not None]
     treatments = data.plans[0].treatments
-    if not measured or not any(
-        t.client.input_lag_ms or isinstance(t.game, BrowserGame) for t in treatments
-    ):
+    if not measured or not any(t.client.input_lag_ms or kind_of(t).in_frame for t in treatments):
         return ""
     groups = _by(measured, lambda row: row.get("input_lag_ms") or 0)
     table = report.table(

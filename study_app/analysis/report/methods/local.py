@@ -4,19 +4,9 @@ from collections.abc import Iterator
 from statistics import median
 
 from study_app.analysis.from_study import StudyData
-from study_app.design.treatment import BrowserGame
+from study_app.design.kinds import kind_of
 from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND
-from study_app.workflow.playing.flags import NOT_PLAYED
-
-
-def browser_sentence(data: StudyData) -> str:
-    if all(row["end_reason"] == NOT_PLAYED for row in data.played):
-        return "Bots cannot play a browser game, so they have no scores. Any ratings are of the conditions."
-    return (
-        "The game ran in each participant's own browser, with no network in its way, and that "
-        "browser reported the scores and the measurements."
-    )
 
 
 def local_sentences(data: StudyData) -> Iterator[str]:
@@ -28,7 +18,7 @@ def local_sentences(data: StudyData) -> Iterator[str]:
     if any(each.frame_cap_fps for each in clients):
         yield (
             "Under a frame cap the game got only every so many of the screen's refreshes."
-            if isinstance(data.treatment.game, BrowserGame)
+            if kind_of(data.treatment).in_frame
             else "Under a frame cap the client left frames out, and the game kept its speed."
         )
     if any(each.frame_jitter_ms for each in clients):

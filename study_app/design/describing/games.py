@@ -1,0 +1,29 @@
+"""What the experimenter is told of a study's games."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from study_app.design.chosen_game import RULES_KEY
+from study_app.design.factors import FACTORS
+from study_app.design.plan import Plan
+from study_app.design.study import Study
+
+
+def game_notes(plan: Plan, home: Path) -> Iterator[str]:
+    for game, practice in zip(plan.study.games.values(), plan.practices, strict=True):
+        yield from plan.study.kind(game).notes(game, home)
+        for name in sorted(practice.game.options.keys() & FACTORS.keys()):
+            yield f"Names: {name} is an option of {game.name}, so there it is not our factor of that name."
+
+
+def newer_rules_notice(study: Study) -> str | None:
+    notices = [
+        f"This study keeps version {each.rules_version} of the rules of {newest.title}, so that "
+        f"all its participants play the same game. Version {newest.rules_version} is newer. To move "
+        f"to it, put {RULES_KEY} = {newest.rules_version} under "
+        f"[{f'game.{each.name}' if study.game_levels else 'game'}] in study.toml. The balance "
+        "then starts again, and the two versions are not analysed together."
+        for each in study.games.values()
+        if (newest := study.kind(each).newer_rules(each))
+    ]
+    return " ".join(notices) or None

@@ -1,0 +1,187 @@
+"""What a kind of game has to say and do. All other code asks this, and never which kind it has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+
+from msgspec import structs
+
+from drizzle.browser_games import PlayLog
+from drizzle.display import Lettering
+from drizzle.engine import About
+from drizzle.hosting import Hold, Job, Launcher, Pacing
+from drizzle.local import LocalImpairments
+from drizzle.match import Recording, Result
+from drizzle.network import Delay
+from drizzle.processes import Message
+from study_app.design.chosen_game import ChosenGame
+from study_app.design.factors import FACTORS, Condition, Vocabulary
+from study_app.design.settings import Settings
+from study_app.design.treatment import GamePart, Treatment
+
+Shown = Literal["frame", "stream", "elsewhere"]
+Played = Sequence[tuple[Condition, Treatment]]
+Measure = tuple[Literal["integer", "number"], str]  # a column's type and description
+
+
+class Found(NamedTuple):
+    """A game that the study file names, and what is pinned of it."""
+
+    about: type[About] = About
+    source: str | None = None
+    files: str | None = None  # the version of its files
+    delays_cursor: bool = False  # unless a condition says otherwise
+    hint: str = ""  # for someone who gives [game] a key that it lacks
+
+
+class Launching(NamedTuple):
+    """All that is known of one attempt when it starts."""
+
+    treatment: Treatment
+    game: ChosenGame
+    seed: int
+    ticket: str
+    folder: Path  # the attempt's own
+    home: Path  # the study's folder
+    delay: Delay
+    local: LocalImpairments | None
+    own_rtt_ms: float
+    tolerance_ms: float
+    hold: Hold | None  # of a chained game
+    # These are the same in every condition, so that none gives its condition away.
+    pacing: Pacing
+    longest_delay_ms: float
+    modes: list[str]
+    lettering: Lettering
+
+
+class GameProcess(Protocol):
+    """A process of one attempt. The one that runs the game leaves a result in the attempt's folder."""
+
+    @property
+    def alive(self) -> bool: ...
+    def poll(self) -> Message | None: ...
+    def dismiss(self) -> None: ...
+    def stop(self, grace_s: float) -> None: ...
+
+
+class GameKind(ABC):
+    name: ClassVar[str]  # as in "Bots cannot play a browser game"
+    rank: ClassVar[int]  # The lowest that claims a game gets it.
+    part: ClassVar[type[GamePart]]  # These two are stored, and tell an attempt's kind.
+    client: ClassVar[str]
+    usual_name: ClassVar[str] = ""  # of its game, if the study file need not say which that is
+
+    shown: ClassVar[Shown]
+    """Whether the study's page runs the game in a frame, draws its stream, or only waits for it."""
+    networked: ClassVar[bool] = True  # whether the player has a path to a server
+    frame_rate_fps: ClassVar[int | None] = None  # if it has one of its own, and not the screen's
+    runs_anywhere: ClassVar[bool] = False  # whether a cluster can run its server
+    has_bots: ClassVar[bool] = False  # whether `simulate` can get past it
+    logs_input: ClassVar[bool] = False
+    declares_metrics: ClassVar[bool] = False  # Otherwise we learn them when it is played.
+    honours: ClassVar[Sequence[str]] = ()  # the factors, or whole parts of a treatment, that act
+    idle_keys: ClassVar[Sequence[str]] = ()  # those of [game] that mean nothing to it
+    commands: ClassVar[Sequence[tuple[str, str]]] = ()  # the table and key of each that it runs
+    measures: ClassVar[Mapping[str, Measure]] = {}
+    """The columns that only this kind gives."""
+
+    # For the report's methods
+    how_run: ClassVar[str] = ""  # It may have the placeholders {games} and {modes}.
+    how_measured: ClassVar[str] = ""
+
+    @property
+    def in_frame(self) -> bool:
+        """Its page then sends the result, and no process of ours takes part."""
+        return self.shown == "frame"
+
+    @property
+    def in_browser(self) -> bool:
+        return self.shown != "elsewhere"
+
+    # From the study file to a treatment
+
+    @abstractmethod
+    def claims(self, name: str, settings: Settings) -> bool: ...
+
+    def find(
+        self,
+        name: str,
+        table: Mapping[str, Any],
+        settings: Settings,
+        home: Path,
+        earlier: ChosenGame | None,
+    ) -> Found:
+        """`table` is [game] as it was typed. `earlier` is this game in the study that is running."""
+        return Found()
+
+    def vocabulary(self, name: str, about: About, settings: Settings) -> Vocabulary:
+        """Where an option has the name of one of our factors, the option takes its place."""
+        options = structs.fields(about.options)
+        return Vocabulary(
+            {key: each.type for key, each in FACTORS.items()} | {e.name: e.type for e in options},
+            {key: each.default for key, each in FACTORS.items()} | structs.asdict(about.options),
+        )
+
+    def factors(self, settings: Settings, are_written: bool) -> dict[str, Any]:
+        """The study's factors, given those that the file has or else the paper's."""
+        return settings.design.factors
+
+    @abstractmethod
+    def treatment(self, game: ChosenGame, settings: Settings) -> Treatment:
+        """With none of our factors set."""
+
+    def refusal(self, factor: str, game: str) -> str:
+        """Why a factor that it does not honour cannot be used."""
+        return f"{factor} cannot apply to {self.name}."
+
+    def problems(self, about: About, settings: Settings, played: Played) -> Iterable[str]:
+        """What else keeps this game from being played as the study file has it."""
+        return ()
+
+    def notes(self, game: ChosenGame, home: Path) -> Iterable[str]:
+        """What `check` says of the game."""
+        return ()
+
+    def newer_rules(self, game: ChosenGame) -> type[About] | None:
+        """The game's newest rules, if the study keeps older ones."""
+        return None
+
+    def pin(self, game: ChosenGame, home: Path) -> None:
+        """Keep whatever the pinned study itself does not hold."""
+        return
+
+    # From a treatment to a result
+
+    def require_machine(self) -> None:
+        """Raise an error if this machine could not show the game."""
+        return
+
+    @abstractmethod
+    def spec(self, launching: Launching) -> Any:
+        """What the game's process, or its page, is told."""
+
+    def start(
+        self, spec: Any, launcher: Launcher, log: Path, wake: Callable[[], None]
+    ) -> GameProcess:
+        """`wake` is to be called when the process has news. A game in a frame is never started."""
+        raise NotImplementedError
+
+    def open_client(
+        self, spec: Any, url: str, log: Path, wake: Callable[[], None]
+    ) -> GameProcess | None:
+        """Start the player's side, if we do, now that the delay is in place."""
+        return None
+
+    def clean_up(self, ticket: str) -> None:
+        """End whatever an attempt has left running, also after a crash of ours."""
+        return
+
+    def simulated(self, spec: Any, bot: str, skill: float) -> Job | Result:
+        """If it `has_bots`: the game that this bot is to play, or else its result."""
+        raise NotImplementedError
+
+    def read_log(self, folder: Path) -> Recording | PlayLog | None:
+        """An attempt's inputs and events."""
+        return None

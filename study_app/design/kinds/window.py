@@ -1,0 +1,34 @@
+"""A Drizzle game in a pygame window on the machine that runs the study."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from drizzle.hosting import ServerSpec
+from study_app.design.kinds.kind import GameProcess
+from study_app.design.kinds.streamed import STREAMED_TO, Streamed
+from study_app.design.settings import Settings
+
+
+class Windowed(Streamed):
+    """The clients are imported late, because they are slow to load and most studies have no window."""
+
+    name, rank = "a Drizzle game in a window", 90
+    client, shown = "pygame", "elsewhere"
+    how_run = STREAMED_TO + "a window of its own."
+
+    def claims(self, name: str, settings: Settings) -> bool:
+        return settings.game.client == self.client
+
+    def require_machine(self) -> None:
+        from drizzle.clients import check_window
+
+        check_window()
+
+    def open_client(
+        self, spec: ServerSpec, url: str, log: Path, wake: Callable[[], None]
+    ) -> GameProcess:
+        from drizzle.clients import WindowProcess
+
+        window = WindowProcess(url, spec.modes, log, spec.match.lettering)
+        window.on_news = wake
+        return window
