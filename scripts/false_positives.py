@@ -20,8 +20,8 @@ import numpy as np
 from scipy import special
 
 from study_app.analysis.dataset import Dataset, Outcome, Rows, VariedFactor
-from study_app.analysis.layout import crossed
-from study_app.analysis.outcomes import Analysed, main_test, with_checks
+from study_app.analysis.inference.layout import crossed
+from study_app.analysis.inference.outcomes import Analysed, main_test, with_checks
 from study_app.analysis.statistics import ALPHA, Floats
 from study_app.design.labels import Label
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from drizzle.processes import Done, Parent
-from study_app.analysis.jobs import MakeReport, error_file, job_lock
+from study_app.analysis.output.jobs import MakeReport, error_file, job_lock
 from study_app.errors import StudyError
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder

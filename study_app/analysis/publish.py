@@ -7,14 +7,14 @@ An erasure that comes later still removes the study's reports itself.
 
 from pathlib import Path
 
-from study_app.analysis.everything import Analysis, analyse_everything
-from study_app.analysis.freshness import data_stamp, erased_count
-from study_app.analysis.from_study import read_study
-from study_app.analysis.jobs import Looks
+from study_app.analysis.inference.everything import Analysis, analyse_everything
+from study_app.analysis.output.freshness import data_stamp, erased_count
+from study_app.analysis.output.jobs import Looks
+from study_app.analysis.output.report_folder import remove_report, remove_strays, replace_report
 from study_app.analysis.report.build import study_report
 from study_app.analysis.report.writers import files_of
-from study_app.analysis.report_folder import remove_report, remove_strays, replace_report
-from study_app.analysis.study_dataset import study_dataset
+from study_app.analysis.study.data import read_study
+from study_app.analysis.study.dataset import study_dataset
 from study_app.design.statuses import Kind
 from study_app.storage.database import Database
 

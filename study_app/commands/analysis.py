@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from drizzle.commands import Command, echo_json
-from study_app.analysis.jobs import Looks, error_file, job_lock
-from study_app.analysis.report_folder import PAGE, replace_report
+from study_app.analysis.output.jobs import Looks, error_file, job_lock
+from study_app.analysis.output.report_folder import PAGE, replace_report
 from study_app.commands.context import kind_option, study_folder
 from study_app.design.statuses import Kind
 
 if TYPE_CHECKING:
-    from study_app.analysis.everything import Analysis
+    from study_app.analysis.inference.everything import Analysis
 
 
 CommandT = TypeVar("CommandT", bound=Callable[..., None])
@@ -93,8 +93,8 @@ def analyze(
 def _of_file(
     file: Path, given: dict[str, Any], looks: Looks, output: Path | None
 ) -> tuple["Analysis", list[Path]]:
-    from study_app.analysis.everything import analyse_everything
     from study_app.analysis.files import FileOptions, read_file
+    from study_app.analysis.inference.everything import analyse_everything
 
     options = FileOptions(**given)
     if not (options.subject and (options.outcomes or options.scores)):
@@ -111,9 +111,9 @@ def _of_file(
 
 
 def _of_study(kind: Kind, looks: Looks, output: Path | None) -> tuple["Analysis", list[Path]]:
-    from study_app.analysis.everything import analyse_everything
-    from study_app.analysis.from_study import read_study
-    from study_app.analysis.study_dataset import study_dataset
+    from study_app.analysis.inference.everything import analyse_everything
+    from study_app.analysis.study.data import read_study
+    from study_app.analysis.study.dataset import study_dataset
     from study_app.storage import ledger
     from study_app.storage.database import Database
 

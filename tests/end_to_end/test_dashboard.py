@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
+from study_app.analysis.output.report_folder import replace_report
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.writers import files_of
-from study_app.analysis.report_folder import replace_report
 from study_app.workflow.experimenter import changes
 from tests.support.browsing import resizes, violations
 from tests.support.studies import QUESTIONS, write_study

@@ -9,8 +9,8 @@ from msgspec import structs
 from drizzle.commands import main
 from drizzle.local import LocalImpairments
 from drizzle.match import Measurements
-from study_app.analysis.from_study import read_study
 from study_app.analysis.report.methods.local import local_sentences
+from study_app.analysis.study.data import read_study
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError

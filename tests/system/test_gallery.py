@@ -2,7 +2,7 @@
 
 import pytest
 
-from study_app.analysis.report_folder import PAGE
+from study_app.analysis.output.report_folder import PAGE
 from tests.support.chromium import open_chromium
 from tests.support.gallery import GALLERY, Walker, copy_study, shorten
 from tests.support.studies import exported, run, stored

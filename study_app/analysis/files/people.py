@@ -11,8 +11,8 @@ from drizzle.files import Value, as_text, folded
 from study_app.analysis.files.cells import SWITCHES, is_blank, is_blank_label, yes_or_no
 from study_app.analysis.files.levels import Levels, natural, require_filled
 from study_app.analysis.files.sheets import FileColumn, Sheet
-from study_app.analysis.selection import WHY_NOT_FINISHED, commonest
 from study_app.analysis.statistics import Bools, Ints
+from study_app.analysis.study.selection import WHY_NOT_FINISHED, commonest
 from study_app.design.factors import show_level
 from study_app.errors import StudyError
 from study_app.results.columns.design_columns import POOL

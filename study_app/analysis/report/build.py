@@ -1,16 +1,16 @@
 """Puts a report's sections in order."""
 
-from study_app.analysis.everything import Analysis
-from study_app.analysis.from_study import StudyData
-from study_app.analysis.jobs import Looks
-from study_app.analysis.report import models, staircases
-from study_app.analysis.report.checks import add_checks
+from study_app.analysis.inference.everything import Analysis
+from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.document import Report
-from study_app.analysis.report.findings import findings, main_outcomes
 from study_app.analysis.report.methods import add_file_methods, add_study_methods
 from study_app.analysis.report.methods.participants import add_participants
 from study_app.analysis.report.r_script import r_files
-from study_app.analysis.report.results import add_items, add_means_figure, add_outcome
+from study_app.analysis.report.sections import models, staircases
+from study_app.analysis.report.sections.checks import add_checks
+from study_app.analysis.report.sections.findings import findings, main_outcomes
+from study_app.analysis.report.sections.results import add_items, add_means_figure, add_outcome
+from study_app.analysis.study.data import StudyData
 from study_app.design.statuses import Kind
 
 

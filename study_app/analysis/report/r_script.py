@@ -7,8 +7,8 @@ from importlib import resources
 import numpy as np
 
 from study_app.analysis.dataset import Dataset, Outcome, VariedFactor
-from study_app.analysis.everything import Analysis
-from study_app.analysis.outcomes import Analysed
+from study_app.analysis.inference.everything import Analysis
+from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.text import plain
 from study_app.results.formats.csv_format import csv_lines
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.layout import in_words
-from study_app.analysis.outcomes import Analysed
+from study_app.analysis.inference.layout import in_words
+from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.text import NumberCell, capital, decimals_for, fixed, listed
 from study_app.design.factors import Condition
 from study_app.design.labels import Label

@@ -7,9 +7,9 @@ import zipfile
 from flask import Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from study_app.analysis.freshness import StoredReport, stored_report
-from study_app.analysis.jobs import Looks, error_file, job_lock, start_report
-from study_app.analysis.report_folder import PAGE, parts_of
+from study_app.analysis.output.freshness import StoredReport, stored_report
+from study_app.analysis.output.jobs import Looks, error_file, job_lock, start_report
+from study_app.analysis.output.report_folder import PAGE, parts_of
 from study_app.design.statuses import Kind
 from study_app.storage import ledger
 from study_app.storage.folder import is_held

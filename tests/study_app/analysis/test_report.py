@@ -5,9 +5,9 @@ import docx
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from study_app.analysis.everything import analyse_everything
 from study_app.analysis.files import FileOptions, read_file
-from study_app.analysis.jobs import Looks, job_lock
+from study_app.analysis.inference.everything import analyse_everything
+from study_app.analysis.output.jobs import Looks, job_lock
 from study_app.analysis.report.figures.means import means
 from study_app.storage.folder import is_held
 from study_app.workflow.experimenter import changes, redo

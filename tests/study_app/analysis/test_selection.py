@@ -5,8 +5,8 @@ import json
 import msgspec
 import pytest
 
-from study_app.analysis.from_study import read_study
 from study_app.analysis.report.methods.participants import flow
+from study_app.analysis.study.data import read_study
 from study_app.design.statuses import Kind
 from study_app.workflow.experimenter import changes
 from tests.support.actors import COMPLETED

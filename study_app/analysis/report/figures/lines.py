@@ -9,8 +9,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from study_app.analysis.dataset import Staircases, StaircaseTrack
-from study_app.analysis.fitts import FittsLine
-from study_app.analysis.psychometric import Fitted
+from study_app.analysis.inference.fitts import FittsLine
+from study_app.analysis.inference.psychometric import Fitted
 from study_app.analysis.report.figures import sheet
 
 TRACKS_A_FIGURE = 40

@@ -12,16 +12,16 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from study_app.analysis.cells import CellSummary
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.jobs import Looks
-from study_app.analysis.layout import crossed, in_words, part_of
-from study_app.analysis.outcomes import Analysed
+from study_app.analysis.inference.cells import CellSummary
+from study_app.analysis.inference.layout import crossed, in_words, part_of
+from study_app.analysis.inference.outcomes import Analysed
+from study_app.analysis.inference.trends import Trend
+from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.figures import sheet
 from study_app.analysis.report.text import capital, count, listed
 from study_app.analysis.report.wording import Words, series_name
 from study_app.analysis.statistics import Floats
-from study_app.analysis.trends import Trend
 from study_app.design.factors import Condition, distinct
 
 _MOST_PANELS = 12  # in one figure

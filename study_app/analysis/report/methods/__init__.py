@@ -2,12 +2,12 @@
 
 import re
 
-from study_app.analysis.everything import Analysis
-from study_app.analysis.from_study import StudyData
+from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.methods import apparatus, design, procedure, statistics
 from study_app.analysis.report.methods.participants import add_participants
 from study_app.analysis.report.text import Style, count, gap, listed
+from study_app.analysis.study.data import StudyData
 
 
 def add_study_methods(report: Report, data: StudyData, analysis: Analysis) -> None:

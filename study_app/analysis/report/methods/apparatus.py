@@ -7,10 +7,10 @@ from typing import Any
 
 from drizzle.browser_games import NOT_PLAYED
 from drizzle.compensation import Compensation
-from study_app.analysis.from_study import Row, StudyData
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.methods.local import local_sentences
 from study_app.analysis.report.text import NumberCell, either, fixed, gap, listed, number_cell
+from study_app.analysis.study.data import Row, StudyData
 from study_app.design.kinds import kind_of
 from study_app.design.labels import game_title
 from study_app.design.treatment import Network

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.from_study import StudyData
 from study_app.analysis.report.text import capital, count, either, listed
+from study_app.analysis.study.data import StudyData
 from study_app.design.labels import Label, Labels
 from study_app.design.plan import Plan
 from study_app.design.schedule import written_conditions

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import median
 
-from study_app.analysis.from_study import StudyData
+from study_app.analysis.study.data import StudyData
 from study_app.design.kinds import kind_of
 from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean, stdev
 
-from study_app.analysis.everything import Analysis
-from study_app.analysis.from_study import StudyData
+from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import counts
-from study_app.analysis.report.results import left_out_of
+from study_app.analysis.report.sections.results import left_out_of
 from study_app.analysis.report.text import (
     capital,
     count,
@@ -20,7 +19,8 @@ from study_app.analysis.report.text import (
     symbol,
 )
 from study_app.analysis.report.wording import at_levels
-from study_app.analysis.selection import EXCLUDED, RULES
+from study_app.analysis.study.data import StudyData
+from study_app.analysis.study.selection import EXCLUDED, RULES
 from study_app.design.questions.question import Question
 from study_app.design.statuses import Kind
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from study_app.analysis.everything import Analysis
-from study_app.analysis.from_study import StudyData
+from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.text import count, either, gap, listed
+from study_app.analysis.study.data import StudyData
 from study_app.design.factors import FACTORS
 from study_app.design.labels import game_title
 from study_app.design.languages.catalogues import shipped_words

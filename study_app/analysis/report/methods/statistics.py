@@ -4,10 +4,10 @@ import platform
 from collections.abc import Iterator
 from importlib import metadata
 
-from study_app.analysis.everything import Analysis
+from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
-from study_app.analysis.report.effects import is_plain
-from study_app.analysis.report.follow_ups import test_names
+from study_app.analysis.report.sections.effects import is_plain
+from study_app.analysis.report.sections.follow_ups import test_names
 from study_app.analysis.report.text import ETA, listed, symbol
 from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE, RESAMPLES, SEED
 

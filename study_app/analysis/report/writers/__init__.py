@@ -1,8 +1,8 @@
 """The files that a report becomes."""
 
+from study_app.analysis.output.report_folder import PAGE
 from study_app.analysis.report.document import Report, ReportFigure, ReportTable
 from study_app.analysis.report.writers import latex, page, spreadsheet, word
-from study_app.analysis.report_folder import PAGE
 
 
 def files_of(report: Report, stamp: str = "") -> dict[str, bytes]:

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import jinja2
 from markupsafe import Markup
 
+from study_app.analysis.output.report_folder import digest
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.text import Style, plain, show, spans
-from study_app.analysis.report_folder import digest
 
 _TAGS = {
     Style.PLAIN: Markup("{0}"),

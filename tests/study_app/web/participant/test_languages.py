@@ -14,8 +14,8 @@ from drizzle.engine.scene import Canvas
 from drizzle.match.match import Match
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
-from study_app.analysis.from_study import read_study
 from study_app.analysis.report.methods.procedure import procedure
+from study_app.analysis.study.data import read_study
 from study_app.design.describing.translating import entry
 from study_app.design.languages.marked import all_marked
 from study_app.design.statuses import Kind

@@ -1,7 +1,7 @@
 import pytest
 
-from study_app.analysis.from_study import read_study
-from study_app.analysis.study_dataset import study_dataset
+from study_app.analysis.study.data import read_study
+from study_app.analysis.study.dataset import study_dataset
 from study_app.design.statuses import Kind
 from study_app.results.tables import Tables
 from tests.support.actors import COMPLETED

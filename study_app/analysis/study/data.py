@@ -5,8 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from study_app.analysis.selection import Wording, select, wordings
-from study_app.analysis.targets import targets_in
+from study_app.analysis.study.selection import Wording, select, wordings
+from study_app.analysis.study.targets import targets_in
 from study_app.design.labels import Labels
 from study_app.design.orders.staircase import Walk
 from study_app.design.plan import Plan

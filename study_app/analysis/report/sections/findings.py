@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.everything import Analysis
-from study_app.analysis.outcomes import Analysed
-from study_app.analysis.report import curves, effects
-from study_app.analysis.report.models import fitts_sentences
-from study_app.analysis.report.staircases import median_sentences
+from study_app.analysis.inference.everything import Analysis
+from study_app.analysis.inference.outcomes import Analysed
+from study_app.analysis.report.sections import curves, effects
+from study_app.analysis.report.sections.models import fitts_sentences
+from study_app.analysis.report.sections.staircases import median_sentences
 from study_app.analysis.report.text import capital, count, listed
 from study_app.analysis.report.wording import Words, at_level, runs
 

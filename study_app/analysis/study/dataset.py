@@ -16,11 +16,11 @@ from study_app.analysis.dataset import (
     first_of_each,
     thresholds,
 )
-from study_app.analysis.from_study import Row, StudyData
-from study_app.analysis.layout import are_at, crossed, part_of
-from study_app.analysis.selection import Wording
+from study_app.analysis.inference.layout import are_at, crossed, part_of
 from study_app.analysis.statistics import Floats
-from study_app.analysis.targets import FIELDS
+from study_app.analysis.study.data import Row, StudyData
+from study_app.analysis.study.selection import Wording
+from study_app.analysis.study.targets import FIELDS
 from study_app.design.factors import FACTORS, Condition, distinct
 from study_app.design.labels import Label
 from study_app.design.orders.staircase import target_of

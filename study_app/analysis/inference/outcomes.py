@@ -11,8 +11,14 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
-from study_app.analysis.cells import CellSummary, modelled_cells, observed_cells, share_cells
-from study_app.analysis.comparisons import (
+from study_app.analysis.dataset import Dataset, Outcome
+from study_app.analysis.inference.cells import (
+    CellSummary,
+    modelled_cells,
+    observed_cells,
+    share_cells,
+)
+from study_app.analysis.inference.comparisons import (
     Comparison,
     Contrast,
     Main,
@@ -22,8 +28,16 @@ from study_app.analysis.comparisons import (
     TestT,
     family,
 )
-from study_app.analysis.dataset import Dataset, Outcome
-from study_app.analysis.layout import Layout, arrange, crossed
+from study_app.analysis.inference.layout import Layout, arrange, crossed
+from study_app.analysis.inference.trends import (
+    Curve,
+    Midpoint,
+    Trend,
+    Worth,
+    fit_trends,
+    midpoint_of,
+    worths,
+)
 from study_app.analysis.statistics import ALPHA, NoFitError
 from study_app.analysis.statistics.anova import Effect, anova
 from study_app.analysis.statistics.friedman import friedman
@@ -32,7 +46,6 @@ from study_app.analysis.statistics.independent import Independent
 from study_app.analysis.statistics.main_test import MainEffect, fit_main
 from study_app.analysis.statistics.mixed import MixedEffect, fit_mixed
 from study_app.analysis.statistics.paired import Paired
-from study_app.analysis.trends import Curve, Midpoint, Trend, Worth, fit_trends, midpoint_of, worths
 from study_app.design.treatment import Level
 
 Families = dict[str, list[Comparison[TestT]]]  # Each factor's are one family for Holm's correction.

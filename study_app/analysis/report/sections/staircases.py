@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from study_app.analysis.dataset import Staircases
-from study_app.analysis.everything import Analysis
-from study_app.analysis.psychometric import Fitted
+from study_app.analysis.inference.everything import Analysis
+from study_app.analysis.inference.psychometric import Fitted
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.figures import lines
-from study_app.analysis.report.results import left_out_of, named
+from study_app.analysis.report.sections.results import left_out_of, named
 from study_app.analysis.report.text import capital, count, fixed, number_cell, symbol
 from study_app.analysis.report.wording import level_cells, opening, series_name, titles
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from study_app.analysis.everything import Analysis
+from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import lines
-from study_app.analysis.report.follow_ups import MOST_IN_PROSE
+from study_app.analysis.report.sections.follow_ups import MOST_IN_PROSE
 from study_app.analysis.report.text import R_SQUARED, capital, count, fixed, number_cell, symbol
 from study_app.analysis.report.wording import at_levels, level_cells, opening, series_name, titles
 

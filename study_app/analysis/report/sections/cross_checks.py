@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from study_app.analysis.comparisons import Comparison
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.outcomes import Analysed
-from study_app.analysis.report import effects
+from study_app.analysis.inference.comparisons import Comparison
+from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.document import Report, see
-from study_app.analysis.report.follow_ups import pair_cells, pair_titles
+from study_app.analysis.report.sections import effects
+from study_app.analysis.report.sections.follow_ups import pair_cells, pair_titles
 from study_app.analysis.report.text import (
     ETA,
     count,

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from scipy import special
 
-from study_app.analysis.layout import Layout
+from study_app.analysis.inference.layout import Layout
 from study_app.analysis.statistics import Bools
 from study_app.analysis.statistics.gee import share_interval
 from study_app.analysis.statistics.mixed import MixedFit

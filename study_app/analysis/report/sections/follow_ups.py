@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from study_app.analysis.comparisons import Comparison, Contrast, TestT
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.outcomes import Analysed
+from study_app.analysis.inference.comparisons import Comparison, Contrast, TestT
+from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.document import Report, see
-from study_app.analysis.report.effects import difference_in_words, difference_of, is_plain
+from study_app.analysis.report.sections.effects import difference_in_words, difference_of, is_plain
 from study_app.analysis.report.text import (
     NumberCell,
     capital,

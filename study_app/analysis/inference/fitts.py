@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from study_app.analysis.dataset import Dataset, Movements
-from study_app.analysis.layout import part_of
+from study_app.analysis.inference.layout import part_of
 from study_app.analysis.statistics import Floats, Ints, curves
 from study_app.analysis.statistics.bootstrap import Interval, estimate, resampled_sums
 from study_app.design.factors import Condition, distinct

@@ -10,17 +10,18 @@ from scipy import special
 
 from drizzle.browser_games import NOT_PLAYED
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.everything import Analysis
-from study_app.analysis.from_study import Row, StudyData
-from study_app.analysis.layout import are_at
-from study_app.analysis.outcomes import Analysed, main_test
-from study_app.analysis.report import effects, text
+from study_app.analysis.inference.everything import Analysis
+from study_app.analysis.inference.layout import are_at
+from study_app.analysis.inference.outcomes import Analysed, main_test
+from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import lines
+from study_app.analysis.report.sections import effects
 from study_app.analysis.report.text import capital, count, listed, number_cell, p_cell, symbol
 from study_app.analysis.report.wording import Words, level_cells, titles
 from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.paired import paired
+from study_app.analysis.study.data import Row, StudyData
 from study_app.design.orders.listed import Listed
 from study_app.workflow.playing.flags import MEANINGS
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from study_app.analysis.comparisons import Contrast, compare
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.layout import Layout
-from study_app.analysis.outcomes import Analysed
+from study_app.analysis.inference.comparisons import Contrast, compare
+from study_app.analysis.inference.layout import Layout
+from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.text import (

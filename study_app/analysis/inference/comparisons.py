@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.layout import Layout, crossed
+from study_app.analysis.inference.layout import Layout, crossed
 from study_app.analysis.statistics import Floats, Ints
 from study_app.analysis.statistics.gee import GeeFit
 from study_app.analysis.statistics.independent import Independent, independent

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from study_app.analysis.report_folder import PAGE
+from study_app.analysis.output.report_folder import PAGE
 from study_app.design.statuses import Kind
 from study_app.design.treatment import fingerprint
 from study_app.storage.database import Transaction

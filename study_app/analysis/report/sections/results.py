@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.jobs import Looks
-from study_app.analysis.layout import are_at, in_words
-from study_app.analysis.outcomes import Analysed
-from study_app.analysis.report import effects
-from study_app.analysis.report.cross_checks import add_cross_checks
-from study_app.analysis.report.curves import add_curves
+from study_app.analysis.inference.layout import are_at, in_words
+from study_app.analysis.inference.outcomes import Analysed
+from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import counts, means
-from study_app.analysis.report.follow_ups import add_follow_ups
+from study_app.analysis.report.sections import effects
+from study_app.analysis.report.sections.cross_checks import add_cross_checks
+from study_app.analysis.report.sections.curves import add_curves
+from study_app.analysis.report.sections.follow_ups import add_follow_ups
 from study_app.analysis.report.text import (
     capital,
     count,

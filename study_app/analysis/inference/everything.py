@@ -6,12 +6,12 @@ import msgspec
 import numpy as np
 
 from study_app.analysis.dataset import Dataset, Scale
-from study_app.analysis.fitts import FittsLine, fit_fitts
-from study_app.analysis.outcomes import Analysed, OutcomeAnalysis, analyse
-from study_app.analysis.psychometric import Fitted, fit_psychometric
+from study_app.analysis.inference.fitts import FittsLine, fit_fitts
+from study_app.analysis.inference.outcomes import Analysed, OutcomeAnalysis, analyse
+from study_app.analysis.inference.psychometric import Fitted, fit_psychometric
+from study_app.analysis.inference.thresholds import Summarised, medians
 from study_app.analysis.statistics.bootstrap import Interval
 from study_app.analysis.statistics.reliability import cronbach_alpha
-from study_app.analysis.thresholds import Summarised, medians
 
 
 class Reliability(msgspec.Struct):

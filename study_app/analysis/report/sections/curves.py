@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from study_app.analysis.dataset import VariedFactor, across_of
-from study_app.analysis.layout import in_words, part_of
-from study_app.analysis.outcomes import Analysed
+from study_app.analysis.inference.layout import in_words, part_of
+from study_app.analysis.inference.outcomes import Analysed
+from study_app.analysis.inference.trends import Curve, Midpoint, Worth
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
-from study_app.analysis.report.effects import matters
-from study_app.analysis.report.follow_ups import MOST_IN_PROSE
+from study_app.analysis.report.sections.effects import matters
+from study_app.analysis.report.sections.follow_ups import MOST_IN_PROSE
 from study_app.analysis.report.text import R_SQUARED, capital, fixed, symbol
 from study_app.analysis.report.wording import (
     Words,
@@ -19,7 +20,6 @@ from study_app.analysis.report.wording import (
     opening,
 )
 from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE
-from study_app.analysis.trends import Curve, Midpoint, Worth
 from study_app.design.factors import Condition, distinct
 from study_app.design.wording.numerals import in_full
 

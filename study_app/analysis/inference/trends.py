@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 from study_app.analysis.dataset import VariedFactor, across_of
-from study_app.analysis.layout import Layout, part_of
+from study_app.analysis.inference.layout import Layout, part_of
 from study_app.analysis.statistics import Floats, curves
 from study_app.analysis.statistics.binomial import fit_binomial, logit
 from study_app.analysis.statistics.bootstrap import Interval, estimate, resampled_sums

@@ -1,0 +1,1 @@
+"""What is worked out from a dataset: each outcome's tests, comparisons and curves."""

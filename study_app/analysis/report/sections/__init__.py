@@ -1,0 +1,1 @@
+"""The report's sections on the results, as sentences, tables and figures."""

@@ -1,0 +1,1 @@
+"""A study's own data, made ready to analyse."""
