@@ -208,7 +208,7 @@ def main(kills: int, isolated: bool) -> None:
         if isolated:
             isolate(path, stack)
         backend = "divert" if isolated else "relay"
-        served = Served(StudyFolder(Path(path)), log, backend, study=STUDY)
+        served = Served(StudyFolder(Path(path)), log, STUDY.format(backend=backend, repetitions=1))
         with contextlib.closing(served):
             killed, ended = run(served, kills, isolated)
         faults = {"processes left": processes_left(served)}

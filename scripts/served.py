@@ -5,7 +5,10 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
+from pathlib import Path
 from typing import IO
 
 import psutil
@@ -55,18 +58,16 @@ def wait_for_port(port: int, server: "subprocess.Popen[bytes] | psutil.Popen") -
         time.sleep(0.1)
 
 
+def command(folder: StudyFolder, *arguments: object) -> str:
+    """Runs `drizzle-study` on the folder, and returns what it printed."""
+    environment = {**os.environ, "DRIZZLE_INSTANCE": str(folder.path)}
+    line = [sys.executable, "-m", "study_app", *map(str, arguments)]
+    return subprocess.check_output(line, env=environment, encoding="utf-8")
+
+
 class Served:
-    def __init__(
-        self,
-        folder: StudyFolder,
-        log: IO[bytes],
-        backend: str = "relay",
-        repetitions: int = 1,
-        study: str = QUICK_STUDY,
-    ) -> None:
-        folder.study_file.write_text(
-            study.format(backend=backend, repetitions=repetitions), "utf-8"
-        )
+    def __init__(self, folder: StudyFolder, log: IO[bytes], study: str) -> None:
+        folder.study_file.write_text(study, "utf-8")
         folder.secret_key()
         self._port = free_port()
         self.folder, self.url, self._log = folder, f"http://{LOOPBACK}:{self._port}/", log
@@ -102,3 +103,13 @@ class Served:
             stdout=subprocess.DEVNULL,
             stderr=self._log,
         )
+
+
+@contextlib.contextmanager
+def serving(study: str, place: str | None = None) -> Iterator[Served]:
+    """The study once it listens, in a temporary folder within `place`."""
+    with tempfile.TemporaryDirectory(dir=place) as path:
+        served = Served(StudyFolder(Path(path).resolve()), sys.stderr.buffer, study)
+        with contextlib.closing(served):
+            served.wait_until_ready()
+            yield served

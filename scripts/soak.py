@@ -3,20 +3,16 @@
 It measures between rounds of 100 sessions, when no game is running. It stops by itself.
 """
 
-import contextlib
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import click
 import psutil
 
-from scripts.served import Served
+from scripts.served import QUICK_STUDY, serving
 from study_app.design.compiling.studyfile import load_plan
 from study_app.simulation.rehearse import Rehearser
-from study_app.storage.folder import StudyFolder
 
 BOTS, REPETITIONS = 10, 5
 LASTING = ("web", "orchestrator", "gateway", "server")
@@ -34,19 +30,17 @@ def usage(process: psutil.Process) -> str:
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(1), default=5, show_default=True)
 def main(rounds: int) -> None:
-    with tempfile.TemporaryDirectory() as path:
-        folder = StudyFolder(Path(path))
-        served = Served(folder, sys.stderr.buffer, repetitions=REPETITIONS)
-        with contextlib.closing(served), ThreadPoolExecutor(BOTS) as pool:
-            plan = load_plan(folder)
-            time.sleep(5)
-            for number in range(1, rounds + 1):
-                bots = [Rehearser(served.url, folder, plan, n) for n in range(BOTS)]
-                list(pool.map(Rehearser.take_the_study, bots))
-                time.sleep(2)
-                lasting = {part: served.processes(part)[0] for part in LASTING}
-                figures = "; ".join(f"{part} {usage(each)}" for part, each in lasting.items())
-                print(f"{number * BOTS * plan.session_count} sessions: {figures}", flush=True)
+    study = QUICK_STUDY.format(backend="relay", repetitions=REPETITIONS)
+    with serving(study) as served, ThreadPoolExecutor(BOTS) as pool:
+        plan = load_plan(served.folder)
+        time.sleep(5)
+        for number in range(1, rounds + 1):
+            bots = [Rehearser(served.url, served.folder, plan, n) for n in range(BOTS)]
+            list(pool.map(Rehearser.take_the_study, bots))
+            time.sleep(2)
+            lasting = {part: served.processes(part)[0] for part in LASTING}
+            figures = "; ".join(f"{part} {usage(each)}" for part, each in lasting.items())
+            print(f"{number * BOTS * plan.session_count} sessions: {figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,17 +6,12 @@ It serves the default study with shorter sessions, and lets `rehearse` take it.
 import contextlib
 import csv
 import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import click
 import psutil
 
-from scripts.served import free_port
+from scripts.served import command, serving
 
 _STUDY = """
 [design.factors]
@@ -52,37 +47,21 @@ def cpu_by_part(web: psutil.Process) -> dict[str, float]:
 @click.option("--mode", default="graphics", show_default=True, help="Of streaming.")
 @click.option("--queue", is_flag=True, help="Leave the capacity at its default.")
 def main(participants: int, seconds: int, latencies: str, mode: str, queue: bool) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        port = free_port()
-        capacity = "" if queue else f"capacity = {participants}"
-        study = _STUDY.format(latencies=latencies, mode=mode, seconds=seconds, capacity=capacity)
-        Path(folder, "study.toml").write_text(study, "utf-8")
-        environment = {**os.environ, "DRIZZLE_INSTANCE": folder}
-        command = [sys.executable, "-P", "-m", "study_app"]
-
-        def run(*words: object) -> str:
-            line = [*command, *map(str, words)]
-            return subprocess.check_output(line, env=environment, encoding="utf-8")
-
-        serve = [*command, "serve", "--no-browser", "--port", str(port)]
-        web = psutil.Popen(serve, env=environment, stdout=subprocess.DEVNULL)
-        try:
-            time.sleep(_IDLE_S)
-            started = cpu_by_part(web)
-            time.sleep(_IDLE_S)
-            before, bots_before = cpu_by_part(web), psutil.Process().cpu_times()
-            url = f"http://127.0.0.1:{port}/"
-            report = json.loads(
-                run("rehearse", "--participants", participants, "--url", url, "--json")
-            )
-            bots = sum(psutil.Process().cpu_times()[2:4]) - sum(bots_before[2:4])
-            time.sleep(2)
-            spent = {part: cost - before[part] for part, cost in cpu_by_part(web).items()}
-        finally:
-            web.terminate()
-            web.wait()
-        run("export-results", "--kind", "simulated", "--output", table := Path(folder, "table.csv"))
-        rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
+    capacity = "" if queue else f"capacity = {participants}"
+    study = _STUDY.format(latencies=latencies, mode=mode, seconds=seconds, capacity=capacity)
+    with serving(study) as served:
+        [web] = served.processes("web")
+        time.sleep(_IDLE_S)
+        started = cpu_by_part(web)
+        time.sleep(_IDLE_S)
+        before, bots_before = cpu_by_part(web), psutil.Process().cpu_times()
+        options = "--participants", participants, "--url", served.url, "--json"
+        report = json.loads(command(served.folder, "rehearse", *options))
+        bots = sum(psutil.Process().cpu_times()[2:4]) - sum(bots_before[2:4])
+        time.sleep(2)
+        spent = {part: cost - before[part] for part, cost in cpu_by_part(web).items()}
+        table = command(served.folder, "export-results", "--kind", "simulated")
+    rows = list(csv.DictReader(table.splitlines()))
     played_s = sum(float(row["duration_s"] or 0) for row in rows)
     costs = {**spent, "study": sum(spent.values()), "bots": bots}
     report |= {f"cpu_{part}": round(cost / played_s, 4) for part, cost in costs.items()}

@@ -3,20 +3,15 @@
 import argparse
 import shutil
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from collections import Counter, defaultdict
 from itertools import pairwise
-from pathlib import Path
 
 import sqlalchemy as sa
 from playwright.sync_api import sync_playwright
 
-from scripts.served import Served
+from scripts.served import command, serving
 from study_app.storage.database import Database
-from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt
 
 _STUDY = """
@@ -64,11 +59,6 @@ def play_in_chromium(url: str) -> Drawn:
     return drawn
 
 
-def play_with_bots(served: Served, count: int) -> None:
-    command = [sys.executable, "-m", "study_app", "rehearse", "--participants", str(count)]
-    subprocess.run([*command, "--url", served.url], env=served.environment, check=True)
-
-
 def gaps_on_screen(played: list[Attempt], drawn: Drawn) -> dict[int, float]:
     def first_drawn(attempt: Attempt, tick: int) -> float:
         return next(at for each, at in drawn[attempt.ticket] if each >= tick)
@@ -101,20 +91,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=2)
     parser.add_argument("--bots", type=int, help="so many at once, in place of Chromium")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as path:
-        folder = StudyFolder(Path(path))
-        served = Served(folder, sys.stderr.buffer, study=_STUDY.format(**vars(options)))
-        try:
-            served.wait_until_ready()
-            began, drawn = time.monotonic(), {}
-            if options.bots:
-                play_with_bots(served, options.bots)
-            else:
-                drawn = play_in_chromium(served.url)
-            minutes = (time.monotonic() - began) / 60
-        finally:
-            served.close()
-        with Database(folder) as database, database.read() as tx:
+    with serving(_STUDY.format(**vars(options))) as served:
+        began, drawn = time.monotonic(), {}
+        if options.bots:
+            bots = "--participants", options.bots, "--url", served.url
+            print(command(served.folder, "rehearse", *bots))
+        else:
+            drawn = play_in_chromium(served.url)
+        minutes = (time.monotonic() - began) / 60
+        with Database(served.folder) as database, database.read() as tx:
             attempts = tx.scalars(sa.select(Attempt).order_by(Attempt.id)).all()
     played = [each for each in attempts if each.status == "completed"]
     recorded = {each.id: gap for each in played if (gap := each.measurements.get("gap_ms"))}

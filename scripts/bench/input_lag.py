@@ -12,7 +12,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -26,8 +25,7 @@ from drizzle.hosting.server.messages import Listening
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.local import LocalImpairments
 from drizzle.match import MatchSpec, protocol
-from scripts.served import Served
-from study_app.storage.folder import StudyFolder
+from scripts.served import serving
 
 MEDIAN_MS, P95_MS = 2, 5
 _GAME, _TARGETS = "target-selection", 100  # It lasts until its time limit if nobody clicks.
@@ -73,29 +71,24 @@ def game_seconds(lags_ms: list[int], seconds: float) -> float:
 def in_chromium(lags_ms: list[int], seconds: float) -> Iterator[list[float]]:
     limit = game_seconds(lags_ms, seconds)
     study = _STUDY.format(lags=lags_ms, game=_GAME, targets=_TARGETS, seconds=limit)
-    with tempfile.TemporaryDirectory() as path, sync_playwright() as playwright:
-        served = Served(StudyFolder(Path(path)), sys.stderr.buffer, study=study)
-        try:
-            served.wait_until_ready()
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.add_init_script(_STOPWATCH)
-            page.goto(served.url)
-            for lag_ms in lags_ms:
-                while page.get_attribute("body", "data-step") != "play":
-                    with page.expect_navigation():
-                        for question in page.locator("fieldset").all():
-                            question.locator("input").first.check()
-                        page.locator("[type=submit]").first.click()
-                with page.expect_navigation(timeout=0):
-                    page.keyboard.press("Enter")
-                    page.wait_for_selector(".cover", state="hidden")
-                    for is_down in presses(seconds):
-                        (page.keyboard.down if is_down else page.keyboard.up)("a")
-                    time.sleep(lag_ms / 1000 + 0.1)
-                    lags = page.evaluate("lags")
-                yield lags
-        finally:
-            served.close()
+    with serving(study) as served, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.add_init_script(_STOPWATCH)
+        page.goto(served.url)
+        for lag_ms in lags_ms:
+            while page.get_attribute("body", "data-step") != "play":
+                with page.expect_navigation():
+                    for question in page.locator("fieldset").all():
+                        question.locator("input").first.check()
+                    page.locator("[type=submit]").first.click()
+            with page.expect_navigation(timeout=0):
+                page.keyboard.press("Enter")
+                page.wait_for_selector(".cover", state="hidden")
+                for is_down in presses(seconds):
+                    (page.keyboard.down if is_down else page.keyboard.up)("a")
+                time.sleep(lag_ms / 1000 + 0.1)
+                lags = page.evaluate("lags")
+            yield lags
 
 
 def in_window(lag_ms: int, seconds: float) -> list[float]:

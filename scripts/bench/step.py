@@ -7,14 +7,10 @@ current folder's file system, so that commits reach a real disk.
 """
 
 import argparse
-import contextlib
 import re
-import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -22,10 +18,9 @@ import psutil
 
 from drizzle.match import percentile
 from drizzle.match.result import Ending, Result
-from scripts.served import Served
+from scripts.served import serving
 from study_app.simulation.browser import Browser, WebPage
 from study_app.storage.database import Database
-from study_app.storage.folder import StudyFolder
 from study_app.workflow.experimenter import password
 from study_app.workflow.playing import attempts
 
@@ -114,19 +109,15 @@ def watch(timer: Timer, database: Database) -> None:
 
 
 def measure(name: str, case: Case) -> None:
-    with tempfile.TemporaryDirectory(dir=".") as path:
-        folder = StudyFolder(Path(path).resolve())
-        served = Served(folder, sys.stderr.buffer, study=case.study)
-        with contextlib.closing(served), Database(folder) as database:
-            served.wait_until_ready()
-            time.sleep(5)
-            timer = Timer(served.url, *served.processes("web"))
-            for each in range(1, case.participants + 1):
-                if each == 2:  # The first participant meets templates that are not yet compiled.
-                    timer = Timer(timer.url, timer.process)
-                take_part(timer, database, each)
-            watch(timer, database)
-            memory_mb = timer.process.memory_info().rss / 1e6
+    with serving(case.study, ".") as served, Database(served.folder) as database:
+        time.sleep(5)
+        timer = Timer(served.url, *served.processes("web"))
+        for each in range(1, case.participants + 1):
+            if each == 2:  # The first participant meets templates that are not yet compiled.
+                timer = Timer(timer.url, timer.process)
+            take_part(timer, database, each)
+        watch(timer, database)
+        memory_mb = timer.process.memory_info().rss / 1e6
     print(f"{name}: {case.conditions * case.repetitions:,} sessions, {memory_mb:.0f} MB at the end")
     timer.show()
 

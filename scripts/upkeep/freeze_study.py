@@ -5,10 +5,8 @@ live games, one passes over a browser game, and the others try each game and tec
 """
 
 import contextlib
-import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,7 +14,7 @@ from importlib import metadata
 from pathlib import Path
 
 from scripts.environment import ROOT
-from scripts.served import Served
+from scripts.served import Served, command
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
 from study_app.storage.database import Database
@@ -57,14 +55,8 @@ VIRTUAL = [
 ]
 
 
-def command(folder: StudyFolder, *arguments: object) -> None:
-    environment = {**os.environ, "DRIZZLE_INSTANCE": str(folder.path)}
-    line = [sys.executable, "-m", "study_app", *map(str, arguments)]
-    subprocess.run(line, env=environment, check=True)
-
-
 def fill(folder: StudyFolder) -> None:
-    with contextlib.closing(Served(folder, sys.stderr.buffer)) as served:
+    with contextlib.closing(Served(folder, sys.stderr.buffer, LIVE)) as served:
         time.sleep(10)
         for study in (LIVE, IN_BROWSER):
             folder.study_file.write_text(study, "utf-8")
