@@ -73,6 +73,11 @@ class Compensation(Struct, frozen=True, kw_only=True):
         return self.warp_adaptive or self.warp_limit_ms < _WINDOW_MS
 
     @property
+    def sets_warp_range(self) -> bool:
+        usual = Compensation()
+        return (self.warp_min_ms, self.warp_max_ms) != (usual.warp_min_ms, usual.warp_max_ms)
+
+    @property
     def reads_gauge(self) -> bool:
         """Whether the world or the picture depends on the measured round trip."""
         return self.attribute_scaling > 0 or self.latency_exposure

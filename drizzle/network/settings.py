@@ -17,6 +17,7 @@ _SPLIT_MS = 5
 _LOSS_Z = 3.9  # By chance, about one game in 10,000 is so far off.
 _LEAST_SD = 0.15  # of the swing; the jitter's own is about 0.37
 _EVERY_BACKEND = "relay", "netem", "divert"
+_NO_LATENCY = "no condition that has it has a latency_ms"
 
 _PLANNED: Columns = {
     "planned_rtt_p50_ms": (
@@ -103,6 +104,9 @@ class Jitter(NetworkImpairment):
         is_flat = got.rtt_sd_ms is not None and got.rtt_sd_ms < _LEAST_SD * asked.swing_ms
         # A short game may see little of the curve.
         return is_flat and scene.seconds > max(3, asked.swing_ms / 100)
+
+    def idle(self, used: Sequence[tuple[Delay, Scene]]) -> str | None:
+        return None if any(asked.swing_ms for asked, _ in used) else _NO_LATENCY
 
     def notes(self, asked: Delay, scene: Scene) -> Iterator[str]:
         if asked.swing_ms < asked.jitter_ms:
@@ -213,6 +217,9 @@ class Split(NetworkImpairment):
         if not is_fixed or got.upstream_wait_ms is None:
             return False
         return abs(got.upstream_wait_ms - 1000 * asked.one_way_s("up")) > _SPLIT_MS + asked.swing_ms
+
+    def idle(self, used: Sequence[tuple[Delay, Scene]]) -> str | None:
+        return None if any(asked.rtt_ms or asked.round_trips for asked, _ in used) else _NO_LATENCY
 
 
 class Trace(NetworkImpairment):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from study_app.analysis.statistics import Bools, Floats, Ints
-from study_app.design.factors import Condition
+from study_app.design.factors import SETTINGS, Condition
 from study_app.design.labels import Label
 from study_app.design.orders.staircase import Walk
 from study_app.design.treatment import Level
@@ -24,7 +24,7 @@ class VariedFactor(NamedTuple):
 
     def quantity(self, level: Level) -> float | None:
         """A level's place on an axis. A frame cap of 0 has none, because it means no cap."""
-        is_none = level == 0 and self.name in ("frame_cap_fps", "bandwidth_kbps")
+        is_none = level == 0 and self.name in SETTINGS and SETTINGS[self.name].none
         return None if is_none or isinstance(level, bool | str) else float(level)
 
     def keeping(self, met: Container[Level | None]) -> "VariedFactor":

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from msgspec import inspect, structs
 
-from drizzle.impairment import NOT_IN_PRACTICE
+from drizzle.impairment import NOT_IN_PRACTICE, Impairment
+from drizzle.local import LOCAL_IMPAIRMENTS
+from drizzle.network import NETWORK_IMPAIRMENTS
 from study_app.design.settings import GAME
 from study_app.design.treatment import Level, Treatment
 
@@ -44,6 +46,9 @@ def _declared() -> Iterator[tuple[str, Factor]]:
 
 
 FACTORS = dict(_declared())
+IMPAIRMENTS: list[Impairment[Any]] = [*LOCAL_IMPAIRMENTS, *NETWORK_IMPAIRMENTS]
+SETTINGS = {name: setting for each in IMPAIRMENTS for name, setting in each.settings.items()}
+"""What is declared of those factors that are impairments."""
 
 
 def level_of(treatment: Treatment, name: str) -> Level | None:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from study_app.design.chosen_game import ChosenGame, short_name
-from study_app.design.factors import show_level
+from study_app.design.factors import FACTORS, SETTINGS, show_level
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.values import SWITCH_WORDS, one_of, read_value, wrong
 from study_app.design.settings import GAME
@@ -88,12 +88,6 @@ class Label(NamedTuple):
 
 
 _USUAL = {
-    "loss_percent": Label("Packet loss", "%"),
-    "bandwidth_kbps": Label.typed("Bandwidth (kb/s)", {0: "no limit"}),
-    "frame_cap_fps": Label.typed("Frame cap (fps)", {0: "no cap"}),
-    "spike_ms": Label("Spike size", "ms"),
-    "spike_every_s": Label("Time between spikes", "s"),
-    "trace": Label.typed("Network trace", {"": "none"}),
     "aim_assist": Label("Aim assistance"),
     "warp_adaptive": Label("Adaptive warp"),
     "warp_min_ms": Label("Low end of adaptive warp", "ms"),
@@ -116,6 +110,12 @@ def _from_name(name: str) -> Label:
     words = re.sub(r"[_\s]+|(?<=[a-z])\.(?=[a-z])", " ", stem.removeprefix("q_")).strip() or name
     label = Label.typed(words if _SYMBOL.match(words) else words[0].upper() + words[1:])
     return label._replace(unit=_UNITS.get(ending, label.unit))
+
+
+for _name, _setting in SETTINGS.items():
+    _made = _from_name(_name)
+    _words = {_key(FACTORS[_name].default): _setting.none} if _setting.none else {}
+    _USUAL[_name] = Label(_setting.label or _made.text, _made.unit, _words)
 
 
 class Labels(NamedTuple):

@@ -20,9 +20,9 @@ from drizzle.browser_games import TASKS
 from drizzle.compensation import Compensation
 from drizzle.engine import About
 from drizzle.games import GAMES
-from drizzle.impairment import NOT_IN_PRACTICE
-from drizzle.local import LocalImpairments
-from drizzle.network import MAX_RTT_MS, Delay, DeliveryTrace, RoundTripTrace
+from drizzle.impairment import Impairment
+from drizzle.local import LOCAL_IMPAIRMENTS, LocalImpairments, LocalLevels
+from drizzle.network import NETWORK_IMPAIRMENTS, Delay, DeliveryTrace, NetworkLevels, RoundTripTrace
 from drizzle.streaming import DEFAULT_MODE, MODES
 
 Level = int | float | bool | str
@@ -61,34 +61,7 @@ class GamePart(Struct, frozen=True, kw_only=True, tag_field="type"):
         return False
 
 
-def _impairment(description: str, least: float, most: float) -> Meta:
-    return Meta(ge=least, le=most, description=description, extra=NOT_IN_PRACTICE)
-
-
-class Network(Struct, frozen=True, kw_only=True):
-    latency_ms: Annotated[
-        int, _impairment("The condition's round-trip time. See latency_is.", 0, MAX_RTT_MS)
-    ] = 0
-    jitter_ms: Annotated[
-        int, _impairment("The most by which the added round trip varies.", 0, 1000)
-    ] = 0
-    loss_percent: Annotated[float, _impairment("Packets lost, in each direction.", 0, 50)] = 0.0
-    bandwidth_kbps: Annotated[
-        int, _impairment("The most that reaches the player. 0 is no limit.", 0, 10**7)
-    ] = 0
-    spike_ms: Annotated[
-        int, _impairment("How much more round trip a spike adds.", 0, MAX_RTT_MS)
-    ] = 0
-    spike_length_ms: Annotated[int, _impairment("How long a spike lasts.", 1, 60_000)] = 500
-    spike_every_s: Annotated[
-        float, _impairment("The mean time from one spike's start to the next's.", 0.1, 3600)
-    ] = 10.0
-    upstream_share: Annotated[
-        float, _impairment("The share of the round trip that lies on the way to the server.", 0, 1)
-    ] = 0.5
-    trace: Annotated[
-        str, Meta(description="The file of the recorded network, if any.", extra=NOT_IN_PRACTICE)
-    ] = ""
+class Network(NetworkLevels, frozen=True, kw_only=True):
     trace_hash: str | None = None
     jitter_version: int = 1  # It is left at 1 where there is no jitter.
     backend: str = "relay"
@@ -108,53 +81,35 @@ class Network(Struct, frozen=True, kw_only=True):
         self, own_rtt_ms: float, seed: int = 0, trace: RoundTripTrace | DeliveryTrace | None = None
     ) -> Delay:
         """What the back end must do for that player. `Plan.delay` looks up the trace."""
-        return Delay(
-            # Rounded, because 100 + 0.1 - 0.1 is not 100, and netem shares a queue among equal delays.
-            rtt_ms=round(self.expected_rtt_ms(own_rtt_ms) - own_rtt_ms, 6),
-            seed=seed,
-            trace=trace,
-            waits_for_start=True,
-            **{name: getattr(self, name) for name in _AS_THEY_ARE},
-        )
+        # Rounded, because 100 + 0.1 - 0.1 is not 100, and netem shares a queue among equal delays.
+        rtt_ms = round(self.expected_rtt_ms(own_rtt_ms) - own_rtt_ms, 6)
+        levels: dict[str, Any] = _levels(self, NetworkLevels) | {"trace": trace}
+        del levels["latency_ms"]
+        return Delay(rtt_ms, seed=seed, waits_for_start=True, **levels)
 
 
-_AS_THEY_ARE = set(Network.__struct_fields__).intersection(Delay.__struct_fields__) - {"trace"}
-
-
-class Client(Struct, frozen=True, kw_only=True):
+class Client(LocalLevels, frozen=True, kw_only=True):
     kind: str = "browser"
     streaming: Annotated[_ModeName, Meta(description="How frames were sent to the client.")] = (
         DEFAULT_MODE
     )
     sound: bool = True
-    input_lag_ms: Annotated[
-        int, _impairment("How long the client held each of the devices' events.", 0, 2000)
-    ] = 0
-    cursor: Annotated[
-        Literal["local", "delayed"],
-        Meta(
-            description="local, or delayed: the player saw only the cursor that the game had.",
-            extra=NOT_IN_PRACTICE,
-        ),
-    ] = "local"
-    frame_cap_fps: Annotated[
-        float, _impairment("The most frames drawn a second. 0 is no cap.", 0, 1000)
-    ] = 0.0
-    frame_jitter_ms: Annotated[
-        int, _impairment("The most by which the time between two frames varies.", 0, 1000)
-    ] = 0
-    frame_loss_percent: Annotated[float, _impairment("Frames that are not drawn.", 0, 50)] = 0.0
 
     def local(self, seed: int = 0, *, own_cursor: bool = False) -> LocalImpairments:
         """What the client must do. With `own_cursor`, a local cursor looks like a delayed one."""
-        return LocalImpairments(
-            input_lag_ms=self.input_lag_ms,
-            cursor=self.cursor if own_cursor or self.cursor == "delayed" else "system",
-            frame_cap_fps=self.frame_cap_fps,
-            frame_jitter_ms=self.frame_jitter_ms,
-            frame_loss_percent=self.frame_loss_percent,
-            seed=seed,
-        )
+        levels = _levels(self, LocalLevels)
+        levels["cursor"] = self.cursor if own_cursor or self.cursor == "delayed" else "system"
+        return LocalImpairments(seed=seed, **levels)
+
+
+def _levels(part: Struct, declared: type[Struct]) -> dict[str, Any]:
+    """All of them, so that one which the code that acts does not take is an error."""
+    return {name: getattr(part, name) for name in declared.__struct_fields__}
+
+
+def impairments(delay: Delay, local: LocalImpairments) -> dict[Impairment[Any], Any]:
+    """Every impairment, and whichever of these two tells it what to do."""
+    return dict.fromkeys(NETWORK_IMPAIRMENTS, delay) | dict.fromkeys(LOCAL_IMPAIRMENTS, local)
 
 
 class Treatment(Struct, frozen=True, kw_only=True):

@@ -32,8 +32,8 @@ from study_app.results.columns.game_columns import (
     timeline_factors,
 )
 from study_app.results.columns.game_names import told_apart
+from study_app.results.columns.impairment_columns import spike_events
 from study_app.results.columns.labelling import with_labels
-from study_app.results.columns.network_columns import spike_events
 from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
 from study_app.storage.database import Transaction

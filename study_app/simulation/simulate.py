@@ -7,8 +7,8 @@ from typing import Any
 
 from drizzle.browser_games import NOT_PLAYED
 from drizzle.hosting import Job, Launcher
+from drizzle.local import USUAL_SCREEN_HZ
 from drizzle.match import Ending
-from study_app.design.compiling.local_factors import USUAL_SCREEN_HZ
 from study_app.design.joining.screening import Readings
 from study_app.design.statuses import Kind
 from study_app.design.steps.check import Check

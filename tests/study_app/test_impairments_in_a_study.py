@@ -9,9 +9,9 @@ from drizzle.match import Measurements
 from drizzle.network import Delay
 from study_app.design.compiling.studyfile import load_plan
 from study_app.errors import StudyError
-from study_app.workflow.playing import network_flags
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, listed, staircase, walks, write_design
+from tests.support.flags import flags_of
 from tests.support.studies import exported, run, stored
 
 SIMULATED = ("--kind", "simulated")
@@ -68,8 +68,7 @@ def test_bots_meet_each_impairment_and_what_was_planned_raises_no_flag(folder):
 )
 def test_an_impairment_that_is_off_is_flagged(asked, got, flag):
     measured = Measurements(rtt_p50_ms=101, rtt_p95_ms=103, **got)
-    raised = network_flags.raised(measured, Delay(100, **asked), 0, 30)
-    assert [name for name, is_raised in raised.items() if is_raised] == [flag]
+    assert flags_of(measured, Delay(100, **asked)) == [flag]
 
 
 def test_a_trace_is_pinned_and_an_edit_of_it_is_another_treatment(folder, visit):
@@ -102,7 +101,7 @@ def test_those_who_enrolled_with_the_first_jitter_go_on_and_are_pooled_by_what_t
     write_design(folder, "", JITTER)
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr("study_app.design.treatment.JITTER_VERSION", 1)
-        earlier_release.setattr("study_app.design.compiling.jitter.JITTER_VERSION", 1)
+        earlier_release.setattr("study_app.design.compiling.studyfile.JITTER_VERSION", 1)
         finished, half_way, only_enrolled = (begins(visit()) for _ in range(3))
         walks(finished)
         while half_way.step != "rate":

@@ -14,9 +14,9 @@ from study_app.analysis.study.data import read_study
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError
-from study_app.workflow.playing import local_flags
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, listed, staircase, walks, write_design
+from tests.support.flags import flags_of
 from tests.support.studies import exported, run, stored
 
 EXTERNAL = "[external]\nserver = ['s', '{port}']\nclient = ['c', '{port}', '--fps={frame_cap_fps}']"
@@ -97,8 +97,7 @@ def test_a_games_own_option_or_placeholder_keeps_its_meaning(folder):
 @pytest.mark.parametrize(("presses", "is_off"), [(3, True), (0, False)])
 def test_a_move_may_wait_for_a_frame_and_a_press_may_not(presses, is_off):
     got = Measurements(inputs=presses, input_lag_p50_ms=66, input_lag_p95_ms=82)
-    raised = local_flags.raised(got, LocalImpairments(input_lag_ms=50), is_even=True)
-    assert raised["input_lag_off"] == is_off
+    assert ("input_lag_off" in flags_of(got, input_lag_ms=50)) == is_off
 
 
 def test_a_blind_dashboard_does_not_name_the_impairment_that_was_off(folder, experimenter, visit):

@@ -1,18 +1,47 @@
-"""What a study's network factors need beyond their levels: their traces, and a check that they make sense."""
+"""Holds a study to what its impairments declare, and reads its traces."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from drizzle import DrizzleError
+from drizzle.impairment import Impairment, Scene
 from drizzle.network import DeliveryTrace, RoundTripTrace, read_trace
-from study_app.design.factors import FACTORS, show_condition
+from study_app.design.factors import FACTORS, SETTINGS, show_condition
+from study_app.design.kinds import kind_of
 from study_app.design.plan import Plan
 from study_app.design.study import Study
-from study_app.design.treatment import JITTER_VERSION, Treatment
+from study_app.design.treatment import JITTER_VERSION, impairments
 from study_app.errors import StudyError
 
 NO_TRACE = ("", "none")
-_WORSE_WHEN_LOWER = ("bandwidth_kbps", "spike_every_s")
+
+
+class Use(NamedTuple):
+    """A condition in which an impairment is on."""
+
+    where: str
+    asked: Any
+    scene: Scene
+
+
+def uses(plan: Plan, pointerless: Collection[str] = ()) -> dict[Impairment[Any], list[Use]]:
+    """`pointerless` names the games that take no pointer."""
+    found = defaultdict(list)
+    for condition, treatment in zip(plan.conditions, plan.treatments, strict=True):
+        where, game = f"With {show_condition(condition)}", treatment.game
+        try:
+            told = impairments(plan.delay(treatment), treatment.client.local())
+        except DrizzleError as error:
+            raise StudyError(f"{where}: {error}") from None
+        in_frame, has_warp = kind_of(treatment).in_frame, treatment.compensation.time_warp
+        has_pointer = in_frame or game.name not in pointerless
+        scene = Scene(game.name, game.session_seconds, in_frame, has_pointer, has_warp)
+        for impairment, asked in told.items():
+            if impairment.is_on(asked):
+                found[impairment].append(Use(where, asked, scene))
+    return found
 
 
 def read_traces(study: Study, folder: Path) -> dict[str, RoundTripTrace | DeliveryTrace]:
@@ -21,30 +50,38 @@ def read_traces(study: Study, folder: Path) -> dict[str, RoundTripTrace | Delive
     return {name: read_trace(folder / name) for name in names if name.lower() not in NO_TRACE}
 
 
-def check_impairments(plan: Plan) -> None:
-    if plan.study.settings.network.jitter_version not in (None, JITTER_VERSION):
+def check_impairments(plan: Plan, pointerless: Collection[str]) -> None:
+    network = plan.study.settings.network
+    if network.jitter_version not in (None, JITTER_VERSION):
         raise StudyError("There is only one kind of jitter. Take out network.jitter_version.")
-    networks = [each.network for each in plan.treatments]
-    for condition, treatment in zip(plan.conditions, plan.treatments, strict=True):
-        try:
-            plan.delay(treatment)
-        except DrizzleError as error:
-            raise StudyError(f"With {show_condition(condition)}: {error}") from None
-    stepped = plan.design.staircase.factor if plan.design.staircase else ""
-    # A game's own option of that name leaves the network the same at every level.
-    if stepped in _WORSE_WHEN_LOWER and len({getattr(each, stepped) for each in networks}) > 1:
-        raise StudyError(
-            f"A staircase cannot vary {stepped}. It takes a higher level to feel more "
-            "delayed, and here a lower one does."
-        )
-    for name in ("spike_length_ms", "spike_every_s"):
-        is_set = any(getattr(each, name) != FACTORS[name].default for each in networks)
-        if is_set and not any(each.spike_ms for each in networks):
-            raise StudyError(f"{name} would change nothing, because no condition has a spike_ms.")
-    if plan.study.traces and plan.study.settings.network.latency == "total":
+    if plan.study.traces and network.latency == "total":
         raise StudyError(
             'A trace comes on top of the participant\'s own round trip, so network.latency cannot be "total".'
         )
+    stepped = plan.design.staircase.factor if plan.design.staircase else ""
+    for name, setting in SETTINGS.items():
+        if setting.lower_is_worse and name == stepped and _is_set(plan, name):
+            raise StudyError(
+                f"A staircase cannot vary {name}. It takes a higher level to feel more "
+                "delayed, and here a lower one does."
+            )
+        if setting.needs and _is_set(plan, name) and not _is_set(plan, setting.needs):
+            raise StudyError(
+                f"{name} would change nothing, because no condition has a {setting.needs}."
+            )
+    for impairment, used in uses(plan, pointerless).items():
+        for where, asked, scene in used:
+            if misfit := impairment.misfit(asked, scene):
+                raise StudyError(f"{where}: {misfit}")
+        if cause := impairment.idle([(each.asked, each.scene) for each in used]):
+            raise StudyError(f"{impairment.factor} would change nothing, because {cause}.")
+
+
+def _is_set(plan: Plan, name: str) -> bool:
+    """A game's own option of that name leaves our factor at its default."""
+    factor = FACTORS[name]
+    parts = (getattr(each, factor.part) for each in plan.treatments)
+    return any(getattr(each, name) != factor.default for each in parts)
 
 
 def impairment_notes(plan: Plan) -> Iterator[str]:
@@ -56,18 +93,6 @@ def impairment_notes(plan: Plan) -> Iterator[str]:
             if isinstance(trace, RoundTripTrace)
             else f"{trace.mean_kbps:.0f} kb/s on average, repeating every {trace.times_ms[-1] / 1000:g} s"
         )
-    yield from dict.fromkeys(note for each in plan.treatments for note in _notes(plan, each))
-
-
-def _notes(plan: Plan, treatment: Treatment) -> Iterator[str]:
-    delay, limit_s = plan.delay(treatment), treatment.game.session_seconds
-    if delay.swing_ms < delay.jitter_ms:
-        yield (
-            f"Jitter: at {delay.lowest_ms:g} ms the round trip varies by only {delay.swing_ms:g} ms, "
-            "because it cannot fall below 0 and must keep its mean."
-        )
-    if delay.spike_ms and limit_s < delay.spike_every_s:
-        yield (
-            f"Spikes: a game of {limit_s:g} s may have none, when one comes every "
-            f"{delay.spike_every_s:g} s."
-        )
+    for impairment, used in uses(plan).items():
+        notes = (note for each in used for note in impairment.notes(each.asked, each.scene))
+        yield from dict.fromkeys(notes)

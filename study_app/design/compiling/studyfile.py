@@ -15,8 +15,6 @@ from study_app.design.compiling.consent_text import with_consent_text
 from study_app.design.compiling.design_table import check_length, read_design
 from study_app.design.compiling.game_checks import check_games
 from study_app.design.compiling.impairments import check_impairments, read_traces
-from study_app.design.compiling.jitter import jitter_version
-from study_app.design.compiling.local_factors import check_local_factors
 from study_app.design.compiling.remote import default_check, require_reach, with_implied_check
 from study_app.design.joining.consent import check_consent
 from study_app.design.joining.screening import CheckTable
@@ -41,6 +39,7 @@ from study_app.design.reading.toml import read_toml
 from study_app.design.reading.values import choose, read_struct, read_table
 from study_app.design.settings import GAME, DesignTable, Settings
 from study_app.design.study import Device, Study
+from study_app.design.treatment import JITTER_VERSION
 from study_app.design.wording.numerals import in_full
 from study_app.design.wording.words import N_, _, language, speaking, translated
 from study_app.errors import StudyError
@@ -107,6 +106,7 @@ def _read_plan(
         texts=texts,
         questions=questions,
         scores=scores,
+        jitter_version=JITTER_VERSION if any(settings.design.factors.get("jitter_ms", ())) else 1,
         metrics=_metrics(chosen, running),
         game_source=chosen[0].source,
         game_files=chosen[0].files,
@@ -121,14 +121,12 @@ def _read_plan(
     )
     try:
         check_labels(read_labels(raw), study)
-        study.jitter_version = jitter_version(settings, running)
         check_games(Plan(study), chosen)
         study.traces = read_traces(study, home) if "trace" in settings.design.factors else {}
         study = with_consent_text(_with_check(study, raw), home, running)
         plan = Plan(study)
         require_reach(plan)
-        check_impairments(plan)
-        check_local_factors(plan, {each.table.name: each.game for each in chosen})
+        check_impairments(plan, [each.table.name for each in chosen if not each.game.uses_pointer])
     except DrizzleError as error:
         raise StudyError(f"{path}: {error}") from None
     _check_names(study, path)
@@ -240,6 +238,11 @@ def _check_warp(plan: Plan, path: Path) -> None:
         raise StudyError(
             f"{path}: warp_limit_ms and warp_adaptive change time warp, which is never on. "
             "Add time_warp = [true] to design.factors."
+        )
+    if any(each.sets_warp_range for each in chosen) and not any(e.warp_adaptive for e in chosen):
+        raise StudyError(
+            f"{path}: warp_min_ms and warp_max_ms change adaptive warp, which is never on. "
+            "Add warp_adaptive = [true] to design.factors."
         )
     if any(each.warp_min_ms > each.warp_max_ms for each in chosen):
         raise StudyError(f"{path}: warp_min_ms is above warp_max_ms.")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from study_app.design.compiling.impairments import impairment_notes
-from study_app.design.compiling.local_factors import local_notes
 from study_app.design.factors import Condition, show_condition
 from study_app.design.joining.screening import CheckTable
 from study_app.design.plan import Plan
@@ -114,7 +113,6 @@ def outline(plan: Plan) -> Iterator[str]:
     study = plan.study
     yield from _design(plan)
     yield from impairment_notes(plan)
-    yield from local_notes(plan)
     if any(each.compensation.latency_exposure for each in plan.treatments):
         yield (
             "Blinding: latency_exposure shows participants their round trip, which unblinds them. "

@@ -18,6 +18,7 @@ from drizzle.browser_games import (
     Store,
 )
 from drizzle.engine import About
+from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.match import Ending, Result
 from study_app.design.chosen_game import PINNED, ChosenGame
 from study_app.design.factors import FACTORS, Vocabulary, show_condition
@@ -46,7 +47,7 @@ class Framed(GameKind):
     part, client, shown = BrowserGame, "browser", "frame"
     networked = False
     has_bots = logs_input = True
-    honours = "input_lag_ms", "cursor", "frame_cap_fps", "frame_jitter_ms"
+    honours = tuple(name for each in LOCAL_IMPAIRMENTS if each.in_shim for name in each.settings)
     idle_keys = "client", "streaming", "sound"
     how_run = (
         "The game ran in each participant's own browser, with no network in its way, and that "

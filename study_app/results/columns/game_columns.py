@@ -14,8 +14,7 @@ from study_app.results.columns import design_columns, timelines
 from study_app.results.columns.browser_columns import browser_columns, uses_frames
 from study_app.results.columns.column import Cell, Column, ColumnType, Source
 from study_app.results.columns.game_names import Names, as_json, told_apart
-from study_app.results.columns.local_columns import local_columns
-from study_app.results.columns.network_columns import network_columns
+from study_app.results.columns.impairment_columns import impairment_columns
 
 _OTHERS = "other_metrics"
 _LEVEL_TYPES: dict[type, ColumnType] = {
@@ -28,8 +27,7 @@ _LEVEL_TYPES: dict[type, ColumnType] = {
 
 def attempt_columns(studies: Sequence[Study]) -> list[Column]:
     """What these studies measure of every game."""
-    parts = local_columns, network_columns, browser_columns
-    return columns.ABOUT_ATTEMPT + [each for part in parts for each in part(studies)]
+    return [*columns.ABOUT_ATTEMPT, *impairment_columns(studies), *browser_columns(studies)]
 
 
 def _beside_ours(games: list[Column], studies: Sequence[Study], *more: str) -> list[Column]:

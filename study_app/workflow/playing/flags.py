@@ -1,16 +1,29 @@
 """Marks on a session whose data may not be what it seems. Nothing flagged is ever dropped."""
 
+from collections.abc import Iterable
+from typing import Any
+
+from drizzle import FRAME_RATE
 from drizzle.browser_games import NOT_PLAYED, TASKS
-from drizzle.match import Result
-from drizzle.network import Delay
+from drizzle.impairment import Impairment, Scene
+from drizzle.local import LOCAL_IMPAIRMENTS
+from drizzle.match import Measurements, Result
+from drizzle.network import NETWORK_IMPAIRMENTS, Delay
 from study_app.design.kinds import kind_of
 from study_app.design.statuses import SessionStatus
-from study_app.design.treatment import Treatment
+from study_app.design.treatment import Treatment, impairments
 from study_app.storage.models import Answer, Session
-from study_app.workflow.playing import browser_flags, local_flags, network_flags
 
 SHORT_S = 5
 STALL_MS = 300
+QUIET_S = 5
+LOWEST_RATE_PERCENT = 90
+LOWEST_REFRESH_HZ = 27
+
+
+def _meanings(declared: Iterable[Impairment[Any]]) -> dict[str, str]:
+    return {name: flag.meaning for each in declared for name, flag in each.flags.items()}
+
 
 MEANINGS = {
     "retried": "an earlier attempt was cut short after play had begun",
@@ -19,9 +32,13 @@ MEANINGS = {
     "short": f"the game lasted under {SHORT_S} s, although its limit was longer",
     "no_input": "the player pressed nothing",
     "focus_lost": "the game lost the keyboard",
-    **network_flags.MEANINGS,
-    **local_flags.MEANINGS,
-    **browser_flags.MEANINGS,
+    **_meanings(NETWORK_IMPAIRMENTS),
+    "path_quiet": "nothing of an external game passed the delay in its second half, and for over "
+    f"{QUIET_S} s",
+    **_meanings(LOCAL_IMPAIRMENTS),
+    "low_frame_rate": f"the client drew under {LOWEST_RATE_PERCENT}% of the planned frames a second "
+    f"or, on an uneven network, its screen refreshed under {LOWEST_REFRESH_HZ} times a second",
+    "game_error": "a browser game threw an error during play",
     "stalled": f"the picture stood still for over {STALL_MS} ms more than was planned",
     "clamped_input": "some input came too late to be put where it belonged",
     "attention": "the participant failed an attention check that bears on this session",
@@ -34,12 +51,18 @@ def attempt_flags(
     result: Result, treatment: Treatment, delay: Delay, retry: int, own_rtt_ms: float = 0
 ) -> list[str]:
     """What was asked for raises no flag: a planned spike is neither drift nor a stall."""
-    game, asked = treatment.game, treatment.client.local()
+    game = treatment.game
     if not result.started or result.reason == NOT_PLAYED:
         return []
     measured, duration_s = result.measurements, result.duration_s
-    pause_ms = delay.longest_pause_ms + local_flags.planned_pause_ms(measured)
-    is_even = not (delay.varies or delay.swing_ms)
+    planned_gap_ms = measured.planned_frame_gap_max_ms or 0
+    pause_ms = delay.longest_pause_ms + max(planned_gap_ms - 1000 / FRAME_RATE, 0)
+    scene = Scene(
+        seconds=duration_s or 0,
+        in_frame=kind_of(treatment).in_frame,
+        own_rtt_ms=own_rtt_ms,
+        is_even=not (delay.varies or delay.swing_ms),
+    )
     raised = {
         "retried": retry > 0,
         # Our tasks end with their last target, and to be quick is their aim.
@@ -48,16 +71,27 @@ def attempt_flags(
         and game.name not in TASKS,
         "no_input": measured.inputs == 0,
         "focus_lost": bool(measured.focus_losses),
-        **network_flags.raised(measured, delay, own_rtt_ms, duration_s or 0),
-        **(
-            browser_flags.raised(measured, asked)
-            if kind_of(treatment).in_frame
-            else local_flags.raised(measured, asked, is_even)
-        ),
+        "path_quiet": (measured.quiet_end_s or 0) > max(QUIET_S, scene.seconds / 2),
+        "low_frame_rate": _draws_too_few(measured, scene),
+        "game_error": bool(measured.game_errors),
         "stalled": (measured.frame_gap_max_ms or 0) > STALL_MS + pause_ms,
         "clamped_input": bool(measured.clamped_inputs),
     }
-    return [flag for flag, is_raised in raised.items() if is_raised]
+    for impairment, asked in impairments(delay, treatment.client.local()).items():
+        raised |= dict.fromkeys(impairment.raised(asked, measured, scene), True)
+    return [flag for flag in MEANINGS if raised.get(flag)]
+
+
+def _draws_too_few(got: Measurements, scene: Scene) -> bool:
+    share = LOWEST_RATE_PERCENT / 100
+    is_screen_slow = (got.refresh_rate_hz or LOWEST_REFRESH_HZ) < LOWEST_REFRESH_HZ
+    if scene.in_frame:
+        return is_screen_slow or (got.frame_rate_fps or 0) < share * (
+            got.planned_frame_rate_fps or 0
+        )
+    if not scene.is_even:
+        return is_screen_slow
+    return (got.frame_rate_fps or FRAME_RATE) < share * (got.planned_frame_rate_fps or FRAME_RATE)
 
 
 def session_flags(session: Session, blind: bool = False) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 from drizzle.compensation.settings import Compensation
 from drizzle.engine.inputs import KeyEvent, PointerEvent
 from drizzle.engine.player import Player
-from drizzle.local import LocalImpairments
+from drizzle.local import LocalImpairments, LocalLevels
 from drizzle.local.pacer import Pacer
 from drizzle.match import protocol
 from drizzle.match.match import Match
@@ -15,7 +15,7 @@ from drizzle.match.recording import Recording, cursors
 from drizzle.match.spec import MatchSpec
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
-from study_app.workflow.playing import local_flags
+from tests.support.flags import flags_of
 from tests.support.toys import Empty
 
 TICK_MS = 1000 / 30
@@ -93,8 +93,8 @@ def through_a_decoder(held, asked):
             key = KeyEvent("up", tick % 2 == 0)
             match.receive(protocol.Input(tick, key, now_s * 1000 + 9), now_s + 0.01)
     got = match.result().measurements
-    raised = local_flags.raised(got, asked, is_even=True)
-    return got, {flag for flag, is_raised in raised.items() if is_raised}
+    levels = {name: getattr(asked, name) for name in LocalLevels.__struct_fields__}
+    return got, set(flags_of(got, Delay(2), **levels))
 
 
 @pytest.mark.parametrize("held", [0, 1, 4])

@@ -9,7 +9,7 @@ from drizzle.hosting.external.bypass import traffic_fault
 from drizzle.match import Measurements
 from drizzle.network import Delay
 from drizzle.network.measuring.carried import Meter
-from study_app.workflow.playing.network_flags import raised
+from tests.support.flags import flags_of
 from tests.support.studies import exported, run, stored, write_study
 from tests.support.waiting import eventually
 
@@ -166,7 +166,7 @@ def test_a_game_needs_more_than_a_greeting_through_its_delay(readings, fault):
 
 def test_a_game_whose_second_half_passed_no_delay_is_flagged():
     def is_flagged(quiet_s, duration_s):
-        return raised(Measurements(quiet_end_s=quiet_s), Delay(100), 0, duration_s)["path_quiet"]
+        return "path_quiet" in flags_of(Measurements(quiet_end_s=quiet_s), Delay(100), duration_s)
 
     assert (is_flagged(40, 60), is_flagged(20, 60), is_flagged(3, 4)) == (True, False, False)
 

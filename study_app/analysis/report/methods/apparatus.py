@@ -7,13 +7,13 @@ from typing import Any
 
 from drizzle.browser_games import NOT_PLAYED
 from drizzle.compensation import Compensation
+from drizzle.network import NETWORK_IMPAIRMENTS
 from study_app.analysis.report.document import Report, see
-from study_app.analysis.report.methods.local import local_sentences
+from study_app.analysis.report.methods.local import impairment_sentences, local_sentences
 from study_app.analysis.report.text import NumberCell, either, fixed, gap, listed, number_cell
 from study_app.analysis.study.data import Row, StudyData
 from study_app.design.kinds import kind_of
 from study_app.design.labels import game_title
-from study_app.design.treatment import Network
 from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND
 
@@ -31,27 +31,6 @@ _BACKENDS = {
 }
 _MOST_LISTED = 12
 _SPREAD = ("Sessions", "Median", "Lowest", "Highest", "Highest 95th percentile")
-
-
-def _impairments(used: Collection[Network]) -> Iterator[str]:
-    if any(each.jitter_ms for each in used):
-        yield (
-            "Jitter was drawn for each message, and messages kept their order, which raised the mean."
-            if all(each.jitter_version == 1 for each in used)
-            else "Jitter was a random curve in time whose mean was 0, and never exceeded the latency."
-        )
-    if spiked := [each for each in used if each.spike_ms]:
-        yield (
-            f"A spike lasted {either(each.spike_length_ms for each in spiked)} ms, delayed the way to "
-            f"the player, and fell at a random moment in every "
-            f"{either(in_full(each.spike_every_s) for each in spiked)} s of play."
-        )
-    if any(each.loss_percent for each in used):
-        yield "Packets were lost independently, in both directions."
-    if any(each.bandwidth_kbps for each in used):
-        yield "The bandwidth limit acted towards the player, behind a queue of 250 ms."
-    if any(each.trace_hash for each in used):
-        yield "A trace began with each game's first tick, and repeated."
 
 
 def _techniques(used: Collection[Compensation]) -> Iterator[str]:
@@ -119,7 +98,7 @@ def _network(data: StudyData) -> Iterator[str]:
             f"{either(backends)}."
         )
     yield from (kind.how_measured for kind in kinds)
-    yield from _impairments([each.network for each in treatments])
+    yield from impairment_sentences(data, NETWORK_IMPAIRMENTS)
     yield from _techniques({each.compensation for each in treatments})
     if checks := [each for plan in data.plans if (each := plan.study.settings.check)]:
         who = "Participants" if len(checks) == len(data.plans) else "Some participants"

@@ -1,30 +1,40 @@
-"""The methods' sentences about the player's own machine."""
+"""The methods' sentences about the impairments, and about the player's own machine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import median
+from typing import Any
 
+from drizzle.impairment import Impairment
+from drizzle.local import LOCAL_IMPAIRMENTS
+from study_app.analysis.report.text import either
 from study_app.analysis.study.data import StudyData
+from study_app.design.compiling.impairments import uses
 from study_app.design.kinds import kind_of
 from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND
+from study_app.workflow.experimenter.versions import has_older_jitter
+
+_OLDER_JITTER = (
+    "Jitter was drawn for each message, and messages kept their order, which raised the mean."
+)
+
+
+def impairment_sentences(data: StudyData, declared: Iterable[Impairment[Any]]) -> Iterator[str]:
+    plan, in_frame = data.plans[0], kind_of(data.treatment).in_frame
+    used = uses(plan)
+    for each in filter(used.get, declared):
+        text = each.method_in_frame if in_frame and each.method_in_frame else each.method
+        levels = {
+            name: either(in_full(getattr(use.asked, name)) for use in used[each])
+            for name in each.settings
+            if f"{{{name}}}" in text
+        }
+        is_older = each.factor == "jitter_ms" and has_older_jitter(plan)
+        yield _OLDER_JITTER if is_older else text.format(**levels)
 
 
 def local_sentences(data: StudyData) -> Iterator[str]:
-    clients = {each.client for plan in data.plans for each in plan.treatments}
-    if any(each.input_lag_ms for each in clients):
-        yield "Input lag held each of the devices' events in the client, and no technique undid it."
-    if any(each.cursor == "delayed" for each in clients):
-        yield "A delayed cursor was drawn in each frame, where the game had the pointer."
-    if any(each.frame_cap_fps for each in clients):
-        yield (
-            "Under a frame cap the game got only every so many of the screen's refreshes."
-            if kind_of(data.treatment).in_frame
-            else "Under a frame cap the client left frames out, and the game kept its speed."
-        )
-    if any(each.frame_jitter_ms for each in clients):
-        yield "Frame jitter drew each frame late by a uniformly random time from 0 to its level."
-    if any(each.frame_loss_percent for each in clients):
-        yield "Frames were lost independently, in the client."
+    yield from impairment_sentences(data, LOCAL_IMPAIRMENTS)
     live = [row for row in data.played if row["backend"] != VIRTUAL_BACKEND]
     if times := _measured(live, "input_to_frame_p50_ms"):
         yield (
