@@ -85,8 +85,8 @@ def test_inputs_are_read_a_game_at_a_time_and_not_at_all_for_the_codebook(
     folder, database, monkeypatch
 ):
     simulates(folder)
-    read, real = [], tables.read_recording
-    monkeypatch.setattr(tables, "read_recording", lambda *a: read.append(a) or real(*a))
+    read, real = [], Recording.read
+    monkeypatch.setattr(Recording, "read", lambda file: read.append(file) or real(file))
     with database.read() as tx:
         everything = tables.Tables(tx, folder, "simulated").all()
         assert len(read) == 4  # for the events' fields
