@@ -92,7 +92,9 @@ def folder(request, tmp_path, monkeypatch):
 def empty_database(tmp_path_factory):
     """Migrating takes far longer than copying, so it is done once."""
     template = StudyFolder(tmp_path_factory.mktemp("empty"))
-    Database(template).close()
+    with Database(template) as database, database.write() as tx:
+        # Someone alone would have matches and attempts of the same ids, which would hide a mix-up.
+        tx.connection().exec_driver_sql("INSERT INTO sqlite_sequence VALUES ('matches', 1000)")
     return template.sqlite_file
 
 

@@ -25,6 +25,7 @@ class Reason(StrEnum):
     NO_CLIENT = auto()
     WITHDRAWN = auto()
     CALLED_OFF = auto()  # It was made ready ahead of its turn, and the turn never came.
+    OTHER_SEAT = auto()  # The match ended early for another of its players.
     # Our side went away.
     SERVER_STOPPED = auto()
     SERVER_STALLED = auto()
@@ -55,7 +56,7 @@ class Reason(StrEnum):
 _INTERRUPTIONS = {
     *(Reason.HIDDEN, Reason.CLOSED, Reason.DISCONNECTED, Reason.SILENCE, Reason.NO_CLIENT),
     *(Reason.WITHDRAWN, Reason.SERVER_STOPPED, Reason.GATEWAY_STOPPED, Reason.NODE_LOST),
-    *(Reason.SERVER_STALLED, Reason.CALLED_OFF),
+    *(Reason.SERVER_STALLED, Reason.CALLED_OFF, Reason.OTHER_SEAT),
 }
 
 

@@ -64,17 +64,17 @@ def gaps_on_screen(played: list[Attempt], drawn: Drawn) -> dict[int, float]:
         return next(at for each, at in drawn[attempt.ticket] if each >= tick)
 
     return {
-        this.id: first_drawn(this, 0) - first_drawn(last, last.ticks or 0)
+        this.match_id: first_drawn(this, 0) - first_drawn(last, last.ticks or 0)
         for last, this in pairwise(played)
-        if this.follows == last.id and {last.ticket, this.ticket} <= drawn.keys()
+        if this.match.follows == last.match_id and {last.ticket, this.ticket} <= drawn.keys()
     }
 
 
 def show(title: str, gaps_ms: dict[int, float], played: list[Attempt]) -> None:
-    by_id, groups = {each.id: each for each in played}, defaultdict(list)
+    by_id, groups = {each.match_id: each for each in played}, defaultdict(list)
     for key, gap_ms in gaps_ms.items():
         this = by_id[key]
-        for side, attempt in (("before", this), ("after", by_id[this.follows or 0])):
+        for side, attempt in (("before", this), ("after", by_id[this.match.follows or 0])):
             groups[side, attempt.treatment.network.latency_ms].append(gap_ms)
     print(title)
     for (side, latency_ms), gaps in sorted(groups.items()):
@@ -102,7 +102,7 @@ def main() -> None:
         with Database(served.folder) as database, database.read() as tx:
             attempts = tx.scalars(sa.select(Attempt).order_by(Attempt.id)).all()
     played = [each for each in attempts if each.status == "completed"]
-    recorded = {each.id: gap for each in played if (gap := each.measurements.get("gap_ms"))}
+    recorded = {each.match_id: gap for each in played if (gap := each.measurements.get("gap_ms"))}
     print(f"{len(played)} games in {minutes:.1f} minutes, of which {len(recorded)} were chained.")
     print("Other attempts:", dict(Counter(a.end_reason for a in attempts if a not in played)))
     print("Flags:", dict(Counter(flag for each in played for flag in each.flags)))

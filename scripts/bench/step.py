@@ -22,7 +22,7 @@ from scripts.served import serving
 from study_app.simulation.browser import Browser, WebPage
 from study_app.storage.database import Database
 from study_app.workflow.experimenter import password
-from study_app.workflow.playing import attempts
+from study_app.workflow.playing import attempts, matches
 
 RATINGS = 10  # by each participant
 ANSWERS = {
@@ -89,7 +89,7 @@ def take_part(timer: Timer, database: Database, participant_id: int) -> None:
         fields = page.forms[0].fields
         if page.step == "play":
             position = int(str(fields["position"]))
-            launch = attempts.request(database, participant_id, position, virtual=True)
+            launch = matches.request(database, participant_id, position, virtual=True)
             assert launch is not None
             attempts.record(database, launch.id, PLAYED)
             _, path, html = browser.request(path)

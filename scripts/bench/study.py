@@ -14,7 +14,7 @@ from study_app.results.formats.registry import FORMATS
 from study_app.results.tables import Tables
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Answer, Attempt, Participant, Session
+from study_app.storage.models import Answer, Attempt, Match, Participant, Party, Session
 from study_app.workflow.experimenter import password
 from study_app.workflow.people import enrolment
 
@@ -26,12 +26,14 @@ def add_finished(database: Database, numbers: range) -> None:
     measured = dict.fromkeys(Measurements.__struct_fields__, 1)
     with database.write() as tx:
         for person in (tx.get_one(Participant, each) for each in people):
-            person.status, person.sequence = ParticipantStatus.FINISHED, person.number % 10
+            person.status = ParticipantStatus.FINISHED
+            person.party = Party(seed="", sequence=person.number % 10)
             for position, condition in enumerate(plan.conditions, 1):
                 attempt = Attempt(
                     number=1,
                     retry=0,
-                    seed=0,
+                    match=Match(seed=0),
+                    seat=1,
                     ticket="",
                     status=AttemptStatus.COMPLETED,
                     treatment=plan.treatment(condition),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from study_app.orchestrator.run import Run
 from study_app.storage.database import Database
-from study_app.workflow.playing import attempts
+from study_app.workflow.playing import matches
 
 _REMEMBERED_S = 600
 
@@ -13,27 +13,27 @@ _REMEMBERED_S = 600
 class Handovers:
     def __init__(self, database: Database) -> None:
         self._database = database
-        # By attempt. A game's processes may be gone by the time that a late follower needs this.
+        # By match. A game's processes may be gone by the time that a late follower needs this.
         self._ended_at: dict[int, float] = {}
 
     def poll(self, runs: Sequence[Run]) -> None:
         since = time.time() - _REMEMBERED_S
         self._ended_at = {key: at for key, at in self._ended_at.items() if at > since}
-        self._ended_at |= {run.attempt_id: run.ended_at for run in runs if run.ended_at}
+        self._ended_at |= {run.match_id: run.ended_at for run in runs if run.ended_at}
         if not (held := {run.follows: run for run in runs if run.follows and run.held}):
             return
         # Other games are recorded after their closing frames, or a page could move on sooner in
         # one condition than in another. Here it is the next game's server that keeps the time.
         for run in runs:
-            if run.attempt_id in held and run.ended_at:
+            if run.match_id in held and run.ended_at:
                 run.record()
-        live = attempts.live_statuses(self._database)
+        live = matches.live_statuses(self._database)
         for last_id, run in held.items():
-            if last_id not in live and run.attempt_id in live:
+            if last_id not in live and run.match_id in live:
                 run.release(self._ended_at.get(last_id))
 
 
 def places_taken(runs: Sequence[Run]) -> int:
     """A chained game shares the place of the game before it."""
-    running = {run.attempt_id for run in runs}
+    running = {run.match_id for run in runs}
     return sum(run.follows not in running for run in runs)

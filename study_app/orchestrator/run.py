@@ -1,4 +1,4 @@
-"""One attempt, from the launch of its server to the end of its last process."""
+"""One match, from the launch of its server to the end of its last process."""
 
 import math
 import shutil
@@ -31,7 +31,7 @@ from drizzle.processes import Child, Failure, Message, Request
 from study_app.design.kinds.kind import GameProcess
 from study_app.design.statuses import AttemptStatus
 from study_app.storage.database import Database
-from study_app.workflow.playing import attempts
+from study_app.workflow.playing import attempts, matches
 from study_app.workflow.playing.launch import Launch
 
 _START_TIMEOUT_S = 30
@@ -40,7 +40,7 @@ _OVERTIME_S = 120  # A server counts as hung this long after twice its time limi
 
 
 class Run:
-    """The processes of one attempt: what its kind of game starts, and any window."""
+    """The processes of one match: what its kind of game starts, and any window."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class Run:
         self._wake = wake
         self._late_ms = self._late_until = 0.0
         self.starting = True
-        self.attempt_id, self.follows = launch.id, launch.follows
+        self.match_id, self.follows = launch.match_id, launch.follows
         self.held = launch.follows is not None  # until the game before it has been completed
         self.ended_at: float | None = None  # as in `Decided`
         self._database, self._gateway, self._launch = database, gateway, launch
@@ -77,7 +77,7 @@ class Run:
         return self._late_ms if time.monotonic() < self._late_until else 0
 
     def poll(self) -> bool:
-        """Move the attempt along, without waiting. Returns False once its processes have ended.
+        """Move the match along, without waiting. Returns False once its processes have ended.
 
         If the database or the disk refuses a write, this raises, and the next call handles the same
         message again.
@@ -122,7 +122,7 @@ class Run:
         self._launch.kind.clean_up(self._launch.ticket)
         self.record()
         self._gateway.close(self._launch.ticket)
-        if attempts.withdrawn(self._database, self.attempt_id):
+        if attempts.withdrawn(self._database, self._launch.id):
             shutil.rmtree(self._launch.folder, ignore_errors=True)
 
     def _handle(self, message: Message) -> None:
@@ -138,8 +138,8 @@ class Run:
                 if self.starting:  # A game that has no network asks for no path.
                     self._note_start()
                 self._connected = True
-                attempts.move(
-                    self._database, self._launch.id, AttemptStatus.READY, AttemptStatus.PLAYING
+                matches.move(
+                    self._database, self.match_id, AttemptStatus.READY, AttemptStatus.PLAYING
                 )
             case Starting():
                 self._start_path(message)
@@ -199,8 +199,8 @@ class Run:
 
     def _admit_client(self, backend: str) -> None:
         launch = self._launch
-        attempts.move(
-            self._database, launch.id, AttemptStatus.STARTING, AttemptStatus.READY, backend=backend
+        matches.move(
+            self._database, self.match_id, AttemptStatus.STARTING, AttemptStatus.READY, backend
         )
         url = self._gateway.local_url(launch.ticket)
         self._window = launch.kind.open_client(launch.spec, url, self._log, self._wake)

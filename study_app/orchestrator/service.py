@@ -19,7 +19,7 @@ from study_app.orchestrator.keeper import Placement
 from study_app.orchestrator.machine import require_disk_room
 from study_app.orchestrator.run import Run
 from study_app.storage.database import Database, cause
-from study_app.workflow.playing import attempts, browser_attempts, waiting
+from study_app.workflow.playing import attempts, browser_attempts, matches, waiting
 from study_app.workflow.playing.launch import Launch
 
 _QUIET_S = 1  # It looks this often when nothing wakes it, for deadlines and for edited settings.
@@ -120,10 +120,10 @@ class Orchestrator:
         if time.monotonic() > self._sweep_at:
             browser_attempts.end_overdue(self._database)
             self._sweep_at = time.monotonic() + _SWEEP_S
-        live = attempts.live_statuses(self._database)
+        live = matches.live_statuses(self._database)
         trouble = None
         for run in list(self._runs):
-            if run.attempt_id not in live and not run.recorded:
+            if run.match_id not in live and not run.recorded:
                 run.abort(Reason.WITHDRAWN)
             try:
                 if not run.poll():
@@ -145,19 +145,20 @@ class Orchestrator:
         return Headroom(places, places_taken(self._runs), late_ms)
 
     def _start_next(self) -> None:
-        if launch := waiting.next_in_line(self._database):
+        if seats := waiting.next_in_line(self._database):
+            [launch] = seats  # Each of our servers has one seat.
             places = self._launcher.places if launch.kind.runs_anywhere else local_places()
             headroom = self._headroom(places)
             if not headroom.places:
                 raise DrizzleError("The cluster has no node that can run games.")
-            has_a_place = any(run.attempt_id == launch.follows for run in self._runs)
+            has_a_place = any(run.match_id == launch.follows for run in self._runs)
             if not has_a_place and headroom.games >= headroom.capacity(
                 self._database.folder, launch.plan
             ):
                 return
             require_disk_room(self._database.folder)
-            if attempts.move(
-                self._database, launch.id, AttemptStatus.REQUESTED, AttemptStatus.STARTING
+            if matches.move(
+                self._database, launch.match_id, AttemptStatus.REQUESTED, AttemptStatus.STARTING
             ):
                 self._start(launch)
 

@@ -21,7 +21,7 @@ from study_app.storage.database import Database
 from study_app.storage.models import Attempt, Participant
 from study_app.workflow.experimenter import changes
 from study_app.workflow.people import enrolment
-from study_app.workflow.playing import attempts
+from study_app.workflow.playing import attempts, matches
 from study_app.workflow.playing.launch import Launch
 from study_app.workflow.playing.summary import result_of
 from study_app.workflow.procedure import progress, screening
@@ -79,7 +79,7 @@ class _Bot:
                 progress.submit_page(self._database, self._token, step.name, step.position, answers)
             elif not isinstance(step, Play):
                 return None
-            elif launch := attempts.request(self._database, self.id, step.position, virtual=True):
+            elif launch := matches.request(self._database, self.id, step.position, virtual=True):
                 game = launch.kind.simulated(launch.spec, self._key, self._rater.skill)
                 if isinstance(game, Job):
                     return launch, game

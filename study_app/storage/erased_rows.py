@@ -6,8 +6,7 @@ import sqlalchemy as sa
 
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.storage.ledger import Erased
-from study_app.storage.models import Answer, Attempt, Change, Participant, Session
-from study_app.storage.types import UTCDateTime
+from study_app.storage.models import Answer, Attempt, Change, Match, Participant, Party, Session
 
 KEPT = (
     *("id", "kind", "number", "consented_at", "version_id", "software", "seed"),
@@ -53,9 +52,11 @@ def erase_rows(connection: sa.Connection, key: int, person: Erased) -> bool:
     names = [each["name"] for each in sa.inspect(connection).get_columns(Participant.__tablename__)]
     values = {name: known.get(name) for name in names if name not in KEPT}
     types = {each.name: each.type for each in Participant.__table__.columns}
-    # The columns that later releases dropped are all times.
-    columns = [sa.column(name, types.get(name, UTCDateTime())) for name in values]
+    columns = [sa.column(name, types.get(name)) for name in values]
     table = sa.table(Participant.__tablename__, sa.column("id"), *columns)
     before = connection.execute(sa.select(*columns).where(table.c.id == key)).mappings().one()
     connection.execute(table.update().where(table.c.id == key).values(values))
+    if "party_id" in names:  # What they shared stays only as long as someone else has a part in it.
+        connection.execute(sa.delete(Match).where(~Match.attempts.any()))
+        connection.execute(sa.delete(Party).where(~Party.members.any()))
     return bool(deleted) or dict(before) != values

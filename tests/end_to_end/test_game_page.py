@@ -1,7 +1,7 @@
 import pytest
 
 from drizzle.match import Reason, Result
-from study_app.workflow.playing import attempts
+from study_app.workflow.playing import attempts, matches
 from tests.support.actors import DEMOGRAPHICS
 from tests.support.browsing import gets_ready, goes_on, reaches, resizes, starts_game, violations
 from tests.support.studies import exported, stored, write_waiting_study
@@ -94,7 +94,7 @@ def test_the_way_out_is_not_on_offer_during_a_game(folder, database, serve, page
     write_waiting_study(folder)
     gets_ready(page, serve().url)
     for _ in range(3):
-        launch = attempts.request(database, 1, 1, virtual=True)
+        launch = matches.request(database, 1, 1, virtual=True)
         attempts.record(database, launch.id, Result.cut_short(Reason.SERVER_ERROR))
     page.reload()
     assert page.get_by_text("Stop here").is_visible()

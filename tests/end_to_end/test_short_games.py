@@ -62,8 +62,9 @@ def test_bots_rehearse_chained_games(folder, serve):
     write_study(folder, "latency_ms = [100]", "[design]\ntrials = 3")
     result = run("rehearse", "--participants", 1, "--url", serve().url)
     assert result.exit_code == 0, result.output
-    games = [(each.status, each.follows) for each in stored(folder)]
-    assert games == [("completed", None), ("completed", 1), ("completed", 2)]
+    games = [(each.status, each.match.follows) for each in stored(folder)]
+    first, second, _ = (each.match_id for each in stored(folder))
+    assert games == [("completed", None), ("completed", first), ("completed", second)]
 
 
 def test_a_game_in_its_own_window_follows_with_no_key(folder, serve, page, monkeypatch):

@@ -39,8 +39,9 @@ def test_chained_games_meet_each_impairment_from_their_first_tick(folder, serve)
     write_study(folder, "", design, session_seconds=1.5)
     result = run("rehearse", "--participants", 1, "--url", serve().url)
     assert result.exit_code == 0, result.output
-    games = [(each.status, each.follows) for each in stored(folder)]
-    assert games == [("completed", None), ("completed", 1), ("completed", 2)]
+    games = [(each.status, each.match.follows) for each in stored(folder)]
+    first, second, _ = (each.match_id for each in stored(folder))
+    assert games == [("completed", None), ("completed", first), ("completed", second)]
 
     rows = exported("--kind", "simulated")
     spiked, linked, thin = (

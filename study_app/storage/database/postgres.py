@@ -16,7 +16,16 @@ from study_app.design.reading.values import read_struct, show
 from study_app.errors import StudyError
 from study_app.storage.database.claim import LOCK_NOT_AVAILABLE, Claim
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Answer, Attempt, Change, Participant, Session, Setting
+from study_app.storage.models import (
+    Answer,
+    Attempt,
+    Change,
+    Match,
+    Participant,
+    Party,
+    Session,
+    Setting,
+)
 
 _WRITE_LOCK = 0x4472_697A_0001  # Any number would do.
 # Each end gives the other up after about 30 s of silence. By default, the server would keep the
@@ -24,7 +33,7 @@ _WRITE_LOCK = 0x4472_697A_0001  # Any number would do.
 _KEEPALIVE = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
 _UNANSWERED_MS = 30_000
 _OWNER = "folder"  # the setting that holds the path of the study's folder
-_PERSONAL = Participant, Session, Attempt, Answer, Change
+_PERSONAL = Party, Participant, Session, Match, Attempt, Answer, Change
 _HAS_OLDER_READER = """
     SELECT EXISTS (
         SELECT FROM pg_stat_activity

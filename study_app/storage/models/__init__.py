@@ -9,7 +9,9 @@ from study_app.storage.models.participants import (
     Answer,
     Attempt,
     Change,
+    Match,
     Participant,
+    Party,
     Session,
 )
 from study_app.storage.models.study import Decline, FormerBrowser, Setting, Version
@@ -22,7 +24,9 @@ __all__ = [
     "Change",
     "Decline",
     "FormerBrowser",
+    "Match",
     "Participant",
+    "Party",
     "Session",
     "Setting",
     "Version",

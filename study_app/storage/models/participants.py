@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.ext.associationproxy import AssociationProxy, association_proxy
 from sqlalchemy.orm import (
     Mapped,
     mapped_column,
@@ -42,6 +43,21 @@ def _kept_plan(database: sa.Pool, version_id: str) -> list[Plan]:
     return []
 
 
+class Party(Base):
+    """Those who go through the games together, in one order. Someone alone is a party of one."""
+
+    __tablename__ = "parties"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    seed: Mapped[str]  # of its order and of its matches
+    group_index: Mapped[int | None]  # which of the plan's groups, from 0, if it has several
+    sequence: Mapped[int | None]  # which of a balanced order's sequences it holds, from 0
+
+    members: Mapped[list[Participant]] = relationship(
+        back_populates="party", order_by="Participant.id"
+    )
+
+
 class Participant(HasStatus, Base):
     __tablename__ = "participants"
     __table_args__ = (sa.UniqueConstraint("kind", "number"),)
@@ -52,8 +68,7 @@ class Participant(HasStatus, Base):
     token_hash: Mapped[str] = mapped_column(unique=True)
     version_id: Mapped[str] = mapped_column(sa.ForeignKey("versions.id"))
     status: Mapped[ParticipantStatus] = mapped_column(default=ParticipantStatus.ACTIVE)
-    group_index: Mapped[int | None]  # which of the plan's groups, from 0, if it has several
-    sequence: Mapped[int | None]  # which of a balanced order's sequences they hold, from 0
+    party_id: Mapped[int | None] = mapped_column(sa.ForeignKey("parties.id"), index=True)
     consented_at: Mapped[datetime] = mapped_column(default=now)
     software: Mapped[str]  # the version of Drizzle Study at the time
     seed: Mapped[int]  # the study's, or that of a simulation
@@ -77,6 +92,9 @@ class Participant(HasStatus, Base):
     ended_at: Mapped[datetime | None]
 
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
+    party: Mapped[Party | None] = relationship(back_populates="members", lazy="joined")
+    group_index: AssociationProxy[int | None] = association_proxy("party", "group_index")
+    sequence: AssociationProxy[int | None] = association_proxy("party", "sequence")
     sessions: Mapped[list[Session]] = relationship(
         back_populates="participant", order_by="Session.position", cascade="all, delete-orphan"
     )
@@ -85,6 +103,11 @@ class Participant(HasStatus, Base):
     @property
     def code(self) -> str:
         return f"{_CODE_PREFIXES[self.kind]}{self.number:03}"
+
+    @property
+    def players(self) -> list[Participant]:
+        """Their party's members, in the order of their seats. Before their first game, just they."""
+        return self.party.members if self.party else [self]
 
     @property
     def study(self) -> Study:
@@ -174,10 +197,7 @@ class Session(HasStatus, Base):
     """One condition of one participant. Practices are at position 0 and below."""
 
     __tablename__ = "sessions"
-    __table_args__ = (
-        sa.UniqueConstraint("participant_id", "position"),
-        sa.Index(None, "participant_id", "status", "position"),
-    )
+    __table_args__ = (sa.UniqueConstraint("participant_id", "position"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     participant_id: Mapped[int] = mapped_column(sa.ForeignKey("participants.id"))
@@ -247,15 +267,29 @@ class Session(HasStatus, Base):
         return next((each for each in self.attempts if each.status in LIVE), None)
 
 
+class Match(Base):
+    """One playing of a game by a party, with at most one server. Its id is its turn in the queue."""
+
+    __tablename__ = "matches"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # A server may outlast an erased match.
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    seed: Mapped[int]
+    follows: Mapped[int | None]  # of a chained game: the id of the match that it waited behind
+
+    attempts: Mapped[list[Attempt]] = relationship(back_populates="match", order_by="Attempt.seat")
+
+
 _HOLDS_THE_TRIAL = sa.text(f"status IN {tuple(map(str, (*LIVE, AttemptStatus.COMPLETED)))}")
 
 
 class Attempt(HasStatus, Base):
-    """One launch of a trial, which is one of a session's games. Every attempt is kept."""
+    """One launch of a session's trial, in one seat of a match. Every attempt is kept."""
 
     __tablename__ = "attempts"
     __table_args__ = (
         sa.UniqueConstraint("session_id", "number"),
+        sa.UniqueConstraint("match_id", "seat"),
         sa.Index(
             "uq_attempts_live_or_completed",
             "session_id",
@@ -271,10 +305,10 @@ class Attempt(HasStatus, Base):
     session_id: Mapped[int] = mapped_column(sa.ForeignKey("sessions.id"))
     number: Mapped[int]
     trial: Mapped[int] = mapped_column(default=1)
-    follows: Mapped[int | None]  # of a chained game: the id of the attempt that it waited behind
+    match_id: Mapped[int] = mapped_column(sa.ForeignKey("matches.id"))
+    seat: Mapped[int]  # from 1
     treatment: Mapped[Treatment]
     retry: Mapped[int]  # earlier attempts that got past tick 0
-    seed: Mapped[int]
     ticket: Mapped[str]
     status: Mapped[AttemptStatus] = mapped_column(default=AttemptStatus.REQUESTED, index=True)
     backend: Mapped[str | None]  # what really added the latency: "virtual" under `simulate`
@@ -295,6 +329,14 @@ class Attempt(HasStatus, Base):
     ended_at: Mapped[datetime | None]
 
     session: Mapped[Session] = relationship(back_populates="attempts")
+    match: Mapped[Match] = relationship(back_populates="attempts", lazy="joined", innerjoin=True)
+    seed: AssociationProxy[int] = association_proxy("match", "seed")
+
+    def cut_short(self, reason: Reason) -> None:
+        """End it with no result, if it is live."""
+        if self.status in LIVE:
+            self.status, self.end_reason = AttemptStatus.INTERRUPTED, str(reason)
+            self.ended_at = now()
 
     @property
     def was_called_off(self) -> bool:

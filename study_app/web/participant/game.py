@@ -15,7 +15,7 @@ from study_app.web.participant.gateway import game_origin, reading
 from study_app.web.participant.guard import blueprint, current_participant, onward, serves, to_page
 from study_app.web.site import site
 from study_app.workflow.lookup import token_hash
-from study_app.workflow.playing import attempts, chaining, setbacks, waiting
+from study_app.workflow.playing import attempts, chaining, matches, setbacks, waiting
 from study_app.workflow.playing.chaining import Turn
 from study_app.workflow.procedure import practice
 
@@ -42,7 +42,7 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
     if not step.in_frame:
         g.game_origin = game_origin()
     if posted:
-        launch = attempts.request(
+        launch = matches.request(
             site().database, participant.id, step.position, own_rtt_ms=reading("rtt_ms")
         )
         # The page's script takes any other answer, a redirect included, as a refusal.

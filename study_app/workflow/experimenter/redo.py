@@ -1,4 +1,4 @@
-"""Having a session played again, and taking that back.
+"""Having a session played again, and taking that back. Both go for the whole party.
 
 Nothing is lost by a redo. The session's result and ratings stay on its attempt, and the rest of
 what it changes is kept in `before_redo`, from which an undo puts everything back.
@@ -10,7 +10,7 @@ import msgspec
 
 from study_app.design.statuses import AttemptStatus, ParticipantStatus, SessionStatus
 from study_app.errors import StudyError
-from study_app.storage.database import Database
+from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session
 from study_app.workflow.experimenter.changes import log, still_in
 from study_app.workflow.procedure.progress import move_on, reopen
@@ -25,30 +25,34 @@ class _Before(msgspec.Struct):
 
 def redo(database: Database, participant_id: int, position: int) -> None:
     with database.write() as tx:
-        participant = still_in(tx, participant_id)
-        session = _idle_session(participant, position)
-        if session.status is SessionStatus.PENDING:
-            return
-        if participant.plan.order.adaptive:
-            raise StudyError("A comparison cannot be redone, because later levels depend on it.")
-        before = _Before(
-            session.status, session.rated_at, session.redone_after, _finished_at(participant)
-        )
-        rated = {each.name for each in participant.study.questions["session"]}
-        answers = [a for a in participant.answers if a.position == position and a.question in rated]
-        if counted := session.completed:
-            counted[-1].replaced_answers = {each.question: each.value for each in answers}
-        for attempt in counted:
-            attempt.status = AttemptStatus.REPLACED
-        for answer in answers:
-            participant.answers.remove(answer)
-        session.status, session.rated_at = SessionStatus.PENDING, None
-        session.redone_after = len(session.attempts)
-        session.before_redo = msgspec.to_builtins(before)
-        if participant.status is ParticipantStatus.FINISHED:
-            reopen(participant)
-        move_on(database, tx, participant)
-        log(tx, f"ordered session {position} redone", participant)
+        for each in still_in(tx, participant_id).players:
+            _redo(database, tx, still_in(tx, each.id), position)
+
+
+def _redo(database: Database, tx: Transaction, participant: Participant, position: int) -> None:
+    session = _idle_session(participant, position)
+    if session.status is SessionStatus.PENDING:
+        return
+    if participant.plan.order.adaptive:
+        raise StudyError("A comparison cannot be redone, because later levels depend on it.")
+    before = _Before(
+        session.status, session.rated_at, session.redone_after, _finished_at(participant)
+    )
+    rated = {each.name for each in participant.study.questions["session"]}
+    answers = [a for a in participant.answers if a.position == position and a.question in rated]
+    if counted := session.completed:
+        counted[-1].replaced_answers = {each.question: each.value for each in answers}
+    for attempt in counted:
+        attempt.status = AttemptStatus.REPLACED
+    for answer in answers:
+        participant.answers.remove(answer)
+    session.status, session.rated_at = SessionStatus.PENDING, None
+    session.redone_after = len(session.attempts)
+    session.before_redo = msgspec.to_builtins(before)
+    if participant.status is ParticipantStatus.FINISHED:
+        reopen(participant)
+    move_on(database, tx, participant)
+    log(tx, f"ordered session {position} redone", participant)
 
 
 def can_undo(session: Session) -> bool:
@@ -59,34 +63,38 @@ def can_undo(session: Session) -> bool:
 
 def undo(database: Database, participant_id: int, position: int) -> None:
     with database.write() as tx:
-        participant = still_in(tx, participant_id)
-        session = _idle_session(participant, position)
-        if session.before_redo is None and session.status is not SessionStatus.PENDING:
-            return  # a double click
-        if not can_undo(session):
-            raise StudyError(
-                f"Session {position} has no redo that can be undone. That is possible only until "
-                "the session is launched again."
-            )
-        finished_at = _finished_at(participant)
-        before = msgspec.convert(session.before_redo, _Before)
-        session.status, session.rated_at = before.status, before.rated_at
-        session.redone_after, session.before_redo = before.redone_after, None
-        for attempt in session.attempts[before.redone_after :]:
-            if attempt.status is AttemptStatus.REPLACED:
-                participant.answers += [
-                    Answer(position=position, question=question, value=value)
-                    for question, value in attempt.replaced_answers.items()
-                ]
-                attempt.status, attempt.replaced_answers = AttemptStatus.COMPLETED, {}
-        history = participant.history
-        all_done = all(step.is_done(history) for step in participant.steps)
-        if before.finished_at and all_done and participant.status is not ParticipantStatus.ACTIVE:
-            reopen(participant)  # They were given up only for want of this session.
-        move_on(database, tx, participant)
-        if finished_at and participant.status is ParticipantStatus.FINISHED:
-            participant.ended_at = finished_at
-        log(tx, f"undid the redo of session {position}", participant)
+        for each in still_in(tx, participant_id).players:
+            _undo(database, tx, still_in(tx, each.id), position)
+
+
+def _undo(database: Database, tx: Transaction, participant: Participant, position: int) -> None:
+    session = _idle_session(participant, position)
+    if session.before_redo is None and session.status is not SessionStatus.PENDING:
+        return  # a double click
+    if not can_undo(session):
+        raise StudyError(
+            f"Session {position} has no redo that can be undone. That is possible only until "
+            "the session is launched again."
+        )
+    finished_at = _finished_at(participant)
+    before = msgspec.convert(session.before_redo, _Before)
+    session.status, session.rated_at = before.status, before.rated_at
+    session.redone_after, session.before_redo = before.redone_after, None
+    for attempt in session.attempts[before.redone_after :]:
+        if attempt.status is AttemptStatus.REPLACED:
+            participant.answers += [
+                Answer(position=position, question=question, value=value)
+                for question, value in attempt.replaced_answers.items()
+            ]
+            attempt.status, attempt.replaced_answers = AttemptStatus.COMPLETED, {}
+    history = participant.history
+    all_done = all(step.is_done(history) for step in participant.steps)
+    if before.finished_at and all_done and participant.status is not ParticipantStatus.ACTIVE:
+        reopen(participant)  # They were given up only for want of this session.
+    move_on(database, tx, participant)
+    if finished_at and participant.status is ParticipantStatus.FINISHED:
+        participant.ended_at = finished_at
+    log(tx, f"undid the redo of session {position}", participant)
 
 
 def _idle_session(participant: Participant, position: int) -> Session:

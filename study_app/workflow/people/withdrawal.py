@@ -1,13 +1,14 @@
 """Withdrawal. Afterwards nothing more is written about the participant."""
 
 from drizzle.match import Reason
-from study_app.design.statuses import LIVE, AttemptStatus, ParticipantStatus
+from study_app.design.statuses import LIVE, ParticipantStatus
 from study_app.storage.database import Database
 from study_app.storage.erased_rows import erase_rows
 from study_app.storage.ledger import Erased
 from study_app.storage.models import Participant, now
 from study_app.workflow.experimenter.changes import log
 from study_app.workflow.people import erasure
+from study_app.workflow.playing import matches
 from study_app.workflow.procedure.progress import end
 
 
@@ -19,10 +20,10 @@ def withdraw(database: Database, participant_id: int, *, by_experimenter: bool =
             return
         end(participant, ParticipantStatus.WITHDRAWN)
         participant.resume_hash = None
-        launched = (attempt for session in participant.sessions for attempt in session.attempts)
+        launched = [attempt for session in participant.sessions for attempt in session.attempts]
         for attempt in (each for each in launched if each.status in LIVE):
-            attempt.status, attempt.end_reason = AttemptStatus.INTERRUPTED, str(Reason.WITHDRAWN)
-            attempt.ended_at = now()
+            attempt.cut_short(Reason.WITHDRAWN)
+            matches.interrupt_others(attempt)
         log(tx, "recorded a withdrawal" if by_experimenter else "withdrew", participant)
         erases = participant.study.settings.on_withdrawal == "erase"
         if erases:

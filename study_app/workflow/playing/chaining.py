@@ -1,12 +1,12 @@
 """Games that follow one another with no page between them. Each but the first is *chained*.
 
-A chained game's attempt is made while the game before it is being played, so that its server, its
+A chained game's match is made while the game before it is being played, so that its server, its
 delay and its connection are in place by its turn.
 
 Invariants:
-- A participant has at most two live attempts: the one at their next step, and one that follows it.
-- The write that ends an attempt also calls off the one that follows it, unless that is now their
-  next game. So a chained attempt that has outlived the one before it may begin.
+- A participant is in at most two live matches: the one at their next step, and one that follows it.
+- The write that ends their attempt also calls off the match that follows, unless that is now their
+  next game. So a chained match that has outlived the one before it may begin.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from study_app.design.steps.step import History
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt, Participant
 from study_app.workflow.lookup import load
-from study_app.workflow.playing import attempts
+from study_app.workflow.playing import matches
 from study_app.workflow.playing.launch import folder_of
 
 
@@ -88,25 +88,26 @@ def request_next(database: Database, participant_id: int) -> Upcoming | None:
             or not (turn := turn_after(participant, Turn(step, last.trial)))
         ):
             return None
-        if not (attempt := attempts.follower(tx, last)):
+        if not (attempt := matches.follower(tx, last)):
             session = participant.session_at(turn.step.position)
             assert session is not None
-            # Their own round trip is not measured again, because that would disturb the game.
-            attempt = attempts.add(session, turn.trial, last.own_rtt_ms, follows=last)
-            tx.flush()
+            # Their own round trips are not measured again, because that would disturb the game.
+            round_trips = [each.own_rtt_ms for each in last.match.attempts]
+            match = matches.add(tx, session, turn.trial, round_trips, follows=last.match)
+            attempt = match.attempts[last.seat - 1]
         done = participant.plan.fraction_done(_history_before(participant, turn.step))
         leads_on = turn_after(participant, turn) is not None
         return Upcoming(attempt.id, turn, attempt.treatment.game.name, done, leads_on)
 
 
 def call_off_next(database: Database, participant_id: int, attempt_id: int | None) -> None:
-    """End the participant's chained attempt, unless its play has begun."""
+    """End the chained match of one of the participant's attempts, unless its play has begun."""
     with database.write() as tx:
         attempt = tx.get(Attempt, attempt_id) if attempt_id else None
         if (
             attempt
-            and attempt.follows
+            and attempt.match.follows
             and attempt.session.participant_id == participant_id
             and not (folder_of(database.folder, attempt) / STARTED_FILE).exists()
         ):
-            attempts.call_off(attempt)
+            matches.call_off(attempt.match)

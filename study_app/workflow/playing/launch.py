@@ -15,14 +15,15 @@ from study_app.design.plan import Plan
 from study_app.design.statuses import AttemptStatus
 from study_app.design.treatment import Treatment
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Attempt
+from study_app.storage.models import Attempt, Match
 from study_app.workflow.operation import current_operation
 
 
 class Launch(NamedTuple):
-    """What the orchestrator needs to know of an attempt."""
+    """What the orchestrator needs to know of one seat of a match."""
 
-    id: int
+    id: int  # its attempt's
+    match_id: int
     status: AttemptStatus
     requested_at: datetime
     ticket: str
@@ -31,7 +32,7 @@ class Launch(NamedTuple):
     treatment: Treatment
     spec: Any  # of its kind's own making
     delay: Delay
-    follows: int | None  # the id of the attempt that a chained game waits behind
+    follows: int | None  # the id of the match that a chained game waits behind
 
     @property
     def kind(self) -> GameKind:
@@ -47,6 +48,7 @@ def launch_of(folder: StudyFolder, attempt: Attempt) -> Launch:
     launching = _launching(folder, attempt)
     return Launch(
         attempt.id,
+        attempt.match_id,
         attempt.status,
         attempt.requested_at,
         attempt.ticket,
@@ -55,17 +57,18 @@ def launch_of(folder: StudyFolder, attempt: Attempt) -> Launch:
         attempt.treatment,
         kind_of(attempt.treatment).spec(launching),
         launching.delay,
-        attempt.follows,
+        attempt.match.follows,
     )
 
 
 def _hold(attempt: Attempt) -> Hold | None:
     tx = object_session(attempt)
-    if tx is None or attempt.follows is None:
+    if tx is None or attempt.match.follows is None:
         return None
     treatment, own_rtt_ms = attempt.treatment, attempt.own_rtt_ms or 0
     longest_ms = attempt.session.participant.plan.longest_delay_ms(own_rtt_ms)
-    same_game = tx.get_one(Attempt, attempt.follows).treatment.game.name == treatment.game.name
+    before = tx.get_one(Match, attempt.match.follows).attempts[0]
+    same_game = before.treatment.game.name == treatment.game.name
     hold = chained_hold(longest_ms, treatment.network.backend, own_rtt_ms)
     return structs.replace(hold, client_has_sounds=same_game)
 

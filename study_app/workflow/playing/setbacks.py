@@ -17,7 +17,10 @@ from study_app.workflow.procedure.progress import end, move_on, reopen
 
 MAX_RETRIES = 2
 _OFFER_TO_STOP_AT, _STOP_AT = 3, 6
-_OUTAGES = (Reason.SERVER_STOPPED, Reason.SERVER_STALLED, Reason.GATEWAY_STOPPED, Reason.NODE_LOST)
+_OUTAGES = (
+    *(Reason.SERVER_STOPPED, Reason.SERVER_STALLED, Reason.GATEWAY_STOPPED, Reason.NODE_LOST),
+    Reason.OTHER_SEAT,
+)
 
 
 class Setback(StrEnum):

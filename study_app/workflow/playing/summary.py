@@ -5,7 +5,7 @@ from statistics import fmean, mean
 from typing import Any
 
 from study_app.design.statuses import SessionStatus
-from study_app.storage.models import Attempt, Session
+from study_app.storage.models import Attempt, Match, Session
 
 _AVERAGED = ("score", "duration_s", "own_rtt_ms", "end_reason", "backend")
 
@@ -28,7 +28,7 @@ def result_of(session: Session) -> Attempt | None:
         measurements=_combined([each.measurements for each in counted]),
         flags=list(dict.fromkeys(flag for each in counted for flag in each.flags)),
         treatment=first.treatment,
-        seed=first.seed,
+        match=Match(seed=first.seed),
         requested_at=first.requested_at,
     )
 

@@ -1,7 +1,7 @@
-"""The queue of attempts that wait for a server.
+"""The queue of matches that wait for a server.
 
-A waiting page keeps asking about its attempt. Someone whose page has stopped asking is *away*: they
-hold nobody up, and if they come back in time they have their old place.
+A waiting page keeps asking about its attempt. Someone whose page has stopped asking is *away*: their
+match holds nobody up, and if they come back in time it has its old place.
 """
 
 from datetime import timedelta
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from drizzle.match import Reason, Result
 from study_app.design.statuses import AttemptStatus
 from study_app.storage.database import Database, Transaction
-from study_app.storage.models import Attempt, now
+from study_app.storage.models import Attempt, Match, now
 from study_app.workflow.playing import attempts
 from study_app.workflow.playing.launch import Launch, launch_of
 
@@ -26,7 +26,9 @@ class Queue(NamedTuple):
 
 
 def _present() -> sa.ColumnElement[bool]:
-    return _QUEUED & (Attempt.seen_at > now() - _AWAY)
+    """Picks the seats of the waiting matches from which nobody is away."""
+    away = sa.select(Attempt.match_id).where(_QUEUED, Attempt.seen_at <= now() - _AWAY)
+    return _QUEUED & Attempt.match_id.not_in(away.correlate(None))
 
 
 def queue(tx: Transaction) -> Queue:
@@ -41,22 +43,22 @@ def keep_place(database: Database, tx: Transaction, attempt: Attempt) -> int:
     if attempt.seen_at is None or now() - attempt.seen_at > _NOTED_EVERY:
         with database.write() as write:
             write.execute(sa.update(Attempt).filter_by(id=attempt.id).values(seen_at=now()))
-    ahead = sa.select(sa.func.count()).where(_present(), Attempt.id < attempt.id)
-    return 1 + (tx.scalar(ahead) or 0)
+    count = sa.select(sa.func.count(Attempt.match_id.distinct()))
+    return 1 + (tx.scalar(count.where(_present(), Attempt.match_id < attempt.match_id)) or 0)
 
 
-def next_in_line(database: Database) -> Launch | None:
-    """The first attempt whose page is waiting. Those who have been away too long are dropped.
+def next_in_line(database: Database) -> list[Launch]:
+    """The seats of the first match whose pages are waiting. Those who have been away too long are dropped.
 
     Chained games go first, because their players already have a place.
     """
-    order = Attempt.follows.is_(None), Attempt.id
+    waiting = sa.select(Match).join(Attempt).where(_present())
     with database.read() as tx:
-        if first := tx.scalar(sa.select(Attempt).where(_present()).order_by(*order).limit(1)):
-            return launch_of(database.folder, first)
+        if first := tx.scalar(waiting.order_by(Match.follows.is_(None), Match.id).limit(1)):
+            return [launch_of(database.folder, each) for each in first.attempts]
         gone = tx.scalars(
             sa.select(Attempt.id).where(_QUEUED, Attempt.seen_at < now() - _GONE)
         ).all()
     for attempt_id in gone:
         attempts.record(database, attempt_id, Result.cut_short(Reason.NO_CLIENT))
-    return None
+    return []

@@ -1,14 +1,14 @@
 """Gives a participant their sessions, in the order that the plan chooses.
 
-A balanced order has several *sequences*, and each participant holds a *place* in one. With
-between-subject factors they first join a *group*, and each group has its own sequences.
+A balanced order has several *sequences*, and each party holds a *place* in one. With
+between-subject factors it first joins a *group*, and each group has its own sequences.
 
 Invariants:
 - The place is given once, after the practice, so that those who leave early never hold one.
-- A place is held by whoever has finished or is still going, unless they are excluded. Places are
+- A place is held while a member has finished or is still going, and is not excluded. Places are
   counted and never stored, so leaving frees one. So does a long silence: most who quit never say so.
 - Each kind of participant, and each design, is balanced apart.
-- The caller's transaction holds the write lock, so no two people see the same counts.
+- The caller's transaction holds the write lock, so no two parties see the same counts.
 """
 
 import math
@@ -27,7 +27,7 @@ from study_app.design.schedule import Group
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.study import Study
 from study_app.storage.database import Database, Transaction
-from study_app.storage.models import Participant, Session, Version, now
+from study_app.storage.models import Participant, Party, Session, Version, now
 from study_app.workflow.operation import current_operation
 
 
@@ -39,13 +39,13 @@ class Fill(NamedTuple):
 
 
 class Balance(NamedTuple):
-    everyone: Fill  # with those who have no place yet
+    everyone: Fill  # of people, with those who have no place yet. The others are of parties.
     groups: list[Fill]
     sequences: list[list[Fill]]  # each group's, so none for an order that is not balanced
 
     @property
     def still_needed(self) -> int | None:
-        """How many more must finish for every place to be as full as the fullest."""
+        """How many more parties must finish for every place to be as full as the fullest."""
         parts = [each or [fill] for each, fill in zip(self.sequences, self.groups, strict=True)]
         if sum(map(len, parts)) == 1 and not self.sequences[0]:
             return None
@@ -55,10 +55,11 @@ class Balance(NamedTuple):
         return size * len(parts) - sum(fill.finished for each in parts for fill in each)
 
 
-def _places(
-    database: Database, tx: Transaction, kind: Kind, plan: Plan
-) -> dict[tuple[int | None, int | None], Fill]:
-    """By group and sequence."""
+def _sum(fills: Iterable[Fill]) -> Fill:
+    return Fill(*map(sum, zip(Fill(0, 0), *fills, strict=True)))
+
+
+def balance_of(database: Database, tx: Transaction, kind: Kind, plan: Plan) -> Balance:
     idle_minutes = current_operation(database.folder, plan.study).idle_minutes
     versions = tx.scalars(sa.select(Version))
     alike = [each.id for each in versions if each.plan.design_identity == plan.design_identity]
@@ -66,25 +67,19 @@ def _places(
     going = (Participant.status == ParticipantStatus.ACTIVE) & (
         Participant.active_at >= now() - timedelta(minutes=idle_minutes)
     )
-    place = Participant.group_index, Participant.sequence
+    place, party = (Party.group_index, Party.sequence), Party.id.distinct()
+    counts = (sa.func.count(party), sa.func.count(party).filter(finished))
     rows = tx.execute(
-        sa.select(*place, sa.func.count(), sa.func.count().filter(finished))
+        sa.select(*place, *counts, sa.func.count(), sa.func.count().filter(finished))
+        .outerjoin_from(Participant, Party)
         .where(Participant.kind == kind, Participant.version_id.in_(alike))
         .where(finished | going, Participant.exclusion_reason.is_(None))
         .group_by(*place)
-    )
-    return {(group, sequence): Fill(held, done) for group, sequence, held, done in rows}
-
-
-def _sum(fills: Iterable[Fill]) -> Fill:
-    return Fill(*map(sum, zip(Fill(0, 0), *fills, strict=True)))
-
-
-def balance_of(database: Database, tx: Transaction, kind: Kind, plan: Plan) -> Balance:
-    places = _places(database, tx, kind, plan)
+    ).all()
+    places = {(group, sequence): Fill(held, done) for group, sequence, held, done, _, _ in rows}
     indices = range(len(plan.groups)) if plan.design.between else [None]
     return Balance(
-        everyone=_sum(places.values()),
+        everyone=_sum(Fill(held, done) for *_, held, done in rows),
         groups=[_sum(f for (of, _), f in places.items() if of == index) for index in indices],
         sequences=[
             [places.get((index, number), Fill(0, 0)) for number in range(group.sequences)]
@@ -118,13 +113,23 @@ def _with_parts(group: Group, fills: list[Fill]) -> list[tuple[int, ...]]:
     ]
 
 
-def _give_place(database: Database, tx: Transaction, participant: Participant, seed: str) -> None:
-    plan, chance = participant.plan, random.Random(seed)
-    balance = balance_of(database, tx, participant.kind, plan)
+def form_party(tx: Transaction, members: list[Participant]) -> Party:
+    """Its seed stays when a member is erased, so that of several people has none of their codes."""
+    first, *others = members
+    tx.add(party := Party(seed="", members=members))
+    tx.flush()
+    party.seed = f"{first.seed}/party {party.id}" if others else f"{first.seed}/{first.code}"
+    return party
+
+
+def _give_place(database: Database, tx: Transaction, party: Party) -> None:
+    first, chance = party.members[0], random.Random(party.seed)
+    plan = first.plan
+    balance = balance_of(database, tx, first.kind, plan)
     if plan.design.between:
-        participant.group_index = _emptiest(balance.groups, chance)
-    if fills := balance.sequences[index := participant.group_index or 0]:
-        participant.sequence = _emptiest(_with_parts(plan.groups[index], fills), chance)
+        party.group_index = _emptiest(balance.groups, chance)
+    if fills := balance.sequences[index := party.group_index or 0]:
+        party.sequence = _emptiest(_with_parts(plan.groups[index], fills), chance)
 
 
 def past_sessions(participant: Participant) -> list[PastSession]:
@@ -142,11 +147,11 @@ def add_sessions(database: Database, tx: Transaction, participant: Participant) 
     plan = participant.plan
     if not plan.order.adaptive and len(participant.ordered_sessions) == plan.session_count:
         return
-    seed, past = f"{participant.seed}/{participant.code}", past_sessions(participant)
-    if not past:
-        _give_place(database, tx, participant, seed)
-    group = plan.groups[participant.group_index or 0]
-    bookings = group.book(OrderHistory(seed, participant.sequence, past))
+    party, past = participant.party or form_party(tx, [participant]), past_sessions(participant)
+    if not any(each.ordered_sessions for each in party.members):
+        _give_place(database, tx, party)
+    group = plan.groups[party.group_index or 0]
+    bookings = group.book(OrderHistory(party.seed, party.sequence, past))
     participant.sessions += [
         Session(position=position, **booking._asdict())
         for position, booking in enumerate(bookings, len(past) + 1)

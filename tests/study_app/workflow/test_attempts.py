@@ -8,7 +8,7 @@ from study_app.design.compiling.studyfile import default_plan
 from study_app.design.statuses import AttemptStatus
 from study_app.storage.models import Attempt, Participant
 from study_app.workflow.experimenter import changes
-from study_app.workflow.playing import attempts
+from study_app.workflow.playing import attempts, matches
 from study_app.workflow.playing.flags import attempt_flags
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
@@ -48,7 +48,7 @@ def test_importing_a_result_twice_changes_nothing(folder, person, database):
 
 def test_an_attempt_is_claimed_once(person, database):
     launch = person.gets_ready().presses_enter()
-    claims = [attempts.move(database, launch.id, "requested", "starting") for _ in range(2)]
+    claims = [matches.move(database, launch.match_id, "requested", "starting") for _ in range(2)]
     assert claims == [True, False]
 
 
@@ -136,8 +136,8 @@ def test_an_attempt_stores_what_was_really_played_and_the_export_reads_that(
 ):
     write_study(folder, "latency_ms = [70]", network="backend = 'system'", sound="off")
     launch = person.gets_ready().presses_enter()
-    attempts.move(database, launch.id, AttemptStatus.REQUESTED, AttemptStatus.STARTING)
-    attempts.move(database, launch.id, AttemptStatus.STARTING, AttemptStatus.READY, "netem")
+    matches.move(database, launch.match_id, AttemptStatus.REQUESTED, AttemptStatus.STARTING)
+    matches.move(database, launch.match_id, AttemptStatus.STARTING, AttemptStatus.READY, "netem")
     attempts.record(database, launch.id, msgspec.structs.replace(COMPLETED, rules_version=7))
     [attempt] = stored(folder)
     values = attempt.treatment.values()

@@ -10,7 +10,7 @@ from study_app.design.statuses import Kind
 from study_app.storage.models import Participant, now
 from study_app.workflow.experimenter import changes
 from study_app.workflow.people import enrolment, withdrawal
-from study_app.workflow.playing import attempts
+from study_app.workflow.playing import attempts, matches
 from study_app.workflow.procedure import progress
 from study_app.workflow.procedure.ordering import balance_of
 from tests.support.actors import COMPLETED
@@ -27,7 +27,7 @@ def start(database, study, token, kind="real"):
 
 def finish(database, person, sessions=10):
     for position in range(1, sessions + 1):
-        attempts.record(database, attempts.request(database, person, position).id, COMPLETED)
+        attempts.record(database, matches.request(database, person, position).id, COMPLETED)
 
 
 def quick_study(folder, factors="", design=""):

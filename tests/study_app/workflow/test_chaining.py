@@ -9,8 +9,9 @@ from drizzle.match import STARTED_FILE, Reason, Result
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import LIVE, AttemptStatus
 from study_app.orchestrator.handover import places_taken
+from study_app.storage.models import Attempt
 from study_app.workflow.people import withdrawal
-from study_app.workflow.playing import attempts, waiting
+from study_app.workflow.playing import attempts, matches, waiting
 from tests.support.actors import COMPLETED
 from tests.support.studies import exported, stored, write_study
 
@@ -19,8 +20,10 @@ LEFT = Result.cut_short(Reason.CLOSED, started=True)
 
 
 def make_ready(database, attempt_id):
-    attempts.move(database, attempt_id, AttemptStatus.REQUESTED, AttemptStatus.STARTING)
-    attempts.move(database, attempt_id, AttemptStatus.STARTING, AttemptStatus.READY)
+    with database.read() as tx:
+        match_id = tx.get_one(Attempt, attempt_id).match_id
+    matches.move(database, match_id, AttemptStatus.REQUESTED, AttemptStatus.STARTING)
+    matches.move(database, match_id, AttemptStatus.STARTING, AttemptStatus.READY)
     return attempt_id
 
 
@@ -131,9 +134,9 @@ def test_a_chained_game_keeps_its_players_place(folder, database, visit):
     first = starts(person)
     other.presses_enter()
     upcoming = asks_for_next(person)
-    assert waiting.next_in_line(database).id == upcoming["attempt"]
-    runs = [SimpleNamespace(attempt_id=first, follows=None)]
-    runs.append(SimpleNamespace(attempt_id=upcoming["attempt"], follows=first))
+    assert waiting.next_in_line(database)[0].id == upcoming["attempt"]
+    runs = [SimpleNamespace(match_id=first, follows=None)]
+    runs.append(SimpleNamespace(match_id=upcoming["attempt"], follows=first))
     assert places_taken(runs) == places_taken(runs[1:]) == 1
 
 

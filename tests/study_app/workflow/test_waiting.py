@@ -23,13 +23,13 @@ def test_someone_who_left_the_queue_holds_nobody_up_and_can_have_their_place_bac
     first, second = (visit().gets_ready().submits() for _ in range(2))
     assert second.game_state()["place"] == 2
     first_was_seen(6)
-    assert (second.game_state()["place"], waiting.next_in_line(database).id) == (1, 2)
+    assert (second.game_state()["place"], waiting.next_in_line(database)[0].id) == (1, 2)
     assert (first.game_state()["place"], second.game_state()["place"]) == (1, 2)
-    assert waiting.next_in_line(database).id == 1
+    assert waiting.next_in_line(database)[0].id == 1
 
     second.follows("Withdraw").submits()
     first_was_seen(31)
-    assert waiting.next_in_line(database) is None
+    assert waiting.next_in_line(database) == []
     assert (stored(folder)[0].end_reason, "nothing is lost" in first.reloads().html) == (
         "no_client",
         True,
