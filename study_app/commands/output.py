@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from drizzle.files import write_durably
-from study_app.design.compiling.studyfile import TEXTS
+from study_app.design.compiling.texts import TEXTS
 from study_app.errors import StudyError
 from study_app.storage.folder import StudyFolder
 

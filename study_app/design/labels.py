@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from study_app.design.chosen_game import ChosenGame, short_name
 from study_app.design.factors import FACTORS, SETTINGS, show_level
 from study_app.design.questions.scores import ScoredScale
-from study_app.design.reading.values import SWITCH_WORDS, one_of, read_value, wrong
+from study_app.design.reading.problems import Problem, at
+from study_app.design.reading.values import SWITCH_WORDS, lowered, one_of, read_value, wrong
 from study_app.design.settings import GAME
 from study_app.design.study import Study
 from study_app.design.treatment import BUILT_IN, Level
@@ -153,14 +154,15 @@ def study_labels(study: Study, chosen: Mapping[str, Label]) -> Labels:
 
 def read_labels(raw: Mapping[str, Any]) -> dict[str, Label]:
     """Those of a whole study file. A factor's may be a table, with `label` and a key for each level."""
-    table: object = next((value for key, value in raw.items() if key.strip().lower() == LABELS), {})
+    table: object = lowered(raw).get(LABELS, {})
     if not isinstance(table, Mapping):
         raise wrong(LABELS, table, f"a table, begun by the line [{LABELS}]")
     labels = {}
     for name, given in table.items():
         entries = given if isinstance(given, Mapping) else {"label": given}
-        words = {key.lower(): _text(f"{LABELS}.{name}", each) for key, each in _flat(entries)}
-        labels[name.strip().lower()] = Label.typed(words.pop("label", ""), words)
+        with at(f"{LABELS}.{name}"):
+            words = {key.lower(): _text(f"{LABELS}.{name}", each) for key, each in _flat(entries)}
+            labels[name.strip().lower()] = Label.typed(words.pop("label", ""), words)
     return labels
 
 
@@ -180,7 +182,7 @@ def _text(key: str, raw: object) -> str:
     return " ".join(text.split())
 
 
-def check_labels(labels: Mapping[str, Label], study: Study) -> None:
+def label_problems(labels: Mapping[str, Label], study: Study) -> Iterator[Problem]:
     """A label for something that the study lacks is a slip, and would silently do nothing."""
     factors = study.settings.design.factors
     known: Collection[str] = {
@@ -193,12 +195,14 @@ def check_labels(labels: Mapping[str, Label], study: Study) -> None:
         for each in study.games.values()
     )
     for name, label in labels.items():
+        key = f"{LABELS}.{name}"
         if name not in map(str.lower, known) and not is_open:
-            close = difflib.get_close_matches(name, known, 1)
-            raise StudyError(
-                f"{LABELS}.{name}: the study has no such factor, metric or question."
-                f"{f' Did you mean {close[0]}?' if close else ''}"
+            close = "".join(
+                f" Did you mean {x}?" for x in difflib.get_close_matches(name, known, 1)
             )
+            message = f"the study has no such factor, metric or question.{close}"
+            yield Problem(key, message, needs=("questions", "consent"))
+            continue
         for level in label.levels.keys() - set(map(_key, factors.get(name, ()))):
             allowed = f"It allows label, and {one_of(factors[name])}." if name in factors else ""
-            raise StudyError(f"{LABELS}.{name}: {name} has no level {level}. {allowed}".strip())
+            yield Problem(key, f"{name} has no level {level}. {allowed}".strip())

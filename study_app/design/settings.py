@@ -15,6 +15,7 @@ from study_app.design.wording.words import N_
 
 TIMES = "times"  # the key of a listed condition that repeats it
 GAME = "game"  # the factor whose levels are games
+LEVEL_KEYS = ("design.factors", "design.conditions", "design.staircase")
 
 
 class StaircaseTable(Struct, kw_only=True):
@@ -48,6 +49,12 @@ class DesignTable(Struct, kw_only=True):
     @property
     def games_a_session(self) -> int:
         return 2 if self.staircase else self.trials
+
+    def key_of(self, factor: str = "") -> str:
+        """Where the study file gives a factor's levels, or else all factors'."""
+        if self.staircase and self.staircase.factor == factor:
+            return "design.staircase"
+        return "design.conditions" if self.conditions else f"design.factors.{factor}".rstrip(".")
 
     def first_levels(self) -> dict[str, Any]:
         """Before the table has been checked: each factor that it names, with its first level."""

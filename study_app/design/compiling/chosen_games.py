@@ -12,13 +12,15 @@ from study_app.design.chosen_game import RULES_KEY, proper_name, short_name
 from study_app.design.factors import Vocabulary
 from study_app.design.kinds import kind_named
 from study_app.design.kinds.kind import Found, GameKind
-from study_app.design.reading.values import read_struct, read_table, read_value, show
-from study_app.design.settings import GAME, DesignTable, GameTable, Settings
+from study_app.design.reading.problems import Problem, are_sound, report
+from study_app.design.reading.values import lowered, read_struct, read_table, read_value, show
+from study_app.design.settings import GAME, LEVEL_KEYS, DesignTable, GameTable, Settings
 from study_app.design.study import Study
 from study_app.design.treatment import Level
 from study_app.errors import StudyError
 
 _TABLE_KEYS = GameTable.__struct_fields__
+_CHOOSING = ("game.name", "external.server", "external.client")  # what the game is
 _OWN_KEYS = (RULES_KEY, "practice_seconds", "session_seconds")  # besides a game's options
 
 
@@ -44,13 +46,15 @@ class _Finder(NamedTuple):
 
     def find(self, key: str, name: str) -> Found:
         """Where a game has a table of its own, such as [game.pointing], that goes before [game]."""
-        table = _lowered(self.raw)
-        table |= _lowered(table.get(short_name(name).lower()))
+        table = lowered(self.raw)
+        table |= lowered(table.get(short_name(name).lower()))
         earlier = self.running.games.get(name) if self.running else None
         try:
             return self._kind(name).find(name, table, self.settings, self.home, earlier)
+        except Problem:
+            raise
         except (DrizzleError, OSError) as error:  # A name may be too long for any file.
-            raise StudyError(f"{key}: {error}") from None
+            raise Problem(key, str(error)) from None
 
     def read(self, raw: Any, name: str, found: Found) -> ReadGame:
         table = _read_table(raw, found)
@@ -73,16 +77,19 @@ class _Finder(NamedTuple):
 def read_games(
     raw: Any, settings: Settings, home: Path, running: Study | None
 ) -> tuple[list[ReadGame], bool]:
-    """The study's games, and whether they are the levels of a factor."""
-    shared = _lowered(raw)
+    """The study's games, unless a problem leaves them open, and whether they are a factor's levels."""
+    shared = lowered(raw)
     if isinstance(shared.get("name"), list):
-        raise StudyError(
+        raise Problem(
+            "game.name",
             f"game.name is one game. For several, put game = {show(shared['name'])} under "
-            "[design.factors]."
+            "[design.factors].",
         )
     # A game's kind may go by any of these keys, and the table's other keys go by the game.
     plain = {key: each for key, each in shared.items() if key in _TABLE_KEYS}
     settings.game = read_struct("game", plain, GameTable)
+    if not are_sound(*_CHOOSING):
+        return [], False
     name = proper_name(settings.game.name)
     kind, finder = kind_named(name, settings), _Finder(raw, settings, home, running)
     if kind.usual_name:
@@ -98,8 +105,8 @@ def read_games(
 
 def _respelled_levels(design: DesignTable) -> Iterator[str]:
     """The levels of the factor `game`, which are also put back in their proper spelling."""
-    key = "The factor game"
-    for table in (design.factors, *design.conditions):
+    for number, table in enumerate((design.factors, *design.conditions)):
+        key = f"design.conditions[{number}].{GAME}" if number else f"design.factors.{GAME}"
         for typed in (each for each in table if each.strip().lower() == GAME):
             is_list = isinstance(table[typed], list)
             listed = table[typed] if is_list else [table[typed]]
@@ -109,10 +116,13 @@ def _respelled_levels(design: DesignTable) -> Iterator[str]:
 
 
 def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
-    found = {name: finder.find("The factor game", name) for name in names}
+    key = finder.settings.design.key_of(GAME)
+    found = {name: finder.find(key, name) for name in names}
     tables = {name: short_name(name).lower() for name in names}
     if len(set(tables.values())) < len(names):
-        raise StudyError(f"Two of the games {', '.join(names)} have the same name. Rename a file.")
+        raise Problem(
+            key, f"Two of the games {', '.join(names)} have the same name. Rename a file."
+        )
     options = {name: each.about.options.__struct_fields__ for name, each in found.items()}
     any_option = dict.fromkeys(option for each in options.values() for option in each)
     keys = dict.fromkeys((*_TABLE_KEYS, RULES_KEY, *any_option, *tables.values()))
@@ -126,10 +136,6 @@ def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
         yield finder.read(held | own, name, found[name])
 
 
-def _lowered(raw: Any) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in raw.items()} if type(raw) is dict else {}
-
-
 def _read_table(raw: Any, found: Found) -> GameTable:
     """The chosen game's own options may stand in [game], or in [game.options]."""
     kind = type(found.about.options)
@@ -138,15 +144,13 @@ def _read_table(raw: Any, found: Found) -> GameTable:
             raise StudyError(f"The game's option {option} needs another name, in lower case.")
         if not isinstance(default, Level):
             raise StudyError(f"The game's option {option} must be a number, text, true or false.")
-    try:
-        table = read_table("game", raw, (*_TABLE_KEYS, RULES_KEY, *kind.__struct_fields__))
-    except StudyError as error:
-        raise StudyError(f"{error} {found.hint}".strip()) from None
+    known = (*_TABLE_KEYS, RULES_KEY, *kind.__struct_fields__)
+    table = read_table("game", raw, known, found.hint, needs=(*_CHOOSING, *LEVEL_KEYS))
     game = read_struct("game", {k: v for k, v in table.items() if k in _TABLE_KEYS}, GameTable)
-    options = read_table("game.options", game.options, kind.__struct_fields__)
+    options = read_table("game.options", game.options, kind.__struct_fields__, needs=_CHOOSING)
     for option in table.keys() & kind.__struct_fields__:
         if option in options:
-            raise StudyError(f"game.{option} is given twice.")
+            report(Problem(f"game.{option}", f"game.{option} is given twice."))
         options[option] = table[option]
     game.options = msgspec.structs.asdict(read_struct("game", options, kind))
     return game

@@ -11,9 +11,9 @@ from drizzle.network import DeliveryTrace, RoundTripTrace, read_trace
 from study_app.design.factors import FACTORS, SETTINGS, show_condition
 from study_app.design.kinds import kind_of
 from study_app.design.plan import Plan
+from study_app.design.reading.problems import Problem
 from study_app.design.study import Study
 from study_app.design.treatment import JITTER_VERSION, impairments
-from study_app.errors import StudyError
 
 NO_TRACE = ("", "none")
 
@@ -34,7 +34,7 @@ def uses(plan: Plan, pointerless: Collection[str] = ()) -> dict[Impairment[Any],
         try:
             told = impairments(plan.delay(treatment), treatment.client.local())
         except DrizzleError as error:
-            raise StudyError(f"{where}: {error}") from None
+            raise Problem(plan.design.key_of(), f"{where}: {error}") from None
         in_frame, has_warp = kind_of(treatment).in_frame, treatment.compensation.time_warp
         has_pointer = in_frame or game.name not in pointerless
         scene = Scene(game.name, game.session_seconds, in_frame, has_pointer, has_warp)
@@ -50,31 +50,37 @@ def read_traces(study: Study, folder: Path) -> dict[str, RoundTripTrace | Delive
     return {name: read_trace(folder / name) for name in names if name.lower() not in NO_TRACE}
 
 
-def check_impairments(plan: Plan, pointerless: Collection[str]) -> None:
-    network = plan.study.settings.network
+def impairment_problems(plan: Plan, pointerless: Collection[str]) -> Iterator[Problem]:
+    network, key_of = plan.study.settings.network, plan.design.key_of
     if network.jitter_version not in (None, JITTER_VERSION):
-        raise StudyError("There is only one kind of jitter. Take out network.jitter_version.")
+        yield Problem(
+            "network.jitter_version",
+            "There is only one kind of jitter. Take out network.jitter_version.",
+        )
     if plan.study.traces and network.latency == "total":
-        raise StudyError(
-            'A trace comes on top of the participant\'s own round trip, so network.latency cannot be "total".'
+        yield Problem(
+            "network.latency",
+            "A trace comes on top of the participant's own round trip, "
+            'so network.latency cannot be "total".',
         )
     stepped = plan.design.staircase.factor if plan.design.staircase else ""
     for name, setting in SETTINGS.items():
         if setting.lower_is_worse and name == stepped and _is_set(plan, name):
-            raise StudyError(
+            yield Problem(
+                "design.staircase.factor",
                 f"A staircase cannot vary {name}. It takes a higher level to feel more "
-                "delayed, and here a lower one does."
+                "delayed, and here a lower one does.",
             )
         if setting.needs and _is_set(plan, name) and not _is_set(plan, setting.needs):
-            raise StudyError(
-                f"{name} would change nothing, because no condition has a {setting.needs}."
-            )
+            message = f"{name} would change nothing, because no condition has a {setting.needs}."
+            yield Problem(key_of(name), message)
     for impairment, used in uses(plan, pointerless).items():
+        key = key_of(impairment.factor)
         for where, asked, scene in used:
             if misfit := impairment.misfit(asked, scene):
-                raise StudyError(f"{where}: {misfit}")
+                yield Problem(key, f"{where}: {misfit}")
         if cause := impairment.idle([(each.asked, each.scene) for each in used]):
-            raise StudyError(f"{impairment.factor} would change nothing, because {cause}.")
+            yield Problem(key, f"{impairment.factor} would change nothing, because {cause}.")
 
 
 def _is_set(plan: Plan, name: str) -> bool:

@@ -10,8 +10,8 @@ from msgspec import structs
 
 from study_app.design.joining.screening import FULL_RATE_FPS, CheckTable
 from study_app.design.plan import Plan
+from study_app.design.reading.problems import Problem
 from study_app.design.study import Study
-from study_app.errors import StudyError
 
 _BLURRED_UNDER_MS = 50  # At 30 frames a second, a frame waits up to 33 ms for the display.
 
@@ -47,8 +47,9 @@ def require_reach(plan: Plan) -> None:
     """Refuse a game that the study's recruits could not play."""
     table = plan.study.settings.recruitment
     if table and table.is_always_remote and not plan.plays_in_browser:
-        raise StudyError(
+        raise Problem(
+            "recruitment.platform",
             "Prolific's participants are at their own computers, and this study's game opens a "
             "window on the one that runs the study. Use a game that plays in the browser, or "
-            "remove [recruitment]."
+            "remove [recruitment].",
         )

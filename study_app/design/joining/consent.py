@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from study_app.design.questions.rules import column_name
-from study_app.design.reading.values import read_table, read_value
+from study_app.design.reading.problems import at
+from study_app.design.reading.values import lowered, read_table, read_value
 from study_app.errors import StudyError
 
 _PREFIX = "consent_"
@@ -34,10 +35,7 @@ class ConsentTable(Struct, kw_only=True):
 
 def not_needed_to_publish(raw: Mapping[str, Any]) -> set[str]:
     """The columns of the items of which a whole study file says so."""
-    table: object = next(
-        (value for key, value in raw.items() if key.strip().lower() == "consent"), {}
-    )
-    written = read_table("consent", table, ["items"]).get("items", [])
+    written = read_table("consent", lowered(raw).get("consent", {}), ["items"]).get("items", [])
     items = read_value("consent.items", written, list[ConsentItem])
     return {each.column for each in items if each.needed_to_publish is False}
 
@@ -46,8 +44,9 @@ def check_consent(table: ConsentTable) -> None:
     taken = {"consent_version": "the consent's version"}
     for number, item in enumerate(table.items, 1):
         key = f"consent.items[{number}]"
-        if (column := column_name(key, item.name, _PREFIX)) in taken:
-            raise StudyError(
-                f"{key} needs another name: {column} is the column of {taken[column]}."
-            )
-        taken[column] = key
+        with at(f"{key}.name"):
+            column = column_name(key, item.name, _PREFIX)
+            if taken.setdefault(column, key) != key:
+                raise StudyError(
+                    f"{key} needs another name: {column} is the column of {taken[column]}."
+                )

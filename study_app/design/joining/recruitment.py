@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
+from study_app.design.reading.problems import Problem, report
 from study_app.design.reading.values import wrong
 from study_app.design.statuses import ParticipantStatus
-from study_app.errors import StudyError
 
 _PARAMETERS = {"prolific": "PROLIFIC_PID", "sona": "id"}
 _DETAILS = {"prolific": ("STUDY_ID", "SESSION_ID"), "sona": ()}
@@ -52,20 +52,27 @@ class RecruitmentTable(Struct, kw_only=True):
     workspace_id: str = ""
 
     def __post_init__(self) -> None:
-        self.parameter = self.parameter or _PARAMETERS[self.platform]
+        self.parameter = self.parameter or _PARAMETERS.get(self.platform, "")
         for key in ("completion_url", "screened_out_url", "stopped_url"):
             if (url := getattr(self, key)) and not re.fullmatch(r"https?://[!-~]+", url):
-                raise wrong(f"recruitment.{key}", url, "a whole https:// address")
+                report(wrong(f"recruitment.{key}", url, "a whole https:// address"))
+        link, workspace = "recruitment.completion_url", "recruitment.workspace_id"
         if self.platform == "sona" and self.completion_url and "{id}" not in self.completion_url:
-            raise StudyError(
-                "recruitment.completion_url must have {id} in place of SONA's XXXX, or nobody gets credit."
+            report(
+                Problem(
+                    link, f"{link} must have {{id}} in place of SONA's XXXX, or nobody gets credit."
+                )
             )
         if self.redirect and not self.completion_url:
-            raise StudyError("recruitment.redirect needs a completion_url.")
-        if self.workspace_id and self.platform != "prolific":
-            raise StudyError("recruitment.workspace_id is for Prolific's signed links.")
+            report(
+                Problem(
+                    "recruitment.redirect", "recruitment.redirect needs a completion_url.", [link]
+                )
+            )
+        if self.workspace_id and self.platform == "sona":
+            report(Problem(workspace, f"{workspace} is for Prolific's signed links."))
         if self.workspace_id and not _PROLIFIC_ID.fullmatch(self.workspace_id):
-            raise wrong("recruitment.workspace_id", self.workspace_id, "24 hexadecimal digits")
+            report(wrong(workspace, self.workspace_id, "24 hexadecimal digits"))
 
     @property
     def is_always_remote(self) -> bool:

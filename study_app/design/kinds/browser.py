@@ -23,6 +23,7 @@ from drizzle.match import Ending, Result
 from study_app.design.chosen_game import PINNED, ChosenGame
 from study_app.design.factors import FACTORS, Vocabulary, show_condition
 from study_app.design.kinds.kind import Found, GameKind, Launching, Played
+from study_app.design.reading.problems import Problem
 from study_app.design.reading.toml import MOST_KEYS
 from study_app.design.reading.values import read_table, wrong
 from study_app.design.settings import GAME, DesignTable, GameTable, Settings
@@ -85,11 +86,12 @@ class Framed(GameKind):
             return known
         factor = unread[0]
         close = difflib.get_close_matches(factor, [*self.honours, *about.options.__struct_fields__])
-        raise StudyError(
+        raise Problem(
+            settings.design.key_of(factor),
             f"The factor {factor} would change nothing: it is not one of ours, and {name} does "
             f"not seem to read it.{f' Did you mean {close[0]}?' if close else ''} If the game "
             f"does read drizzle.options.{factor}, declare it under [game.options], as in "
-            f"{show_condition({factor: first_levels[factor]})}."
+            f"{show_condition({factor: first_levels[factor]})}.",
         )
 
     def factors(self, settings: Settings, are_written: bool) -> dict[str, Any]:
@@ -109,13 +111,18 @@ class Framed(GameKind):
             f"with no network, server or stream. {advice}"
         )
 
-    def problems(self, about: About, settings: Settings, played: Played) -> Iterator[str]:
+    def problems(self, about: About, settings: Settings, played: Played) -> Iterator[Problem]:
         assert isinstance(about, BrowserAbout)
         for condition, treatment in played:
             if settings.game.client != self.client:
-                yield f'{treatment.game.name} is a browser game, so game.client must be "browser".'
+                yield Problem(
+                    "game.client",
+                    f'{treatment.game.name} is a browser game, so game.client must be "browser".',
+                )
             if misfit := type(about)(**treatment.game.options).misfit:
-                yield f"With {show_condition(condition)}: {misfit}."
+                yield Problem(
+                    settings.design.key_of(), f"With {show_condition(condition)}: {misfit}."
+                )
 
     def notes(self, game: ChosenGame, home: Path) -> Iterator[str]:
         if game.name in TASKS:
@@ -199,24 +206,36 @@ def _own_options(
     varied = {k: v for k, v in _named(design).items() if k not in (*FACTORS, *declared, GAME)}
     count = len(declared) + len(varied)
     if count > MOST_KEYS:
-        raise StudyError(
+        raise Problem(
+            "game.options",
             f"[game.options] and the design give the game {count:,} options. "
-            f"The most is {MOST_KEYS:,}."
+            f"The most is {MOST_KEYS:,}.",
         )
     declared |= {name: each for name, each in varied.items() if browser_games.mentions(files, name)}
     for typed in raw:
         if not _OPTION_NAME.fullmatch(typed):
-            raise wrong("An option's name", typed, "in lower case, as in target_size")
+            raise Problem(
+                f"game.options.{typed}",
+                "An option's name must be in lower case, as in target_size.",
+            )
     for name, default in declared.items():
         if name in GameTable.__struct_fields__:
-            raise StudyError(f"{name} belongs under [game]. An option needs another name.")
+            raise Problem(
+                f"game.options.{name}",
+                f"{name} belongs under [game]. An option needs another name.",
+            )
         # Unread, it would take the place of our factor and do nothing.
         is_kept = earlier is not None and name in earlier.options
         if name in FACTORS and not (is_kept or browser_games.mentions(files, name)):
-            raise StudyError(
+            raise Problem(
+                f"game.options.{name}",
                 f"{name} belongs under [design.factors], since no script of the game seems to read "
-                f"drizzle.options.{name}. If one does, give the option another name."
+                f"drizzle.options.{name}. If one does, give the option another name.",
             )
         if not isinstance(default, Level):
-            raise wrong(f"The option {name}", default, "a number, text, true or false")
+            raise wrong(
+                f"game.options.{name}" if name in names else design.key_of(name),
+                default,
+                "a number, text, true or false",
+            )
     return declared

@@ -20,7 +20,8 @@ from drizzle.hosting import (
 from study_app.design.chosen_game import ChosenGame
 from study_app.design.factors import FACTORS, Vocabulary, show_level
 from study_app.design.kinds.kind import GameKind, GameProcess, Launching, Measure, Played
-from study_app.design.reading.values import wrong
+from study_app.design.reading.problems import Problem
+from study_app.design.reading.values import show, wrong
 from study_app.design.settings import DesignTable, ExternalTable, Settings
 from study_app.design.treatment import Client, GamePart, Level, Network, Treatment
 
@@ -85,7 +86,10 @@ class External(GameKind):
         for factor in settings.design.first_levels():
             if not re.fullmatch(r"[a-z]\w{0,39}", factor, re.ASCII) or factor in PLACEHOLDERS:
                 allowed = f"letters, digits and _, but not {', '.join(PLACEHOLDERS)}"
-                raise wrong("A factor's name", factor, allowed)
+                raise Problem(
+                    settings.design.key_of(factor),
+                    f"A factor's name cannot be {show(factor)}. It must be {allowed}.",
+                )
             types.setdefault(factor, Level)
         return Vocabulary(types, {each: FACTORS[each].default for each in typed})
 
@@ -107,30 +111,40 @@ class External(GameKind):
             client=Client(kind=self.client),
         )
 
-    def problems(self, about: About, settings: Settings, played: Played) -> Iterator[str]:
+    def problems(self, about: About, settings: Settings, played: Played) -> Iterator[Problem]:
         table, factors = _table(settings), settings.design.factors
         known, used = {*PLACEHOLDERS, *_PASSED_ON, *factors}, {}
         for role, command in (("server", table.server), ("client", table.client)):
+            key = f"external.{role}"
             if not command:
-                yield str(wrong(f"external.{role}", [], "a list: the program, then its arguments"))
+                yield wrong(key, [], "a list: the program, then its arguments")
                 return
             try:
                 used[role] = {name for argument in command for name in placeholders_in(argument)}
             except ValueError:
-                yield f"external.{role} has a brace on its own. Write {{{{ or }}}} for one."
+                yield Problem(key, f"{key} has a brace on its own. Write {{{{ or }}}} for one.")
                 return
             for name in sorted(used[role] - known):
                 allowed = ", ".join(sorted(known))
-                yield f"external.{role} has the placeholder {{{name}}}. It may have: {allowed}."
+                yield Problem(key, f"{key} has the placeholder {{{name}}}. It may have: {allowed}.")
         if "port" not in used["client"]:
-            yield "external.client needs {port}, or it would not go through the delay."
+            yield Problem(
+                "external.client",
+                "external.client needs {port}, or it would not go through the delay.",
+            )
         if "port" not in used["server"] and not table.port:
-            yield "external.server needs {port}, unless external.port says where it listens."
+            yield Problem(
+                "external.server",
+                "external.server needs {port}, unless external.port says where it listens.",
+            )
         for name in sorted(played[0][1].game.options.keys() - used["server"] - used["client"]):
             is_local = name in FACTORS and FACTORS[name].part == "client"
-            yield (
+            yield Problem(
+                settings.design.key_of(name),
                 f"design.factors.{name} would change nothing: neither command has {{{name}}}."
-                + " An external game has its own client, in which we can change nothing." * is_local
+                + " An external game has its own client, in which we can change nothing."
+                * is_local,
+                needs=["external"],
             )
 
     def spec(self, launching: Launching) -> ExternalSpec:

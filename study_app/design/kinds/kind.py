@@ -17,6 +17,7 @@ from drizzle.network import Delay
 from drizzle.processes import Message
 from study_app.design.chosen_game import ChosenGame
 from study_app.design.factors import FACTORS, Condition, Vocabulary
+from study_app.design.reading.problems import Problem
 from study_app.design.settings import Settings
 from study_app.design.treatment import GamePart, Treatment
 
@@ -136,7 +137,7 @@ class GameKind(ABC):
         """Why a factor that it does not honour cannot be used."""
         return f"{factor} cannot apply to {self.name}."
 
-    def problems(self, about: About, settings: Settings, played: Played) -> Iterable[str]:
+    def problems(self, about: About, settings: Settings, played: Played) -> Iterable[Problem]:
         """What else keeps this game from being played as the study file has it."""
         return ()
 

@@ -10,6 +10,7 @@ from drizzle.hosting import Job, Launcher, ServerSpec
 from drizzle.match import RECORDING_FILE, MatchSpec, Recording
 from study_app.design.chosen_game import RULES_KEY, ChosenGame
 from study_app.design.kinds.kind import Found, GameKind, GameProcess, Launching, Played, Shown
+from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import read_value, wrong
 from study_app.design.settings import Settings
 from study_app.design.treatment import BUILT_IN, Client, GamePart, Network, Treatment, fingerprint
@@ -72,7 +73,7 @@ class Streamed(GameKind):
             client=Client(kind=self.client, streaming=table.streaming, sound=table.sound),
         )
 
-    def problems(self, about: About, settings: Settings, played: Played) -> Iterator[str]:
+    def problems(self, about: About, settings: Settings, played: Played) -> Iterator[Problem]:
         """A game's options may leave a technique idle in some conditions, but not in all that have it."""
         assert isinstance(about, Game)
         treatments = [treatment for _, treatment in played]
@@ -80,7 +81,7 @@ class Streamed(GameKind):
             having = (each.game.options for each in treatments if each.compensation == compensation)
             misfits = [compensation.misfit(type(about)(**options)) for options in having]
             if all(misfits):
-                yield str(misfits[0])
+                yield Problem(settings.design.key_of(), str(misfits[0]))
 
     def newer_rules(self, game: ChosenGame) -> type[About] | None:
         newest = None if game.source else games.find(game.name)

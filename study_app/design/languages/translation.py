@@ -20,7 +20,7 @@ from study_app.design.languages.catalogues import (
     tag_of,
 )
 from study_app.design.questions.question import Question, Stage
-from study_app.design.reading.values import read_value, wrong
+from study_app.design.reading.values import lowered, read_value, wrong
 from study_app.design.wording.language import Language
 from study_app.errors import StudyError
 
@@ -56,8 +56,7 @@ class Translation(msgspec.Struct, kw_only=True, dict=True):
 
 def read_tag(raw: dict[str, Any]) -> str:
     """From the study file's top table."""
-    typed = next((value for key, value in raw.items() if key.lower() == KEY), "en")
-    return require_tag(KEY, read_value(KEY, typed, str))
+    return require_tag(KEY, read_value(KEY, lowered(raw).get(KEY, "en"), str))
 
 
 def require_tag(key: str, name: str) -> str:

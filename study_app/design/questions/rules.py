@@ -7,7 +7,8 @@ from msgspec import structs
 from study_app.design.questions.question import STAGES, Question, Stage
 from study_app.design.questions.sets import READY_SETS, STANDARD, STANDARD_NAMES, QuestionsTable
 from study_app.design.questions.types import TYPES, typed
-from study_app.design.reading.values import choose, one_of, wrong
+from study_app.design.reading.problems import Problem, are_sound, at, report
+from study_app.design.reading.values import choose, wrong
 from study_app.errors import StudyError
 
 _KEYS_OF_SOME = dict.fromkeys(key for each in TYPES.values() for key in each.keys)
@@ -16,9 +17,9 @@ _KEYS_OF_SOME = dict.fromkeys(key for each in TYPES.values() for key in each.key
 def resolve_questions(table: QuestionsTable) -> dict[Stage, list[Question]]:
     """Each stage's standard questions, then its own, whose names get the prefix `q_`."""
     kept = dict.fromkeys(name.lower() for name in table.standard)
-    for name in kept:
-        if name not in (known := [*STANDARD_NAMES, *READY_SETS]):
-            raise wrong("An item of questions.standard", name, one_of(known))
+    for number, name in enumerate(table.standard, 1):
+        with at("questions.standard"):
+            choose(f"questions.standard[{number}]", name, [*STANDARD_NAMES, *READY_SETS])
     resolved = {
         stage: [each for each in STANDARD.get(stage, ()) if each.name in kept] for stage in STAGES
     }
@@ -27,12 +28,15 @@ def resolve_questions(table: QuestionsTable) -> dict[Stage, list[Question]]:
     for stage in STAGES:
         for number, written in enumerate(getattr(table, stage), 1):
             key = f"questions.{stage}[{number}]"
-            name = column_name(key, written.name, "q_")
-            question = _checked(key, written)
-            if name in taken:
-                raise StudyError(f"{key}: another question is named {question.name} too.")
-            taken.add(name)
-            resolved[stage].append(structs.replace(question, name=name))
+            with at(f"{key}.name"):
+                name = column_name(key, written.name, "q_")
+                if name in taken:
+                    raise StudyError(f"another question is named {written.name} too.")
+                taken.add(name)
+            with at(key):
+                question = _checked(key, written)
+                if are_sound(key):
+                    resolved[stage].append(structs.replace(question, name=name))
     return resolved
 
 
@@ -48,8 +52,10 @@ def _checked(key: str, written: Question) -> Question:
     question, blank = typed(written), Question(name="", text="", type="")
     for other in _KEYS_OF_SOME:
         if other not in question.keys and getattr(question, other) != getattr(blank, other):
-            raise StudyError(f"{key} is a {question.type} question, which takes no {other}.")
-    question.check(key)
-    if question.is_check:
-        question.expect = question.expected(f"{key}.expect")
+            message = f"{key} is a {question.type} question, which takes no {other}."
+            report(Problem(f"{key}.{other}", message))
+    if are_sound(*(f"{key}.{each}" for each in question.keys)):
+        question.check(key)
+        if question.is_check:
+            question.expect = question.expected(f"{key}.expect")
     return question

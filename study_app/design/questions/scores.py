@@ -10,6 +10,7 @@ from study_app.design.questions.question import Question, Stage
 from study_app.design.questions.rules import column_name
 from study_app.design.questions.sets import READY_SCORES, QuestionsTable, ScoreTable
 from study_app.design.questions.types.number import Number
+from study_app.design.reading.problems import are_sound, at
 from study_app.design.reading.values import one_of, wrong
 from study_app.design.wording.language import Language
 from study_app.design.wording.numerals import in_full
@@ -70,23 +71,26 @@ def resolve_scores(
     scores = [each for each in READY_SCORES if each.items[0] in asked]
     for number, score in enumerate(table.scores, 1):
         key = f"questions.scores[{number}]"
-        name = column_name(key, score.name, "q_")
-        if name in asked or any(each.name == name for each in scores):
-            raise StudyError(f"{key}: a question or another score is named {score.name} too.")
-        items = _columns(f"{key}.items", score.items, list(asked))
-        if not items:
-            raise wrong(f"{key}.items", items, "a list of questions' names")
-        reverse = _columns(f"{key}.reverse", score.reverse, items)
-        if len(stages := dict.fromkeys(f"questions.{asked[item][0]}" for item in items)) > 1:
-            raise StudyError(
-                f"{key} has items from {' and '.join(stages)}. They must all be on one page."
-            )
-        for item in items:
-            _check_item(key, asked[item][1], item in reverse)
-        scores.append(structs.replace(score, name=name, items=items, reverse=reverse))
-        [scale] = scored_scales(scores[-1:], [asked[item][1] for item in items])
-        if _ranges(scale) not in map(_ranges, in_use):
-            _require_one_range(key, scale)
+        if not are_sound(key):
+            continue
+        with at(key):
+            name = column_name(key, score.name, "q_")
+            if name in asked or any(each.name == name for each in scores):
+                raise StudyError(f"{key}: a question or another score is named {score.name} too.")
+            items = _columns(f"{key}.items", score.items, list(asked))
+            if not items:
+                raise wrong(f"{key}.items", items, "a list of questions' names")
+            reverse = _columns(f"{key}.reverse", score.reverse, items)
+            if len(stages := dict.fromkeys(f"questions.{asked[item][0]}" for item in items)) > 1:
+                raise StudyError(
+                    f"{key} has items from {' and '.join(stages)}. They must all be on one page."
+                )
+            for item in items:
+                _check_item(key, asked[item][1], item in reverse)
+            scores.append(structs.replace(score, name=name, items=items, reverse=reverse))
+            [scale] = scored_scales(scores[-1:], [asked[item][1] for item in items])
+            if _ranges(scale) not in map(_ranges, in_use):
+                _require_one_range(key, scale)
     return scores
 
 
@@ -112,11 +116,11 @@ def _require_one_range(key: str, scale: ScoredScale) -> None:
 def _columns(key: str, typed: list[str], known: list[str]) -> list[str]:
     """A name means the researcher's own question, or else the standard one."""
     found: list[str] = []
-    for name in typed:
+    for number, name in enumerate(typed, 1):
         column = next((each for each in (f"q_{name.lower()}", name.lower()) if each in known), None)
         if column is None:
             names = [each.removeprefix("q_") for each in known]
-            raise wrong(f"An item of {key}", name, one_of(names) if names else "a question's name")
+            raise wrong(f"{key}[{number}]", name, one_of(names) if names else "a question's name")
         if column in found:
             raise StudyError(f"{key} has {name} twice.")
         found.append(column)

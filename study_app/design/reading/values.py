@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
@@ -10,8 +10,8 @@ import msgspec
 from msgspec import inspect
 
 from drizzle.files import excerpt
+from study_app.design.reading.problems import Problem, at, report
 from study_app.design.wording.numerals import range_in_words
-from study_app.errors import StudyError
 
 StructT = TypeVar("StructT", bound=msgspec.Struct)
 
@@ -25,8 +25,8 @@ def show(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def wrong(key: str, value: object, allowed: str) -> StudyError:
-    return StudyError(f"{key} cannot be {excerpt(show(value))}. It must be {allowed}.")
+def wrong(key: str, value: object, allowed: str) -> Problem:
+    return Problem(key, f"{key} cannot be {excerpt(show(value))}. It must be {allowed}.")
 
 
 def one_of(choices: Collection[object]) -> str:
@@ -39,25 +39,35 @@ def choose(key: str, value: str, choices: Collection[str]) -> str:
     return value.lower()
 
 
-def read_table(key: str, raw: object, known: Collection[str]) -> dict[str, Any]:
-    """A table with only known keys, whatever their letter case."""
+def read_table(
+    key: str, raw: object, known: Collection[str], hint: str = "", needs: Sequence[str] = ()
+) -> dict[str, Any]:
+    """A table with only known keys, whatever their letter case. `needs` decide which are known."""
     if not isinstance(raw, Mapping):
         raise wrong(key, raw, f"a table, begun by the line [{key}]")
     table: dict[str, Any] = {}
+    prefix = f"{key}." if key else ""
     for typed, value in raw.items():
-        name = typed.strip().lower()
-        path = f"{key}.{excerpt(typed)}".lstrip(".")
-        if name not in known:
-            close = difflib.get_close_matches(name, known, 1)
-            raise StudyError(
-                f"There is no key {path}.{f' Did you mean {close[0]}?' if close else ''} "
-                f"{f'[{key}]' if key else 'The top of the file'} allows: "
-                f"{', '.join(known) or 'nothing'}."
-            )
+        name, path = typed.strip().lower(), prefix + excerpt(typed)
         if name in table:
-            raise StudyError(f"{path} is given twice.")
-        table[name] = value
+            report(Problem(path, f"{path} is given twice."))
+        elif name in known:
+            table[name] = value
+        else:
+            close = "".join(difflib.get_close_matches(name, known, 1))
+            message = (
+                f"There is no key {path}.{close and f' Did you mean {close}?'} "
+                f"{f'[{key}]' if key else 'The top of the file'} allows: "
+                f"{', '.join(known) or 'nothing'}. {hint}"
+            )
+            is_missing = close and close not in map(str.lower, raw)
+            report(Problem(path, message.strip(), needs, prefix + close if is_missing else ""))
     return table
+
+
+def lowered(raw: object) -> dict[str, Any]:
+    """For a first look into what may be a table, before it is read."""
+    return {key.strip().lower(): value for key, value in raw.items()} if type(raw) is dict else {}
 
 
 @lru_cache(maxsize=256)  # Looking into a type takes far longer than reading a value.
@@ -66,17 +76,17 @@ def _fields(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
 
 
 def read_struct(key: str, raw: object, kind: type[StructT]) -> StructT:
+    """A required key that has a problem is left as an empty text."""
     fields = _fields(kind)
     table = read_table(key, raw, fields)
-    for name, field in fields.items():
-        if field.required and name not in table:
-            raise StudyError(f"{key} needs the key {name}.")
-    return kind(
-        **{
-            name: read_value(f"{key}.{name}".lstrip("."), value, fields[name].type)
-            for name, value in table.items()
-        }
-    )
+    values: dict[str, Any] = {name: "" for name, field in fields.items() if field.required}
+    for name in values:
+        if name not in table:
+            report(Problem(f"{key}.{name}".lstrip("."), f"{key} needs the key {name}."))
+    for name, value in table.items():
+        with at(key):
+            values[name] = read_value(f"{key}.{name}".lstrip("."), value, fields[name].type)
+    return kind(**values)
 
 
 def read_value(key: str, raw: object, kind: Any) -> Any:
@@ -94,7 +104,7 @@ def read_value(key: str, raw: object, kind: Any) -> Any:
             )
         most = MOST_TABLES if isinstance(info.item_type, inspect.StructType) else MOST_VALUES
         if len(raw) > most:
-            raise StudyError(f"{key} has {len(raw):,} items. The most is {most:,}.")
+            raise Problem(key, f"{key} has {len(raw):,} items. The most is {most:,}.")
         return [read_value(f"{key}[{n}]", item, get_args(kind)[0]) for n, item in enumerate(raw, 1)]
     value = raw
     if isinstance(info, inspect.StrType):

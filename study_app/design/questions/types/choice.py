@@ -1,9 +1,9 @@
 from random import Random
 
 from study_app.design.questions.question import Expected, Question, Value, among
+from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import one_of, wrong
 from study_app.design.wording.words import _
-from study_app.errors import StudyError
 
 
 class Choice(Question, kw_only=True):
@@ -64,8 +64,9 @@ class Multiple(Choice, kw_only=True):
     def check(self, key: str) -> None:
         super().check(key)
         if any(";" in choice for choice in self.choices):
-            raise StudyError(
-                f"{key}: a choice cannot hold a semicolon, which separates them in exports."
+            raise Problem(
+                f"{key}.choices",
+                "a choice cannot hold a semicolon, which separates them in exports.",
             )
 
     def expected(self, key: str) -> list[str]:

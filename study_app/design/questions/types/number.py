@@ -3,10 +3,10 @@ from random import Random
 from typing import ClassVar, Literal
 
 from study_app.design.questions.question import Question
+from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
 from study_app.design.wording.numerals import as_shown, in_full, range_in_words, read_number
 from study_app.design.wording.words import _
-from study_app.errors import StudyError
 
 
 class Number(Question, kw_only=True):
@@ -18,7 +18,7 @@ class Number(Question, kw_only=True):
     def check(self, key: str) -> None:
         self._require_finite(key)
         if self.min is not None and self.max is not None and self.min > self.max:
-            raise StudyError(f"{key}: min is above max.")
+            raise Problem(f"{key}.min", "min is above max.")
 
     def _require_finite(self, key: str) -> None:
         for name, value in (("min", self.min), ("max", self.max), ("step", self.step)):

@@ -5,8 +5,8 @@ from msgspec import structs
 
 from study_app.design.questions.question import among
 from study_app.design.questions.types.number import Number
+from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
-from study_app.errors import StudyError
 
 _MAX_POINTS = 21
 
@@ -24,11 +24,12 @@ class Scale(Number, kw_only=True):
         low, high = self.limits
         count = high - low + 1
         if not 1 < count <= _MAX_POINTS:
-            raise StudyError(f"{key}: from min to max, a scale has 2 to {_MAX_POINTS} points.")
+            raise Problem(f"{key}.max", f"from min to max, a scale has 2 to {_MAX_POINTS} points.")
         if self.labels and len(self.labels) != count:
-            raise StudyError(
+            raise Problem(
+                f"{key}.labels",
                 f"{key} has {len(self.labels)} labels for the {count} points from {low} to "
-                f"{high}. Give one label for each point, or change min or max."
+                f"{high}. Give one label for each point, or change min or max.",
             )
 
     def with_defaults(self) -> Self:

@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 from msgspec import structs
 
 from study_app.design.questions.types.number import Number
+from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
 from study_app.design.wording.numerals import in_full, range_in_words
 from study_app.design.wording.words import _, language
-from study_app.errors import StudyError
 
 _MAX_STEPS = 100_000
 
@@ -50,12 +50,12 @@ class Slider(Number, kw_only=True):
         self._require_finite(key)
         track = self.track
         if track.low >= track.high:
-            raise StudyError(f"{key}: a slider's min must be below its max.")
+            raise Problem(f"{key}.min", "a slider's min must be below its max.")
         if track.step <= 0 or not 1 <= track.steps <= _MAX_STEPS or track.steps % 1:
             allowed = f"a number that divides the way from min to max into 1 to {_MAX_STEPS} steps"
             raise wrong(f"{key}.step", float(track.step), allowed)
         if self.labels and (self.low or self.high):
-            raise StudyError(f"{key}: give a slider either labels, or low and high.")
+            raise Problem(f"{key}.labels", "give a slider either labels, or low and high.")
         if self.labels and not 2 <= len(self.labels) <= 7:
             raise wrong(f"{key}.labels", self.labels, "a list of 2 to 7 words")
 
