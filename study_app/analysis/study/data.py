@@ -1,6 +1,7 @@
 """Reads what a report needs of a study's own data."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,7 +14,7 @@ from study_app.design.plan import Plan
 from study_app.design.statuses import Kind
 from study_app.design.study import Study
 from study_app.design.treatment import Treatment
-from study_app.results.columns.column import EXPECTED_RTT
+from study_app.results.columns.column import EXPECTED_RTT, Column
 from study_app.results.columns.design_columns import staircase_of
 from study_app.results.columns.game_columns import factor_columns
 from study_app.results.tables import Tables
@@ -23,6 +24,11 @@ from study_app.workflow.experimenter.versions import current_plan, plan_as_met
 from study_app.workflow.operation import current_labels, current_operation
 
 Row = dict[str, Any]
+# The columns latency_ms and input_lag_ms will not do, since either may be a game's own option.
+_ASKED = (
+    Column("asked latency", "integer", "", attrgetter("treatment.network.latency_ms")),
+    Column("asked input lag", "integer", "", attrgetter("treatment.client.input_lag_ms")),
+)
 
 
 @dataclass
@@ -61,7 +67,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
     with database.read() as tx:
         tables = Tables(tx, database.folder, kind)
         participants: list[Row] = list(tables.participants().records())
-        sessions: list[Row] = list(tables.sessions(EXPECTED_RTT).records())
+        sessions: list[Row] = list(tables.sessions(EXPECTED_RTT, *_ASKED).records())
         people, left_out = select(list(tables.people()))
         questions = wordings(people)
         plans = list(dict.fromkeys(plan_as_met(each) for each in reversed(people)))

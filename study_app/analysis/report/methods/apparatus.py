@@ -148,7 +148,7 @@ def _add_round_trips(report: Report, data: StudyData) -> str:
     how = "included" if data.treatment.network.latency_is == "total" else "on top"
     own = [f"Participants' own, {how}"] * any(row["own_rtt_ms"] is not None for row in measured)
     planned = ["Planned median"] * any(row.get("planned_rtt_p50_ms") for row in measured)
-    groups = _by(measured, lambda row: row["latency_ms"] or 0)
+    groups = _by(measured, lambda row: row["asked latency"])
     table = report.table(
         "check-latency",
         "Requested and measured round trips (ms), over the sessions' own medians.",
@@ -172,7 +172,7 @@ def _add_input_lags(report: Report, data: StudyData) -> str:
     treatments = data.plans[0].treatments
     if not measured or not any(t.client.input_lag_ms or kind_of(t).in_frame for t in treatments):
         return ""
-    groups = _by(measured, lambda row: row.get("input_lag_ms") or 0)
+    groups = _by(measured, lambda row: row["asked input lag"])
     table = report.table(
         "check-input-lag",
         "Requested and measured input lag (ms), over the sessions' own medians.",
