@@ -135,7 +135,7 @@ CASES = {
     ),
     "trace's workbook": (
         study("design.factors.trace = ['a.xlsx']", a_xlsx=zip_that_claims("sheet.xml", 10**9)),
-        "unpacked, it is over 200 MB",
+        "It unpacks to 1,000 MB, and the limit",
     ),
     "large sprite": ({"sprite.txt": of_size(40)}, "limit for such a file is 5 MB"),
     "sprite's lines": ({"sprite.txt": "\n" * 500_000 + SPRITE + "x"}, "more than 100,000 lines"),
