@@ -21,27 +21,3 @@ from drizzle.browser_games.measuring import result_of
 from drizzle.browser_games.serving import file_response, shim_response
 from drizzle.browser_games.shim import WEB_FILES
 from drizzle.browser_games.spec import BrowserSpec
-
-__all__ = [
-    "MOST_PACKED_BYTES",
-    "NOT_PLAYED",
-    "PLAY_LOG_FILE",
-    "TASKS",
-    "WEB_FILES",
-    "BrowserAbout",
-    "BrowserSpec",
-    "GameFiles",
-    "LoggedInput",
-    "PlayLog",
-    "Store",
-    "file_response",
-    "is_browser_game",
-    "is_page",
-    "locate",
-    "mentions",
-    "own_game",
-    "problems",
-    "result_of",
-    "scan",
-    "shim_response",
-]

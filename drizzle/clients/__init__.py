@@ -3,5 +3,3 @@
 from drizzle.clients.bot import play_live
 from drizzle.clients.echo import own_round_trip_ms
 from drizzle.clients.process import WindowProcess, check_window
-
-__all__ = ["WindowProcess", "check_window", "own_round_trip_ms", "play_live"]

@@ -5,8 +5,6 @@ import click
 from drizzle.commands.late import late_commands
 from drizzle.commands.terminal import PORT, Command, echo_json, progress, until_interrupted
 
-__all__ = ["PORT", "Command", "echo_json", "late_commands", "main", "progress", "until_interrupted"]
-
 
 @click.group(
     commands=late_commands(

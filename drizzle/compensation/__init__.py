@@ -1,5 +1,3 @@
 """Latency compensation, one file a technique. No I/O and no clock."""
 
 from drizzle.compensation.settings import Compensation
-
-__all__ = ["Compensation"]

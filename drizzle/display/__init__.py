@@ -2,5 +2,3 @@
 
 from drizzle.display.glyphs import draw_with, lettering_for
 from drizzle.engine.lettering import PLAIN, Lettering
-
-__all__ = ["PLAIN", "Lettering", "draw_with", "lettering_for"]

@@ -3,5 +3,3 @@
 from drizzle.engine.cells import COLUMNS, PALETTE, ROWS
 from drizzle.engine.game import About
 from drizzle.engine.rng import digest
-
-__all__ = ["COLUMNS", "PALETTE", "ROWS", "About", "digest"]

@@ -8,30 +8,3 @@ from drizzle.files.limits import check_size, excerpt, gunzip, tail_of
 from drizzle.files.numbers import decimal_marks, is_ambiguous, plain_numbers, to_number
 from drizzle.files.text import read_text
 from drizzle.files.workbook import read_workbook
-
-__all__ = [
-    "Grid",
-    "Row",
-    "Value",
-    "as_text",
-    "check_extent",
-    "check_size",
-    "clean",
-    "decimal_marks",
-    "excerpt",
-    "find_header",
-    "folded",
-    "gunzip",
-    "is_ambiguous",
-    "narrow",
-    "plain_numbers",
-    "read_text",
-    "read_workbook",
-    "split_text",
-    "sync_file",
-    "sync_folder",
-    "tail_of",
-    "to_number",
-    "write_durably",
-    "writing_durably",
-]

@@ -20,33 +20,3 @@ from drizzle.hosting.server.messages import (
     Starting,
 )
 from drizzle.hosting.server.spec import Hold, Pacing, ServerSpec, chained_hold, pacing
-
-__all__ = [
-    "PLACEHOLDERS",
-    "Connected",
-    "Decided",
-    "DelayPorts",
-    "DelayedPorts",
-    "Ended",
-    "ExternalSpec",
-    "GetTraffic",
-    "Hold",
-    "Job",
-    "Lateness",
-    "Launcher",
-    "Listening",
-    "NodeLost",
-    "Pacing",
-    "Release",
-    "RunnerProcess",
-    "Server",
-    "ServerSpec",
-    "Starting",
-    "Traffic",
-    "chained_hold",
-    "local_places",
-    "open_launcher",
-    "pacing",
-    "placeholders_in",
-    "stop_all",
-]

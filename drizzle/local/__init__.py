@@ -5,5 +5,3 @@ numbers.
 """
 
 from drizzle.local.settings import LOCAL_IMPAIRMENTS, USUAL_SCREEN_HZ, LocalImpairments, LocalLevels
-
-__all__ = ["LOCAL_IMPAIRMENTS", "USUAL_SCREEN_HZ", "LocalImpairments", "LocalLevels"]

@@ -9,24 +9,3 @@ from drizzle.match.recording import Recording, cursors, flashes, replay
 from drizzle.match.result import Ending, Reason, Result
 from drizzle.match.spec import MatchSpec
 from drizzle.match.telemetry import Measurements
-
-__all__ = [
-    "LOG_FILE",
-    "RECORDING_FILE",
-    "RESULT_FILE",
-    "STARTED_FILE",
-    "TIME_LIMIT",
-    "Ending",
-    "MatchSpec",
-    "Measurements",
-    "PlacedInput",
-    "Reason",
-    "Record",
-    "Recording",
-    "Result",
-    "cursors",
-    "flashes",
-    "percentile",
-    "read_result",
-    "replay",
-]

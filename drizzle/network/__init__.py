@@ -2,7 +2,7 @@
 
 from drizzle.network.backends.registry import BACKENDS, open_backend, require_able, resolve_backend
 from drizzle.network.gateway.process import GatewayProcess
-from drizzle.network.impairments.delay import MAX_RTT_MS, Delay
+from drizzle.network.impairments.delay import Delay
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace
 from drizzle.network.measuring.planned import Counted
 from drizzle.network.settings import NETWORK_IMPAIRMENTS, NetworkLevels
@@ -14,24 +14,3 @@ from drizzle.network.transport.sockets import (
     allow_many_sockets,
     listen,
 )
-
-__all__ = [
-    "BACKENDS",
-    "FEW_SOCKETS",
-    "LOOPBACK",
-    "MAX_RTT_MS",
-    "NETWORK_IMPAIRMENTS",
-    "Counted",
-    "Delay",
-    "DeliveryTrace",
-    "GatewayProcess",
-    "NetworkLevels",
-    "RoundTripTrace",
-    "address",
-    "allow_many_sockets",
-    "listen",
-    "open_backend",
-    "read_trace",
-    "require_able",
-    "resolve_backend",
-]

@@ -8,14 +8,3 @@ from drizzle.processes.channel import NoAnswerError, StoppedError
 from drizzle.processes.child import Child
 from drizzle.processes.messages import Done, Failure, Message, Request
 from drizzle.processes.parent import Parent
-
-__all__ = [
-    "Child",
-    "Done",
-    "Failure",
-    "Message",
-    "NoAnswerError",
-    "Parent",
-    "Request",
-    "StoppedError",
-]

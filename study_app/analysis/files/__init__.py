@@ -2,5 +2,3 @@
 
 from study_app.analysis.files.options import FileOptions
 from study_app.analysis.files.read import read_file
-
-__all__ = ["FileOptions", "read_file"]

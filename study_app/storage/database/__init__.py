@@ -21,8 +21,6 @@ from study_app.storage.database.sqlite import Sqlite
 from study_app.storage.folder import StudyFolder, require_room
 from study_app.storage.models import Attempt, now
 
-__all__ = ["MIGRATIONS", "Database", "Transaction"]
-
 _ATTEMPTS_CHANGED = "attempts changed"
 
 

@@ -15,20 +15,3 @@ from study_app.storage.models.participants import (
     Session,
 )
 from study_app.storage.models.study import Decline, FormerBrowser, Setting, Version
-
-__all__ = [
-    "VIRTUAL_BACKEND",
-    "Answer",
-    "Attempt",
-    "Base",
-    "Change",
-    "Decline",
-    "FormerBrowser",
-    "Match",
-    "Participant",
-    "Party",
-    "Session",
-    "Setting",
-    "Version",
-    "now",
-]

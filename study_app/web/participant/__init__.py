@@ -1,5 +1,6 @@
 """The pages that a participant sees. No page, URL or message here may name a condition."""
 
+# Importing a view is what adds its routes.
 from study_app.web.participant import (
     browser_game,
     check,
@@ -14,18 +15,6 @@ from study_app.web.participant import (
     strangers,
 )
 from study_app.web.participant.strangers import refuse_other_browsers
-
-# Importing a view is what adds its routes.
-__all__ = [
-    "BLUEPRINTS",
-    "browser_game",
-    "check",
-    "consent",
-    "game",
-    "pages",
-    "refuse_other_browsers",
-    "stale",
-]
 
 BLUEPRINTS = guard.blueprint, joining.blueprint, ending.blueprint
 guard.blueprint.app_url_defaults(strangers.add_mark)
