@@ -29,6 +29,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    gc.set_threshold(50_000)  # Most objects then die before a collection has to look at them.
+
+
 def pytest_collection_modifyitems(items):
     """The slowest go first, so that no worker is left with a long one at the end."""
     ranks = {"system": 0, "end_to_end": 1}
@@ -37,7 +41,6 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # Otherwise each full collection would scan every module that the tests import.
-    gc.set_threshold(20_000)  # Most objects then die before a collection has to look at them.
 
 
 @pytest.hookimpl(wrapper=True)

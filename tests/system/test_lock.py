@@ -7,9 +7,8 @@ import pytest
 from scripts import environment
 from scripts.upkeep import lock
 
-pytestmark = pytest.mark.system
 
-
+@pytest.mark.system
 def test_the_lock_is_whole_and_has_wheels_everywhere():
     packages = lock.locked_packages()
     pins = re.findall(r"^(\S+)==(\S+)", lock.LOCK.read_text("utf-8"), re.MULTILINE)

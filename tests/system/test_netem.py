@@ -10,8 +10,6 @@ from drizzle.network.backends.netem import Netem
 from tests.support import guest
 from tests.system.netem_checks import CHECKS, REPORT
 
-pytestmark = pytest.mark.system
-
 
 @pytest.fixture(scope="module")
 def console(tmp_path_factory):
@@ -20,6 +18,7 @@ def console(tmp_path_factory):
     return guest.run("tests.system.netem_checks", tmp_path_factory.mktemp("guest"), timeout_s=1000)
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("name", CHECKS)
 def test_in_a_guest(name, console, capsys):
     _, found, rest = console.partition(f"{REPORT} {name} ")
