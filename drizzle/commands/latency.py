@@ -81,8 +81,9 @@ def delay(
 
 
 def _in_words(asked: Delay) -> str:
-    used = (each.settings[each.factor] for each in beyond_latency(asked))
-    *others, last = f"{asked.rtt_ms:g} ms", *(each.phrase.format(asked) for each in used)
+    used = beyond_latency(asked)
+    phrases = (each.settings[each.factor].phrase.format(asked) or each.factor for each in used)
+    *others, last = f"{asked.rtt_ms:g} ms", *phrases
     return f"{', '.join(others)} and {last}" if others else last
 
 

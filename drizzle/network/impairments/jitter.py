@@ -23,7 +23,8 @@ class Jitter:
 
     def at(self, time_s: float) -> float:
         """The milliseconds to add, from minus the swing to plus the swing."""
-        knot = math.floor(place := time_s / self._spacing_s)
+        place = time_s / self._spacing_s
+        knot = math.floor(place)
         here, there = self._level(knot), self._level(knot + 1)
         return self._swing_ms * (here + (there - here) * (place - knot))
 

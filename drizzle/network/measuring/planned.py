@@ -22,9 +22,8 @@ class Planned:
     def __init__(self, delay: Delay, own_rtt_ms: float = 0) -> None:
         self.varies = delay.varies
         self._delay, self._own_ms, self._spikes = delay, own_rtt_ms, Spikes(delay)
-        self._rise_s = (
-            (t.longest_pause_ms if (t := delay.round_trips) else 0) + delay.spike_ms
-        ) / 1000
+        traced_ms = delay.round_trips.longest_pause_ms if delay.round_trips else 0
+        self._rise_s = (traced_ms + delay.spike_ms) / 1000  # the most that the delay can rise
 
     def rtt_ms(self, echo: TimedEcho) -> float:
         """The round trip nearest to this echo's that the plan allows.

@@ -50,6 +50,7 @@ def test_play_delays_the_cursor_of_pointing(typed, cursor):
     ("typed", "said"),
     [
         ("pointing --latency 100", "It takes --input-lag"),
+        ("pointing --frame-loss 5", "It takes --input-lag"),
         ("pointing --option sped=3", "no option sped. It has layout, size"),
         ("pointing --option distance=90", "only up to a distance of 75"),
         ("gone/index.html", "There is no file"),
