@@ -11,7 +11,7 @@ from drizzle.engine import About
 from study_app.design.chosen_game import RULES_KEY, proper_name, short_name
 from study_app.design.factors import Vocabulary
 from study_app.design.kinds import kind_named
-from study_app.design.kinds.kind import Found, GameKind
+from study_app.design.kinds.kind import Found, GameKind, Sought
 from study_app.design.reading.problems import Problem, are_sound, report
 from study_app.design.reading.values import lowered, read_struct, read_table, read_value, show
 from study_app.design.settings import GAME, LEVEL_KEYS, DesignTable, GameTable, Settings
@@ -50,7 +50,7 @@ class _Finder(NamedTuple):
         table |= lowered(table.get(short_name(name).lower()))
         earlier = self.running.games.get(name) if self.running else None
         try:
-            return self._kind(name).find(name, table, self.settings, self.home, earlier)
+            return self._kind(name).find(name, Sought(table, self.settings, self.home, earlier))
         except Problem:
             raise
         except (DrizzleError, OSError) as error:  # A name may be too long for any file.

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -22,7 +22,7 @@ from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.match import Ending, Result
 from study_app.design.chosen_game import PINNED, ChosenGame
 from study_app.design.factors import FACTORS, Vocabulary, show_condition
-from study_app.design.kinds.kind import Found, GameKind, Launching, Played
+from study_app.design.kinds.kind import Found, GameKind, Launching, Played, Sought
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.toml import MOST_KEYS
 from study_app.design.reading.values import read_table, wrong
@@ -58,15 +58,9 @@ class Framed(GameKind):
     def claims(self, name: str, settings: Settings) -> bool:
         return browser_games.is_browser_game(name)
 
-    def find(
-        self,
-        name: str,
-        table: Mapping[str, Any],
-        settings: Settings,
-        home: Path,
-        earlier: ChosenGame | None,
-    ) -> Found:
+    def find(self, name: str, sought: Sought) -> Found:
         """Of one of our tasks, a running study keeps the copy that it began with."""
+        table, settings, home, earlier = sought
         if task := TASKS.get(name):
             kept = earlier and earlier.files and Store(home / PINNED).find(earlier.files)
             files = kept or _files_of(name, home)

@@ -26,6 +26,15 @@ Played = Sequence[tuple[Condition, Treatment]]
 Measure = tuple[Literal["integer", "number"], str]  # a column's type and description
 
 
+class Sought(NamedTuple):
+    """What a kind may go by to find a game."""
+
+    table: Mapping[str, Any]  # [game] as it was typed
+    settings: Settings
+    home: Path  # the study's folder
+    earlier: ChosenGame | None  # this game in the study that is running
+
+
 class Found(NamedTuple):
     """A game that the study file names, and what is pinned of it."""
 
@@ -106,15 +115,7 @@ class GameKind(ABC):
     @abstractmethod
     def claims(self, name: str, settings: Settings) -> bool: ...
 
-    def find(
-        self,
-        name: str,
-        table: Mapping[str, Any],
-        settings: Settings,
-        home: Path,
-        earlier: ChosenGame | None,
-    ) -> Found:
-        """`table` is [game] as it was typed. `earlier` is this game in the study that is running."""
+    def find(self, name: str, sought: Sought) -> Found:
         return Found()
 
     def vocabulary(self, name: str, about: About, settings: Settings) -> Vocabulary:

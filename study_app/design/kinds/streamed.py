@@ -1,15 +1,23 @@
 """A Drizzle game: our server runs it, and streams it to a thin client in the study's page."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from drizzle import FRAME_RATE, Game, games
 from drizzle.engine import About, digest
 from drizzle.hosting import Job, Launcher, ServerSpec
 from drizzle.match import RECORDING_FILE, MatchSpec, Recording
 from study_app.design.chosen_game import RULES_KEY, ChosenGame
-from study_app.design.kinds.kind import Found, GameKind, GameProcess, Launching, Played, Shown
+from study_app.design.kinds.kind import (
+    Found,
+    GameKind,
+    GameProcess,
+    Launching,
+    Played,
+    Shown,
+    Sought,
+)
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import read_value, wrong
 from study_app.design.settings import Settings
@@ -38,15 +46,9 @@ class Streamed(GameKind):
     def claims(self, name: str, settings: Settings) -> bool:
         return True
 
-    def find(
-        self,
-        name: str,
-        table: Mapping[str, Any],
-        settings: Settings,
-        home: Path,
-        earlier: ChosenGame | None,
-    ) -> Found:
+    def find(self, name: str, sought: Sought) -> Found:
         """The rules are those that the table names, or else those that are kept, or else the newest."""
+        table, _, home, earlier = sought
         if name not in BUILT_IN and (home / name / "index.html").exists():
             raise StudyError(
                 f'{name} is a folder. Name its page: "{PurePath(name).as_posix()}/index.html".'
