@@ -4,10 +4,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import (
-    DeclarativeBase,
-    validates,
-)
+from sqlalchemy.orm import DeclarativeBase, validates
 
 from study_app.design.statuses import (
     AttemptStatus,

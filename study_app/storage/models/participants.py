@@ -8,25 +8,14 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.ext.associationproxy import AssociationProxy, association_proxy
-from sqlalchemy.orm import (
-    Mapped,
-    mapped_column,
-    object_session,
-    relationship,
-)
+from sqlalchemy.orm import Mapped, mapped_column, object_session, relationship
 
 from drizzle.match import Reason
 from study_app.design.factors import Condition
 from study_app.design.joining.screening import Readings
 from study_app.design.plan import Plan
 from study_app.design.settings import GAME
-from study_app.design.statuses import (
-    LIVE,
-    AttemptStatus,
-    Kind,
-    ParticipantStatus,
-    SessionStatus,
-)
+from study_app.design.statuses import LIVE, AttemptStatus, Kind, ParticipantStatus, SessionStatus
 from study_app.design.steps.play import PRACTICE
 from study_app.design.steps.step import DONE, History, Slot, Step
 from study_app.design.study import Study

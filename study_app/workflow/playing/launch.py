@@ -1,6 +1,5 @@
 """Turns an attempt's stored treatment into what its processes are told."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +11,6 @@ from drizzle.network import Delay
 from study_app.design.kinds import kind_of
 from study_app.design.kinds.kind import GameKind, Launching
 from study_app.design.plan import Plan
-from study_app.design.statuses import AttemptStatus
 from study_app.design.treatment import Treatment
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Match
@@ -24,8 +22,6 @@ class Launch(NamedTuple):
 
     id: int  # its attempt's
     match_id: int
-    status: AttemptStatus
-    requested_at: datetime
     ticket: str
     folder: Path  # the attempt's own
     plan: Plan
@@ -49,8 +45,6 @@ def launch_of(folder: StudyFolder, attempt: Attempt) -> Launch:
     return Launch(
         attempt.id,
         attempt.match_id,
-        attempt.status,
-        attempt.requested_at,
         attempt.ticket,
         launching.folder,
         attempt.session.participant.plan,
