@@ -44,7 +44,7 @@ from study_app.analysis.statistics.friedman import friedman
 from study_app.analysis.statistics.gee import WaldEffect, fit_gee
 from study_app.analysis.statistics.independent import Independent
 from study_app.analysis.statistics.main_test import MainEffect, fit_main
-from study_app.analysis.statistics.mixed import MixedEffect, fit_mixed
+from study_app.analysis.statistics.mixed import fit_mixed
 from study_app.analysis.statistics.paired import Paired
 from study_app.design.treatment import Level
 
@@ -62,7 +62,7 @@ class MixedModel(msgspec.Struct):
     n: int
     converged: bool = False
     problem: str | None = None
-    effects: list[MixedEffect] = []
+    effects: list[MainEffect] = []
     cells: list[CellSummary] = []
     comparisons: Families[Contrast] = {}
 

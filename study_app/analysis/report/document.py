@@ -95,8 +95,8 @@ class Report:
     def heading(self, text: str, level: int = 1) -> None:
         self.body.append(Heading(text, level))
 
-    def say(self, *sentences: str, is_caution: bool = False) -> Paragraph:
-        self.body.append(paragraph := Paragraph(list(sentences), is_caution))
+    def say(self, *sentences: str) -> Paragraph:
+        self.body.append(paragraph := Paragraph(list(sentences)))
         return paragraph
 
     def table(

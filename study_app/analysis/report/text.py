@@ -153,6 +153,10 @@ def interval_cell(ends: Interval | None, decimals: int = 2) -> NumberCell | None
     return NumberCell(bounds(ends, decimals), ends) if ends and ends != (None, None) else None
 
 
+def estimate_cells(value: float | None, ends: Interval | None, decimals: int) -> list[object]:
+    return [number_cell(value, decimals), interval_cell(ends, decimals)]
+
+
 def show(cell: object) -> str:
     if cell is None:
         return "–"

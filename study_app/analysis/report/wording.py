@@ -69,12 +69,10 @@ def runs(factor: VariedFactor, chosen: Sequence[Level]) -> str:
     return f"{'' if label.unit else f'with {label.noun} '}{listed(spans)}"
 
 
-def level_cells(
-    levels: Condition, factors: Iterable[VariedFactor], absent: str | None = None
-) -> list[object]:
+def level_cells(levels: Condition, factors: Iterable[VariedFactor]) -> list[object]:
     """A condition as a table's cells."""
     return [
-        absent
+        None
         if (level := levels.get(each.name)) is None
         else each.label.bare(level)
         if isinstance(level, bool | str)

@@ -23,12 +23,7 @@ class Estimate(NamedTuple):
     """An end of the 95% interval is None if it lies outside what was tested, or is not known."""
 
     value: float
-    low: float | None = None
-    high: float | None = None
-
-    @property
-    def ci95(self) -> Interval:
-        return self.low, self.high
+    ci95: Interval = (None, None)
 
 
 def resampled_sums(data: Floats, groups: Ints | None = None) -> Floats:
@@ -52,5 +47,5 @@ def estimate(batch: Floats) -> Estimate | None:
     if len(found) < 0.95 * RESAMPLES:
         return Estimate(float(batch[0]))
     tail = int(0.025 * len(found))
-    ends = (float(each) if math.isfinite(each) else None for each in found[[tail, -1 - tail]])
-    return Estimate(float(batch[0]), *ends)
+    low, high = (float(each) if math.isfinite(each) else None for each in found[[tail, -1 - tail]])
+    return Estimate(float(batch[0]), (low, high))

@@ -14,11 +14,11 @@ who lack the same cells share one W.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from scipy import linalg, optimize, special
 
 from study_app.analysis.statistics import Floats, Ints, NoFitError
+from study_app.analysis.statistics.main_test import MainEffect
 from study_app.analysis.statistics.terms import Term, against_first, name_of, over_cells, terms
 
 _MOST_STEPS = 200
@@ -29,21 +29,13 @@ _TOO_LITTLE = "there is too little data to tell its variances apart"
 _NO_ERROR = "the outcome has no random variation within participants"
 
 
-class MixedEffect(msgspec.Struct):
-    effect: str
-    F: float
-    df1: int
-    df2: float
-    p: float
-
-
 class MixedFit(NamedTuple):
     means: Floats  # of each cell
     covariance: Floats
     slopes: Floats  # how that covariance changes with each variance that is above 0
     uncertainty: Floats  # the covariance of those variances
 
-    def effects(self, factors: Sequence[str], shape: Sequence[int]) -> list[MixedEffect]:
+    def effects(self, factors: Sequence[str], shape: Sequence[int]) -> list[MainEffect]:
         return [
             self._test(name_of(term, factors), against_first(shape, term))
             for term in terms(len(shape))
@@ -56,7 +48,7 @@ class MixedFit(NamedTuple):
         df = 2 * variance**2 / float(gradient @ self.uncertainty @ gradient)
         return float(weights @ self.means), variance**0.5, df
 
-    def _test(self, name: str, contrasts: Floats) -> MixedEffect:
+    def _test(self, name: str, contrasts: Floats) -> MainEffect:
         """The contrasts are turned until they are independent. Their t tests then make one F test."""
         turn = np.linalg.eigh(contrasts @ self.covariance @ contrasts.T).eigenvectors
         sums, errors, dfs = np.array([self.estimate(row) for row in turn.T @ contrasts]).T
@@ -66,7 +58,7 @@ class MixedFit(NamedTuple):
         else:
             expected = float((dfs / (dfs - 2)).sum())
             df2 = 2 * expected / (expected - q)
-        return MixedEffect(name, f, q, df2, float(special.fdtrc(q, df2, f)))
+        return MainEffect(name, f, q, df2, float(special.fdtrc(q, df2, f)))
 
 
 class _Group(NamedTuple):

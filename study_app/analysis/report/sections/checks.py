@@ -131,7 +131,7 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
             test = paired(np.array([np.polyfit(position[own], rest[own], 1)[0] for own in people]))
             half, places = test.ci95_half, words.decimals + 1
             ends = None if half is None else (test.difference - half, test.difference + half)
-            change = number_cell(test.difference, places), text.interval_cell(ends, places)
+            change = text.estimate_cells(test.difference, ends, places)
             rows.append([words.heading, test.n, *change, p_cell(test.p_paired_t)])
             curves[words.heading] = {
                 int(each): float(rest[position == each].mean()) for each in np.unique(position)

@@ -33,12 +33,11 @@ def add_cross_checks(report: Report, found: Analysed) -> Iterator[str]:
     if results.anova and not effects.is_plain(found):
         yield _add_anova(report, found, results.anova)
     if (model := results.mixed_model) and model.converged:
-        tests = [MainEffect(e.effect, e.F, e.df1, e.df2, e.p) for e in model.effects]
         caption = f"As a check, a linear mixed model of {everyone}."
         note = f"The {symbol('df')} are Satterthwaite's. {ETA} is worked out from {symbol('F')}."
         name = f"{words.name}-mixed-model"
-        table = effects.add_table(report, name, caption, layout, tests, note, aside=True)
-        yield _agreement(found, "a linear mixed model", tests, table)
+        table = effects.add_table(report, name, caption, layout, model.effects, note, aside=True)
+        yield _agreement(found, "a linear mixed model", model.effects, table)
     elif model:
         yield f"A linear mixed model, meant as a check, did not converge, because {model.problem}."
     if (gee := results.binary) and gee.effects:

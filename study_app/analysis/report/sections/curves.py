@@ -74,8 +74,7 @@ def _add_curve_table(report: Report, found: Analysed, name: str) -> str:
         rows += [[*start, None, None, None]] * (not each.converged)
         for x, ends in each.ci95.items():
             decimals = text.decimals_for(max(abs(v or 0) for v in (getattr(each, x), *ends)))
-            value = text.number_cell(getattr(each, x), decimals)
-            rows.append([*start, symbol(x), value, text.interval_cell(ends, decimals)])
+            rows.append([*start, symbol(x), *text.estimate_cells(getattr(each, x), ends, decimals)])
     a, b, c = map(symbol, "abc")
     forms = (
         f"The log odds are {a} + {b}{_X}"
@@ -99,8 +98,7 @@ def _add_reading_tables(report: Report, found: Analysed) -> tuple[str, str]:
     note = "A dash is a value outside the levels that were tested. Nothing is extrapolated."
 
     def cells(name: str, value: float | None, found_at: Midpoint | Worth) -> list[object]:
-        decimals = level_decimals(_factor(found, name))
-        return [text.number_cell(value, decimals), text.interval_cell(found_at.ci95, decimals)]
+        return text.estimate_cells(value, found_at.ci95, level_decimals(_factor(found, name)))
 
     crossed = [each for each in results.midpoints if each.level is not None]
     midpoints = report.table(

@@ -11,9 +11,8 @@ from study_app.analysis.report.text import (
     NumberCell,
     capital,
     degrees,
+    estimate_cells,
     fixed,
-    interval_cell,
-    number_cell,
     p_cell,
     p_is,
     symbol,
@@ -63,11 +62,11 @@ def _add_table(report: Report, found: Analysed, factor: VariedFactor) -> str:
     words, comparisons, p = Words(found), found.comparisons[factor.name], symbol("p")
     rows = []
     for each in comparisons:
-        value, ends, decimals = difference_of(found, test := each.test)
+        test = each.test
         rows.append(
             [
                 *pair_cells(found, factor, each),
-                *(number_cell(value, decimals), interval_cell(ends, decimals), test.t),
+                *(*estimate_cells(*difference_of(found, test)), test.t),
                 test.df and NumberCell(degrees(test.df), (test.df,)),
                 *(p_cell(test.p), p_cell(test.p_holm), test.size),
             ]

@@ -7,7 +7,7 @@ from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import lines
 from study_app.analysis.report.sections.follow_ups import MOST_IN_PROSE
-from study_app.analysis.report.text import R_SQUARED, capital, count, fixed, number_cell, symbol
+from study_app.analysis.report.text import R_SQUARED, capital, count, fixed, symbol
 from study_app.analysis.report.wording import at_levels, level_cells, opening, series_name, titles
 
 _MOST_LINES = 12
@@ -67,8 +67,8 @@ def add_fitts(report: Report, analysis: Analysis) -> None:
         (
             [
                 *(*level_cells(fit.at, factors), fit.n),
-                *(number_cell(fit.a, decimals), text.interval_cell(fit.ci95["a"], decimals)),
-                *(number_cell(fit.b, decimals), text.interval_cell(fit.ci95["b"], decimals)),
+                *text.estimate_cells(fit.a, fit.ci95["a"], decimals),
+                *text.estimate_cells(fit.b, fit.ci95["b"], decimals),
                 text.share_cell(fit.r2),
             ]
             for fit, _, _ in found

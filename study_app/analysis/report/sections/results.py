@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.inference.layout import are_at, in_words
+from study_app.analysis.inference.layout import are_at
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.document import Report, see
@@ -22,7 +22,7 @@ from study_app.analysis.report.text import (
     symbol,
     with_interval,
 )
-from study_app.analysis.report.wording import Words, at_levels, level_cells, titles
+from study_app.analysis.report.wording import Words, at_levels, level_cells, series_name, titles
 
 _MOST_NAMED, _MOST_EFFECTS, _MOST_BARS, _MOST_POINTS = 30, 7, 40, 11
 
@@ -93,9 +93,7 @@ def _add_distribution(report: Report, dataset: Dataset, found: Analysed) -> None
     for levels in layout.conditions:
         given = outcome.values[are_at(dataset.conditions, levels)[outcome.rows.condition]]
         tallies.append([np.count_nonzero(given == point) for point in points])
-    labels = [
-        capital(", ".join(in_words(each, layout.originals))) or "All" for each in layout.conditions
-    ]
+    labels = [series_name(each, layout.originals) or "All" for each in layout.conditions]
     figure = counts.distribution(labels, points, np.array(tallies, float))
     caption = f"How often each point of {Words(found).noun} was given."
     report.figure(f"{Words(found).name}-distribution", caption, figure, aside=True)

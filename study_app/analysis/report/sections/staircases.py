@@ -90,17 +90,11 @@ def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figur
         )
         for start in range(0, len(walked), lines.TRACKS_A_FIGURE)
     ]
+    threshold, scale = (label._replace(text=name).title for name in ("Threshold", "Scale"))
     people = report.table(
         "thresholds",
         "Each participant's threshold.",
-        [
-            "Participant",
-            *titles(factors),
-            "Comparisons",
-            "Reversals",
-            label._replace(text="Threshold").title,
-            "Bound",
-        ],
+        ["Participant", *titles(factors), "Comparisons", "Reversals", threshold, "Bound"],
         (
             [
                 *(each.subject, *level_cells(each.group, factors), len(each.walk.comparisons)),
@@ -116,24 +110,14 @@ def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figur
         "The psychometric curves.",
         [
             *(*titles(factors), symbol("n"), "Answers"),
-            *(
-                x
-                for name in ("Threshold", "Scale")
-                for x in (label._replace(text=name).title, "95% CI")
-            ),
-            *("Shape", "95% CI"),
+            *(threshold, "95% CI", scale, "95% CI", "Shape", "95% CI"),
         ],
         (
             [
                 *(*level_cells(fit.at, factors), fit.n, fit.answers),
-                *(
-                    cell
-                    for name, places in (("threshold", decimals), ("scale", decimals), ("shape", 2))
-                    for cell in (
-                        number_cell(getattr(fit, name), places),
-                        text.interval_cell(fit.ci95.get(name), places),
-                    )
-                ),
+                *text.estimate_cells(fit.threshold, fit.ci95.get("threshold"), decimals),
+                *text.estimate_cells(fit.scale, fit.ci95.get("scale"), decimals),
+                *text.estimate_cells(fit.shape, fit.ci95.get("shape"), 2),
             ]
             for fit in fits
         ),
