@@ -5,23 +5,20 @@ import contextlib
 from typing import Any, NamedTuple
 
 import msgspec
-import sqlalchemy as sa
 from msgspec.structs import replace
-from sqlalchemy.orm import object_session
 
 from drizzle import DrizzleError, streaming
 from drizzle.engine import COLUMNS, PALETTE, ROWS
 from drizzle.errors import RecordingError
 from drizzle.match import RECORDING_FILE, Recording, cursors, flashes, replay
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Attempt, Participant, Session
+from study_app.storage.models import Attempt, Participant
+from study_app.workflow.playing.launch import folder_of
 
 
 def read_recording(folder: StudyFolder, attempt: Attempt) -> Recording:
-    session = attempt.session
-    path = folder.attempt(session.participant.code, session.position, attempt.number)
     try:
-        with (path / RECORDING_FILE).open("rb") as file:
+        with (folder_of(folder, attempt) / RECORDING_FILE).open("rb") as file:
             recording = Recording.read(file)
     except FileNotFoundError:
         raise RecordingError(
@@ -29,7 +26,7 @@ def read_recording(folder: StudyFolder, attempt: Attempt) -> Recording:
             "or the game is not Drizzle's."
         ) from None
     # The code to run is the participant's pinned copy, in the folder as it is named today.
-    game = session.participant.study.game(attempt.treatment.game.name)
+    game = attempt.session.participant.study.game(attempt.treatment.game.name)
     match = replace(recording.match, game=game.locate(folder), source=game.source)
     return replace(recording, match=match)
 
@@ -74,10 +71,7 @@ class Chart(NamedTuple):
 
 def latency_chart(folder: StudyFolder, participant: Participant) -> Chart:
     traces = []
-    tx = object_session(participant)
-    assert tx is not None
-    theirs = sa.select(Attempt).join(Session).where(Session.participant_id == participant.id)
-    for attempt in tx.scalars(theirs.order_by(Session.position, Attempt.number)):
+    for attempt in (each for session in participant.sessions for each in session.attempts):
         session, requested = attempt.session, attempt.expected_rtt_ms
         with contextlib.suppress(RecordingError):
             recording = read_recording(folder, attempt)

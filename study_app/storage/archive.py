@@ -180,19 +180,15 @@ def _reading(backup: Path) -> Iterator[tuple[zipfile.ZipFile, _Manifest]]:
 
 
 def _pack(archive: zipfile.ZipFile, name: str, source: IO[bytes]) -> str:
-    with archive.open(_member(name), "w", force_zip64=True) as member:
+    entry = zipfile.ZipInfo(name, time.localtime()[:6])
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    with archive.open(entry, "w", force_zip64=True) as member:
         return _copy(source, member)
 
 
 def _require_hash(name: str, found: str, manifest: _Manifest) -> None:
     if found != manifest.files[name]:
         raise ValueError(f"{name} has been changed")
-
-
-def _member(name: str) -> zipfile.ZipInfo:
-    member = zipfile.ZipInfo(name, time.localtime()[:6])
-    member.compress_type = zipfile.ZIP_DEFLATED
-    return member
 
 
 def _copy(source: IO[bytes], target: IO[bytes]) -> str:

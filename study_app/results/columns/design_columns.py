@@ -1,6 +1,6 @@
 """The columns that say where a row stands in the design: its block, trial, group or comparison."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from study_app.design.factors import show_condition
@@ -71,19 +71,14 @@ _BOUND = (
 
 
 def staircase_columns(studies: Sequence[Study]) -> list[Column]:
-    def reversals(source: Source) -> Cell:
-        return len(track.reversals) if (track := staircase_of(source.participant)) else None
+    def of_walk(value: Callable[[Walk], Cell]) -> Callable[[Source], Cell]:
+        return lambda s: value(walk) if (walk := staircase_of(s.participant)) else None
 
-    def threshold(source: Source) -> Cell:
-        return track.threshold if (track := staircase_of(source.participant)) else None
-
-    def bound(source: Source) -> Cell:
-        return track.bound if (track := staircase_of(source.participant)) else None
-
+    turns = "How often their staircase turned round."
     return [
-        Column("threshold", "number", _THRESHOLD, threshold),
-        Column("threshold_bound", "string", _BOUND, bound),
-        Column("reversals", "integer", "How often their staircase turned round.", reversals),
+        Column("threshold", "number", _THRESHOLD, of_walk(lambda walk: walk.threshold)),
+        Column("threshold_bound", "string", _BOUND, of_walk(lambda walk: walk.bound)),
+        Column("reversals", "integer", turns, of_walk(lambda walk: len(walk.reversals))),
     ] * any(study.settings.design.staircase for study in studies)
 
 
