@@ -39,7 +39,7 @@ class Setting(NamedTuple):
         return Meta(ge=least, le=most, description=self.description, extra=NOT_IN_PRACTICE)
 
 
-class Scene(NamedTuple):
+class Venue(NamedTuple):
     """The game that an impairment acts in."""
 
     name: str = ""
@@ -53,10 +53,10 @@ class Scene(NamedTuple):
 
 class Flag(NamedTuple):
     meaning: str
-    is_raised: Callable[[Any, Any, Measured, Scene], object]
+    is_raised: Callable[[Any, Any, Measured, Venue], object]
 
 
-def flag(meaning: str) -> Callable[[Callable[[Any, Any, Measured, Scene], object]], Flag]:
+def flag(meaning: str) -> Callable[[Callable[[Any, Any, Measured, Venue], object]], Flag]:
     """Makes a flag of a method, which says whether a game gets it.
 
     End its name in `_off` if it would give the condition away. A blind dashboard hides those.
@@ -80,17 +80,17 @@ class Impairment(Generic[AskedT]):
     def is_on(self, asked: AskedT) -> bool:
         return bool(getattr(asked, self.factor) != getattr(self._unimpaired, self.factor))
 
-    def raised(self, asked: AskedT, got: Measured, scene: Scene) -> list[str]:
-        return [name for name, f in self.flags.items() if f.is_raised(self, asked, got, scene)]
+    def raised(self, asked: AskedT, got: Measured, venue: Venue) -> list[str]:
+        return [name for name, f in self.flags.items() if f.is_raised(self, asked, got, venue)]
 
-    def misfit(self, asked: AskedT, scene: Scene) -> str | None:
+    def misfit(self, asked: AskedT, venue: Venue) -> str | None:
         """Why a condition that has it on is refused, if it is."""
         return None
 
-    def idle(self, used: Sequence[tuple[AskedT, Scene]]) -> str | None:
+    def idle(self, used: Sequence[tuple[AskedT, Venue]]) -> str | None:
         """Why it changes nothing in any of the conditions that have it on, if that is so."""
         return None
 
-    def notes(self, asked: AskedT, scene: Scene) -> Iterable[str]:
+    def notes(self, asked: AskedT, venue: Venue) -> Iterable[str]:
         """What `check` says of such a condition, if a player would not meet what its level suggests."""
         return ()

@@ -13,7 +13,7 @@ from drizzle.engine.player import Player
 from drizzle.engine.world import FRAME_RATE
 from drizzle.games.saucer_shoot.v1.bot import SaucerBotV1
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.spec import MatchSpec
 from drizzle.match.wire import Wire
 
@@ -32,12 +32,12 @@ class Bitrate(msgspec.Struct):
 
 def held_game_bitrate(mode: str, objects: int, seconds: float) -> Bitrate:
     spec = MatchSpec(streaming=mode, countdown_ticks=0)
-    match = Match(spec, HeldGame(objects=objects))
+    match = RunningMatch(spec, HeldGame(objects=objects))
     # This scene has single saucers and no convoys, which is what the first bot plays.
     return bitrate(match, SaucerBotV1(0), round(seconds * FRAME_RATE), _WARM_UP_TICKS)
 
 
-def bitrate(match: Match, player: Player | None, ticks: int, from_tick: int = 0) -> Bitrate:
+def bitrate(match: RunningMatch, player: Player | None, ticks: int, from_tick: int = 0) -> Bitrate:
     """The player is shown the server's own frames, so that every mode plays the same game."""
     wire, raster = Wire(match.spec.streaming), Raster()
     decoder = streaming.find(match.spec.streaming).decoder()

@@ -14,7 +14,7 @@ from drizzle.engine.cells import COLUMNS, ROWS, Grid
 from drizzle.engine.inputs import Event, KeyEvent, PointerEvent
 from drizzle.engine.player import Player
 from drizzle.errors import DrizzleError, GameError
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.spec import MatchSpec
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
@@ -65,7 +65,9 @@ Responses = dict[str, dict[int, Cell]]
 
 def play_one(spec: MatchSpec, player: str, latency_ms: int) -> PlayedGame:
     try:
-        match = Match(structs.replace(spec, compensation=Compensation(time_warp=player == WARPED)))
+        match = RunningMatch(
+            structs.replace(spec, compensation=Compensation(time_warp=player == WARPED))
+        )
         kind = {HOLD: Holder, IDLE: Idle}.get(player) or match.game.bot or Player
         play_virtually(match, kind(spec.seed), Delay(latency_ms))
         result = match.result()

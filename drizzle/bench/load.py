@@ -12,7 +12,7 @@ from drizzle.bench.stopwatch import Stopwatch
 from drizzle.compensation.settings import Compensation
 from drizzle.engine.inputs import KeyEvent
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.spec import MatchSpec
 from drizzle.match.wire import Wire
 
@@ -36,7 +36,7 @@ class Load(msgspec.Struct):
 
 def measure_load(objects: int, scene: str, mode: str, frames: int) -> Load:
     game = Crowd(objects=objects, scene=scene)
-    match = Match(
+    match = RunningMatch(
         MatchSpec(streaming=mode, compensation=Compensation(time_warp=True), countdown_ticks=0),
         game,
     )

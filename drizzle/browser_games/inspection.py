@@ -23,7 +23,7 @@ _IMPORT = re.compile(
 )
 
 
-class Problem(NamedTuple):
+class FileProblem(NamedTuple):
     text: str
     is_fatal: bool  # A game cannot start without a script, but it can without a picture.
 
@@ -40,7 +40,7 @@ def _start_of(script: Path) -> bytes:
 
 
 @lru_cache(maxsize=16)
-def problems(files: GameFiles, first_page: str) -> list[Problem]:
+def problems(files: GameFiles, first_page: str) -> list[FileProblem]:
     return list(dict.fromkeys(_Inspection(files, first_page).problems()))
 
 
@@ -65,14 +65,14 @@ class _Inspection:
         self._modules: set[str] = set()
         self._mapped: dict[str, str] = {}
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[FileProblem]:
         for tag in self._tags:
             yield from self._of_tag(tag)
 
-    def _of_tag(self, tag: Tag) -> Iterator[Problem]:
+    def _of_tag(self, tag: Tag) -> Iterator[FileProblem]:
         kind, source = tag.attributes.get("type", "").lower(), tag.attributes.get("src")
         if tag.name == "iframe":
-            yield Problem(
+            yield FileProblem(
                 f"{self._page} has an <iframe>, which stays empty, because input to it could not be "
                 "delayed. If the game is in it, name that page in the study file.",
                 False,
@@ -93,7 +93,9 @@ class _Inspection:
             is_local = not re.match(r"(https?:)?//", sheet, re.IGNORECASE)
             yield from self._of_address(self._page, sheet, self._base, is_fatal=is_local)
 
-    def _of_script(self, user: str, typed: str, base: str, is_module: bool) -> Iterator[Problem]:
+    def _of_script(
+        self, user: str, typed: str, base: str, is_module: bool
+    ) -> Iterator[FileProblem]:
         yield from self._of_address(user, typed, base, is_fatal=True)
         name = _name_at(address := _joined(base, typed))
         if is_module and name and name in self._files.paths and name not in self._modules:
@@ -101,7 +103,7 @@ class _Inspection:
             code = _start_of(self._files.paths[name]).decode("utf-8-sig", "replace")
             yield from self._of_imports(name, code, address)
 
-    def _of_imports(self, user: str, code: str, base: str) -> Iterator[Problem]:
+    def _of_imports(self, user: str, code: str, base: str) -> Iterator[FileProblem]:
         for typed in _IMPORT.findall(_COMMENT.sub("", code)):
             keys = [
                 k for k in self._mapped if k == typed or (k[-1:] == "/" and typed.startswith(k))
@@ -112,13 +114,15 @@ class _Inspection:
             elif re.match(r"\.{0,2}/|\w+:", typed):
                 yield from self._of_script(user, typed, base, True)
             else:
-                yield Problem(
+                yield FileProblem(
                     f'{user} imports "{excerpt(typed)}", which a browser cannot find. Build the '
                     "game first, or give the page an import map.",
                     True,
                 )
 
-    def _of_address(self, user: str, typed: str, base: str, *, is_fatal: bool) -> Iterator[Problem]:
+    def _of_address(
+        self, user: str, typed: str, base: str, *, is_fatal: bool
+    ) -> Iterator[FileProblem]:
         address = _joined(base, typed)
         name = _name_at(address)
         if name in self._files.paths or address.startswith(("data:", "blob:")):
@@ -134,7 +138,7 @@ class _Inspection:
             )
         else:
             why = "from another host, which a game may not reach. Put a copy in the game's folder."
-        yield Problem(f"{user} loads {excerpt(typed)}, {why}", is_fatal)
+        yield FileProblem(f"{user} loads {excerpt(typed)}, {why}", is_fatal)
 
 
 def _joined(base: str, typed: str) -> str:

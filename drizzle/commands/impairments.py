@@ -9,11 +9,11 @@ import click
 from msgspec import Struct, structs
 
 from drizzle.browser_games import TASKS
-from drizzle.impairment import Impairment, Scene
+from drizzle.impairment import Impairment, Venue
 from drizzle.local.settings import LOCAL_IMPAIRMENTS, LocalImpairments, LocalLevels
 from drizzle.network.backends.registry import BACKENDS
 from drizzle.network.impairments.delay import MAX_RTT_MS, Delay
-from drizzle.network.settings import NETWORK_IMPAIRMENTS, Jitter, NetworkLevels
+from drizzle.network.settings import NETWORK_IMPAIRMENTS, AddedJitter, NetworkLevels
 from drizzle.network.trace_file import read_trace
 
 Callback = Callable[..., None]
@@ -93,5 +93,5 @@ def local_options(command: Callback) -> Callback:
 
 
 def note_cramped_jitter(delay: Delay) -> None:
-    for note in Jitter(Delay()).notes(delay, Scene()):
+    for note in AddedJitter(Delay()).notes(delay, Venue()):
         click.echo(note, err=True)

@@ -31,7 +31,7 @@ from drizzle.hosting.server.loop import Control, Loop
 from drizzle.hosting.server.messages import Listening, Starting
 from drizzle.hosting.server.spec import ServerSpec, pacing
 from drizzle.local.settings import LOCAL_IMPAIRMENTS, LocalImpairments
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.output import in_folder, read_result
 from drizzle.match.result import Ending, Result
 from drizzle.match.spec import MatchSpec
@@ -181,7 +181,9 @@ def serve(game: str, host: str, port: int, compensation: Compensation, mode: str
                 match = MatchSpec(
                     game=game, seed=secrets.randbits(32), compensation=compensation, streaming=mode
                 )
-                loop = Loop(ServerSpec(match=match), Match(match), link, in_folder(None), Control())
+                loop = Loop(
+                    ServerSpec(match=match), RunningMatch(match), link, in_folder(None), Control()
+                )
                 click.echo(_summary(loop.run()))
 
 

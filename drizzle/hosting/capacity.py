@@ -9,7 +9,7 @@ from pathlib import Path
 
 from drizzle.engine.world import FRAME_RATE
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.spec import MatchSpec
 
 _ROUNDS, _TICKS = 5, 60
@@ -33,7 +33,7 @@ def local_cores() -> int:
 
 def _tick_s() -> float:
     """The best of a few rounds, so that a passing disturbance does not count."""
-    match, rounds = Match(MatchSpec(countdown_ticks=0)), []
+    match, rounds = RunningMatch(MatchSpec(countdown_ticks=0)), []
     for _ in range(_ROUNDS):
         began = time.perf_counter()
         for _ in range(_TICKS):

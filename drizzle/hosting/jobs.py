@@ -6,7 +6,7 @@ import msgspec
 
 from drizzle.engine.player import Player
 from drizzle.hosting.server.spec import ServerSpec
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.output import LOG_FILE, Keep, store
 from drizzle.match.result import Reason, Result
 from drizzle.match.virtual import play_virtually
@@ -38,7 +38,7 @@ def run_job(job: Job, keep: Keep) -> Result:
     spec = msgspec.structs.replace(job.spec.match, streaming=mode, countdown_ticks=0)
     log: list[str] = []
     try:
-        match = Match(spec)
+        match = RunningMatch(spec)
         log = match.timeline.effects.log
         bot = (match.game.bot or Player)(job.bot_seed, job.skill)
         play_virtually(match, bot, delay)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from drizzle.engine.world import FRAME_RATE
 from drizzle.errors import LatencyError
-from drizzle.impairment import Columns, Impairment, Measured, Scene, Setting, flag
+from drizzle.impairment import Columns, Impairment, Measured, Setting, Venue, flag
 from drizzle.local.frame_loss import longest_run
 
 USUAL_SCREEN_HZ = 60
@@ -36,7 +36,7 @@ class LocalImpairment(Impairment["LocalImpairments"]):
     in_shim: ClassVar[bool] = False  # whether the shim does it, so that a browser game can have it
 
 
-class InputLag(LocalImpairment):
+class LaggedInput(LocalImpairment):
     input_lag_ms = Setting(
         "How long the client held each of the devices' events.", (0, 2000), "--input-lag"
     )
@@ -47,7 +47,7 @@ class InputLag(LocalImpairment):
         f"the input lag was off its level by over {LAG_P50_MS} ms at the median, "
         f"or {LAG_P95_MS} ms at the 95th percentile"
     )
-    def input_lag_off(self, asked: LocalImpairments, got: Measured, scene: Scene) -> object:
+    def input_lag_off(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
         """With no press, the figures are of moves, each of which also waits for the next frame."""
         if got.input_lag_p50_ms is None or got.input_lag_p95_ms is None:
             return False
@@ -61,19 +61,19 @@ class InputLag(LocalImpairment):
         f"input took over {_EXTRA_LAG_MS} ms longer to show than the condition, the network "
         "and the ticks explain"
     )
-    def extra_lag(self, asked: LocalImpairments, got: Measured, scene: Scene) -> object:
+    def extra_lag(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
         """On an uneven network an echo says too little of a frame's way, so only the client's counts."""
         took_ms, planned_ms = got.input_to_frame_p50_ms, got.planned_input_to_frame_p50_ms
-        if scene.is_even and got.inputs and took_ms and planned_ms:
+        if venue.is_even and got.inputs and took_ms and planned_ms:
             return took_ms - planned_ms > _EXTRA_LAG_MS
         return (got.display_wait_p50_ms or 0) - asked.frame_jitter_ms / 2 > _EXTRA_LAG_MS
 
-    def notes(self, asked: LocalImpairments, scene: Scene) -> Iterator[str]:
-        if scene.has_time_warp:
+    def notes(self, asked: LocalImpairments, venue: Venue) -> Iterator[str]:
+        if venue.has_time_warp:
             yield "Input lag: time warp makes up for the network alone, and leaves this lag as it is."
 
 
-class Cursor(LocalImpairment):
+class DelayedCursor(LocalImpairment):
     cursor = Setting(
         "local, or delayed: the player saw only the cursor that the game had.",
         option="--cursor",
@@ -82,11 +82,11 @@ class Cursor(LocalImpairment):
     in_shim = True
     method = "A delayed cursor was drawn in each frame, where the game had the pointer."
 
-    def misfit(self, asked: LocalImpairments, scene: Scene) -> str | None:
-        return None if scene.has_pointer else f"{scene.name} has no pointer, so no cursor to delay."
+    def misfit(self, asked: LocalImpairments, venue: Venue) -> str | None:
+        return None if venue.has_pointer else f"{venue.name} has no pointer, so no cursor to delay."
 
 
-class FrameCap(LocalImpairment):
+class CappedFrames(LocalImpairment):
     frame_cap_fps = Setting(
         "The most frames drawn a second. 0 is no cap.",
         (0, 1000),
@@ -100,28 +100,28 @@ class FrameCap(LocalImpairment):
     method_in_frame = "Under a frame cap the game got only every so many of the screen's refreshes."
 
     @flag("the client drew frames that the cap forbade, or a browser game escaped it")
-    def frame_cap_off(self, asked: LocalImpairments, got: Measured, scene: Scene) -> object:
+    def frame_cap_off(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
         """A game that draws without animation frames escapes the cap, or has no frames to count."""
-        if not scene.in_frame:
+        if not venue.in_frame:
             return got.frames_over_cap
         rate, cap = got.frame_rate_fps, asked.frame_cap_fps
         return cap and (rate is None or 100 * rate > _OVER_CAP_PERCENT * cap)
 
-    def idle(self, used: Sequence[tuple[LocalImpairments, Scene]]) -> str | None:
-        ticking = [asked for asked, scene in used if not scene.in_frame]
+    def idle(self, used: Sequence[tuple[LocalImpairments, Venue]]) -> str | None:
+        ticking = [asked for asked, venue in used if not venue.in_frame]
         if ticking and not any(asked.is_capped for asked in ticking):
             return f"the game has {FRAME_RATE} frames a second"
         return None
 
-    def notes(self, asked: LocalImpairments, scene: Scene) -> Iterator[str]:
+    def notes(self, asked: LocalImpairments, venue: Venue) -> Iterator[str]:
         cap = asked.frame_cap_fps
-        steps = (USUAL_SCREEN_HZ if scene.in_frame else FRAME_RATE) / cap  # from frame to frame
+        steps = (USUAL_SCREEN_HZ if venue.in_frame else FRAME_RATE) / cap  # from frame to frame
         is_uneven = abs(steps - round(steps)) > 0.01
-        if steps < 1 and scene.in_frame:
+        if steps < 1 and venue.in_frame:
             yield f"Frame cap: {cap:g} needs a screen that is at least so fast. On others it is flagged."
         elif steps < 1:
             yield f"Frame cap: {cap:g} is the same as none, since the game has {FRAME_RATE} frames a second."
-        elif is_uneven and scene.in_frame:
+        elif is_uneven and venue.in_frame:
             yield (
                 f"Frame cap: a game gets a divisor of the screen's rate, so {cap:g} gives "
                 f"{USUAL_SCREEN_HZ / (int(steps) + 1):.3g} on a {USUAL_SCREEN_HZ} Hz screen."
@@ -143,17 +143,17 @@ class FrameJitter(LocalImpairment):
     method = "Frame jitter drew each frame late by a uniformly random time from 0 to its level."
 
     @flag("the time between frames varied far less or far more than planned")
-    def frame_jitter_off(self, asked: LocalImpairments, got: Measured, scene: Scene) -> object:
+    def frame_jitter_off(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
         sd_ms, planned_ms = got.frame_time_sd_ms, got.planned_frame_time_sd_ms
-        if scene.in_frame:
+        if venue.in_frame:
             return (sd_ms or 0) < (planned_ms or 0) / 2
         if not asked.frame_jitter_ms or sd_ms is None or planned_ms is None:
             return False
         refresh_ms = 1000 / (got.refresh_rate_hz or USUAL_SCREEN_HZ)  # Frames wait for the screen.
-        return sd_ms < planned_ms / 2 or (scene.is_even and sd_ms > planned_ms + refresh_ms)
+        return sd_ms < planned_ms / 2 or (venue.is_even and sd_ms > planned_ms + refresh_ms)
 
-    def misfit(self, asked: LocalImpairments, scene: Scene) -> str | None:
-        apart_ms = 1000 / (asked.frame_cap_fps or 1) if scene.in_frame else asked.frame_time_ms
+    def misfit(self, asked: LocalImpairments, venue: Venue) -> str | None:
+        apart_ms = 1000 / (asked.frame_cap_fps or 1) if venue.in_frame else asked.frame_time_ms
         if asked.frame_jitter_ms <= apart_ms:
             return None
         return (
@@ -161,8 +161,8 @@ class FrameJitter(LocalImpairment):
             "Lower it, or set a lower frame_cap_fps."
         )
 
-    def notes(self, asked: LocalImpairments, scene: Scene) -> Iterator[str]:
-        if scene.in_frame and not asked.frame_cap_fps:
+    def notes(self, asked: LocalImpairments, venue: Venue) -> Iterator[str]:
+        if venue.in_frame and not asked.frame_cap_fps:
             yield "Frame jitter: with no frame cap it also lowers the frame rate. Add frame_cap_fps = [30]."
 
 
@@ -172,14 +172,14 @@ class FrameLoss(LocalImpairment):
     method = "Frames were lost independently, in the client."
 
     @flag(f"fewer frames were lost than planned, or over {_LOSS_POINTS} in 100 more")
-    def frame_loss_off(self, asked: LocalImpairments, got: Measured, scene: Scene) -> object:
+    def frame_loss_off(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
         lost, planned = got.lost_frames_percent, got.planned_lost_frames_percent
         if not asked.frame_loss_percent or lost is None or planned is None:
             return False
         more = lost - planned
-        return more < -0.02 or (scene.is_even and more > _LOSS_POINTS)  # Both figures are rounded.
+        return more < -0.02 or (venue.is_even and more > _LOSS_POINTS)  # Both figures are rounded.
 
-    def misfit(self, asked: LocalImpairments, scene: Scene) -> str | None:
+    def misfit(self, asked: LocalImpairments, venue: Venue) -> str | None:
         if asked.longest_pause_ms <= _LONGEST_PAUSE_MS:
             return None
         return (
@@ -191,9 +191,9 @@ class FrameLoss(LocalImpairment):
 class LocalLevels(Struct, frozen=True, kw_only=True):
     """The levels as a study stores them."""
 
-    input_lag_ms: Annotated[int, InputLag.input_lag_ms.meta] = 0
-    cursor: Annotated[Literal["local", "delayed"], Cursor.cursor.meta] = "local"
-    frame_cap_fps: Annotated[float, FrameCap.frame_cap_fps.meta] = 0.0
+    input_lag_ms: Annotated[int, LaggedInput.input_lag_ms.meta] = 0
+    cursor: Annotated[Literal["local", "delayed"], DelayedCursor.cursor.meta] = "local"
+    frame_cap_fps: Annotated[float, CappedFrames.frame_cap_fps.meta] = 0.0
     frame_jitter_ms: Annotated[int, FrameJitter.frame_jitter_ms.meta] = 0
     frame_loss_percent: Annotated[float, FrameLoss.frame_loss_percent.meta] = 0.0
 

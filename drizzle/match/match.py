@@ -31,7 +31,7 @@ BANNER_TICKS = FRAME_RATE
 _UNREPORTED_LIMIT = 60  # No frame is sent while this many, beyond a round trip's, are unreported.
 
 
-class Match:
+class RunningMatch:
     def __init__(self, spec: MatchSpec, game: Game | None = None) -> None:
         self.spec = spec
         self.game = game or games.load(spec.game, spec.options, spec.source, spec.rules_version)

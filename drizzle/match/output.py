@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from drizzle.files.durable import write_durably
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.result import Reason, Result
 
 RESULT_FILE, RECORDING_FILE, STARTED_FILE = "result.json", "recording.json.gz", "started"
@@ -31,7 +31,7 @@ def in_folder(folder: str | Path | None) -> Keep:
     return keep
 
 
-def store(keep: Keep, match: Match, result: Result) -> Result:
+def store(keep: Keep, match: RunningMatch, result: Result) -> Result:
     """Store the recording and then the result, so that whoever finds a result finds both."""
     if result.started:
         keep(RECORDING_FILE, match.recording().to_bytes())

@@ -8,7 +8,7 @@ from drizzle.engine.player import Player
 from drizzle.engine.world import FRAME_RATE
 from drizzle.match import protocol
 from drizzle.match.bot_client import BotClient
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.wire import Wire
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.impairments.path import DelayLine, ImpairedPath
@@ -19,7 +19,7 @@ _CLIENT_TIME_S = 0.001
 _JUST_BEFORE_MS = 0.01
 
 
-def play_virtually(match: Match, player: Player, delay: Delay) -> None:
+def play_virtually(match: RunningMatch, player: Player, delay: Delay) -> None:
     """Run the match until it is decided.
 
     A lost message is sent again a frame and a round trip later, as TCP does once the next frame has

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 from msgspec import Struct
 
-from drizzle.impairment import Columns, Impairment, Measured, Scene, Setting, flag
+from drizzle.impairment import Columns, Impairment, Measured, Setting, Venue, flag
 from drizzle.network.impairments.delay import MAX_RTT_MS, Delay
 from drizzle.network.impairments.trace import DeliveryTrace
 
@@ -75,21 +75,21 @@ class Latency(NetworkImpairment):
         f"the round trip was off its plan by over {DRIFT_P50_MS} ms at the median, "
         f"or {DRIFT_P95_MS} ms at the 95th percentile"
     )
-    def latency_drift(self, asked: Delay, got: Measured, scene: Scene) -> object:
+    def latency_drift(self, asked: Delay, got: Measured, venue: Venue) -> object:
         p50, p95 = got.rtt_p50_ms, got.rtt_p95_ms
         if p50 is None or p95 is None:
             return False
         if got.planned_rtt_p50_ms is not None and got.planned_rtt_p95_ms is not None:
             off_p50, off_p95 = p50 - got.planned_rtt_p50_ms, p95 - got.planned_rtt_p95_ms
             return abs(off_p50) > DRIFT_P50_MS or abs(off_p95) > DRIFT_P95_MS
-        expected_ms = asked.rtt_ms + scene.own_rtt_ms
+        expected_ms = asked.rtt_ms + venue.own_rtt_ms
         return (
             abs(p50 - expected_ms) > DRIFT_P50_MS + asked.swing_ms
             or p95 - expected_ms > DRIFT_P95_MS + asked.swing_ms
         )
 
 
-class Jitter(NetworkImpairment):
+class AddedJitter(NetworkImpairment):
     jitter_ms = Setting(
         "The most by which the added round trip varies.",
         (0, MAX_RTT_MS),
@@ -100,15 +100,15 @@ class Jitter(NetworkImpairment):
     method = "Jitter was a random curve in time whose mean was 0, and never exceeded the latency."
 
     @flag("the round trip hardly varied, although it had jitter")
-    def jitter_off(self, asked: Delay, got: Measured, scene: Scene) -> object:
+    def jitter_off(self, asked: Delay, got: Measured, venue: Venue) -> object:
         is_flat = got.rtt_sd_ms is not None and got.rtt_sd_ms < _LEAST_SD * asked.swing_ms
         # A short game may see little of the curve.
-        return is_flat and scene.seconds > max(3, asked.swing_ms / 100)
+        return is_flat and venue.seconds > max(3, asked.swing_ms / 100)
 
-    def idle(self, used: Sequence[tuple[Delay, Scene]]) -> str | None:
+    def idle(self, used: Sequence[tuple[Delay, Venue]]) -> str | None:
         return None if any(asked.swing_ms for asked, _ in used) else _NO_LATENCY
 
-    def notes(self, asked: Delay, scene: Scene) -> Iterator[str]:
+    def notes(self, asked: Delay, venue: Venue) -> Iterator[str]:
         if asked.swing_ms < asked.jitter_ms:
             yield (
                 f"Jitter: at {asked.lowest_ms:g} ms the round trip varies by only "
@@ -116,7 +116,7 @@ class Jitter(NetworkImpairment):
             )
 
 
-class Spikes(NetworkImpairment):
+class LatencySpikes(NetworkImpairment):
     spike_ms = Setting(
         "How much more round trip a spike adds.",
         (0, MAX_RTT_MS),
@@ -143,20 +143,20 @@ class Spikes(NetworkImpairment):
     )
 
     @flag(f"the spikes were over {_SPIKE_MS} ms larger or smaller than asked")
-    def spike_off(self, asked: Delay, got: Measured, scene: Scene) -> object:
+    def spike_off(self, asked: Delay, got: Measured, venue: Venue) -> object:
         if got.spike_measured_ms is None or asked.queues or asked.round_trips:
             return False
         return abs(got.spike_measured_ms - asked.spike_ms) > _SPIKE_MS + 2 * asked.swing_ms
 
-    def notes(self, asked: Delay, scene: Scene) -> Iterator[str]:
-        if scene.seconds < asked.spike_every_s:
+    def notes(self, asked: Delay, venue: Venue) -> Iterator[str]:
+        if venue.seconds < asked.spike_every_s:
             yield (
-                f"Spikes: a game of {scene.seconds:g} s may have none, when one comes every "
+                f"Spikes: a game of {venue.seconds:g} s may have none, when one comes every "
                 f"{asked.spike_every_s:g} s."
             )
 
 
-class Loss(NetworkImpairment):
+class PacketLoss(NetworkImpairment):
     loss_percent = Setting(
         "Packets lost, in each direction.",
         (0, 50),
@@ -175,7 +175,7 @@ class Loss(NetworkImpairment):
         return super().lacked_by(backend, asked, udp)
 
     @flag("the share of packets lost was further from its level than chance allows")
-    def loss_off(self, asked: Delay, got: Measured, scene: Scene) -> object:
+    def loss_off(self, asked: Delay, got: Measured, venue: Venue) -> object:
         if not got.packets or got.packet_loss_percent is None:
             return False
         chance = asked.loss_percent / 100
@@ -197,7 +197,7 @@ class Bandwidth(NetworkImpairment):
     method = "The bandwidth limit acted towards the player, behind a queue of 250 ms."
 
     @flag(f"over {_LINK_PERCENT}% of the link's capacity got through")
-    def bandwidth_off(self, asked: Delay, got: Measured, scene: Scene) -> object:
+    def bandwidth_off(self, asked: Delay, got: Measured, venue: Venue) -> object:
         return (got.link_use_percent or 0) > _LINK_PERCENT
 
 
@@ -212,17 +212,17 @@ class Split(NetworkImpairment):
     columns = _WAITS
 
     @flag(f"the way to the server took over {_SPLIT_MS} ms more or less than its share")
-    def split_off(self, asked: Delay, got: Measured, scene: Scene) -> object:
+    def split_off(self, asked: Delay, got: Measured, venue: Venue) -> object:
         is_fixed = self.is_on(asked) and not (asked.round_trips or asked.queues)
         if not is_fixed or got.upstream_wait_ms is None:
             return False
         return abs(got.upstream_wait_ms - 1000 * asked.one_way_s("up")) > _SPLIT_MS + asked.swing_ms
 
-    def idle(self, used: Sequence[tuple[Delay, Scene]]) -> str | None:
+    def idle(self, used: Sequence[tuple[Delay, Venue]]) -> str | None:
         return None if any(asked.rtt_ms or asked.round_trips for asked, _ in used) else _NO_LATENCY
 
 
-class Trace(NetworkImpairment):
+class RecordedNetwork(NetworkImpairment):
     trace = Setting(
         "The file of the recorded network, if any.",
         option="--trace",
@@ -253,11 +253,11 @@ class NetworkLevels(Struct, frozen=True, kw_only=True):
     """The levels as a study stores them. `Delay` must take every one of them."""
 
     latency_ms: Annotated[int, Latency.latency_ms.meta] = 0
-    jitter_ms: Annotated[int, Jitter.jitter_ms.meta] = 0
-    loss_percent: Annotated[float, Loss.loss_percent.meta] = 0.0
+    jitter_ms: Annotated[int, AddedJitter.jitter_ms.meta] = 0
+    loss_percent: Annotated[float, PacketLoss.loss_percent.meta] = 0.0
     bandwidth_kbps: Annotated[int, Bandwidth.bandwidth_kbps.meta] = 0
-    spike_ms: Annotated[int, Spikes.spike_ms.meta] = 0
-    spike_length_ms: Annotated[int, Spikes.spike_length_ms.meta] = 500
-    spike_every_s: Annotated[float, Spikes.spike_every_s.meta] = 10.0
+    spike_ms: Annotated[int, LatencySpikes.spike_ms.meta] = 0
+    spike_length_ms: Annotated[int, LatencySpikes.spike_length_ms.meta] = 500
+    spike_every_s: Annotated[float, LatencySpikes.spike_every_s.meta] = 10.0
     upstream_share: Annotated[float, Split.upstream_share.meta] = 0.5
-    trace: Annotated[str, Trace.trace.meta] = ""
+    trace: Annotated[str, RecordedNetwork.trace.meta] = ""

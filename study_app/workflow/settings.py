@@ -4,16 +4,16 @@ import secrets
 from typing import Any
 
 from study_app.storage.database import Transaction
-from study_app.storage.models import Setting
+from study_app.storage.models import StudySetting
 
 
 def get(tx: Transaction, name: str, default: Any = None) -> Any:
-    setting = tx.get(Setting, name)
+    setting = tx.get(StudySetting, name)
     return default if setting is None else setting.value
 
 
 def put(tx: Transaction, name: str, value: Any) -> None:
-    tx.merge(Setting(name=name, value=value))
+    tx.merge(StudySetting(name=name, value=value))
 
 
 def study_seed(tx: Transaction) -> int:

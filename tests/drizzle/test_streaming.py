@@ -17,7 +17,7 @@ from drizzle.compensation.synctest import random_input
 from drizzle.errors import ProtocolError
 from drizzle.games.saucer_shoot.bot import SaucerBot
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.spec import MatchSpec
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
@@ -31,7 +31,7 @@ EXACT = ("graphics", "characters", "sprites")
 @settings(max_examples=12)
 @given(st.integers(0, 999), st.integers(0, 20), st.sets(st.integers(1, 70)), st.booleans())
 def test_drawing_commands_decode_to_exactly_the_servers_frame(seed, late, skipped, toy):
-    match = Match(
+    match = RunningMatch(
         MatchSpec(seed=seed, compensation=Compensation(time_warp=True), countdown_ticks=2),
         Everything() if toy else None,
     )
@@ -48,7 +48,7 @@ def test_drawing_commands_decode_to_exactly_the_servers_frame(seed, late, skippe
 
 @functools.cache
 def first_frame(mode):
-    return Match(MatchSpec(streaming=mode)).advance()[0].payload
+    return RunningMatch(MatchSpec(streaming=mode)).advance()[0].payload
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -123,13 +123,13 @@ def test_the_benchmark_agrees_with_bytes_counted_on_a_live_connection(tmp_path, 
         for message, size in zip(messages, payload_sizes(stream), strict=False)
         if isinstance(message, protocol.Frame) and message.tick > 0
     )
-    benchmark = bitrate(Match(MatchSpec(**game)), None, ticks=30).kbps
+    benchmark = bitrate(RunningMatch(MatchSpec(**game)), None, ticks=30).kbps
     assert live_bytes * 8 / 1000 == pytest.approx(benchmark, rel=0.15)
 
 
 def test_the_bot_can_play_from_pictures():
     def score(mode):
-        match = Match(MatchSpec(streaming=mode, limit_ticks=200, countdown_ticks=0, seed=2))
+        match = RunningMatch(MatchSpec(streaming=mode, limit_ticks=200, countdown_ticks=0, seed=2))
         play_virtually(match, SaucerBot(1), Delay(0))
         return match.result().score
 

@@ -15,7 +15,7 @@ from drizzle.compensation.synctest import random_input
 from drizzle.local import LocalImpairments
 from drizzle.local.pacer import Pacer
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.spec import MatchSpec
 from drizzle.streaming import MODES
 from tests.support.toys import Empty, Everything
@@ -37,7 +37,7 @@ def one_of_each():
     return [
         described(message)
         for message in (
-            Match(MatchSpec()).start_message(),
+            RunningMatch(MatchSpec()).start_message(),
             protocol.Frame(-90, 0, b""),
             protocol.Frame(2**31 - 1, 4, bytes(range(256))),
             protocol.Asset("взрыв", b"RIFF\0\1\0"),
@@ -55,7 +55,7 @@ def played(mode, game, ticks):
     spec = MatchSpec(
         streaming=mode, seed=1, compensation=Compensation(time_warp=True), countdown_ticks=2
     )
-    match = Match(spec, {"saucer": None, "toy": Everything(), "empty": Empty()}[game])
+    match = RunningMatch(spec, {"saucer": None, "toy": Everything(), "empty": Empty()}[game])
     frames = []
     while match.tick < ticks:
         for event in random_input(spec.seed, match.tick):
@@ -82,7 +82,7 @@ def played(mode, game, ticks):
 def concealing(game):
     """The start message of a match with latency concealment."""
     spec = MatchSpec(game=game, compensation=Compensation(latency_concealment=True))
-    return {"start": protocol.encode(Match(spec).start_message())}
+    return {"start": protocol.encode(RunningMatch(spec).start_message())}
 
 
 def lit_times(presses_ms, until_ms):

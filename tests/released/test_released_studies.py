@@ -19,7 +19,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from study_app.design.kinds.browser import BrowserGame
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt, Participant
@@ -123,7 +123,7 @@ def test_those_half_way_go_on_and_the_square_fills_where_it_stopped(folder, half
 def test_it_keeps_its_rules_until_its_file_asks_for_the_new_ones(folder, half_way, visit, password):
     def newcomers_rules(number):
         launch = visit().opens(prolific_link(number)).gets_ready().presses_enter()
-        return Match(launch.spec.match).game.rules_version
+        return RunningMatch(launch.spec.match).game.rules_version
 
     assert newcomers_rules(1) == 1
     checked = run("check").output

@@ -15,7 +15,7 @@ from drizzle.browser_games.shim import shim_source
 from drizzle.hosting import ExternalSpec, ServerSpec, pacing
 from drizzle.local import LOCAL_IMPAIRMENTS, LocalLevels
 from drizzle.match import MatchSpec
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.virtual import play_virtually
 from drizzle.network import NETWORK_IMPAIRMENTS, Delay, NetworkLevels, open_backend
 from drizzle.network.backends.registry import lacks
@@ -101,7 +101,7 @@ def launching(folder, plan, treatment):
     )
 
 
-class WatchedMatch(Match):
+class WatchedMatch(RunningMatch):
     def advance(self):
         self.sent.append(messages := super().advance())
         return messages

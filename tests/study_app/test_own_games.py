@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from drizzle import DrizzleError, GameObject, Player, games
 from drizzle.commands import main
 from drizzle.match import MatchSpec
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
 from tests.support.studies import exported, run, stored, write_study
@@ -48,7 +48,7 @@ def test_the_documented_player_beats_one_that_presses_at_random():
     spec = MatchSpec(game="catch.py", source=source, limit_ticks=450, countdown_ticks=0)
 
     def score(kind):
-        play_virtually(match := Match(spec), (kind or match.game.bot)(1), Delay())
+        play_virtually(match := RunningMatch(spec), (kind or match.game.bot)(1), Delay())
         return match.result().score
 
     assert score(None) > max(2 * score(Player), 8)

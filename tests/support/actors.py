@@ -7,7 +7,7 @@ from html import unescape
 
 from drizzle.clients.bot import play_live
 from drizzle.games.saucer_shoot.bot import SaucerBot
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.result import Result
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
@@ -79,7 +79,7 @@ class Visitor:
         """A bot plays in virtual time, unless the result is given."""
         launch = self.presses_enter()
         if result is None:
-            match = Match(launch.spec.match)
+            match = RunningMatch(launch.spec.match)
             play_virtually(match, SaucerBot(launch.id), launch.spec.delay or Delay())
             result = match.result()
         attempts.record(self.database, launch.id, result)

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Setting
+from study_app.storage.models import StudySetting
 from tests.support.live import free_port
 
 PASSWORD = "s3cret"
@@ -71,7 +71,7 @@ class Server:
         folder = StudyFolder(self._home / "template").create()
         name = self.give_database(folder)
         with Database(folder) as database, database.write() as tx:
-            tx.execute(sa.delete(Setting).filter_by(name="folder"))
+            tx.execute(sa.delete(StudySetting).filter_by(name="folder"))
         return name
 
     def _run(self, program, *arguments):

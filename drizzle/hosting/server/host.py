@@ -33,7 +33,7 @@ from drizzle.hosting.server.messages import (
 )
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.hosting.server.watchdog import Watchdog
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.output import in_folder, store
 from drizzle.match.result import Reason
 from drizzle.network.transport.relay import Reactor
@@ -48,7 +48,7 @@ class _HostedServer:
         self.control, self._spec, self._reactor = control, spec, reactor
         self.load = spec.load
         streaming.warm_up(spec.modes)
-        self.match = Match(spec.match)
+        self.match = RunningMatch(spec.match)
         self._keep = in_folder(spec.folder) if spec.folder else self._send_file
         self._client: Future[Link | None] = Future()
         deflate = streaming.find(spec.match.streaming).deflate

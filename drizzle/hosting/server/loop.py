@@ -22,7 +22,7 @@ from drizzle.hosting.server.messages import (
 )
 from drizzle.hosting.server.spec import Hold, ServerSpec
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.output import STARTED_FILE, Keep, store
 from drizzle.match.result import Reason, Result
 from drizzle.network.impairments.delay import Delay
@@ -65,7 +65,7 @@ class Loop:
     def __init__(
         self,
         spec: ServerSpec,
-        match: Match,
+        match: RunningMatch,
         link: Link,
         keep: Keep,
         control: Control,

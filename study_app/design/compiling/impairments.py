@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from drizzle import DrizzleError
-from drizzle.impairment import Impairment, Scene
+from drizzle.impairment import Impairment, Venue
 from drizzle.network import DeliveryTrace, RoundTripTrace, read_trace
 from study_app.design.factors import FACTORS, SETTINGS, show_condition
 from study_app.design.kinds import kind_of
@@ -23,7 +23,7 @@ class Use(NamedTuple):
 
     where: str
     asked: Any
-    scene: Scene
+    venue: Venue
 
 
 def uses(plan: Plan, pointerless: Collection[str] = ()) -> dict[Impairment[Any], list[Use]]:
@@ -37,10 +37,10 @@ def uses(plan: Plan, pointerless: Collection[str] = ()) -> dict[Impairment[Any],
             raise Problem(plan.design.key_of(), f"{where}: {error}") from None
         in_frame, has_warp = kind_of(treatment).in_frame, treatment.compensation.time_warp
         has_pointer = in_frame or game.name not in pointerless
-        scene = Scene(game.name, game.session_seconds, in_frame, has_pointer, has_warp)
+        venue = Venue(game.name, game.session_seconds, in_frame, has_pointer, has_warp)
         for impairment, asked in told.items():
             if impairment.is_on(asked):
-                found[impairment].append(Use(where, asked, scene))
+                found[impairment].append(Use(where, asked, venue))
     return found
 
 
@@ -76,10 +76,10 @@ def impairment_problems(plan: Plan, pointerless: Collection[str]) -> Iterator[Pr
             yield Problem(key_of(name), message)
     for impairment, used in uses(plan, pointerless).items():
         key = key_of(impairment.factor)
-        for where, asked, scene in used:
-            if misfit := impairment.misfit(asked, scene):
+        for where, asked, venue in used:
+            if misfit := impairment.misfit(asked, venue):
                 yield Problem(key, f"{where}: {misfit}")
-        if cause := impairment.idle([(each.asked, each.scene) for each in used]):
+        if cause := impairment.idle([(each.asked, each.venue) for each in used]):
             yield Problem(key, f"{impairment.factor} would change nothing, because {cause}.")
 
 
@@ -100,5 +100,5 @@ def impairment_notes(plan: Plan) -> Iterator[str]:
             else f"{trace.mean_kbps:.0f} kb/s on average, repeating every {trace.times_ms[-1] / 1000:g} s"
         )
     for impairment, used in uses(plan).items():
-        notes = (note for each in used for note in impairment.notes(each.asked, each.scene))
+        notes = (note for each in used for note in impairment.notes(each.asked, each.venue))
         yield from dict.fromkeys(notes)

@@ -20,12 +20,14 @@ from typing import Literal, NamedTuple
 
 from study_app.design.factors import Condition
 from study_app.design.orders.order import Order, OrderHistory, PastSession
-from study_app.design.questions.types.choice import Choice
+from study_app.design.questions.types.choice import ChoiceQuestion
 from study_app.design.settings import StaircaseTable
 from study_app.design.wording.words import N_
 
 CHOICES = [N_("The first"), N_("The second")]
-WHICH = Choice(name="more_delayed", text=N_("Which game felt more delayed?"), choices=CHOICES)
+WHICH = ChoiceQuestion(
+    name="more_delayed", text=N_("Which game felt more delayed?"), choices=CHOICES
+)
 _SETTLING_REVERSALS = 2
 _NEAR_THE_TOP = 0.9  # of the highest level. From here on, that limit holds the peaks down.
 _LAPSES = 0.02  # the share of answers that are wrong however plain the difference is

@@ -9,7 +9,7 @@ from msgspec import structs
 from study_app.design.questions.question import Question, Stage
 from study_app.design.questions.rules import column_name
 from study_app.design.questions.sets import READY_SCORES, QuestionsTable, ScoreTable
-from study_app.design.questions.types.number import Number
+from study_app.design.questions.types.number import NumberQuestion
 from study_app.design.reading.problems import are_sound, at
 from study_app.design.reading.values import one_of, wrong
 from study_app.design.wording.language import Language
@@ -17,7 +17,7 @@ from study_app.design.wording.numerals import in_full
 from study_app.errors import StudyError
 
 
-class ScoredScale(Number, kw_only=True):
+class ScoredScale(NumberQuestion, kw_only=True):
     """To exports and the report, a score is one more question, whose answer is a number.
 
     It holds its items' wordings, so scores are put together only where all of those agree.

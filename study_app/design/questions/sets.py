@@ -7,32 +7,32 @@ sets is asked after every session if `questions.standard` names it.
 from msgspec import Struct, field
 
 from study_app.design.questions.question import Question, Stage
-from study_app.design.questions.types.choice import Choice
-from study_app.design.questions.types.scale import Scale
+from study_app.design.questions.types.choice import ChoiceQuestion
+from study_app.design.questions.types.scale import ScaleQuestion
 from study_app.design.wording.words import N_
 
 STANDARD: dict[Stage, list[Question]] = {
     "before": [
-        Choice(
+        ChoiceQuestion(
             name="play_frequency",
             text=N_("How often do you play online games?"),
             choices=[N_("Everyday"), N_("Once per week"), N_("Once per month"), N_("Never")],
         ),
-        Choice(
+        ChoiceQuestion(
             name="gender",
             text=N_("Gender?"),
             choices=[N_("Male"), N_("Female"), N_("other"), N_("prefer not to answer")],
         ),
-        Choice(name="age", text=N_("Age?"), choices=[N_("<20"), N_("20~30"), N_(">30")]),
+        ChoiceQuestion(name="age", text=N_("Age?"), choices=[N_("<20"), N_("20~30"), N_(">30")]),
     ],
     "session": [
-        Scale(
+        ScaleQuestion(
             name="responsiveness",
             text=N_("Rate the responsiveness of the previous game session"),
             low=N_("unresponsive"),
             high=N_("responsive"),
         ),
-        Scale(
+        ScaleQuestion(
             name="consistency",
             text=N_("Rate the visual consistency"),
             low=N_("inconsistent"),
@@ -62,13 +62,15 @@ _LOW_TO_HIGH = N_("Very low"), N_("Very high")
 
 
 def _workload(name: str, text: str, ends: tuple[str, str] = _LOW_TO_HIGH) -> Question:
-    return Scale(name=f"tlx_{name}", text=text, min=0.0, max=20.0, low=ends[0], high=ends[1])
+    return ScaleQuestion(
+        name=f"tlx_{name}", text=text, min=0.0, max=20.0, low=ends[0], high=ends[1]
+    )
 
 
 READY_SETS: dict[str, list[Question]] = {
     # Absolute category rating, with the five quality words of ITU-T's recommendations.
     "acr": [
-        Scale(
+        ScaleQuestion(
             name="acr",
             text=N_("Rate the overall quality of the previous game session"),
             min=1.0,
@@ -77,7 +79,7 @@ READY_SETS: dict[str, list[Question]] = {
         )
     ],
     "acceptable": [
-        Scale(
+        ScaleQuestion(
             name="acceptable",
             text=N_("Was the quality of the previous game session acceptable?"),
             min=0.0,

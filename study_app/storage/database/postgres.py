@@ -24,7 +24,7 @@ from study_app.storage.models import (
     Participant,
     Party,
     Session,
-    Setting,
+    StudySetting,
 )
 
 _WRITE_LOCK = 0x4472_697A_0001  # Any number would do.
@@ -102,7 +102,7 @@ class Postgres:
 
         Returns whether the database names this folder yet.
         """
-        owner = connection.scalar(sa.select(Setting.value).where(Setting.name == _OWNER))
+        owner = connection.scalar(sa.select(StudySetting.value).where(StudySetting.name == _OWNER))
         if owner not in (None, str(self._folder.path), self._moved_from):
             raise StudyError(
                 f"The study in {owner} uses {self.name}, and each needs its own database. If that "
@@ -112,8 +112,10 @@ class Postgres:
         return bool(owner == str(self._folder.path))
 
     def take_ownership(self, connection: sa.Connection) -> None:
-        connection.execute(sa.delete(Setting).where(Setting.name == _OWNER))
-        connection.execute(sa.insert(Setting).values(name=_OWNER, value=str(self._folder.path)))
+        connection.execute(sa.delete(StudySetting).where(StudySetting.name == _OWNER))
+        connection.execute(
+            sa.insert(StudySetting).values(name=_OWNER, value=str(self._folder.path))
+        )
 
     def scrub(self) -> bool:
         """Rewrite the tables without their deleted rows, unless someone is still reading those.

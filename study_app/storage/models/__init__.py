@@ -14,4 +14,4 @@ from study_app.storage.models.participants import (
     Party,
     Session,
 )
-from study_app.storage.models.study import Decline, FormerBrowser, Setting, Version
+from study_app.storage.models.study import Decline, FormerBrowser, StudySetting, Version

@@ -11,7 +11,7 @@ from study_app.design.study import Study
 from study_app.storage.models.base import Base, now
 
 
-class Setting(Base):
+class StudySetting(Base):
     """What belongs to the whole study, such as its seed."""
 
     __tablename__ = "settings"

@@ -13,7 +13,7 @@ from study_app.design.wording.words import _, language
 
 
 @dataclass
-class Field:
+class AnswerField:
     asked: Question  # Its options are what is posted and stored, in every language.
     shown: Question
     typed: list[str]
@@ -51,7 +51,8 @@ class Field:
 class QuestionForm:
     def __init__(self, questions: Sequence[Question], typed: MultiDict[str, str]) -> None:
         self.fields = [
-            Field(each, each.put_into(language()), typed.getlist(each.name)) for each in questions
+            AnswerField(each, each.put_into(language()), typed.getlist(each.name))
+            for each in questions
         ]
 
     def validate(self) -> dict[str, Value] | None:
@@ -64,6 +65,6 @@ class QuestionForm:
                 field.error = str(error)
         return answers if len(answers) == len(self.fields) else None
 
-    def groups(self) -> list[list[Field]]:
+    def groups(self) -> list[list[AnswerField]]:
         """The fields in their order. Neighbours that share a table are one group."""
         return [list(group) for _table, group in groupby(self.fields, lambda f: f.shown.table)]

@@ -5,7 +5,7 @@ from typing import Any
 
 from drizzle import FRAME_RATE
 from drizzle.browser_games import NOT_PLAYED, TASKS
-from drizzle.impairment import Impairment, Scene
+from drizzle.impairment import Impairment, Venue
 from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.match import Measurements, Result
 from drizzle.network import NETWORK_IMPAIRMENTS, Delay
@@ -57,7 +57,7 @@ def attempt_flags(
     measured, duration_s = result.measurements, result.duration_s
     planned_gap_ms = measured.planned_frame_gap_max_ms or 0
     pause_ms = delay.longest_pause_ms + max(planned_gap_ms - 1000 / FRAME_RATE, 0)
-    scene = Scene(
+    venue = Venue(
         seconds=duration_s or 0,
         in_frame=kind_of(treatment).in_frame,
         own_rtt_ms=own_rtt_ms,
@@ -71,25 +71,25 @@ def attempt_flags(
         and game.name not in TASKS,
         "no_input": measured.inputs == 0,
         "focus_lost": bool(measured.focus_losses),
-        "path_quiet": (measured.quiet_end_s or 0) > max(QUIET_S, scene.seconds / 2),
-        "low_frame_rate": _draws_too_few(measured, scene),
+        "path_quiet": (measured.quiet_end_s or 0) > max(QUIET_S, venue.seconds / 2),
+        "low_frame_rate": _draws_too_few(measured, venue),
         "game_error": bool(measured.game_errors),
         "stalled": (measured.frame_gap_max_ms or 0) > STALL_MS + pause_ms,
         "clamped_input": bool(measured.clamped_inputs),
     }
     for impairment, asked in impairments(delay, treatment.client.local()).items():
-        raised |= dict.fromkeys(impairment.raised(asked, measured, scene), True)
+        raised |= dict.fromkeys(impairment.raised(asked, measured, venue), True)
     return [flag for flag in MEANINGS if raised.get(flag)]
 
 
-def _draws_too_few(got: Measurements, scene: Scene) -> bool:
+def _draws_too_few(got: Measurements, venue: Venue) -> bool:
     share = LOWEST_RATE_PERCENT / 100
     is_screen_slow = (got.refresh_rate_hz or LOWEST_REFRESH_HZ) < LOWEST_REFRESH_HZ
-    if scene.in_frame:
+    if venue.in_frame:
         return is_screen_slow or (got.frame_rate_fps or 0) < share * (
             got.planned_frame_rate_fps or 0
         )
-    if not scene.is_even:
+    if not venue.is_even:
         return is_screen_slow
     return (got.frame_rate_fps or FRAME_RATE) < share * (got.planned_frame_rate_fps or FRAME_RATE)
 

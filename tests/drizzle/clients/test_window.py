@@ -16,7 +16,7 @@ from drizzle.commands import main
 from drizzle.compensation import Compensation
 from drizzle.local import LocalImpairments
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.output import RECORDING_FILE, read_result
 from drizzle.match.recording import Recording
 from drizzle.match.spec import MatchSpec
@@ -100,7 +100,7 @@ def test_a_window_without_the_keyboard_says_so(tmp_path, monkeypatch, comes_back
 
 def test_a_press_is_answered_with_no_frame_from_the_server_and_the_flash_ends(monkeypatch):
     window, stop, clock, lit, played = Window(), threading.Event(), [0], [], []
-    match = Match(MatchSpec(compensation=Compensation(latency_concealment=True)))
+    match = RunningMatch(MatchSpec(compensation=Compensation(latency_concealment=True)))
     remote = Mock(start=match.start_message(), closed=stop, audio=[], error=None)
 
     def look():

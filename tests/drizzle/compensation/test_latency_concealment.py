@@ -8,7 +8,7 @@ from drizzle.compensation.settings import Compensation
 from drizzle.display.raster import WIDTH
 from drizzle.engine.inputs import KeyEvent, PointerEvent
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.recording import flashes
 from drizzle.match.spec import MatchSpec
 
@@ -16,7 +16,7 @@ CUE = Cue(keys=True)
 
 
 def concealed(on=True, **spec):
-    return Match(MatchSpec(compensation=Compensation(latency_concealment=on), **spec))
+    return RunningMatch(MatchSpec(compensation=Compensation(latency_concealment=on), **spec))
 
 
 @pytest.mark.parametrize("mean_gap_ms", [30, 110, 200, 330, 600])

@@ -16,7 +16,7 @@ from drizzle.compensation.timeline import Timeline
 from drizzle.engine.simulation import Simulation
 from drizzle.errors import RecordingError
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.recording import Recording, replay
 from drizzle.match.spec import MatchSpec
 from tests.support.toys import Dot, Empty
@@ -50,7 +50,7 @@ def top_row(scene):
 def shaky_match(game, **techniques):
     """Input comes late, and the round trip keeps changing. Also gives the frames from tick 0."""
     compensation = Compensation(time_warp=True, **techniques)
-    match = Match(MatchSpec(game=game, compensation=compensation, countdown_ticks=20))
+    match = RunningMatch(MatchSpec(game=game, compensation=compensation, countdown_ticks=20))
     frames = []
     while match.tick < 130:
         if match.tick % 3 == 0:
@@ -126,7 +126,7 @@ def test_a_slowed_target_is_not_sent_again_on_every_frame():
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_the_targets_of_a_built_in_game_slow_down(name):
-    match = Match(MatchSpec(game=name, compensation=Compensation(attribute_scaling=1)))
+    match = RunningMatch(MatchSpec(game=name, compensation=Compensation(attribute_scaling=1)))
     match.measured(800)
     world, [kind] = match.timeline.simulation.world, match.game.scaled_targets
     while not world.all(kind) and match.tick < 300:
@@ -157,13 +157,13 @@ def test_exposure_changes_the_picture_alone():
 
 
 def test_a_recording_does_not_mention_the_newer_techniques_while_they_are_off():
-    (match := Match(MatchSpec())).measured(100)
+    (match := RunningMatch(MatchSpec())).measured(100)
     stored = gzip.decompress(match.recording().to_bytes())
     assert not any(word in stored for word in (b"readings", b"scaling", b"latency_"))
 
 
 def test_the_round_trip_shows_from_the_countdown_on():
-    match = Match(MatchSpec(compensation=Compensation(latency_exposure=True)))
+    match = RunningMatch(MatchSpec(compensation=Compensation(latency_exposure=True)))
     match.advance()
     assert "PING  ... ms" in top_row(match.scene())
     match.measured(203.4)

@@ -12,7 +12,7 @@ from drizzle.engine.inputs import KeyEvent
 from drizzle.engine.simulation import Simulation
 from drizzle.games.saucer_shoot.bot import SaucerBot
 from drizzle.games.target_selection.bot import PointerBot
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.recording import replay
 from drizzle.match.spec import MatchSpec
 from drizzle.match.virtual import play_virtually
@@ -39,7 +39,7 @@ def played(delay, game="saucer-shoot", bot=SaucerBot, **techniques):
     spec = MatchSpec(
         game=game, compensation=Compensation(**techniques), limit_ticks=450, countdown_ticks=0
     )
-    play_virtually(match := Match(spec), bot(1), delay)
+    play_virtually(match := RunningMatch(spec), bot(1), delay)
     return match
 
 

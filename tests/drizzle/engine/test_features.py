@@ -11,7 +11,7 @@ from drizzle.engine import columns
 from drizzle.engine.inputs import KeyEvent, PointerEvent
 from drizzle.engine.simulation import Simulation
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.spec import MatchSpec
 from tests.support.toys import Coin, Coins, Dot, Empty, Everything, lines, simulate
 
@@ -94,7 +94,7 @@ def test_a_sound_is_sent_once_when_replayed_moved_or_new_in_a_replay(key, expect
 
 
 def test_a_match_sends_its_sounds_and_then_music_once():
-    match, sent = Match(MatchSpec(countdown_ticks=2)), []
+    match, sent = RunningMatch(MatchSpec(countdown_ticks=2)), []
     for _ in range(9):
         sent += [message for message in match.advance() if not isinstance(message, protocol.Frame)]
     assert [Sound(asset.wav).seconds > 0.05 for asset in sent[:4]] == [True] * 4

@@ -7,7 +7,7 @@ from drizzle.compensation.timeline import Timeline
 from drizzle.engine.records import Record
 from drizzle.engine.simulation import Simulation
 from drizzle.match import MatchSpec, Recording
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
 from tests.support.toys import Empty, Rock
@@ -44,7 +44,7 @@ def test_an_event_waits_for_its_step_and_one_that_warp_undid_is_never_recorded()
 def test_a_recording_has_each_event_once_up_to_the_end_and_the_same_checksums(warp):
     def played(game):
         spec = MatchSpec(limit_ticks=60, compensation=Compensation(time_warp=warp))
-        play_virtually(match := Match(spec, game), Player(1), Delay(400))
+        play_virtually(match := RunningMatch(spec, game), Player(1), Delay(400))
         return Recording.from_bytes(match.recording().to_bytes())
 
     recording = played(Diarist())

@@ -12,7 +12,7 @@ from drizzle.games.saucer_shoot import thesis
 from drizzle.games.saucer_shoot.bot import SaucerBot
 from drizzle.games.saucer_shoot.convoys import ConvoySaucer
 from drizzle.games.saucer_shoot.objects import Bullet, Saucer, Ship, launch_saucer
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.recording import replay
 from drizzle.match.spec import MatchSpec
 from drizzle.match.virtual import play_virtually
@@ -31,7 +31,7 @@ def after(ticks, *events, saucer_lane=None):
 
 def played(player, latency_ms=0, time_warp=False, **spec):
     compensation = Compensation(time_warp=time_warp)
-    match = Match(MatchSpec(compensation=compensation, countdown_ticks=0, **spec))
+    match = RunningMatch(MatchSpec(compensation=compensation, countdown_ticks=0, **spec))
     play_virtually(match, player, Delay(latency_ms))
     return match
 

@@ -11,7 +11,7 @@ from drizzle.engine.cells import COLUMNS, ROWS, color_number
 from drizzle.engine.simulation import Simulation
 from drizzle.games.target_selection.bot import PointerBot
 from drizzle.match import MatchSpec, replay
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
 
@@ -72,7 +72,7 @@ def played(latency_ms, **techniques):
         compensation=Compensation(**techniques),
         countdown_ticks=0,
     )
-    play_virtually(match := Match(spec), PointerBot(1), Delay(latency_ms))
+    play_virtually(match := RunningMatch(spec), PointerBot(1), Delay(latency_ms))
     return match
 
 
@@ -120,5 +120,5 @@ def test_only_the_practice_goes_on_when_the_targets_run_out(practice, reason):
     spec = MatchSpec(
         game="target-selection", options={"targets": 1}, limit_ticks=200, practice=practice
     )
-    play_virtually(match := Match(spec), PointerBot(1), Delay())
+    play_virtually(match := RunningMatch(spec), PointerBot(1), Delay())
     assert match.result().reason == reason

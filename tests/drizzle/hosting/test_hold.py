@@ -8,7 +8,7 @@ import pytest
 from drizzle.hosting import Decided, Release, ServerSpec, chained_hold, pacing
 from drizzle.hosting.server import loop
 from drizzle.match import MatchSpec, Reason, protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.network import Delay
 
 LAST_ENDED_AT = 20.0
@@ -77,7 +77,7 @@ def play(monkeypatch):
             around.close()
         monkeypatch.setattr(loop, "time", around)
         delay, hold = Delay(latency_ms), msgspec.structs.replace(chained_hold(longest_ms), **more)
-        match = Match(MatchSpec(limit_ticks=3, countdown_ticks=hold.countdown_ticks))
+        match = RunningMatch(MatchSpec(limit_ticks=3, countdown_ticks=hold.countdown_ticks))
         lead_in_s = pacing(delay, longest_ms).lead_in_s
         spec = ServerSpec(match=match.spec, delay=delay, hold=hold, lead_in_s=lead_in_s)
         return loop.Loop(spec, match, around, lambda *_: None, around).run(), around

@@ -10,7 +10,7 @@ from drizzle.hosting import Lateness
 from drizzle.hosting.server import loop
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.match import RECORDING_FILE, RESULT_FILE, STARTED_FILE, MatchSpec, Result, protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.network import Delay
 
 
@@ -76,7 +76,7 @@ def play(monkeypatch):
         client, files = Client(at_tick, change), {}
         told = client.news
         monkeypatch.setattr(loop, "time", client)
-        match = Match(MatchSpec(limit_ticks=90, countdown_ticks=10))
+        match = RunningMatch(MatchSpec(limit_ticks=90, countdown_ticks=10))
         spec = ServerSpec(match=match.spec, delay=Delay(100))
         loop.Loop(
             spec, match, client, files.__setitem__, loop.Control(told.append, client.stop)
@@ -137,7 +137,9 @@ def test_a_busy_machine_makes_ticks_late_but_a_slow_game_does_not(play, monkeypa
     assert reports(play(-10, sets(oversleep_s=0.02))[1]) == {20}
 
     def slows_the_game(client):
-        advance = Match.advance
-        monkeypatch.setattr(Match, "advance", lambda match: client.sleep(0.1) or advance(match))
+        advance = RunningMatch.advance
+        monkeypatch.setattr(
+            RunningMatch, "advance", lambda match: client.sleep(0.1) or advance(match)
+        )
 
     assert reports(play(-10, slows_the_game)[1]) == {0}

@@ -10,7 +10,7 @@ from drizzle.engine.player import Player
 from drizzle.local import LocalImpairments, LocalLevels
 from drizzle.local.pacer import Pacer
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.recording import Recording, cursors
 from drizzle.match.spec import MatchSpec
 from drizzle.match.virtual import play_virtually
@@ -37,7 +37,7 @@ def played(event, rtt_ms, time_warp=False, **local):
         limit_ticks=25,
         countdown_ticks=0,
     )
-    match = Match(spec, Empty())
+    match = RunningMatch(spec, Empty())
     play_virtually(match, ActsOnce(10, event), Delay(rtt_ms))
     return match
 
@@ -83,7 +83,7 @@ def test_a_delayed_cursor_is_behind_by_the_lag_and_the_round_trip():
 
 def through_a_decoder(held, asked):
     """What is measured of a client that draws every frame, each when `held` more have come."""
-    match = Match(MatchSpec(local=asked, limit_ticks=60, countdown_ticks=0), Empty())
+    match = RunningMatch(MatchSpec(local=asked, limit_ticks=60, countdown_ticks=0), Empty())
     while not match.decided:
         match.advance()
         now_s = match.tick / 30 + 0.002

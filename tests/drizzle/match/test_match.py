@@ -11,7 +11,7 @@ from drizzle.games.saucer_shoot.bot import SaucerBot
 from drizzle.hosting.server import loop
 from drizzle.hosting.server.spec import ServerSpec, pacing
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.recording import Recording, replay
 from drizzle.match.spec import MatchSpec
 from drizzle.match.virtual import play_virtually
@@ -31,7 +31,7 @@ class Watcher(SaucerBot):
 
 
 def played(time_warp, player=None, rtt_ms=200):
-    match = Match(
+    match = RunningMatch(
         MatchSpec(
             seed=4,
             compensation=Compensation(time_warp=time_warp),
@@ -73,7 +73,7 @@ def test_a_newer_or_damaged_recording_is_refused():
 
 
 def test_input_in_flight_at_the_time_limit_still_counts():
-    match = Match(
+    match = RunningMatch(
         MatchSpec(compensation=Compensation(time_warp=True), limit_ticks=10, countdown_ticks=0)
     )
     for _ in range(30):
@@ -88,7 +88,7 @@ def test_input_in_flight_at_the_time_limit_still_counts():
 
 @pytest.mark.parametrize("time_warp", [False, True])
 def test_a_silent_client_gets_no_result_and_no_backlog(time_warp):
-    match = Match(
+    match = RunningMatch(
         MatchSpec(
             compensation=Compensation(time_warp=time_warp),
             limit_ticks=10,
@@ -109,7 +109,7 @@ def test_game_over_to_the_end_takes_as_long_in_every_condition(limit_ticks):
             limit_ticks=limit_ticks,
             settle_ticks=settle_ticks,
         )
-        match, in_flight = Match(spec), deque()
+        match, in_flight = RunningMatch(spec), deque()
         while not match.finished:
             match.advance()
             in_flight.append(match.tick)
@@ -161,7 +161,9 @@ def test_the_first_frame_arrives_at_the_same_time_in_every_condition(monkeypatch
         spec = ServerSpec(match=MatchSpec(), lead_in_s=pacing(delay, 800).lead_in_s)
         clock.now = delay.one_way_s("up")
         link = SilentLink(clock)
-        loop.Loop(spec, Match(spec.match), link, lambda name, data: None, loop.Control()).run()
+        loop.Loop(
+            spec, RunningMatch(spec.match), link, lambda name, data: None, loop.Control()
+        ).run()
         return link.frames_sent_at[0] + delay.one_way_s("down")
 
     slowest = arrival_s(800)
@@ -170,7 +172,7 @@ def test_the_first_frame_arrives_at_the_same_time_in_every_condition(monkeypatch
 
 
 def test_frames_that_were_not_reported_count_as_undrawn():
-    match = Match(MatchSpec(limit_ticks=6, countdown_ticks=2))
+    match = RunningMatch(MatchSpec(limit_ticks=6, countdown_ticks=2))
     for _ in range(9):
         match.advance()
     for tick, time in ((-2, 0), (1, 1), (2, 1.5), (2, 1.6), (6, 2), (99, 3)):
@@ -181,7 +183,7 @@ def test_frames_that_were_not_reported_count_as_undrawn():
 
 
 def test_a_game_seen_to_its_end_is_decided_without_another_tick():
-    match = Match(
+    match = RunningMatch(
         MatchSpec(compensation=Compensation(time_warp=True), limit_ticks=5, countdown_ticks=2)
     )
     for _ in range(12):

@@ -1,10 +1,10 @@
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.protocol import PictureSize, Shown
 from drizzle.match.spec import MatchSpec
 
 
 def test_the_picture_is_recorded_at_its_smallest_during_play():
-    match = Match(MatchSpec(countdown_ticks=2))
+    match = RunningMatch(MatchSpec(countdown_ticks=2))
     countdown = [(100, 1), (900, 1)]
     for width, ratio in [*countdown, (1000, 1), (400, 2), (300, 3), (1000, 1)]:
         match.advance()

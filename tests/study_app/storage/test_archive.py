@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Setting
+from study_app.storage.models import StudySetting
 from tests.support.studies import exported, replays, run, write_study
 
 MANIFEST = "drizzle-study-backup.json"
@@ -19,7 +19,7 @@ def test_a_backup_taken_mid_write_restores_the_same_rows_and_games(
     run("simulate", "--participants", 2)
     rows, games = exported("--kind", "simulated"), replays(folder)
     with database.write() as tx:
-        tx.add(Setting(name="half done", value=1))
+        tx.add(StudySetting(name="half done", value=1))
         tx.flush()
         assert run("backup", tmp_path / "b.zip").exit_code == 0
     monkeypatch.setenv("DRIZZLE_INSTANCE", str(tmp_path / "new"))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from drizzle import DrizzleError, KeyEvent
 from drizzle.match import protocol
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.recording import Recording
 from drizzle.match.spec import MatchSpec
 from study_app.storage import archive
@@ -37,7 +37,7 @@ def backup(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def recording():
-    match = Match(MatchSpec(seed=7, countdown_ticks=0))
+    match = RunningMatch(MatchSpec(seed=7, countdown_ticks=0))
     for _ in range(40):
         match.advance()
         match.receive(protocol.Input(match.tick, KeyEvent("up", match.tick % 2 == 0)), 0)

@@ -8,7 +8,7 @@ from alembic.script import ScriptDirectory
 
 from study_app.errors import StudyError
 from study_app.storage.database import MIGRATIONS, Database
-from study_app.storage.models import Base, Setting
+from study_app.storage.models import Base, StudySetting
 from tests.support.studies import exported, write_study
 
 pytestmark = pytest.mark.both_databases
@@ -78,5 +78,5 @@ def test_a_read_sees_one_moment(database):
     with database.read() as tx:
         before = tx.scalar(sa.text("SELECT count(*) FROM settings"))
         with database.write() as other:
-            other.add(Setting(name="later\0", value="\0"))
+            other.add(StudySetting(name="later\0", value="\0"))
         assert tx.scalar(sa.text("SELECT count(*) FROM settings")) == before

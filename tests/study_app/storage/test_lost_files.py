@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from study_app.errors import DatabaseLostError
 from study_app.storage.database import Database, rescue, sqlite
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Participant, Setting
+from study_app.storage.models import Participant, StudySetting
 from study_app.workflow import settings
 from tests.support.studies import run, stored, write_study
 from tests.support.waiting import eventually
@@ -27,7 +27,7 @@ def put(database, name, value=1):
 
 
 def names(folder):
-    return {each.name for each in stored(folder, Setting)} - {"seed"}
+    return {each.name for each in stored(folder, StudySetting)} - {"seed"}
 
 
 def copy(source, target):

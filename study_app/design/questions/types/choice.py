@@ -6,7 +6,7 @@ from study_app.design.reading.values import one_of, wrong
 from study_app.design.wording.words import _
 
 
-class Choice(Question, kw_only=True):
+class ChoiceQuestion(Question, kw_only=True):
     type: str = "choice"
     keys = ("choices",)
     is_closed = True
@@ -57,7 +57,7 @@ class Choice(Question, kw_only=True):
         return {each: each for each in self.choices}
 
 
-class Multiple(Choice, kw_only=True):
+class MultipleQuestion(ChoiceQuestion, kw_only=True):
     type: str = "multiple"
     no_and_yes = None
 

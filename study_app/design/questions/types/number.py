@@ -9,7 +9,7 @@ from study_app.design.wording.numerals import as_shown, in_full, range_in_words,
 from study_app.design.wording.words import _
 
 
-class Number(Question, kw_only=True):
+class NumberQuestion(Question, kw_only=True):
     type: str = "number"
     keys: ClassVar[tuple[str, ...]] = ("min", "max")
     is_numeric = is_closed = True

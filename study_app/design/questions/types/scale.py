@@ -4,14 +4,14 @@ from typing import Self
 from msgspec import structs
 
 from study_app.design.questions.question import among
-from study_app.design.questions.types.number import Number
+from study_app.design.questions.types.number import NumberQuestion
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
 
 _MAX_POINTS = 21
 
 
-class Scale(Number, kw_only=True):
+class ScaleQuestion(NumberQuestion, kw_only=True):
     type: str = "scale"
     keys = ("min", "max", "low", "high", "labels")
     column_type = "integer"

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from msgspec import structs
 
-from study_app.design.questions.types.number import Number
+from study_app.design.questions.types.number import NumberQuestion
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
 from study_app.design.wording.numerals import in_full, range_in_words
@@ -40,7 +40,7 @@ class Track(NamedTuple):
         return None
 
 
-class Slider(Number, kw_only=True):
+class SliderQuestion(NumberQuestion, kw_only=True):
     type: str = "slider"
     keys = ("min", "max", "step", "low", "high", "labels")
     is_rating = True

@@ -7,7 +7,7 @@ from study_app.design.wording.words import _, language
 MAX_TEXT = 10_000
 
 
-class Text(Question, kw_only=True):
+class TextQuestion(Question, kw_only=True):
     type: str = "text"
     seconds = 30
     longest = MAX_TEXT

@@ -11,7 +11,7 @@ from jinja2 import nodes
 
 import study_app.web
 from drizzle.engine.scene import Canvas
-from drizzle.match.match import Match
+from drizzle.match.match import RunningMatch
 from drizzle.match.virtual import play_virtually
 from drizzle.network.impairments.delay import Delay
 from study_app.analysis.report.methods.procedure import procedure
@@ -220,7 +220,7 @@ def test_the_games_draw_no_unmarked_word(folder, visit, monkeypatch, game):
     factors = "latency_exposure = [true]"
     write_study(folder, factors, 'language = "de"', countdown_seconds=0.1, **game)
     write_pseudo_language(folder)
-    match = Match(visit().gets_ready().presses_enter().spec.match)
+    match = RunningMatch(visit().gets_ready().presses_enter().spec.match)
     drawn, draw = [], Canvas.text
     monkeypatch.setattr(Canvas, "text", lambda *a, **k: (drawn.append(a[3]), draw(*a, **k)))
     play_virtually(match, match.game.bot(1), Delay())
