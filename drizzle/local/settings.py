@@ -73,7 +73,7 @@ class LaggedInput(LocalImpairment):
             yield "Input lag: time warp makes up for the network alone, and leaves this lag as it is."
 
 
-class DelayedCursor(LocalImpairment):
+class CursorDelay(LocalImpairment):
     cursor = Setting(
         "local, or delayed: the player saw only the cursor that the game had.",
         option="--cursor",
@@ -192,7 +192,7 @@ class LocalLevels(Struct, frozen=True, kw_only=True):
     """The levels as a study stores them."""
 
     input_lag_ms: Annotated[int, LaggedInput.input_lag_ms.meta] = 0
-    cursor: Annotated[Literal["local", "delayed"], DelayedCursor.cursor.meta] = "local"
+    cursor: Annotated[Literal["local", "delayed"], CursorDelay.cursor.meta] = "local"
     frame_cap_fps: Annotated[float, CappedFrames.frame_cap_fps.meta] = 0.0
     frame_jitter_ms: Annotated[int, FrameJitter.frame_jitter_ms.meta] = 0
     frame_loss_percent: Annotated[float, FrameLoss.frame_loss_percent.meta] = 0.0
