@@ -58,6 +58,7 @@ _LINK: Columns = {
 
 class NetworkImpairment(Impairment[Delay]):
     backends: ClassVar[Sequence[str]]  # Any other refuses it.
+    adds_latency: ClassVar[bool] = True  # by itself, as a report would put it
 
     def lacked_by(self, backend: str, asked: Delay, udp: bool) -> str | None:
         """What the back end cannot do of it, in words."""
@@ -96,6 +97,7 @@ class AddedJitter(NetworkImpairment):
         "--jitter",
         phrase="jitter of {0.swing_ms:g} ms",
     )
+    adds_latency = False
     backends = _EVERY_BACKEND
     method = "Jitter was a random curve in time whose mean was 0, and never exceeded the latency."
 
@@ -164,6 +166,7 @@ class PacketLoss(NetworkImpairment):
         phrase="{0.loss_percent:g}% loss",
         label="Packet loss",
     )
+    adds_latency = False
     backends = _EVERY_BACKEND
     columns = _LOSS
     method = "Packets were lost independently, in both directions."
@@ -192,6 +195,7 @@ class Bandwidth(NetworkImpairment):
         none="no limit",
         lower_is_worse=True,
     )
+    adds_latency = False
     backends = _EVERY_BACKEND
     columns = _LINK
     method = "The bandwidth limit acted towards the player, behind a queue of 250 ms."
@@ -208,6 +212,7 @@ class Split(NetworkImpairment):
         "--upstream-share",
         phrase="an upstream share of {0.upstream_share:g}",
     )
+    adds_latency = False
     backends = _EVERY_BACKEND
     columns = _WAITS
 

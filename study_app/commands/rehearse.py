@@ -65,7 +65,7 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
         raise StudyError(f"{folder.path} has never been served, so it has no key to admit bots.")
     with Database(folder) as database:
         bots = [Rehearser(url.rstrip("/") + "/", folder, plan, n) for n in range(participants)]
-        earlier = {row["participant"] for row in _simulated(database, _sessions)}
+        earlier = {row["participant"] for row in _simulated(database, Tables.participants)}
         _run_together(bots)
         rows, attempts = (
             [row for row in _simulated(database, table) if row["participant"] not in earlier]

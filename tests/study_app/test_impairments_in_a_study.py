@@ -7,12 +7,13 @@ from msgspec import structs
 
 from drizzle.match import Measurements
 from drizzle.network import Delay
+from study_app.design.compiling import studyfile
 from study_app.design.compiling.studyfile import load_plan
 from study_app.errors import StudyError
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, listed, staircase, walks, write_design
 from tests.support.flags import flags_of
-from tests.support.studies import exported, run, stored
+from tests.support.studies import exported, run, stored, write_study
 
 SIMULATED = ("--kind", "simulated")
 EXTERNAL = "[external]\nserver = ['s', '{port}']\nclient = ['c', '{port}', '--loss={loss_percent}']"
@@ -177,3 +178,17 @@ def test_a_blind_dashboard_does_not_name_the_impairment_that_was_off(folder, exp
     for path in ("/dashboard", "/dashboard/participants/1"):
         assert "impairment_off" in experimenter.opens(path).html
         assert "spike" not in experimenter.html
+
+
+@pytest.mark.parametrize("idle", ["jitter_ms", "warp_min_ms"])
+def test_a_running_study_keeps_an_idle_factor_until_its_design_is_edited(folder, monkeypatch, idle):
+    write_study(folder, f"{idle} = [0, 20]")
+    with pytest.raises(StudyError, match=idle):
+        load_plan(folder)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(studyfile, "plan_problems", lambda *_: ())
+        running = load_plan(folder)
+    assert load_plan(folder, running.study).pool == running.pool
+    write_study(folder, f"{idle} = [0, 30]")
+    with pytest.raises(StudyError, match=idle):
+        load_plan(folder, running.study)

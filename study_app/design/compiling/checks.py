@@ -3,21 +3,28 @@
 from collections.abc import Iterator, Sequence
 
 from study_app.design.compiling.chosen_games import ReadGame
-from study_app.design.compiling.impairments import impairment_problems
+from study_app.design.compiling.impairments import idle_impairments, impairment_problems
 from study_app.design.factors import FACTORS
 from study_app.design.plan import Plan
 from study_app.design.questions.sets import STANDARD_NAMES
 from study_app.design.reading.problems import Problem
 from study_app.design.settings import GameTable
+from study_app.design.study import Study
 from study_app.design.wording.numerals import in_full
 
 MAX_SEQUENCES = 10_000
 
 
-def plan_problems(plan: Plan, chosen: Sequence[ReadGame]) -> Iterator[Problem]:
+def plan_problems(
+    plan: Plan, chosen: Sequence[ReadGame], running: Study | None
+) -> Iterator[Problem]:
     for check in (_of_names, _of_warp, _of_screening, _of_groups):
         yield from check(plan)
     yield from impairment_problems(plan, [e.table.name for e in chosen if not e.game.uses_pointer])
+    # To take an idle factor out of a design that people have met would split them from the rest.
+    if not (running and running.settings.design.factors == plan.design.factors):
+        yield from idle_impairments(plan)
+        yield from _of_idle_range(plan)
 
 
 def game_problems(plan: Plan, chosen: Sequence[ReadGame]) -> Iterator[Problem]:
@@ -57,6 +64,12 @@ def _of_warp(plan: Plan) -> Iterator[Problem]:
             "Add time_warp = [true] to design.factors.",
             needs=[key_of("warp_limit_ms"), key_of("warp_adaptive")],
         )
+    if any(each.warp_min_ms > each.warp_max_ms for each in chosen):
+        yield Problem(key_of("warp_min_ms"), "warp_min_ms is above warp_max_ms.")
+
+
+def _of_idle_range(plan: Plan) -> Iterator[Problem]:
+    chosen, key_of = [each.compensation for each in plan.treatments], plan.design.key_of
     if any(each.sets_warp_range for each in chosen) and not any(e.warp_adaptive for e in chosen):
         yield Problem(
             key_of("warp_adaptive"),
@@ -64,8 +77,6 @@ def _of_warp(plan: Plan) -> Iterator[Problem]:
             "Add warp_adaptive = [true] to design.factors.",
             needs=[key_of("warp_min_ms"), key_of("warp_max_ms")],
         )
-    if any(each.warp_min_ms > each.warp_max_ms for each in chosen):
-        yield Problem(key_of("warp_min_ms"), "warp_min_ms is above warp_max_ms.")
 
 
 def _of_screening(plan: Plan) -> Iterator[Problem]:

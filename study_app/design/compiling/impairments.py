@@ -79,8 +79,13 @@ def impairment_problems(plan: Plan, pointerless: Collection[str]) -> Iterator[Pr
         for where, asked, venue in used:
             if misfit := impairment.misfit(asked, venue):
                 yield Problem(key, f"{where}: {misfit}")
+
+
+def idle_impairments(plan: Plan) -> Iterator[Problem]:
+    for impairment, used in uses(plan).items():
         if cause := impairment.idle([(each.asked, each.venue) for each in used]):
-            yield Problem(key, f"{impairment.factor} would change nothing, because {cause}.")
+            message = f"{impairment.factor} would change nothing, because {cause}."
+            yield Problem(plan.design.key_of(impairment.factor), message)
 
 
 def _is_set(plan: Plan, name: str) -> bool:

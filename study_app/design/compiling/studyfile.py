@@ -111,7 +111,7 @@ def _compile(
     # What lies between the tables.
     with at("recruitment"):
         require_reach(plan)
-    for problem in chain(label_problems(labels, plan.study), plan_problems(plan, chosen)):
+    for problem in chain(label_problems(labels, plan.study), plan_problems(plan, chosen, running)):
         report(problem)
     return plan
 

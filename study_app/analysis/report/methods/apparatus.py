@@ -12,6 +12,7 @@ from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.methods.local import impairment_sentences, local_sentences
 from study_app.analysis.report.text import NumberCell, either, fixed, gap, listed, number_cell
 from study_app.analysis.study.data import Row, StudyData
+from study_app.design.compiling.impairments import uses
 from study_app.design.kinds import kind_of
 from study_app.design.labels import game_title
 from study_app.design.wording.numerals import in_full
@@ -86,10 +87,8 @@ def _network(data: StudyData) -> Iterator[str]:
             name in (row["backend"] or "") for row in data.played if row["rtt_p50_ms"] is not None
         )
     ]
-    if backends and not any(
-        each.network.spike_ms or each.network.latency_ms or each.network.trace_hash
-        for each in treatments
-    ):
+    used = uses(data.plans[0])
+    if backends and not any(each.adds_latency and used[each] for each in NETWORK_IMPAIRMENTS):
         yield "No network latency was added."
     elif backends:
         is_even = all(each.network.upstream_share == 0.5 for each in treatments)
