@@ -7,6 +7,7 @@ import re
 import signal
 import socket
 import statistics
+import struct
 import subprocess
 import sys
 import threading
@@ -20,7 +21,6 @@ from drizzle.errors import LatencyError
 from drizzle.network.backends.netem import HANDLE, Netem
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.impairments.trace import RoundTripTrace
-from drizzle.network.measuring.probe import EchoServer, probe
 from drizzle.network.transport.sockets import LOOPBACK, for_games, listen
 from tests.support import guest
 from tests.support.streams import Stream, flow
@@ -98,6 +98,23 @@ def round_trip_ms(sock):
     sock.send(b"!")
     assert sock.recv(100) == b"!"
     return (time.perf_counter() - start) * 1000
+
+
+def steady_round_trips_ms(sock, seconds):
+    """Messages go out 30 times a second, without waiting for their echoes."""
+    stamp, count = struct.Struct("d"), round(30 * seconds)
+
+    def send():
+        start = time.perf_counter()
+        for number in range(count):
+            time.sleep(max(start + number / 30 - time.perf_counter(), 0))
+            sock.sendall(stamp.pack(time.perf_counter()))
+
+    threading.Thread(target=send, daemon=True).start()
+    with sock.makefile("rb") as echoes:
+        for _ in range(count):
+            [sent] = stamp.unpack(echoes.read(stamp.size))
+            yield (time.perf_counter() - sent) * 1000
 
 
 def assert_delay(port, rtt_ms, **how):
@@ -417,10 +434,12 @@ def the_delay_is_never_short():
     figures = []
     with opened() as netem:
         for rtt in (0, 100, 800):
-            with EchoServer() as server:
-                netem.apply(server.port, Delay(rtt))
-                with connect(server.port) as sock:
-                    errors = [ms - rtt for ms in probe(sock, 5, 0.5 + rtt / 250, b"!")]
+            port = echo()
+            netem.apply(port, Delay(rtt))
+            with connect(port) as sock:
+                round_trip_ms(sock)
+                times = list(steady_round_trips_ms(sock, 5.5 + rtt / 250))
+            errors = [ms - rtt for ms in times[-150:]]  # The rest met TCP's slow start.
             assert -1 < min(errors) < 150, errors
             cuts = statistics.quantiles(errors, n=100, method="inclusive")
             figures.append(f"netem error at {rtt} ms: median {cuts[49]:+.2f}, p99 {cuts[98]:+.2f}")

@@ -1,7 +1,5 @@
 """Measures the latency that a back end adds, through the gateway that games use."""
 
-import secrets
-import socket
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -11,11 +9,11 @@ from drizzle.network.backends.registry import delays_packets
 from drizzle.network.gateway.process import GatewayProcess
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.measuring.comparisons import AskedAndGot
-from drizzle.network.measuring.probe import EchoServer, probe
-from drizzle.network.transport.sockets import LOOPBACK
+from drizzle.network.measuring.traffic import echoes, open_ends
 
 # Each verdict, with the largest error in ms that it allows at the median and at the 99th percentile.
 _VERDICTS = (("good", 2, 5), ("usable", 5, 25))
+_RATE = 30  # echoes a second, as a game has frames
 _WARM_UP_ROUND_TRIPS = 4
 
 
@@ -45,14 +43,10 @@ def measure(backend: str, delays: Sequence[Delay], seconds: float) -> Iterator[l
     gateway = GatewayProcess()
     try:
         for delay in delays:
-            ticket = secrets.token_urlsafe()
-            with EchoServer() as echo:
-                gateway.open(ticket, echo.port, delay, backend)
-                with socket.create_connection((LOOPBACK, gateway.port)) as sock:
-                    warm_up_s = delays_packets(backend) * _WARM_UP_ROUND_TRIPS * delay.rtt_ms / 1000
-                    greeting = f"GET /play/{ticket} HTTP/1.1\r\n".encode()
-                    samples = probe(sock, seconds, warm_up_s, greeting)
-                gateway.close(ticket)
-            yield samples
+            warm_up_s = delays_packets(backend) * _WARM_UP_ROUND_TRIPS * delay.rtt_ms / 1000
+            skipped = round(warm_up_s * _RATE)
+            with open_ends(gateway, backend, delay, udp=False) as ends:
+                trips = echoes(ends, _RATE, skipped + round(seconds * _RATE))
+            yield [trip.rtt_ms for trip in trips[skipped:]]
     finally:
         gateway.stop()

@@ -83,7 +83,7 @@ def rate(delay: Delay, arrivals: Sequence[tuple[float, int]]) -> list[Course]:
 
 def spike(delay: Delay, trips: Sequence[Trip]) -> list[Course]:
     # A spike lies on the way to the player, so it meets a message when that turns.
-    timed = [TimedEcho(each.turned_s or 0, _rtt_ms(each)) for each in trips]
+    timed = [TimedEcho(each.turned_s or 0, each.rtt_ms) for each in trips]
     planned, target = Planned(delay), _around(delay.spike_ms, _TIME_MS)
     got_ms = planned.spike_ms(timed) or 0
     comparison = AskedAndGot.of("spike size", "ms", delay.spike_ms, got_ms, target, len(trips))
@@ -99,7 +99,7 @@ def split(delay: Delay, trips: Sequence[Trip]) -> list[Course]:
 
 
 def jitter(delay: Delay, trips: Sequence[Trip]) -> list[Course]:
-    timed = [TimedEcho(each.sent_s, _rtt_ms(each)) for each in trips]
+    timed = [TimedEcho(each.sent_s, each.rtt_ms) for each in trips]
     got_ms = statistics.fmean(each.rtt_ms for each in timed)
     target = _around(delay.rtt_ms, _TIME_MS, _MEAN_SHARE)
     comparison = AskedAndGot.of("mean under jitter", "ms", delay.rtt_ms, got_ms, target, len(timed))
@@ -108,15 +108,10 @@ def jitter(delay: Delay, trips: Sequence[Trip]) -> list[Course]:
 
 def round_trips(delay: Delay, trips: Sequence[Trip]) -> list[Course]:
     """The mean distance of the echoes from the trace, so that errors cannot cancel."""
-    timed, planned = [TimedEcho(each.sent_s, _rtt_ms(each)) for each in trips], Planned(delay)
+    timed, planned = [TimedEcho(each.sent_s, each.rtt_ms) for each in trips], Planned(delay)
     off_ms = statistics.fmean(abs(each.rtt_ms - planned.rtt_ms(each)) for each in timed)
     comparison = AskedAndGot.of("distance from trace", "ms", 0, off_ms, (0, _TIME_MS), len(timed))
     return [_over_time(comparison, timed, [planned.level_ms(each.sent_s) for each in timed])]
-
-
-def _rtt_ms(trip: Trip) -> float:
-    assert trip.back_s is not None
-    return 1000 * (trip.back_s - trip.sent_s)
 
 
 def _around(asked: float, margin: float, share: float = 0) -> tuple[float, float]:

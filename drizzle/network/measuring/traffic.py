@@ -34,6 +34,11 @@ class Trip(NamedTuple):
     turned_s: float | None
     back_s: float | None
 
+    @property
+    def rtt_ms(self) -> float:
+        assert self.back_s is not None
+        return 1000 * (self.back_s - self.sent_s)
+
 
 class Ends(NamedTuple):
     """The two ends of an impaired path that has just started."""
@@ -49,20 +54,27 @@ class Ends(NamedTuple):
 
 @contextlib.contextmanager
 def open_ends(gateway: GatewayProcess, backend: str, delay: Delay, udp: bool) -> Iterator[Ends]:
+    """TCP goes by the gateway's one port, as a Drizzle game does. UDP can only take a proxy."""
     ticket, waiting = secrets.token_urlsafe(), msgspec.structs.replace(delay, waits_for_start=True)
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(listen(LOOPBACK, 0, udp=udp))
-        [door] = gateway.proxy(ticket, [server.getsockname()[1]], udp, waiting, backend)
+        port = server.getsockname()[1]
         stack.callback(gateway.close, ticket)
         player = stack.enter_context(socket.socket(type=server.type))
         server.settimeout(_TIMEOUT_S)
         try:
-            player.connect((LOOPBACK, door))
             if udp:
+                [door] = gateway.proxy(ticket, [port], udp, waiting, backend)
+                player.connect((LOOPBACK, door))
                 player.send(b"!")
                 server.connect(server.recvfrom(1)[1])
             else:
+                gateway.open(ticket, port, waiting, backend)
+                player.connect((LOOPBACK, gateway.port))
+                player.sendall(f"GET /play/{ticket} HTTP/1.1\r\n".encode())
                 server = stack.enter_context(server.accept()[0])
+                server.settimeout(_TIMEOUT_S)
+                server.recv(4096)  # The gateway passes that line on, in one piece.
         except OSError:
             raise LatencyError("The probe could not get through the delay.") from None
         for sock in (player, server):
