@@ -2,7 +2,7 @@
 
 from drizzle.hosting.capacity import local_places
 from drizzle.hosting.cluster import open_launcher
-from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic, Traffic
+from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic
 from drizzle.hosting.external.process import RunnerProcess
 from drizzle.hosting.external.programs import stop_all
 from drizzle.hosting.external.spec import PLACEHOLDERS, ExternalSpec, placeholders_in

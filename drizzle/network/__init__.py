@@ -1,6 +1,7 @@
 """Added latency: what is done to traffic, what does it, and how that is measured."""
 
 from drizzle.network.backends.registry import BACKENDS, open_backend, require_able, resolve_backend
+from drizzle.network.gateway.messages import PathState
 from drizzle.network.gateway.process import GatewayProcess
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace

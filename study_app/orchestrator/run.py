@@ -23,10 +23,9 @@ from drizzle.hosting import (
     Release,
     Server,
     Starting,
-    Traffic,
 )
 from drizzle.match import LOG_FILE, RESULT_FILE, STARTED_FILE, Ending, Reason, read_result
-from drizzle.network import LOOPBACK, Counted, GatewayProcess, resolve_backend
+from drizzle.network import LOOPBACK, Counted, GatewayProcess, PathState, resolve_backend
 from drizzle.processes import Child, Failure, Message, Request
 from study_app.design.kinds.kind import GameProcess
 from study_app.design.statuses import AttemptStatus
@@ -156,11 +155,9 @@ class Run:
         assert isinstance(self._server, Child)  # Only our own child can make a request.
         self._server.reply(request, reply)
 
-    def _traffic(self) -> Traffic:
-        gateway, ticket = self._gateway, self._launch.ticket
-        seen, carried = gateway.had_traffic(ticket), gateway.carried(ticket)
-        fault = gateway.fault(ticket) if gateway.alive else "The gateway has stopped."
-        return Traffic(seen, carried, fault)
+    def _traffic(self) -> PathState:
+        state = self._gateway.state(self._launch.ticket)
+        return state if self._gateway.alive else PathState(fault="The gateway has stopped.")
 
     def _note_start(self) -> None:
         self.starting = False
@@ -213,7 +210,7 @@ class Run:
         said = tail_of(self._log, 4000) if self.starting and self._log.exists() else b""
         if said and not self._fault:  # A host that was killed says nothing, and is no game's error.
             self._fault = Reason.SERVER_ERROR, said.decode(errors="replace")
-        if not self._fault and (cause := self._gateway.fault(self._launch.ticket)):
+        if not self._fault and (cause := self._gateway.state(self._launch.ticket).fault):
             self._fault = Reason.LATENCY_LOST, cause
         if not self._fault and not self._gateway.alive:
             # To the server, the player seemed to leave.

@@ -18,13 +18,7 @@ from drizzle.files.durable import write_durably
 from drizzle.files.limits import tail_of
 from drizzle.hosting.external import programs
 from drizzle.hosting.external.bypass import QUIET_S, DirectWatch, traffic_fault
-from drizzle.hosting.external.messages import (
-    DelayedPorts,
-    DelayPorts,
-    GetTraffic,
-    RunExternalGame,
-    Traffic,
-)
+from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic, RunExternalGame
 from drizzle.hosting.external.results import read_metrics
 from drizzle.hosting.external.side_probe import SideProbe
 from drizzle.hosting.external.spec import ExternalSpec, fill
@@ -32,6 +26,7 @@ from drizzle.hosting.server.messages import Connected, Ended, Starting
 from drizzle.match.output import RESULT_FILE, STARTED_FILE
 from drizzle.match.result import Ending, Reason, Result
 from drizzle.match.telemetry import Measurements, of_echoes
+from drizzle.network.gateway.messages import PathState
 from drizzle.network.measuring.carried import Carried
 from drizzle.network.measuring.checks import is_undelayed, latency_fault
 from drizzle.network.measuring.planned import Planned
@@ -213,13 +208,13 @@ class Runner:
         if self._began is None or self._parent.gone.is_set():
             return self._began is not None
         try:
-            return self._traffic().seen
+            return self._traffic().had_traffic
         except CutShortError:
             return True  # Nobody can tell us now, and the client did start.
 
-    def _traffic(self) -> Traffic:
+    def _traffic(self) -> PathState:
         try:
-            return self._parent.ask(GetTraffic(), Traffic, timeout_s=None)
+            return self._parent.ask(GetTraffic(), PathState, timeout_s=None)
         except StoppedError:
             raise CutShortError(Reason.SERVER_STOPPED) from None
 

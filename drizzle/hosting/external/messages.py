@@ -5,7 +5,6 @@ The runner has two requests of its own, because only its parent can reach the ga
 
 from drizzle.hosting.external.spec import ExternalSpec
 from drizzle.hosting.server.messages import Connected, Ended, Starting
-from drizzle.network.measuring.carried import Carried
 from drizzle.processes import Message, Request
 
 
@@ -26,13 +25,7 @@ class DelayedPorts(Message, frozen=True):
 
 
 class GetTraffic(Request, frozen=True):
-    """Asks whether the game has used its delayed port. The reply is a `Traffic`."""
-
-
-class Traffic(Message, frozen=True):
-    seen: bool  # whether the server has answered a client there
-    carried: Carried
-    fault: str | None  # why the path has lost its delay, if it has
+    """Asks whether the game has used its delayed port. The reply is a `PathState`."""
 
 
 RunnerNews = DelayPorts | GetTraffic | Starting | Connected | Ended

@@ -61,9 +61,9 @@ class GetPathState(Request, frozen=True):
 
 
 class PathState(Message, frozen=True):
-    had_traffic: bool = False
-    fault: str | None = None
-    carried: Carried = Carried()
+    had_traffic: bool = False  # whether the server behind the first proxy has answered a client
+    fault: str | None = None  # why the path has lost its delay, if it has
+    carried: Carried = Carried()  # through the first proxy
 
 
 class ClosePath(Request, frozen=True):

@@ -20,7 +20,6 @@ from drizzle.network.gateway.messages import (
 )
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.impairments.path import Counts
-from drizzle.network.measuring.carried import Carried
 from drizzle.network.transport.sockets import LOOPBACK, address
 from drizzle.processes import Child, Done
 
@@ -82,17 +81,12 @@ class GatewayProcess:
         except DrizzleError:
             return Counts()
 
-    def had_traffic(self, ticket: str) -> bool:
-        """Whether the server behind the ticket's first proxy has answered a client."""
-        return self._state(ticket).had_traffic
-
-    def carried(self, ticket: str) -> Carried:
-        """What has passed through the ticket's first proxy."""
-        return self._state(ticket).carried
-
-    def fault(self, ticket: str) -> str | None:
-        """If the gateway cut this ticket's connection because its delay was lost, the cause."""
-        return self._state(ticket).fault
+    def state(self, ticket: str) -> PathState:
+        """A dead gateway knows of no traffic and no fault."""
+        try:
+            return self._process.ask(GetPathState(ticket), PathState)
+        except DrizzleError:
+            return PathState()
 
     def close(self, ticket: str) -> None:
         """Cut the ticket's connections and remove its delay. A dead gateway is no error."""
@@ -106,9 +100,3 @@ class GatewayProcess:
 
     def stop(self) -> None:
         self._process.stop(grace_s=4)
-
-    def _state(self, ticket: str) -> PathState:
-        try:
-            return self._process.ask(GetPathState(ticket), PathState)
-        except DrizzleError:
-            return PathState()
