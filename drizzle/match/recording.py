@@ -30,9 +30,6 @@ from drizzle.match.spec import MatchSpec
 FORMAT = 1
 _MOST_MB = 500  # unpacked. An hour of the most input that a server accepts makes about 300.
 
-# These came after the format. While they are off they are left out, so the file is as it always was.
-_LATER_TECHNIQUES = ("attribute_scaling", "latency_exposure", "latency_concealment")
-
 
 class _AnyFormat(msgspec.Struct):
     format: int | None = None
@@ -53,13 +50,7 @@ class Recording(msgspec.Struct, frozen=True, kw_only=True):
     events: list[Record] = []  # what the game recorded up to that tick
 
     def to_bytes(self) -> bytes:
-        document = msgspec.to_builtins(self)
-        techniques = document["match"]["compensation"]
-        later = [(document, "readings"), *((document["match"], n) for n in ("lettering", "local"))]
-        for table, name in [*later, *((techniques, n) for n in _LATER_TECHNIQUES)]:
-            if not table[name]:
-                del table[name]
-        return gzip.compress(msgspec.json.encode(document), mtime=0)
+        return gzip.compress(msgspec.json.encode(self), mtime=0)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Recording":

@@ -1,7 +1,5 @@
 """The techniques that go by the measured round trip: attribute scaling and latency exposure."""
 
-import gzip
-
 import msgspec
 import numpy as np
 import pytest
@@ -156,10 +154,9 @@ def test_exposure_changes_the_picture_alone():
     assert "PING" not in top_row(plain.scene())
 
 
-def test_a_recording_does_not_mention_the_newer_techniques_while_they_are_off():
+def test_a_recording_has_no_readings_unless_a_technique_went_by_them():
     (match := RunningMatch(MatchSpec())).measured(100)
-    stored = gzip.decompress(match.recording().to_bytes())
-    assert not any(word in stored for word in (b"readings", b"scaling", b"latency_"))
+    assert not Recording.from_bytes(match.recording().to_bytes()).readings
 
 
 def test_the_round_trip_shows_from_the_countdown_on():
