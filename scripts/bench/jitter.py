@@ -7,36 +7,16 @@ from 1 and 10 clients, at 10 to 300 messages a second each. It fails if a mean i
 import asyncio
 import contextlib
 import itertools
-import re
 import socket
 import statistics
 import struct
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
+
+from scripts.bench.relay import HOST, drizzle_delay, prompt
 
 RTT_MS, JITTER_MS, TARGET_PERCENT = 200, 100, 3
-HOST, STAMP = "127.0.0.1", struct.Struct("d")
-
-
-@contextlib.contextmanager
-def delayed(port: int, backend: str, udp: bool) -> Iterator[int]:
-    options = f"--listen 0 --to {port} --rtt {RTT_MS} --jitter {JITTER_MS} --backend {backend}"
-    command = [sys.executable, "-m", "drizzle", "delay", *options.split(), *["--udp"] * udp]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        try:
-            yield int(re.findall(r":(\d+)", process.stdout.readline())[0])
-        finally:
-            process.terminate()
-
-
-def prompt(sock: socket.socket) -> socket.socket:
-    sock.setblocking(False)
-    if sock.type == socket.SOCK_STREAM:
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return sock
+STAMP = struct.Struct("d")
 
 
 async def serve(door: socket.socket) -> None:
@@ -65,6 +45,7 @@ async def client(port: int, kind: int, rate: int, seconds: int, phase: float) ->
             await loop.sock_sendall(sock, STAMP.pack(time.perf_counter()))
 
     with prompt(socket.socket(type=kind)) as sock, contextlib.suppress(TimeoutError):
+        sock.setblocking(False)
         await loop.sock_connect(sock, (HOST, port))
         async with asyncio.timeout(seconds + 3), asyncio.TaskGroup() as group:
             group.create_task(send())
@@ -78,12 +59,14 @@ async def client(port: int, kind: int, rate: int, seconds: int, phase: float) ->
 
 async def measure(backend: str, udp: bool, seconds: int) -> list[bool]:
     kind, met = socket.SOCK_DGRAM if udp else socket.SOCK_STREAM, []
+    options = f"--rtt {RTT_MS} --jitter {JITTER_MS} --backend {backend}" + " --udp" * udp
     with prompt(socket.socket(type=kind)) as door:
+        door.setblocking(False)
         door.bind((HOST, 0))
         if not udp:
             door.listen()
         serving = asyncio.create_task(serve(door))
-        with delayed(door.getsockname()[1], backend, udp) as port:
+        with drizzle_delay(door, options) as (port, _):
             for count, rate in itertools.product((1, 10), (10, 30, 100, 300)):
                 clients = (client(port, kind, rate, seconds, n / count) for n in range(count))
                 got = list(itertools.chain(*await asyncio.gather(*clients)))

@@ -17,34 +17,46 @@ from collections.abc import Iterator
 import numpy as np
 import psutil
 
+HOST = "127.0.0.1"
+
+
+def prompt(sock: socket.socket) -> socket.socket:
+    if sock.type == socket.SOCK_STREAM:
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return sock
+
 
 def echo(door: socket.socket) -> None:
-    with contextlib.suppress(OSError), door.accept()[0] as sock:
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with contextlib.suppress(OSError), prompt(door.accept()[0]) as sock:
         while data := sock.recv(65536):
             sock.sendall(data)
 
 
 @contextlib.contextmanager
-def delayed(rtt_ms: int, backend: str) -> Iterator[tuple[socket.socket, psutil.Process]]:
-    with socket.create_server(("127.0.0.1", 0)) as door:
-        threading.Thread(target=echo, args=[door], daemon=True).start()
-        options = f"--listen 0 --to {door.getsockname()[1]} --rtt {rtt_ms} --backend {backend}"
-        command = [sys.executable, "-m", "drizzle", "delay", *options.split()]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            assert process.stdout
+def drizzle_delay(door: socket.socket, options: str) -> Iterator[tuple[int, psutil.Process]]:
+    """Runs the command in front of `door`. Gives the port that it listens on, and its process."""
+    ends = f"--listen 0 --to {door.getsockname()[1]}"
+    command = [sys.executable, "-m", "drizzle", "delay", *ends.split(), *options.split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        try:
             port = int(re.findall(r":(\d+)", process.stdout.readline())[0])
-            with socket.create_connection(("127.0.0.1", port), 30) as sock:
-                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                try:
-                    yield sock, psutil.Process(process.pid)
-                finally:
-                    began = time.perf_counter()
-                    process.send_signal(
-                        signal.SIGTERM if sys.platform == "win32" else signal.SIGINT
-                    )
-                    process.wait()
-                    print(f"  stopped in {time.perf_counter() - began:.2f} s")
+            yield port, psutil.Process(process.pid)
+        finally:
+            began = time.perf_counter()
+            process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+            process.wait()
+            print(f"  stopped in {time.perf_counter() - began:.2f} s")
+
+
+@contextlib.contextmanager
+def delayed(rtt_ms: int, backend: str) -> Iterator[tuple[socket.socket, psutil.Process]]:
+    with socket.create_server((HOST, 0)) as door, socket.socket() as sock:
+        threading.Thread(target=echo, args=[door], daemon=True).start()
+        with drizzle_delay(door, f"--rtt {rtt_ms} --backend {backend}") as (port, process):
+            prompt(sock).settimeout(30)
+            sock.connect((HOST, port))
+            yield sock, process
 
 
 def errors_ms(sock: socket.socket, rtt_ms: int, size: int, seconds: int) -> Iterator[float]:

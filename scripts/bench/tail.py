@@ -19,16 +19,10 @@ import time
 
 import numpy as np
 
-from scripts.bench.relay import delayed, echo, errors_ms
+from scripts.bench.relay import HOST, delayed, echo, errors_ms, prompt
 
 RTT_MS, TURN_S = 100, 5
 MEDIAN_TARGET_MS, P99_TARGET_MS = 1, 3
-HOST = "127.0.0.1"
-
-
-def prompt(sock: socket.socket) -> socket.socket:
-    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return sock
 
 
 def carry(source: socket.socket, sink: socket.socket) -> None:
