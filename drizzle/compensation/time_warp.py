@@ -6,14 +6,10 @@ WINDOW_TICKS = 300
 
 
 class TimeWarp(Technique):
-    def __init__(self, inner: Technique | None = None, window_ticks: int = WINDOW_TICKS) -> None:
-        super().__init__(inner)
-        self._window_ticks = window_ticks
-
     def step_for(self, stamp: int, head: int) -> int:
         return stamp + 1
 
     def last_closed(self, reported: int, head: int) -> int:
         # Messages arrive in order. Once the client reports that it drew frame 40, all input given
         # during earlier frames has arrived, so the steps up to 40 are final.
-        return max(reported, head - self._window_ticks)
+        return max(reported, head - WINDOW_TICKS)

@@ -7,7 +7,7 @@ ambiguous is an error that names its line.
 import os
 import re
 from collections import deque
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,8 +60,9 @@ def parse_sprite(text: str) -> Sprite:
             _section(lines, "footer")
         settings = _settings([line for line in header if line.word])
     elif _SETTING.fullmatch(lines[0].text):
-        count = 1 + max(i for i in _header_indices(lines))
-        settings, body = _settings([line for line in lines[:count] if line.word]), lines[count:]
+        filled = (line for line in lines if line.word)
+        header = list(takewhile(lambda line: _SETTING.fullmatch(line.text), filled))
+        settings, body = _settings(header), lines[lines.index(header[-1]) + 1 :]
     elif lines[0].word.isdecimal():
         values = [line._replace(text=line.text.strip()) for line in lines[:5]]
         settings, body = dict(zip(_KEYS, values, strict=False)), lines[5:]
@@ -69,16 +70,6 @@ def parse_sprite(text: str) -> Sprite:
     else:
         raise lines[0].error("a sprite starts with `frames N`, `<HEADER>` or its number of frames.")
     return _build(settings, body, separated=True)
-
-
-def _header_indices(lines: list[_Line]) -> list[int]:
-    indices = []
-    for index, line in enumerate(lines):
-        if _SETTING.fullmatch(line.text):
-            indices.append(index)
-        elif line.word:
-            break
-    return indices
 
 
 def _section(lines: list[_Line], name: str) -> list[_Line]:

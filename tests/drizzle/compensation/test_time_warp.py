@@ -53,8 +53,9 @@ def test_without_warp_late_input_ends_in_another_state():
     assert final_state(Technique(), 1, stamped, late=True) != on_time
 
 
-def test_stamps_outside_the_open_ticks_are_clamped_and_counted():
-    line = timeline(TimeWarp(window_ticks=10))
+def test_stamps_outside_the_open_ticks_are_clamped_and_counted(monkeypatch):
+    monkeypatch.setattr("drizzle.compensation.time_warp.WINDOW_TICKS", 10)
+    line = timeline(TimeWarp())
     for _ in range(30):
         line.advance()
     assert line.confirmed.tick == 20
