@@ -18,7 +18,7 @@ from study_app.design.questions.scores import ScoredScale, scored_scales
 from study_app.design.questions.sets import ScoreTable
 from study_app.design.questions.types import typed
 from study_app.design.settings import Settings
-from study_app.design.treatment import fingerprint
+from study_app.design.treatment import JITTER_VERSION, fingerprint
 from study_app.design.wording.language import Language
 
 Device = Literal["keyboard", "mouse"]
@@ -113,6 +113,11 @@ class Study(msgspec.Struct, kw_only=True):
     @property
     def uses_frames(self) -> bool:
         return any(each.in_frame for each in self.kinds)
+
+    def as_played_now(self) -> "Study":
+        """With the jitter that games get today, whichever it was pinned or locked with."""
+        has_jitter = any(self.settings.design.factors.get("jitter_ms", ()))
+        return structs.replace(self, jitter_version=JITTER_VERSION if has_jitter else 1)
 
     def as_only_tried(self) -> "Study":
         """Without what only real participants bind a study to: the consent text, the cursor and its

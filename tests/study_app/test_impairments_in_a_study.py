@@ -96,19 +96,23 @@ def test_a_file_may_name_only_the_jitter_that_there_is(folder):
         load_plan(folder)
 
 
+@pytest.mark.parametrize("is_locked", [False, True])
 def test_those_who_enrolled_with_the_first_jitter_go_on_and_are_pooled_by_what_they_met(
-    folder, visit, monkeypatch
+    folder, visit, monkeypatch, is_locked
 ):
     write_design(folder, "", JITTER)
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr("study_app.design.treatment.JITTER_VERSION", 1)
-        earlier_release.setattr("study_app.design.compiling.studyfile.JITTER_VERSION", 1)
+        earlier_release.setattr("study_app.design.study.JITTER_VERSION", 1)
+        if is_locked:
+            assert run("lock").exit_code == 0
         finished, half_way, only_enrolled = (begins(visit()) for _ in range(3))
         walks(finished)
         while half_way.step != "rate":
             half_way.plays(COMPLETED)
     checked = run("check").output
     assert "Jitter went from version 1 to 2" in checked and "different pools" in checked
+    assert "are not used" not in checked
     for person in (half_way, only_enrolled, begins(visit())):
         walks(person)
 

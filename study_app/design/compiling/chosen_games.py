@@ -140,7 +140,9 @@ def _read_table(raw: Any, found: Found) -> GameTable:
     """The chosen game's own options may stand in [game], or in [game.options]."""
     kind = type(found.about.options)
     for option, default in msgspec.structs.asdict(found.about.options).items():
-        if option in _TABLE_KEYS or not option.islower():
+        if option in _TABLE_KEYS:
+            raise StudyError(f"The game's option {option} needs another name: [game] has that key.")
+        if not option.islower():
             raise StudyError(f"The game's option {option} needs another name, in lower case.")
         if not isinstance(default, Level):
             raise StudyError(f"The game's option {option} must be a number, text, true or false.")

@@ -40,7 +40,6 @@ from study_app.design.reading.toml import read_toml
 from study_app.design.reading.values import choose, lowered, read_struct, read_table
 from study_app.design.settings import Settings
 from study_app.design.study import Device, Study
-from study_app.design.treatment import JITTER_VERSION
 from study_app.design.wording.words import _, language, speaking, translated
 
 _TOP_KEYS = (*Settings.__struct_fields__, LABELS)
@@ -98,8 +97,7 @@ def _compile(
         ),
         delayed_cursors=[each.table.name for each in chosen if each.cursor == "delayed"],
         game_levels=[_as_level(each, home) for each in chosen if by_game],
-        jitter_version=JITTER_VERSION if any(settings.design.factors.get("jitter_ms", ())) else 1,
-    )
+    ).as_played_now()
     with at(str(home / FOLDER)):
         study.translation = to_pin(translation, home, questions, [each.source for each in chosen])
     for problem in game_problems(Plan(study), chosen):  # before a trace is looked for in vain

@@ -15,9 +15,10 @@ from drizzle.local import LocalImpairments
 from drizzle.match import Recording, Result
 from drizzle.network import Delay
 from drizzle.processes import Message
-from study_app.design.chosen_game import ChosenGame
+from study_app.design.chosen_game import RULES_KEY, ChosenGame
 from study_app.design.factors import FACTORS, Condition, Vocabulary
 from study_app.design.reading.problems import Problem
+from study_app.design.reading.values import wrong
 from study_app.design.settings import Settings
 from study_app.design.treatment import GamePart, Treatment
 
@@ -116,6 +117,8 @@ class GameKind(ABC):
     def claims(self, name: str, settings: Settings) -> bool: ...
 
     def find(self, name: str, sought: Sought) -> Found:
+        if sought.table.get(RULES_KEY, 1) != 1:
+            raise wrong(f"game.{RULES_KEY}", sought.table[RULES_KEY], "1")
         return Found()
 
     def vocabulary(self, name: str, about: About, settings: Settings) -> Vocabulary:

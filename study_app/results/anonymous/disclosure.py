@@ -66,14 +66,17 @@ class CellRule(NamedTuple):
     is_safe: Callable[[str, Mapping[str, Cell]], bool]  # given the cell and its row
 
 
-def _is_not_the_screens_rate(_: str, row: Mapping[str, Cell]) -> bool:
-    return row.get("result_source") != "browser" or bool(row.get("frame_cap_fps"))
+def _screen_rules(studies: Sequence[Study]) -> dict[str, CellRule]:
+    """Where a game has an option called frame_cap_fps, that column does not show that we capped it."""
+    is_ours = not any("frame_cap_fps" in g.options for s in studies for g in s.games.values())
+
+    def is_safe(_: str, row: Mapping[str, Cell]) -> bool:
+        return row.get("result_source") != "browser" or (is_ours and bool(row.get("frame_cap_fps")))
+
+    return dict.fromkeys(_SCREEN_RATE, CellRule(SCREEN, is_safe))
 
 
-_CELL_RULES = {
-    "key": CellRule(TYPED_KEY, lambda key, _: bool(_SILENT_KEY.fullmatch(key))),
-    **dict.fromkeys(_SCREEN_RATE, CellRule(SCREEN, _is_not_the_screens_rate)),
-}
+_CELL_RULES = {"key": CellRule(TYPED_KEY, lambda key, _: bool(_SILENT_KEY.fullmatch(key)))}
 _OWN_GAMES_RULES = {
     "end_reason": CellRule(GAME_TEXT, lambda words, _: _OUR_ENDS.issuperset(words.split(";"))),
     "event": CellRule(GAME_TEXT, lambda name, _: name == "network_spike"),
@@ -99,7 +102,9 @@ class Disclosure:
         chosen = {each.name for each in asked} - typed
         self._typed = typed | {f"{name}_once" for name in typed}
         self._listed = {*chosen, *(f"{name}_once" for name in chosen)}
-        self._cell_rules = _CELL_RULES | (_OWN_GAMES_RULES if own_game else {})
+        self._cell_rules = (
+            _CELL_RULES | _screen_rules(studies) | (_OWN_GAMES_RULES if own_game else {})
+        )
 
     def objection(self, column: Column, *, has_large: bool) -> str | None:
         """Why a column must be removed, or None if it may stay."""

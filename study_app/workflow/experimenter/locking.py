@@ -45,7 +45,7 @@ class DesignLock(msgspec.Struct, kw_only=True):
 
     def plan(self, folder: StudyFolder) -> Plan:
         """The locked study, with today's settings for running it."""
-        study = self.study
+        study = self.study.as_played_now()
         plan = Plan(run_with(study, current_operation(folder, study)))
         require_reach(plan)
         return plan
@@ -103,6 +103,6 @@ def unused_edits(
         written = load_plan(folder, held.study)
     except DrizzleError as error:
         return UnusedEdits([], str(error))
-    locked = Plan(run_with(held.study, Operation.of(written.study.settings)))
+    locked = Plan(run_with(held.study.as_played_now(), Operation.of(written.study.settings)))
     edit = compare(locked, written, hide_levels=hide_levels)
     return UnusedEdits(edit.changes if edit else [])

@@ -82,3 +82,9 @@ def test_a_games_own_option_keeps_a_name_that_is_also_ours_and_check_says_so(fol
     assert "No network latency was added." in said
     assert "For a requested 0 ms," in said
     assert "dded latency" not in said
+
+
+def test_an_external_game_has_no_other_rules(folder):
+    commands = "[external]\nserver = ['s', '{port}']\nclient = ['c', '{port}']"
+    write_study(folder, "latency_ms = [0]", commands, rules_version=7)
+    assert "game.rules_version cannot be 7" in run("check").stderr

@@ -11,7 +11,7 @@ from study_app.design.compiling.studyfile import load_plan
 from study_app.workflow.experimenter import changes
 from study_app.workflow.people.withdrawal import withdraw
 from tests.support.actors import COMPLETED, DEMOGRAPHICS
-from tests.support.browser_games import plays_trial, write_game_study
+from tests.support.browser_games import PROBE, plays_trial, write_game, write_game_study
 from tests.support.studies import exported, run, write_study
 
 ITEMS = """
@@ -138,3 +138,12 @@ def test_a_factor_with_the_name_of_such_a_column_stays(folder, visit):
     [session], [press] = exported("--anonymous"), exported("--anonymous", "--table", "inputs")
     assert (session["key"], session["width_px"]) == ("a", "9")
     assert (press["game_key"], press["key"]) == ("a", "")
+
+
+def test_a_games_own_frame_cap_is_not_taken_for_ours(folder, visit):
+    write_game(folder, PROBE.replace("options.speed", "options.frame_cap_fps"))
+    write_game_study(folder, "frame_cap_fps = [20]", "[game.options]\nframe_cap_fps = 20")
+    frames_ms = [1000 * each / 165 for each in range(9)]
+    plays_trial(visit().gets_ready(), frames_ms=frames_ms).rates(3, 3)
+    assert exported()[0]["frame_rate_fps"]
+    assert not exported("--anonymous")[0]["frame_rate_fps"]
