@@ -5,6 +5,7 @@ import socket
 import sys
 from datetime import timedelta
 
+import psutil
 import pytest
 import sqlalchemy as sa
 from websockets.sync.client import connect
@@ -138,6 +139,8 @@ def test_other_web_processes_serve_the_same_study_and_are_replaced(folder, serve
     eventually(lambda: second.num_threads() > 8)  # It has begun to serve.
     processes = served.processes()
     processes[0].suspend()  # so that only the other can answer
+    # Until the signal takes hold, it could still accept a connection, and would never answer that.
+    eventually(lambda: processes[0].status() == psutil.STATUS_STOPPED)
     assert person.plays_live().rates(1, 2).step == "done"
     served.process.kill()
     eventually(lambda: all(map(is_gone, processes)))
