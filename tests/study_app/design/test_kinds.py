@@ -12,6 +12,7 @@ import pytest
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.kinds import KINDS
 from tests.study_app.test_own_games import GAME
+from tests.support.reports import report_text
 from tests.support.studies import exported, run, write_study
 
 ROOT = Path(__file__).parents[3]
@@ -76,9 +77,7 @@ def test_a_games_own_option_keeps_a_name_that_is_also_ours_and_check_says_so(fol
     )
     run("simulate", "--participants", 2)
     assert {row[name] for row in exported("--kind", "simulated")} == {"0.3", "0.6"}
-    assert run("analyze", "--kind", "simulated").exit_code == 0
-    [report] = folder.reports.rglob("report.html")
-    said = report.read_text("utf-8")
+    said = report_text("--kind", "simulated")
     assert "No network latency was added." in said
     assert "For a requested 0 ms," in said
     assert "dded latency" not in said
