@@ -172,6 +172,9 @@ def test_a_participant_goes_on_when_the_study_is_served_from_another_folder(
     folder, visit, tmp_path
 ):
     person = visit().opens("/").consents().submits(**DEMOGRAPHICS)
+    if folder.postgres_file.exists():
+        with folder.postgres_file.open("a", encoding="utf-8") as file:
+            file.write(f"moved_from = '{folder.path}'\n")
     moved = create_app(shutil.copytree(folder.path, tmp_path / "moved", ignore=lambda *_: ["run"]))
     there = Visitor(AppTransport(moved))
     there.transport.client._cookies = person.transport.client._cookies  # one browser
