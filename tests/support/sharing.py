@@ -5,20 +5,17 @@ import functools
 
 import pytest
 import sqlalchemy as sa
-from alembic.script import ScriptDirectory
 from sqlalchemy.engine.default import DefaultDialect
 from werkzeug.routing import Rule
 
 from drizzle.games import GAMES
 from drizzle.hosting.launcher import LocalLauncher
-from study_app.storage.database import MIGRATIONS
 
 
 @contextlib.contextmanager
 def shared_by_all_tests():
     with pytest.MonkeyPatch.context() as patch, contextlib.closing(LocalLauncher()) as launcher:
         _share_compiled_sql(patch)
-        _share_migrations(patch)
         _share_url_builders(patch)
         _share_workers(patch, launcher)
         yield
@@ -31,17 +28,6 @@ def _share_compiled_sql(patch):
     options = {"compiled_cache": sa.util.LRUCache(2000)}
     create_engine = functools.partial(sa.create_engine, execution_options=options)
     patch.setattr(sa, "create_engine", create_engine)
-
-
-def _share_migrations(patch):
-    """Each opening of a database would load them all, to learn which is the newest."""
-    from_config, ours = ScriptDirectory.from_config, ScriptDirectory(MIGRATIONS)
-
-    def scripts(config):
-        are_ours = config.get_main_option("script_location") == str(MIGRATIONS)
-        return ours if are_ours else from_config(config)
-
-    patch.setattr(ScriptDirectory, "from_config", scripts)
 
 
 def _share_url_builders(patch):

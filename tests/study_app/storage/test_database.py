@@ -7,7 +7,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from study_app.errors import StudyError
-from study_app.storage.database import MIGRATIONS, Database
+from study_app.storage.database import MIGRATIONS, Database, schema
 from study_app.storage.models import Base, StudySetting
 from tests.support.studies import exported, write_study
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.both_databases
 NEXT = """
 import sqlalchemy as sa
 from alembic import op
-revision, down_revision = "next", {head!r}
+revision, down_revision = "9999", {head!r}
 def upgrade():
     rebuilt = op.get_bind().dialect.name == "sqlite"
     with op.batch_alter_table("participants", recreate="always" if rebuilt else "auto") as table:
@@ -28,7 +28,9 @@ def upgrade():
 def with_next_migration(tmp_path, then=""):
     migrations = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
     head = ScriptDirectory(str(migrations)).get_current_head()
-    (migrations / "versions" / "next.py").write_text(NEXT.format(head=head, then=then), "utf-8")
+    (migrations / "versions" / "9999_next.py").write_text(
+        NEXT.format(head=head, then=then), "utf-8"
+    )
     return migrations
 
 
@@ -80,3 +82,8 @@ def test_a_read_sees_one_moment(database):
         with database.write() as other:
             other.add(StudySetting(name="later\0", value="\0"))
         assert tx.scalar(sa.text("SELECT count(*) FROM settings")) == before
+
+
+def test_the_migrations_files_are_named_by_their_revisions_and_in_their_order():
+    scripts = ScriptDirectory(MIGRATIONS).walk_revisions()
+    assert [each.revision for each in scripts][::-1] == schema.revisions(MIGRATIONS)
