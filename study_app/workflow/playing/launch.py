@@ -55,12 +55,11 @@ def launch_of(folder: StudyFolder, attempt: Attempt) -> Launch:
     )
 
 
-def _hold(attempt: Attempt) -> Hold | None:
+def _hold(attempt: Attempt, longest_ms: float) -> Hold | None:
     tx = object_session(attempt)
     if tx is None or attempt.match.follows is None:
         return None
     treatment, own_rtt_ms = attempt.treatment, attempt.own_rtt_ms or 0
-    longest_ms = attempt.session.participant.plan.longest_delay_ms(own_rtt_ms)
     before = tx.get_one(Match, attempt.match.follows).attempts[0]
     same_game = before.treatment.game.name == treatment.game.name
     hold = chained_hold(longest_ms, treatment.network.backend, own_rtt_ms)
@@ -83,7 +82,7 @@ def _launching(folder: StudyFolder, attempt: Attempt) -> Launching:
         local=plan.local(treatment, attempt.seed),
         own_rtt_ms=own_rtt_ms,
         tolerance_ms=current_operation(folder, plan.study).tolerance_ms + own_rtt_ms,
-        hold=_hold(attempt),
+        hold=_hold(attempt, longest_ms),
         pacing=pacing(delay, longest_ms, backend, own_rtt_ms, plan.longest_local_pause_ms),
         longest_delay_ms=longest_ms,
         modes=plan.streaming_modes,
