@@ -20,4 +20,4 @@ from drizzle.browser_games.log import (
 from drizzle.browser_games.measuring import result_of
 from drizzle.browser_games.serving import file_response, shim_response
 from drizzle.browser_games.shim import WEB_FILES
-from drizzle.browser_games.spec import BrowserSpec
+from drizzle.browser_games.spec import BrowserSpec, Served

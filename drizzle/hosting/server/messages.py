@@ -5,6 +5,7 @@ each message names its server by a key. The same messages pass to and from a nod
 """
 
 from drizzle.hosting.server.spec import ServerSpec
+from drizzle.match.result import Reason
 from drizzle.processes import Message
 
 
@@ -85,7 +86,15 @@ class Exited(Message, frozen=True):
     log: bytes = b""  # what is not in its log file yet
 
 
-ServerNews = Listening | Connected | Starting | Lateness | Decided | Ended | NodeLost
+class ProgramEnded(Message, frozen=True):
+    """A researcher's server has gone, with all its children, and its output is stored."""
+
+    stopped: Reason | None = None  # None if it exited with status 0, or when it was dismissed
+    detail: str = ""
+    metrics: dict[str, int | float | str | None] = {}  # what it wrote to {results}
+
+
+ServerNews = Listening | Connected | Starting | Lateness | Decided | Ended | ProgramEnded | NodeLost
 
 
 class HostNews(Message, frozen=True):

@@ -1,0 +1,38 @@
+"""What the front is told of each seat that has a server, and the news that it sends back."""
+
+from drizzle.match.result import Reason
+from drizzle.match.telemetry import Measurements
+from drizzle.network.impairments.delay import Delay
+from drizzle.processes import Message, Request
+
+
+class OpenSeat(Request, frozen=True, kw_only=True):
+    """Lead this ticket's traffic to a server. The delay is in place by the reply, which is `Done`."""
+
+    ticket: str
+    host: str
+    port: int
+    delay: Delay
+    datagrams: bool  # whether a whole WebSocket message may be dropped
+    tolerance_ms: float  # of the check before play
+    # These are the same in every condition, so that none gives its condition away.
+    longest_ms: float  # the round trip that the slowest condition adds
+    checking_s: float  # how long the check before play takes
+
+
+class EndSeat(Request, frozen=True):
+    """Tell the seat's page that the match is over. A `SeatEnded` follows, unless one has been sent."""
+
+    ticket: str
+    stopped: Reason | None = None  # None if the server ended the match as it should
+    detail: str = ""
+
+
+class SeatEnded(Message, frozen=True, kw_only=True):
+    """The seat is closed, and its last messages have left the delay. This is sent once."""
+
+    ticket: str
+    started: bool  # whether its clock had started
+    stopped: Reason | None = None  # why the game cannot count, if it cannot
+    detail: str = ""
+    measurements: Measurements = Measurements()  # of the network alone

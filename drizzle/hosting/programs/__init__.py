@@ -1,0 +1,1 @@
+"""Runs a researcher's own server for one match of a web game."""
