@@ -47,7 +47,8 @@ def write_missing_files(folder: os.PathLike[str], preset: str | None = None) -> 
     if preset:  # It may have a folder of further files.
         sources[study_file], extras = STARTER / f"{preset}.toml", STARTER / preset
         for source in sorted(extras.rglob("*.*")):
-            if not (path := Path(folder, source.relative_to(extras))).exists():
+            path = Path(folder, source.relative_to(extras))
+            if source.suffix != ".pyc" and not path.exists():  # An installer compiles a server.
                 sources[path] = source
     for path, source in sources.items():
         path.parent.mkdir(exist_ok=True)
