@@ -9,7 +9,7 @@ from drizzle.browser_games.about import (
     own_game,
 )
 from drizzle.browser_games.files import GameFiles, Store, scan
-from drizzle.browser_games.inspection import mentions, problems
+from drizzle.browser_games.inspection import FileProblem, mentions, problems
 from drizzle.browser_games.log import (
     MOST_PACKED_BYTES,
     NOT_PLAYED,

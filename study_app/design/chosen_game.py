@@ -1,14 +1,15 @@
-"""One of a study's games, and the forms of its name: one of ours, a page, or a Python file."""
+"""One of a study's games, and the forms of its name: one of ours, a page, a folder or a Python file."""
 
 import os
 import posixpath
+import re
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from drizzle import browser_games, games
-from study_app.design.settings import Settings
+from study_app.design.settings import Settings, WebKeys
 from study_app.design.treatment import BUILT_IN
 
 PINNED = "pinned"  # the folder that keeps every version of the games' files
@@ -27,11 +28,16 @@ class ChosenGame(msgspec.Struct, kw_only=True):
     practice_seconds: float
     session_seconds: float
     instructions: str = ""  # Markdown
+    web_keys: WebKeys | msgspec.UnsetType = msgspec.UNSET  # unless all are at their defaults
 
     @property
-    def page(self) -> str:
-        """Its first page, by its name among its files."""
-        return browser_games.locate(self.name, Path()).name
+    def web(self) -> WebKeys:
+        return self.web_keys or WebKeys()
+
+    @property
+    def page(self) -> str | None:
+        """Its first page, by its name among its files. None if its server serves the pages."""
+        return place_of(self.name, Path()).page
 
     def played_as(self, settings: Settings) -> dict[str, Any]:
         """The fields that a game of any kind has in a treatment."""
@@ -47,15 +53,30 @@ class ChosenGame(msgspec.Struct, kw_only=True):
         return str(Path(folder, self.name)) if self.source else self.name
 
 
+class Place(NamedTuple):
+    """Where a web game's files are."""
+
+    folder: Path
+    page: str | None
+
+
+def place_of(name: str, home: Path) -> Place:
+    path = browser_games.locate(name, home)
+    return (
+        Place(path.parent, path.name) if browser_games.is_browser_game(name) else Place(path, None)
+    )
+
+
 def proper_name(typed: str) -> str:
-    """One spelling, whatever the letter case of one of ours, and whichever way a page's slashes lean."""
+    """One spelling, whatever the letter case of one of ours, and whichever way a path's slashes lean."""
     if typed.lower() in BUILT_IN:
         return typed.lower()
-    return posixpath.normpath(typed.replace("\\", "/")) if browser_games.is_page(typed) else typed
+    is_web = browser_games.is_page(typed) or (
+        re.search(r"[/\\]", typed) and not games.is_file(typed)
+    )
+    return posixpath.normpath(typed.replace("\\", "/")) if is_web else typed
 
 
 def short_name(name: str) -> str:
     """What a game is called in its title, and in lower case in the name of its table."""
-    if browser_games.is_page(name):
-        return name.partition("/")[0]
-    return PurePath(name).stem if games.is_file(name) else name
+    return PurePath(name).stem if games.is_file(name) else name.partition("/")[0]

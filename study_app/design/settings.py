@@ -79,6 +79,16 @@ class GameTable(Struct, kw_only=True):
     countdown_seconds: Annotated[float, Meta(ge=0, le=60)] = 3.0
 
 
+class WebKeys(Struct, kw_only=True):
+    """The keys of [game] that only a web game has. Each of several games has its own."""
+
+    start: Literal["auto", "ready"] = "auto"
+    copies: dict[str, str] = {}
+    server: list[str] = []
+    server_names: Annotated[list[str], ONE_OR_MORE] = []
+    messages: Literal["stream", "datagrams"] = "stream"
+
+
 class NetworkTable(Struct, kw_only=True):
     backend: str = "relay"
     latency: Literal["added", "total"] = "added"

@@ -17,7 +17,7 @@ from study_app.design.questions.question import STAGES, Question, Stage
 from study_app.design.questions.scores import ScoredScale, scored_scales
 from study_app.design.questions.sets import ScoreTable
 from study_app.design.questions.types import typed
-from study_app.design.settings import Settings
+from study_app.design.settings import Settings, WebKeys
 from study_app.design.treatment import JITTER_VERSION, fingerprint
 from study_app.design.wording.language import Language
 
@@ -42,6 +42,7 @@ class Study(msgspec.Struct, kw_only=True):
     delayed_cursors: list[str] = []  # the games whose cursor is delayed unless a condition has one
     check_is_implied: bool = False  # by `[recruitment]`, rather than written in the file
     consent_form: str | msgspec.UnsetType = msgspec.UNSET  # see consent_text.py
+    game_web_keys: WebKeys | msgspec.UnsetType = msgspec.UNSET  # as in `ChosenGame`
 
     def __post_init__(self) -> None:
         """A study that was pinned before a stage existed has no questions there."""
@@ -99,12 +100,13 @@ class Study(msgspec.Struct, kw_only=True):
                 options=table.options,
                 practice_seconds=table.practice_seconds,
                 session_seconds=table.session_seconds,
+                web_keys=self.game_web_keys,
             )
         ]
         return {each.name: each for each in chosen}
 
     def kind(self, game: ChosenGame) -> GameKind:
-        return kind_named(game.name, self.settings)
+        return kind_named(game.name, self.settings, game.web)
 
     @property
     def kinds(self) -> list[GameKind]:

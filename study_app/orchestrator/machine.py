@@ -24,11 +24,12 @@ def require_disk_room(folder: StudyFolder) -> None:
 def check_machine(plan: Plan, folder: StudyFolder) -> None:
     if plan.needs_server:
         _check_network(plan, folder)
-    for kind in plan.study.kinds:
+    for game in plan.study.games.values():
+        kind = plan.study.kind(game)
         for table, key in kind.commands:
             command = getattr(getattr(plan.study.settings, table), key)
             _require_program(f"{table}.{key}", command[0], folder)
-        kind.require_machine()
+        kind.require_machine(game, folder.path)
 
 
 def _check_network(plan: Plan, folder: StudyFolder) -> None:

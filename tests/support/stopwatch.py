@@ -44,7 +44,7 @@ class Stopwatch(GameKind):
     networked, has_bots = False, True
     how_run = "A stopwatch timed {games}."
 
-    def claims(self, name, settings):
+    def claims(self, name, settings, web):
         return name == "stopwatch"
 
     def factors(self, settings, are_written):

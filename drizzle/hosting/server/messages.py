@@ -4,6 +4,8 @@ A *server* serves one attempt, and a *host* is a process that runs servers. One 
 each message names its server by a key. The same messages pass to and from a node of a cluster.
 """
 
+import msgspec
+
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.match.result import Reason
 from drizzle.processes import Message
@@ -91,7 +93,7 @@ class ProgramEnded(Message, frozen=True):
 
     stopped: Reason | None = None  # None if it exited with status 0, or when it was dismissed
     detail: str = ""
-    metrics: dict[str, int | float | str | None] = {}  # what it wrote to {results}
+    metrics: dict[str, int | float | str | None] = msgspec.field(default_factory=dict)  # {results}
 
 
 ServerNews = Listening | Connected | Starting | Lateness | Decided | Ended | ProgramEnded | NodeLost

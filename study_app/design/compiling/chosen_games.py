@@ -6,22 +6,28 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from drizzle import DrizzleError
+from drizzle import DrizzleError, games
+from drizzle.browser_games import is_browser_game
 from drizzle.engine import About
 from study_app.design.chosen_game import RULES_KEY, proper_name, short_name
+from study_app.design.compiling.web_keys import read_web_keys
 from study_app.design.factors import Vocabulary
 from study_app.design.kinds import kind_named
 from study_app.design.kinds.kind import Found, GameKind, Sought
 from study_app.design.reading.problems import Problem, are_sound, report
 from study_app.design.reading.values import lowered, read_struct, read_table, read_value, show
-from study_app.design.settings import GAME, LEVEL_KEYS, DesignTable, GameTable, Settings
+from study_app.design.settings import GAME, LEVEL_KEYS, DesignTable, GameTable, Settings, WebKeys
 from study_app.design.study import Study
-from study_app.design.treatment import Level
+from study_app.design.treatment import BUILT_IN, Level
 from study_app.errors import StudyError
 
 _TABLE_KEYS = GameTable.__struct_fields__
-_CHOOSING = ("game.name", "external.server", "external.client")  # what the game is
+_WEB_KEYS = WebKeys.__struct_fields__
+_CHOOSING = ("game.name", "game.server", "external.server", "external.client")  # what the game is
 _OWN_KEYS = (RULES_KEY, "practice_seconds", "session_seconds")  # besides a game's options
+_ONLY_ON_THE_WEB = (
+    f'Only a web game has {", ".join(_WEB_KEYS)}. Name one as in name = "my-game/index.html".'
+)
 
 
 class ReadGame(NamedTuple):
@@ -31,6 +37,7 @@ class ReadGame(NamedTuple):
     source: str | None
     files: str | None
     cursor: str  # unless a condition has another
+    web_keys: WebKeys | msgspec.UnsetType  # as in `ChosenGame`
 
     def vocabulary(self, settings: Settings) -> Vocabulary:
         types, usual = self.kind.vocabulary(self.table.name, self.game, settings)
@@ -44,27 +51,40 @@ class _Finder(NamedTuple):
     home: Path
     running: Study | None
 
+    def kind(self, name: str) -> GameKind:
+        return kind_named(name, self.settings, self._web(name))
+
     def find(self, key: str, name: str) -> Found:
-        """Where a game has a table of its own, such as [game.pointing], that goes before [game]."""
-        table = lowered(self.raw)
-        table |= lowered(table.get(short_name(name).lower()))
         earlier = self.running.games.get(name) if self.running else None
+        sought = Sought(self._table(name), self._web(name), self.settings, self.home, earlier)
         try:
-            return self._kind(name).find(name, Sought(table, self.settings, self.home, earlier))
+            return self.kind(name).find(name, sought)
         except Problem:
             raise
         except (DrizzleError, OSError) as error:  # A name may be too long for any file.
             raise Problem(key, str(error)) from None
 
     def read(self, raw: Any, name: str, found: Found) -> ReadGame:
-        table = _read_table(raw, found)
+        kind, web = self.kind(name), self._web(name)
+        table = _read_table(raw, found, _WEB_KEYS * kind.in_frame)
         table.name = name
         cursor = "delayed" if found.delays_cursor and not self._had_own_cursor(name) else "local"
         game = found.about(**table.options)
-        return ReadGame(table, self._kind(name), game, found.source, found.files, cursor)
+        web_keys = msgspec.UNSET if web == WebKeys() else web
+        return ReadGame(table, kind, game, found.source, found.files, cursor, web_keys)
 
-    def _kind(self, name: str) -> GameKind:
-        return kind_named(name, self.settings)
+    def _table(self, name: str) -> dict[str, Any]:
+        """Where a game has a table of its own, such as [game.pointing], that goes before [game]."""
+        table = lowered(self.raw)
+        return table | lowered(table.get(short_name(name).lower()))
+
+    def _web(self, name: str) -> WebKeys:
+        """A game that is not a web game may have options with these names."""
+        table = self._table(name)
+        is_folder = name not in BUILT_IN and "server" in table and not games.is_file(name)
+        if not (is_browser_game(name) or is_folder):
+            return WebKeys()
+        return read_web_keys({key: table[key] for key in _WEB_KEYS if key in table})
 
     def _had_own_cursor(self, name: str) -> bool:
         """A study in which people have played this game with their own cursor keeps that."""
@@ -91,7 +111,8 @@ def read_games(
     if not are_sound(*_CHOOSING):
         return [], False
     name = proper_name(settings.game.name)
-    kind, finder = kind_named(name, settings), _Finder(raw, settings, home, running)
+    finder = _Finder(raw, settings, home, running)
+    kind = finder.kind(name)
     if kind.usual_name:
         name = settings.game.name if "name" in shared else kind.usual_name
     found = finder.find("game.name", name)
@@ -125,19 +146,31 @@ def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
         )
     options = {name: each.about.options.__struct_fields__ for name, each in found.items()}
     any_option = dict.fromkeys(option for each in options.values() for option in each)
-    keys = dict.fromkeys((*_TABLE_KEYS, RULES_KEY, *any_option, *tables.values()))
+    web_keys = {name: _WEB_KEYS * finder.kind(name).in_frame for name in names}
+    any_web_key = max(web_keys.values())
+    keys = dict.fromkeys((*_TABLE_KEYS, RULES_KEY, *any_web_key, *any_option, *tables.values()))
     shared = read_table("game", finder.raw, keys)
-    shared |= read_table("game.options", shared.pop("options", {}), any_option)
+    shared_options = read_table("game.options", shared.pop("options", {}), any_option)
     for name, table in tables.items():
         own_keys = (*_OWN_KEYS, *options[name])
-        own = read_table(f"game.{table}", shared.get(table, {}), (*own_keys, "options"))
-        own |= read_table(f"game.{table}.options", own.pop("options", {}), options[name])
-        held = {key: each for key, each in shared.items() if key in (*_TABLE_KEYS, *own_keys)}
-        yield finder.read(held | own, name, found[name])
+        own = read_table(
+            f"game.{table}", shared.get(table, {}), (*own_keys, *web_keys[name], "options")
+        )
+        own_options = read_table(f"game.{table}.options", own.pop("options", {}), options[name])
+        held: dict[str, Any] = {}
+        for keyed, optional in ((shared, shared_options), (own, own_options)):
+            held |= {key: each for key, each in keyed.items() if key not in web_keys[name]}
+            held |= optional
+        chosen = {key: held.pop(key) for key in options[name] if key in held}
+        plain = {key: each for key, each in held.items() if key in (*_TABLE_KEYS, *_OWN_KEYS)}
+        yield finder.read(plain | {"options": chosen}, name, found[name])
 
 
-def _read_table(raw: Any, found: Found) -> GameTable:
-    """The chosen game's own options may stand in [game], or in [game.options]."""
+def _read_table(raw: Any, found: Found, web_keys: tuple[str, ...]) -> GameTable:
+    """The chosen game's own options may stand in [game], or in [game.options].
+
+    An option that has the name of one of `web_keys` can stand only in the second.
+    """
     kind = type(found.about.options)
     for option, default in msgspec.structs.asdict(found.about.options).items():
         if option in _TABLE_KEYS:
@@ -146,11 +179,13 @@ def _read_table(raw: Any, found: Found) -> GameTable:
             raise StudyError(f"The game's option {option} needs another name, in lower case.")
         if not isinstance(default, Level):
             raise StudyError(f"The game's option {option} must be a number, text, true or false.")
-    known = (*_TABLE_KEYS, RULES_KEY, *kind.__struct_fields__)
-    table = read_table("game", raw, known, found.hint, needs=(*_CHOOSING, *LEVEL_KEYS))
+    known = dict.fromkeys((*_TABLE_KEYS, RULES_KEY, *web_keys, *kind.__struct_fields__))
+    is_misplaced = (lowered(raw).keys() - known.keys()) & set(_WEB_KEYS)
+    hint = _ONLY_ON_THE_WEB if is_misplaced else found.hint
+    table = read_table("game", raw, known, hint, needs=(*_CHOOSING, *LEVEL_KEYS))
     game = read_struct("game", {k: v for k, v in table.items() if k in _TABLE_KEYS}, GameTable)
     options = read_table("game.options", game.options, kind.__struct_fields__, needs=_CHOOSING)
-    for option in table.keys() & kind.__struct_fields__:
+    for option in (table.keys() - web_keys) & set(kind.__struct_fields__):
         if option in options:
             report(Problem(f"game.{option}", f"game.{option} is given twice."))
         options[option] = table[option]

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from drizzle import Game, streaming
 from drizzle.network import BACKENDS
@@ -90,6 +90,7 @@ def _compile(
         metrics=_metrics(chosen, running),
         game_source=chosen[0].source,
         game_files=chosen[0].files,
+        game_web_keys=UNSET if by_game else chosen[0].web_keys,
         rules_version=chosen[0].game.rules_version,
         devices=(
             *_KEYBOARD * any(each.game.uses_keyboard for each in chosen),
@@ -216,4 +217,5 @@ def _as_level(read: ReadGame, folder: Path) -> ChosenGame:
         practice_seconds=table.practice_seconds,
         session_seconds=table.session_seconds,
         instructions=read_text(instructions, translated(game.instructions)),
+        web_keys=read.web_keys,
     )

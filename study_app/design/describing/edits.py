@@ -137,6 +137,10 @@ def _file_changes(old: Study, new: Study) -> Iterator[str]:
             yield f"The files of {name} changed."
         if was.rules_version != now.rules_version:
             yield f"The game's rules went from version {was.rules_version} to {now.rules_version}."
+        for key, value in msgspec.structs.asdict(now.web).items():
+            before, after = _shown(getattr(was.web, key) or None), _shown(value or None)
+            if before != after:
+                yield f"For {name}, game.{key} was {before}, and is now {after}."
         if old.game_levels and new.game_levels:
             for key in ("options", "practice_seconds", "session_seconds", "instructions"):
                 if getattr(was, key) != getattr(now, key):

@@ -46,9 +46,12 @@ def _parts(study: Study, hashed: str, locked_at: datetime) -> Iterator[str]:
         yield _verbatim(text)
     for game in study.game_levels:
         yield f"## The game {game.name}"
-        yield _keys(game, "instructions", "source")
+        yield _keys(game, "instructions", "source", "web_keys")
         yield _verbatim(game.instructions)
     for game in study.games.values():
+        if game.web_keys:
+            yield f"## How {game.name} is run"
+            yield _keys(game.web)
         if game.files:
             yield f"## The files of {game.name}"
             yield f"They are kept in the study's folder, and listed in `pinned/{game.files}.json`."

@@ -7,7 +7,7 @@ import msgspec
 
 from study_app.design.discovery import named_subclasses
 from study_app.design.kinds.kind import GameKind
-from study_app.design.settings import Settings
+from study_app.design.settings import Settings, WebKeys
 from study_app.design.treatment import Treatment
 
 KINDS: list[GameKind] = sorted(
@@ -18,8 +18,8 @@ _ANY_PART = reduce(operator.or_, (kind.part for kind in KINDS))
 _STORED = msgspec.defstruct("Stored", [("game", _ANY_PART)], bases=(Treatment,), kw_only=True)
 
 
-def kind_named(name: str, settings: Settings) -> GameKind:
-    return next(kind for kind in KINDS if kind.claims(name, settings))
+def kind_named(name: str, settings: Settings, web: WebKeys) -> GameKind:
+    return next(kind for kind in KINDS if kind.claims(name, settings, web))
 
 
 def kind_of(treatment: Treatment) -> GameKind:

@@ -1,10 +1,9 @@
 """A browser game: files that we pin, and that the study's page runs in a frame with no server."""
 
 import difflib
-import re
-from collections.abc import Iterator
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal
 
 from drizzle import browser_games
 from drizzle.browser_games import (
@@ -13,7 +12,6 @@ from drizzle.browser_games import (
     TASKS,
     BrowserAbout,
     BrowserSpec,
-    GameFiles,
     PlayLog,
     Store,
 )
@@ -22,58 +20,69 @@ from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.match import Ending, Result
 from study_app.design.chosen_game import PINNED, ChosenGame
 from study_app.design.factors import FACTORS, Vocabulary, show_condition
-from study_app.design.kinds.kind import Found, GameKind, Launching, Played, Sought
+from study_app.design.kinds.kind import Found, GameKind, Launching, Played, Shown, Sought
+from study_app.design.kinds.web_files import file_problems, files_of, require_place
+from study_app.design.kinds.web_options import named_factors, own_options
 from study_app.design.reading.problems import Problem
-from study_app.design.reading.toml import MOST_KEYS
-from study_app.design.reading.values import read_table, wrong
-from study_app.design.settings import GAME, DesignTable, GameTable, Settings
-from study_app.design.treatment import GamePart, Level, Treatment
+from study_app.design.settings import GAME, Settings, WebKeys
+from study_app.design.treatment import GamePart, Treatment
 from study_app.errors import StudyError
 
-_STUDYS_OWN = ("attempts", "backups", "languages", PINNED, "reports", "run")
 _INSTEAD = {
     "latency_ms": "input_lag_ms",
     "jitter_ms": "frame_jitter_ms",
     "frame_loss_percent": "frame_cap_fps",
 }
-_OPTION_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
-class BrowserGame(GamePart, frozen=True, tag="browser"):
-    pass
+class BrowserGame(GamePart, frozen=True, kw_only=True, tag="browser"):
+    start: Literal["auto", "ready"] = "auto"
 
 
 class Framed(GameKind):
     name, rank = "a browser game", 50
-    part, client, shown = BrowserGame, "browser", "frame"
+    part: ClassVar[type[GamePart]] = BrowserGame
+    client = "browser"
+    shown: ClassVar[Shown] = "frame"
     networked = False
     has_bots = logs_input = True
-    honours = tuple(name for each in LOCAL_IMPAIRMENTS if each.in_shim for name in each.settings)
+    honours: ClassVar[Sequence[str]] = tuple(
+        name for each in LOCAL_IMPAIRMENTS if each.in_shim for name in each.settings
+    )
     idle_keys = "client", "streaming", "sound"
     how_run = (
         "The game ran in each participant's own browser, with no network in its way, and that "
         "browser reported the scores and the measurements."
     )
 
-    def claims(self, name: str, settings: Settings) -> bool:
+    def claims(self, name: str, settings: Settings, web: WebKeys) -> bool:
         return browser_games.is_browser_game(name)
 
     def find(self, name: str, sought: Sought) -> Found:
         """Of one of our tasks, a running study keeps the copy that it began with."""
-        table, settings, home, earlier = sought
+        web, home, earlier = sought.web, sought.home, sought.earlier
         if task := TASKS.get(name):
+            if web != WebKeys():
+                raise StudyError(f"{name} is one of ours, so [game] cannot say how it is started.")
             kept = earlier and earlier.files and Store(home / PINNED).find(earlier.files)
-            files = kept or _files_of(name, home)
+            files = kept or files_of(name, web, home)
             return Found(task, files=files.version, delays_cursor=task.delays_cursor)
-        _require_place(name, home)
-        files = _files_of(name, home)
-        options = _own_options(table.get("options", {}), settings.design, files, earlier)
+        require_place(name, home)
+        files = files_of(name, web, home)
+        options = own_options(sought, files, self._commanded(web))
         hint = "The game's own options go under [game.options]."
         return Found(browser_games.own_game(options), files=files.version, hint=hint)
 
+    def _commanded(self, web: WebKeys) -> set[str]:
+        """The options that are passed to its server."""
+        return set()
+
     def vocabulary(self, name: str, about: About, settings: Settings) -> Vocabulary:
         """A factor that a lab's only game does not read is refused, with the way to insist on it."""
-        known, first_levels = super().vocabulary(name, about, settings), _named(settings.design)
+        known, first_levels = (
+            super().vocabulary(name, about, settings),
+            named_factors(settings.design),
+        )
         has_company = GAME in first_levels and GAME not in known.types
         unread = [each for each in first_levels if each not in known.types]
         if name in TASKS or has_company or not unread:
@@ -92,7 +101,8 @@ class Framed(GameKind):
         return settings.design.factors if are_written else {"input_lag_ms": [0, 50, 100, 200]}
 
     def treatment(self, game: ChosenGame, settings: Settings) -> Treatment:
-        return Treatment(game=BrowserGame(**game.played_as(settings), files_hash=game.files))
+        part = BrowserGame(**game.played_as(settings), files_hash=game.files, start=game.web.start)
+        return Treatment(game=part)
 
     def refusal(self, factor: str, game: str) -> str:
         advice = (
@@ -103,6 +113,8 @@ class Framed(GameKind):
         return (
             f"{factor} cannot apply to {game}. A browser game runs on the player's own machine, "
             f"with no network, server or stream. {advice}"
+            + " If the game has a server, give game.server."
+            * (FACTORS[factor].part == "network")
         )
 
     def problems(self, about: About, settings: Settings, played: Played) -> Iterator[Problem]:
@@ -121,28 +133,34 @@ class Framed(GameKind):
     def notes(self, game: ChosenGame, home: Path) -> Iterator[str]:
         if game.name in TASKS:
             return
-        files = Store(home / PINNED).find(str(game.files)) or _files_of(game.name, home)
+        files = Store(home / PINNED).find(str(game.files)) or files_of(game.name, game.web, home)
         megabytes = max(sum(path.stat().st_size for path in files.paths.values()) / 10**6, 0.1)
         count = f"{len(files.paths)} file{'s' * (len(files.paths) > 1)}"
         yield f"Game: {game.name}, with {count} of {megabytes:.1f} MB in all, at version {game.files}"
-        if unread := [name for name in game.options if not browser_games.mentions(files, name)]:
+        unread = [name for name in game.options if not browser_games.mentions(files, name)]
+        if unread := [name for name in unread if name not in self._commanded(game.web)]:
             yield f"  Make sure that it reads {', '.join(unread)} from drizzle.options. No script seems to."
-        yield from (f"  {each.text}" for each in browser_games.problems(files, game.page))
+        yield from (f"  {each.text}" for each in file_problems(files, game.page, game.web))
 
     def pin(self, game: ChosenGame, home: Path) -> None:
         store = Store(home / PINNED)
         if store.has(str(game.files)):
             return
-        files = _files_of(game.name, home)
+        files = files_of(game.name, game.web, home)
         if files.version != game.files:
             raise StudyError(f"The files of {game.name} are not those that the study pinned.")
         store.keep(files)
 
     def spec(self, launching: Launching) -> BrowserSpec:
-        game = launching.treatment.game
+        game, web = launching.treatment.game, launching.game.web
         local = launching.local or launching.treatment.client.local()
         return BrowserSpec(
-            seed=launching.seed, seconds=game.session_seconds, options=game.options, local=local
+            seed=launching.seed,
+            seconds=game.session_seconds,
+            options=game.options,
+            local=local,
+            start=web.start,
+            copies=web.copies,
         )
 
     def simulated(self, spec: BrowserSpec, bot: str, skill: float) -> Result:
@@ -153,83 +171,3 @@ class Framed(GameKind):
 
     def read_log(self, folder: Path) -> PlayLog:
         return PlayLog.from_bytes((folder / PLAY_LOG_FILE).read_bytes())
-
-
-def _files_of(name: str, home: Path) -> GameFiles:
-    page = browser_games.locate(name, home)
-    files = browser_games.scan(page.parent) if page.parent.is_dir() else None
-    if files is None or page.name not in files.paths:
-        pages = [path.relative_to(home).as_posix() for path in sorted(home.glob("*/*.[hH][tT]*"))]
-        close = "".join(
-            f" Did you mean {each}?" for each in difflib.get_close_matches(name, pages, 1)
-        )
-        raise StudyError(f"There is no file {page}.{close}")
-    if fatal := [each.text for each in browser_games.problems(files, page.name) if each.is_fatal]:
-        raise StudyError(f"{name} could not start. {' '.join(fatal[:5])}")
-    return files
-
-
-def _require_place(name: str, home: Path) -> None:
-    top, _, rest = name.partition("/")
-    if PureWindowsPath(name).anchor or top == ".." or top.endswith(":"):
-        raise StudyError(
-            f"{name} is not in the study's folder. Copy the game's folder into {home}, and name "
-            'its page as in "my-game/index.html".'
-        )
-    if (
-        not rest
-        or top.lower() in _STUDYS_OWN
-        or home.resolve().is_relative_to((home / name).parent.resolve())
-    ):
-        raise StudyError(
-            f"Everything beside {name} would be served to participants, the study's data included. "
-            'Give the game a folder of its own, as in "my-game/index.html".'
-        )
-
-
-def _named(design: DesignTable) -> dict[str, Any]:
-    return {k: v for k, v in design.first_levels().items() if _OPTION_NAME.fullmatch(k)}
-
-
-def _own_options(
-    raw: Any, design: DesignTable, files: GameFiles, earlier: ChosenGame | None
-) -> dict[str, Any]:
-    """Those in [game.options], and the factors that its code reads. Each has its default."""
-    names = {name.strip().lower() for name in raw} if isinstance(raw, dict) else set()
-    declared = read_table("game.options", raw, names)
-    varied = {k: v for k, v in _named(design).items() if k not in (*FACTORS, *declared, GAME)}
-    count = len(declared) + len(varied)
-    if count > MOST_KEYS:
-        raise Problem(
-            "game.options",
-            f"[game.options] and the design give the game {count:,} options. "
-            f"The most is {MOST_KEYS:,}.",
-        )
-    declared |= {name: each for name, each in varied.items() if browser_games.mentions(files, name)}
-    for typed in raw:
-        if not _OPTION_NAME.fullmatch(typed):
-            raise Problem(
-                f"game.options.{typed}",
-                "An option's name must be in lower case, as in target_size.",
-            )
-    for name, default in declared.items():
-        if name in GameTable.__struct_fields__:
-            raise Problem(
-                f"game.options.{name}",
-                f"{name} belongs under [game]. An option needs another name.",
-            )
-        # Unread, it would take the place of our factor and do nothing.
-        is_kept = earlier is not None and name in earlier.options
-        if name in FACTORS and not (is_kept or browser_games.mentions(files, name)):
-            raise Problem(
-                f"game.options.{name}",
-                f"{name} belongs under [design.factors], since no script of the game seems to read "
-                f"drizzle.options.{name}. If one does, give the option another name.",
-            )
-        if not isinstance(default, Level):
-            raise wrong(
-                f"game.options.{name}" if name in names else design.key_of(name),
-                default,
-                "a number, text, true or false",
-            )
-    return declared

@@ -22,7 +22,7 @@ from study_app.design.factors import FACTORS, Vocabulary, show_level
 from study_app.design.kinds.kind import GameKind, GameProcess, Launching, Measure, Played
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import show, wrong
-from study_app.design.settings import DesignTable, ExternalTable, Settings
+from study_app.design.settings import DesignTable, ExternalTable, Settings, WebKeys
 from study_app.design.treatment import Client, GamePart, Level, Network, Treatment
 
 _PASSED_ON = ("latency_ms", "jitter_ms")  # placeholders for what we add, which so stay our factors
@@ -76,7 +76,7 @@ class External(GameKind):
     }
     how_measured = "It was measured by a probe on a second path with the same delay."
 
-    def claims(self, name: str, settings: Settings) -> bool:
+    def claims(self, name: str, settings: Settings, web: WebKeys) -> bool:
         return settings.external is not None
 
     def vocabulary(self, name: str, about: About, settings: Settings) -> Vocabulary:

@@ -19,7 +19,7 @@ from study_app.design.chosen_game import RULES_KEY, ChosenGame
 from study_app.design.factors import FACTORS, Condition, Vocabulary
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
-from study_app.design.settings import Settings
+from study_app.design.settings import Settings, WebKeys
 from study_app.design.treatment import GamePart, Treatment
 
 Shown = Literal["frame", "stream", "elsewhere"]
@@ -31,6 +31,7 @@ class Sought(NamedTuple):
     """What a kind may go by to find a game."""
 
     table: Mapping[str, Any]  # [game] as it was typed
+    web: WebKeys  # those of its keys
     settings: Settings
     home: Path  # the study's folder
     earlier: ChosenGame | None  # this game in the study that is running
@@ -104,8 +105,13 @@ class GameKind(ABC):
 
     @property
     def in_frame(self) -> bool:
-        """Its page then sends the result, and no process of ours takes part."""
+        """Its page then sends a play log, without which there is no result."""
         return self.shown == "frame"
+
+    @property
+    def page_runs_it_alone(self) -> bool:
+        """No process of ours then takes part."""
+        return self.in_frame and not self.networked
 
     @property
     def in_browser(self) -> bool:
@@ -114,7 +120,7 @@ class GameKind(ABC):
     # From the study file to a treatment
 
     @abstractmethod
-    def claims(self, name: str, settings: Settings) -> bool: ...
+    def claims(self, name: str, settings: Settings, web: WebKeys) -> bool: ...
 
     def find(self, name: str, sought: Sought) -> Found:
         if sought.table.get(RULES_KEY, 1) != 1:
@@ -159,8 +165,8 @@ class GameKind(ABC):
 
     # From a treatment to a result
 
-    def require_machine(self) -> None:
-        """Raise an error if this machine could not show the game."""
+    def require_machine(self, game: ChosenGame, home: Path) -> None:
+        """Raise an error if this machine could not run or show the game."""
         return
 
     @abstractmethod
@@ -170,7 +176,7 @@ class GameKind(ABC):
     def start(
         self, spec: Any, launcher: Launcher, log: Path, wake: Callable[[], None]
     ) -> GameProcess:
-        """`wake` is to be called when the process has news. A game in a frame is never started."""
+        """`wake` is to be called when the process has news. Not for a game that its page runs alone."""
         raise NotImplementedError
 
     def open_client(

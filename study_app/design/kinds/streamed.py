@@ -20,7 +20,7 @@ from study_app.design.kinds.kind import (
 )
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import read_value, wrong
-from study_app.design.settings import Settings
+from study_app.design.settings import Settings, WebKeys
 from study_app.design.treatment import BUILT_IN, Client, GamePart, Network, Treatment, fingerprint
 from study_app.errors import StudyError
 
@@ -43,15 +43,20 @@ class Streamed(GameKind):
     honours = "network", "client", "compensation"
     how_run = STREAMED_TO + "a web browser."
 
-    def claims(self, name: str, settings: Settings) -> bool:
+    def claims(self, name: str, settings: Settings, web: WebKeys) -> bool:
         return True
 
     def find(self, name: str, sought: Sought) -> Found:
         """The rules are those that the table names, or else those that are kept, or else the newest."""
-        table, _, home, earlier = sought
+        table, home, earlier = sought.table, sought.home, sought.earlier
         if name not in BUILT_IN and (home / name / "index.html").exists():
             raise StudyError(
                 f'{name} is a folder. Name its page: "{PurePath(name).as_posix()}/index.html".'
+            )
+        if name not in BUILT_IN and (home / name).is_dir():
+            raise StudyError(
+                f"{name} is a folder. Name the game's page in it or, if a server serves the pages, "
+                "give game.server."
             )
         source = games.read_source(home / name) if games.is_file(name) else None
         newest = games.find(name if source is None else str(home / name), source)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from drizzle.hosting import ServerSpec
+from study_app.design.chosen_game import ChosenGame
 from study_app.design.kinds.kind import GameProcess
 from study_app.design.kinds.streamed import STREAMED_TO, Streamed
-from study_app.design.settings import Settings
+from study_app.design.settings import Settings, WebKeys
 
 
 class Windowed(Streamed):
@@ -16,10 +17,10 @@ class Windowed(Streamed):
     client, shown = "pygame", "elsewhere"
     how_run = STREAMED_TO + "a window of its own."
 
-    def claims(self, name: str, settings: Settings) -> bool:
+    def claims(self, name: str, settings: Settings, web: WebKeys) -> bool:
         return settings.game.client == self.client
 
-    def require_machine(self) -> None:
+    def require_machine(self, game: ChosenGame, home: Path) -> None:
         from drizzle.clients import check_window
 
         check_window()

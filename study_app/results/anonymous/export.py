@@ -119,6 +119,9 @@ class AnonymousTables(Tables):
         study["settings"] |= {"contact": "", "recruitment": None}
         for table, key in (each for kind in version.study.kinds for each in kind.commands):
             study["settings"][table][key] = []
+        levels = (each.get("web_keys") for each in study.get("game_levels", ()))
+        for keys in filter(None, (study.get("game_web_keys"), *levels)):
+            keys["server"] = []
         return msgspec.json.encode(study).decode()
 
     def without_sessions(self) -> list[str]:

@@ -1,0 +1,45 @@
+"""Finds a web game's files in the study's folder, and refuses those that could not be played."""
+
+import difflib
+from pathlib import Path, PureWindowsPath
+
+from drizzle import browser_games
+from drizzle.browser_games import FileProblem, GameFiles
+from study_app.design.chosen_game import PINNED, place_of
+from study_app.design.settings import WebKeys
+from study_app.errors import StudyError
+
+_STUDYS_OWN = ("attempts", "backups", "languages", PINNED, "reports", "run")
+
+
+def files_of(name: str, web: WebKeys, home: Path) -> GameFiles:
+    folder, page = place_of(name, home)
+    files = browser_games.scan(folder) if folder.is_dir() else None
+    if files is None or (page and page not in files.paths):
+        found = home.glob("*/*.[hH][tT]*" if page else "*/")
+        names = [path.relative_to(home).as_posix() for path in sorted(found)]
+        close = "".join(f" Did you mean {e}?" for e in difflib.get_close_matches(name, names, 1))
+        missing = f"file {folder / page}" if page else f"folder {folder}"
+        raise StudyError(f"There is no {missing}.{close}")
+    if fatal := [each.text for each in file_problems(files, page, web) if each.is_fatal]:
+        raise StudyError(f"{name} could not start. {' '.join(fatal[:5])}")
+    return files
+
+
+def file_problems(files: GameFiles, page: str | None, web: WebKeys) -> list[FileProblem]:
+    return browser_games.problems(files, page) if page else []
+
+
+def require_place(name: str, home: Path) -> None:
+    top = name.partition("/")[0]
+    if PureWindowsPath(name).anchor or top == ".." or top.endswith(":"):
+        raise StudyError(
+            f"{name} is not in the study's folder. Copy the game's folder into {home}, and name "
+            'its page as in "my-game/index.html".'
+        )
+    folder = place_of(name, home).folder
+    if top.lower() in _STUDYS_OWN or home.resolve().is_relative_to(folder.resolve()):
+        raise StudyError(
+            f"Everything beside {name} would be served to participants, the study's data included. "
+            'Give the game a folder of its own, as in "my-game/index.html".'
+        )
