@@ -9,9 +9,12 @@ Invariants:
 - Towards the player, a link's queue is bounded in the same way. The bytes are read in small
   pieces, so that they leave evenly, and each connection may add one piece whenever there is room.
 - Only the reading thread touches the selector or closes a socket. Others ask through `call`.
+
+A `Passage` makes these choices for one direction. One that knows the protocol can make others.
 """
 
 import contextlib
+import math
 import os
 import selectors
 import socket
@@ -28,8 +31,8 @@ from drizzle.network.transport.sockets import Endpoint, address, for_games
 from drizzle.network.transport.timers import ask_for_exact_timers
 
 BYTE_CAP = 16 * 2**20
-_RETRY_S = 0.001
-_LEAST_READ_BYTES, _READ_BYTES = 64, 65536
+_SOONEST_RETRY_S, _LATEST_RETRY_S = 0.001, 0.1
+_LEAST_READ_BYTES, READ_BYTES = 64, 65536
 _LEAST_BUFFER_BYTES, _USUAL_BUFFER_BYTES = 8192, 2**17
 CHUNK_OVERHEAD = 256  # Each read counts as this many extra bytes, so tiny reads reach the cap too.
 
@@ -104,6 +107,30 @@ class Reactor:
             self._calls.popleft()()
 
 
+class Passage:
+    """Decides what becomes of one direction's bytes. Only the reading thread uses it."""
+
+    def __init__(self, line: DelayLine, read_bytes: int = READ_BYTES) -> None:
+        self.line, self._read_bytes = line, read_bytes
+
+    def read_bytes(self) -> int:
+        """The most to read next."""
+        return self._read_bytes
+
+    def take(self, data: bytes, arrived: float, flow: "Flow") -> None:
+        """Put what has been read into the flow. No data stands for the end of the stream."""
+        due = self.line.due(arrived, len(data))
+        flow.put(data, due, partial(self.line.passed, arrived, len(data)))
+
+    def pause_s(self, now: float) -> float:
+        """How long to wait after a read, before the next."""
+        return self.line.room_in_s(now) if self.line.has_queue else 0
+
+    def full_for_s(self, held_bytes: int) -> float:
+        """0 if the flow may hold more, or else how long to wait before asking again."""
+        return 0.005 if held_bytes >= BYTE_CAP else 0
+
+
 class Connection:
     """A client's socket joined to a new one to `server`. Use it only on the reading thread."""
 
@@ -114,6 +141,7 @@ class Connection:
         server: Endpoint,
         path: ImpairedPath,
         already_read: bytes = b"",
+        passages: tuple[Passage, Passage] | None = None,  # up and down
     ) -> None:
         self.reactor = reactor
         self.closed = False
@@ -121,11 +149,13 @@ class Connection:
         upstream = socket.socket(server.family)
         self._sockets = client, upstream
         self._server, self._answered = server, False
-        read_bytes = _fit_to_link(upstream, path.delay.link_kbps)
-        self._directions = [
-            _Direction(self, client, upstream, path.line("up"), _READ_BYTES),
-            _Direction(self, upstream, client, path.line("down"), read_bytes),
-        ]
+        kbps = path.delay.link_kbps
+        _fit_to_link(upstream, kbps)
+        up, down = passages or (
+            Passage(path.line("up")),
+            Passage(path.line("down"), even_bytes(kbps)),
+        )
+        self._directions = [Flow(self, client, upstream, up), Flow(self, upstream, client, down)]
         for sock in self._sockets:
             for_games(sock).setblocking(False)
         reactor.ignore(client)
@@ -152,6 +182,15 @@ class Connection:
         """Whether the server has sent anything."""
         return any(down.carried for down in self._directions[1:]) or self._answered
 
+    @property
+    def held_bytes(self) -> int:
+        return sum(each.held_bytes for each in self._directions)
+
+    def hurry(self) -> None:
+        """Pass on at once all that is being held."""
+        for direction in self._directions:
+            self.reactor.scheduler.at(time.perf_counter(), direction.release_all)
+
     def close_if_done(self) -> None:
         if all(each.done for each in self._directions):
             self.close()
@@ -175,78 +214,101 @@ class Connection:
         self.close()
 
 
-def _fit_to_link(upstream: socket.socket, kbps: float) -> int:
-    """Shrink the socket's buffer, which would be a second and far longer queue before a thin link.
-
-    Returns how much to read at once. That is a packet, but no more than the link carries in 10 ms,
-    so that frames do not leave in bunches, and no less than in 1 ms, so that Python keeps up.
-    """
-    bytes_a_second = kbps * 125
-    if (queue_bytes := bytes_a_second * QUEUE_S) < _USUAL_BUFFER_BYTES:
+def _fit_to_link(upstream: socket.socket, kbps: float) -> None:
+    """Shrink the socket's buffer, which would be a second and far longer queue before a thin link."""
+    queue_bytes = kbps * 125 * QUEUE_S
+    if queue_bytes < _USUAL_BUFFER_BYTES:
         size = max(int(queue_bytes), _LEAST_BUFFER_BYTES)
         upstream.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, size)
-    even_bytes = max(min(PACKET_BYTES, bytes_a_second / 100), bytes_a_second / 1000)
-    return int(min(max(even_bytes, _LEAST_READ_BYTES), _READ_BYTES))
 
 
-class _Direction:
+def even_bytes(kbps: float) -> int:
+    """How much to read at once before a link.
+
+    That is a packet, but no more than the link carries in 10 ms, so that frames do not leave in
+    bunches, and no less than in 1 ms, so that Python keeps up.
+    """
+    bytes_a_second = kbps * 125
+    size = max(min(PACKET_BYTES, bytes_a_second / 100), bytes_a_second / 1000)
+    return int(min(max(size, _LEAST_READ_BYTES), READ_BYTES))
+
+
+class Flow:
     """Carries bytes from `source` to `sink`. An empty chunk stands for the end of the stream."""
 
     def __init__(
-        self,
-        connection: Connection,
-        source: socket.socket,
-        sink: socket.socket,
-        line: DelayLine,
-        read_bytes: int,
+        self, connection: Connection, source: socket.socket, sink: socket.socket, passage: Passage
     ) -> None:
         self.done = self.carried = False
-        self._connection, self._reactor = connection, connection.reactor
-        self._source, self._sink, self._line = source, sink, line
-        self._read_bytes, self._has_queue = read_bytes, line.has_queue
+        self.connection, self._reactor = connection, connection.reactor
+        self._source, self._sink, self._passage = source, sink, passage
+        self._waiting: deque[tuple[bytes, float, Callable[[float], None] | None]] = deque()
+        self._last_due = -math.inf
         self._due: deque[bytes] = deque()  # chunks for the sink; only the writing thread uses it
+        self._retry_s = _SOONEST_RETRY_S
         self._bytes_in = self._bytes_out = 0  # each is written by one thread only
 
+    @property
+    def held_bytes(self) -> int:
+        return self._bytes_in - self._bytes_out
+
     def resume(self) -> None:
-        if self._connection.closed:
+        if self.connection.closed:
             return
-        if self._bytes_in - self._bytes_out < BYTE_CAP:
-            self._reactor.watch(self._source, self._read)
+        wait_s = self._passage.full_for_s(self.held_bytes)
+        if wait_s:
+            self._pause(wait_s)
         else:
-            self._reactor.ignore(self._source)
-            self._reactor.call_later(0.005, self.resume)
+            self._reactor.watch(self._source, self._read)
 
     def hold(self, data: bytes) -> None:
         self.carried |= bool(data)
+        self._passage.take(data, time.perf_counter(), self)
+
+    def put(self, data: bytes, due: float, on_sent: Callable[[float], None] | None = None) -> None:
+        """Send a chunk when it is due, but not before the last. `on_sent` is told the time."""
         self._bytes_in += len(data) + CHUNK_OVERHEAD
-        due = self._line.due(arrived := time.perf_counter(), len(data))
-        self._reactor.scheduler.at(due, partial(self._release, data, arrived))
+        self._last_due = due = max(self._last_due, due)
+        self._waiting.append((data, due, on_sent))
+        self._reactor.scheduler.at(due, partial(self._release, due))
+
+    def release_all(self) -> None:
+        while self._waiting:
+            self._release(math.inf)
+
+    def _pause(self, seconds: float) -> None:
+        self._reactor.ignore(self._source)
+        self._reactor.call_later(seconds, self.resume)
 
     def _read(self) -> None:
         try:
-            data = self._source.recv(self._read_bytes)
+            data = self._source.recv(self._passage.read_bytes())
         except BlockingIOError:
             return
         except OSError:
             data = b""
         self.hold(data)
-        if not data:
+        if not data or self.connection.closed:
             self._reactor.ignore(self._source)
-        elif self._bytes_in - self._bytes_out >= BYTE_CAP:
-            self.resume()
-        elif self._has_queue and (wait_s := self._line.room_in_s(time.perf_counter())):
-            self._reactor.ignore(self._source)
-            self._reactor.call_later(wait_s, self.resume)
+            return
+        passage = self._passage
+        wait_s = passage.full_for_s(self.held_bytes) or passage.pause_s(time.perf_counter())
+        if wait_s:
+            self._pause(wait_s)
 
-    def _release(self, data: bytes, arrived: float) -> None:
+    def _release(self, until: float) -> None:
+        if not self._waiting or self._waiting[0][1] > until:
+            return  # It was hurried, and has left.
+        data, _, on_sent = self._waiting.popleft()
         self._due.append(data)
         if len(self._due) == 1:
             self._write()
-        self._line.passed(arrived, len(data), time.perf_counter())
+        if on_sent:
+            on_sent(time.perf_counter())
 
     def _write(self) -> None:
-        with self._connection.lock:
-            while self._due and not self._connection.closed:
+        with self.connection.lock:
+            while self._due and not self.connection.closed:
                 data = self._due[0]
                 try:
                     if data:
@@ -255,14 +317,17 @@ class _Direction:
                         self._sink.shutdown(socket.SHUT_WR)
                         sent = 0
                 except BlockingIOError:
-                    self._reactor.scheduler.at(time.perf_counter() + _RETRY_S, self._write)
+                    # A peer that never reads is tried ever less often, so that it costs little.
+                    self._reactor.scheduler.at(time.perf_counter() + self._retry_s, self._write)
+                    self._retry_s = min(1.05 * self._retry_s, _LATEST_RETRY_S)
                     return
                 except OSError:
                     # The peer has gone. What it said last is still on its way to the other side.
                     sent, data = 0, b""
                 if not data and not self.done:
                     self.done = True
-                    self._reactor.call(self._connection.close_if_done)
+                    self._reactor.call(self.connection.close_if_done)
+                self._retry_s = _SOONEST_RETRY_S
                 self._bytes_out += sent
                 if sent < len(data):
                     self._due[0] = data[sent:]

@@ -82,13 +82,13 @@ def test_a_used_or_unknown_ticket_is_refused(join, line):
 
 def test_a_peer_that_stops_reading_slows_its_sender_and_loses_nothing(join, monkeypatch):
     monkeypatch.setattr(relay, "BYTE_CAP", 100_000)
-    held, hold = [0], relay._Direction.hold
+    held, hold = [0], relay.Flow.hold
 
     def hold_and_measure(direction, data):
-        held.append(direction._bytes_in - direction._bytes_out + len(data) + relay.CHUNK_OVERHEAD)
+        held.append(direction.held_bytes + len(data) + relay.CHUNK_OVERHEAD)
         hold(direction, data)
 
-    monkeypatch.setattr(relay._Direction, "hold", hold_and_measure)
+    monkeypatch.setattr(relay.Flow, "hold", hold_and_measure)
     data = random.Random(1).randbytes(20_000_000)  # more than the kernel's buffers take
     client, server = join(Delay(0))
     sender = threading.Thread(
