@@ -19,7 +19,7 @@ from study_app.storage.folder import StudyFolder
 PARTS = {
     "web": "study_app",
     "orchestrator": "study_app.orchestrator",
-    "gateway": "drizzle.network.gateway",
+    "gateway": "drizzle.front",
     "server": "drizzle.hosting.server",
 }
 QUICK_STUDY = """

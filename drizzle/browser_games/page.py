@@ -25,7 +25,7 @@ class GamePage(HTMLParser):
         self.feed(source)
         self.close()
 
-    def with_shim(self, url: str) -> str:
+    def with_shim(self, url: str, *, sandboxed: bool = True) -> str:
         """The page with the shim as its first script. No line moves, so errors name the right one.
 
         To a frame with no origin, the game's own files are another origin's. `crossorigin` lets it
@@ -35,7 +35,7 @@ class GamePage(HTMLParser):
         added += [
             (tag.at, " crossorigin")
             for tag in self.tags
-            if tag.name in _LOADED_WITH_CORS and "crossorigin" not in tag.attributes
+            if sandboxed and tag.name in _LOADED_WITH_CORS and "crossorigin" not in tag.attributes
         ]
         ends = [*(at for at, _ in added[1:]), len(self._source)]
         pieces = (text + self._source[at:end] for (at, text), end in zip(added, ends, strict=True))

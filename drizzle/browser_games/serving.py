@@ -3,11 +3,13 @@
 import mimetypes
 import posixpath
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from drizzle.browser_games.files import GameFiles
 from drizzle.browser_games.inspection import read_page
+from drizzle.browser_games.packed import encoding_of
 from drizzle.browser_games.shim import shim_source
 
 if TYPE_CHECKING:  # It is slow to import, and most commands serve nothing.
@@ -21,8 +23,7 @@ _HEADERS = {
     "Access-Control-Allow-Origin": "*",
     "Cache-Control": "no-cache",
 }
-_FOREVER = "private, max-age=31536000, immutable"  # An edited file gets another address.
-_ENCODINGS = {".br": "br", ".gz": "gzip"}  # as in Unity's `game.wasm.br`
+FOREVER = "private, max-age=31536000, immutable"  # An edited file gets another address.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {  # Python's own, and not Windows' registry's
     ".js": "text/javascript",
     ".mjs": "text/javascript",
@@ -41,28 +42,61 @@ def shim_response() -> "Response":
 def file_response(
     files: GameFiles | None, name: str, environ: dict[str, Any], shim_url: str
 ) -> "Response":
+    """For the sandbox, where each version has addresses of its own."""
     from werkzeug import Response
-    from werkzeug.utils import send_file
 
     name = unicodedata.normalize("NFC", name)
     if files is None or name not in files.paths:
         return Response("The game has no such file.\n", 404, _HEADERS, mimetype="text/plain")
+    if is_html(name):
+        return page_response(files, name, _HEADERS, shim_url, sandboxed=True)
+    return content_of(files, name, environ, _HEADERS | {"Cache-Control": FOREVER})
+
+
+def is_html(name: str) -> bool:
+    return name.lower().endswith((".html", ".htm"))
+
+
+def page_response(
+    files: GameFiles, name: str, headers: Mapping[str, str], shim_url: str, *, sandboxed: bool
+) -> "Response":
+    from werkzeug import Response
+
+    page = _page(files, name, shim_url, sandboxed)
+    return Response(page, headers=dict(headers), mimetype="text/html")
+
+
+def content_of(
+    files: GameFiles, name: str, environ: dict[str, Any], headers: Mapping[str, str]
+) -> "Response":
+    """A file as it is, or the range of it that was asked for, or word that it has not changed."""
+    from werkzeug import Response
+    from werkzeug.exceptions import RequestedRangeNotSatisfiable
+    from werkzeug.utils import send_file
+
     stem, ending = posixpath.splitext(name.lower())
-    if ending in (".html", ".htm"):
-        return Response(_page(files, name, shim_url), headers=_HEADERS, mimetype="text/html")
-    encoding = _ENCODINGS.get(ending)
+    encoding = encoding_of(files, name)
     kind = _TYPES.get(
         posixpath.splitext(stem)[1] if encoding else ending, "application/octet-stream"
     )
-    response = send_file(files.paths[name], environ, kind, etag=files.hashes[name])
+    # Only the hash tells two files apart: another game's may be older, or have the same bytes
+    # and be meant otherwise.
+    by_hash = {key: value for key, value in environ.items() if key != "HTTP_IF_MODIFIED_SINCE"}
+    try:
+        response = send_file(
+            files.paths[name], by_hash, kind, etag=files.hashes[name] + (encoding or "")
+        )
+    except RequestedRangeNotSatisfiable as error:
+        return Response(b"", 416, {**headers, "Content-Range": f"bytes */{error.length}"})
     # The file's own mark, or else the page, says how its text is encoded.
-    response.headers.update(_HEADERS | {"Content-Type": kind, "Cache-Control": _FOREVER})
-    response.headers.remove("Content-Disposition")
+    response.headers.update({**headers, "Content-Type": kind})
+    for unwanted in ("Content-Disposition", "Last-Modified"):
+        response.headers.remove(unwanted)
     if encoding:
         response.headers["Content-Encoding"] = encoding
     return response
 
 
 @lru_cache(maxsize=8)
-def _page(files: GameFiles, name: str, shim_url: str) -> bytes:
-    return read_page(files, name).with_shim(shim_url).encode()
+def _page(files: GameFiles, name: str, shim_url: str, sandboxed: bool) -> bytes:
+    return read_page(files, name).with_shim(shim_url, sandboxed=sandboxed).encode()

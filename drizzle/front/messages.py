@@ -1,9 +1,15 @@
-"""What the front is told of each seat that has a server, and the news that it sends back."""
+"""What the front is told at its start and of each seat that has a server, and the news that it sends back."""
 
 from drizzle.match.result import Reason
 from drizzle.match.telemetry import Measurements
 from drizzle.network.impairments.delay import Delay
 from drizzle.processes import Message, Request
+
+
+class OpenFront(Message, frozen=True):
+    """The first message, before the gateway's own."""
+
+    tickets: str  # the folder of those that are admitted
 
 
 class OpenSeat(Request, frozen=True, kw_only=True):

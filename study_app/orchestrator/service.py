@@ -8,9 +8,9 @@ import msgspec
 import sqlalchemy as sa
 
 from drizzle import DrizzleError
+from drizzle.front import FrontProcess
 from drizzle.hosting import local_places, open_launcher
 from drizzle.match import Ending, Reason, Result, read_result
-from drizzle.network import GatewayProcess
 from study_app.design.statuses import AttemptStatus
 from study_app.orchestrator.address import Address, last_address, publish
 from study_app.orchestrator.handover import Handovers, places_taken
@@ -47,13 +47,13 @@ class Orchestrator:
         host, port = placement.host, placement.port
         last = last_address(database.folder)
         try:
-            self._gateway = GatewayProcess(
-                host, port if port is not None else last.port if last else 0, self.wake
+            self._gateway = self._start_gateway(
+                host, port if port is not None else last.port if last else 0
             )
         except DrizzleError:
             if port is not None:
                 raise
-            self._gateway = GatewayProcess(host, 0, self.wake)
+            self._gateway = self._start_gateway(host, 0)
         self._clear_rules()
         self._publish(host)
 
@@ -78,6 +78,9 @@ class Orchestrator:
                 run.finish()
             self._gateway.stop()
             self._launcher.close()
+
+    def _start_gateway(self, host: str, port: int) -> FrontProcess:
+        return FrontProcess(self._database.folder.tickets, host, port, self.wake)
 
     def _complain(self, error: Exception) -> None:
         complaint = cause(error) if isinstance(error, sa.exc.DBAPIError) else str(error)
@@ -111,7 +114,7 @@ class Orchestrator:
             for run in self._runs:
                 run.abort(Reason.GATEWAY_STOPPED)
             self._gateway.stop()
-            self._gateway = GatewayProcess(self.address.host, self.address.port, self.wake)
+            self._gateway = self._start_gateway(self.address.host, self.address.port)
             self._clear_rules()
             self._publish(self.address.host)
         for attempt_id in list(self._unrecorded):
@@ -120,6 +123,7 @@ class Orchestrator:
         if time.monotonic() > self._sweep_at:
             browser_attempts.end_overdue(self._database)
             self._sweep_at = time.monotonic() + _SWEEP_S
+        browser_attempts.dismiss_ended(self._database)
         live = matches.live_statuses(self._database)
         trouble = None
         for run in list(self._runs):

@@ -12,6 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from drizzle.browser_games import Store
 from drizzle.files import check_size, write_durably
+from drizzle.front import Tickets
 from study_app.design.chosen_game import PINNED
 from study_app.design.reading.files import STUDY_FILE, is_present, require_folder
 from study_app.design.study import Study
@@ -78,6 +79,10 @@ class StudyFolder:
     @property
     def pinned(self) -> Store:
         return Store(self.path / PINNED)
+
+    @property
+    def tickets(self) -> Tickets:
+        return Tickets(self.run_file("seats"))
 
     @property
     def reports(self) -> Path:

@@ -3,8 +3,10 @@
 import contextlib
 import re
 import socket
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from http import HTTPStatus
 
 from drizzle.network.gateway import echo
 from drizzle.network.impairments.path import ImpairedPath
@@ -16,8 +18,9 @@ MAX_UNNAMED = 100 if FEW_SOCKETS else 250
 _MAX_LINE_BYTES = 256
 _LINE_TIMEOUT_S = 10
 _REFUSAL = (
-    b"HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Type: text/plain\r\n\r\n"
-    b"This is a game port, and the request has no valid ticket.\n"
+    "HTTP/1.1 {0.value} {0.phrase}\r\nConnection: close\r\nContent-Type: text/plain\r\n"
+    "Content-Security-Policy: sandbox\r\n\r\n"
+    "This is a game port, and the request has no valid ticket.\n"
 )
 
 
@@ -29,15 +32,21 @@ class _Route:
 
 
 class Gateway:
-    def __init__(self, listener: socket.socket) -> None:
+    def __init__(self, listener: socket.socket, *, accepts: bool = True) -> None:
         self._listener = listener
         self._routes: dict[str, _Route] = {}
         self._draining: set[Connection] = set()  # Their tickets are cancelled.
         # What each client has sent, until it names a ticket.
         self._unnamed: dict[socket.socket, bytes] = {}
         self.reactor = Reactor()
-        self._echoes = echo.Echoes(self.reactor)
-        self.reactor.call(partial(self.reactor.watch, listener, self._accept))
+        self.echoes = echo.Echoes(self.reactor)
+        # Takes a client that asks for no open route, with what it has sent, on the reactor's thread.
+        self.on_other: Callable[[socket.socket, bytes], None] = self._echo_or_refuse
+        if accepts:
+            self.accept()
+
+    def accept(self) -> None:
+        self.reactor.call(partial(self.reactor.watch, self._listener, self._accept))
 
     @property
     def alive(self) -> bool:
@@ -85,10 +94,10 @@ class Gateway:
             client, _ = self._listener.accept()
             # A real client sends its ticket at once, so the oldest waiting one can make room.
             if len(self._unnamed) >= MAX_UNNAMED:
-                self._refuse(next(iter(self._unnamed)))
+                self._refuse_unnamed(next(iter(self._unnamed)))
             self._unnamed[client] = b""
             self.reactor.watch(client, partial(self._read_ticket, client))
-            self.reactor.call_later(_LINE_TIMEOUT_S, partial(self._refuse, client))
+            self.reactor.call_later(_LINE_TIMEOUT_S, partial(self._refuse_unnamed, client))
 
     def _read_ticket(self, client: socket.socket) -> None:
         try:
@@ -100,20 +109,28 @@ class Gateway:
         self._unnamed[client] = request = self._unnamed[client] + data
         if data and b"\n" not in request and len(request) < _MAX_LINE_BYTES:
             return
-        if request.startswith(f"GET {echo.PATH} ".encode()):
-            del self._unnamed[client]
-            self._echoes.admit(client, request)
-            return
+        del self._unnamed[client]
         line = _REQUEST_LINE.match(request)
         route = self._routes.get(line[1].decode()) if line else None
-        if route is None or route.connection:
-            self._refuse(client)
-            return
-        del self._unnamed[client]
-        route.connection = Connection(self.reactor, client, route.server, route.hold, request)
+        if route is None:
+            self.on_other(client, request)
+        elif route.connection:
+            self.refuse(client)
+        else:
+            route.connection = Connection(self.reactor, client, route.server, route.hold, request)
 
-    def _refuse(self, client: socket.socket) -> None:
+    def _echo_or_refuse(self, client: socket.socket, request: bytes) -> None:
+        if request.startswith(f"GET {echo.PATH} ".encode()):
+            self.echoes.admit(client, request)
+        else:
+            self.refuse(client)
+
+    def _refuse_unnamed(self, client: socket.socket) -> None:
         if self._unnamed.pop(client, None) is not None:
-            with contextlib.suppress(OSError):
-                client.send(_REFUSAL)
-            self.reactor.discard(client)
+            self.refuse(client)
+
+    def refuse(self, client: socket.socket, status: int = HTTPStatus.FORBIDDEN) -> None:
+        """Use this only on the reactor's thread."""
+        with contextlib.suppress(OSError):
+            client.send(_REFUSAL.format(HTTPStatus(status)).encode())
+        self.reactor.discard(client)

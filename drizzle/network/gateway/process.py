@@ -29,13 +29,16 @@ class GatewayProcess:
         self, host: str = LOOPBACK, port: int = 0, on_stop: Callable[[], None] = lambda: None
     ) -> None:
         self.host = host
-        self._process = Child("drizzle.network.gateway")
+        self._process = self._start_child()
         self._process.on_news = on_stop
         try:
             self.port = self._process.ask(StartGateway(host, port), GatewayStarted).port
         except DrizzleError:
             self._process.stop()
             raise
+
+    def _start_child(self) -> Child:
+        return Child("drizzle.network.gateway")
 
     @property
     def alive(self) -> bool:

@@ -101,3 +101,16 @@ def end_overdue(database: Database) -> None:
         ]
     for attempt_id in overdue:
         cut_short(database, attempt_id, Reason.DISCONNECTED)
+
+
+def dismiss_ended(database: Database) -> None:
+    """Shut the front to each ticket whose attempt has ended, in whatever way.
+
+    A ticket is admitted only once its attempt is live, so the folder is read before the database.
+    """
+    tickets = database.folder.tickets
+    if admitted := tickets.admitted():
+        with database.read() as tx:
+            live = set(tx.scalars(sa.select(Attempt.ticket).where(Attempt.status.in_(LIVE))))
+        for ticket in admitted - live:
+            tickets.dismiss(ticket)

@@ -73,7 +73,7 @@ def test_the_study_goes_on_when_a_part_dies_or_the_network_drops(folder, serve):
     write_study(folder)
     served = serve()
     person = served.visit().gets_ready()
-    for module in ("drizzle.hosting.server", "drizzle.network.gateway", "study_app.orchestrator"):
+    for module in ("drizzle.hosting.server", "drizzle.front", "study_app.orchestrator"):
         play_until(person, lambda tick: True)
         served.processes(module)[-1].kill()
         assert "Session 1/2" in person.waits_for_the_end().html
