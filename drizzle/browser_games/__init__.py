@@ -9,7 +9,9 @@ from drizzle.browser_games.about import (
     own_game,
 )
 from drizzle.browser_games.files import GameFiles, Store, scan
-from drizzle.browser_games.inspection import FileProblem, mentions, problems
+from drizzle.browser_games.inspection import FileProblem, mentions, paths_from_root, problems
+from drizzle.browser_games.links.addresses import Addresses
+from drizzle.browser_games.links.fetching import Fetched, fetch_copies
 from drizzle.browser_games.log import (
     MOST_PACKED_BYTES,
     NOT_PLAYED,

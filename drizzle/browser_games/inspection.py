@@ -1,47 +1,49 @@
-"""Finds what a browser game's first page needs and would not get, without running it."""
+"""Finds what a browser game needs and would not get, without running it."""
 
-import contextlib
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from drizzle.browser_games.files import GameFiles
-from drizzle.browser_games.page import GamePage, Tag
-from drizzle.files import check_size, excerpt, read_text
+from drizzle.browser_games.links.addresses import Addresses, place_of, server_place
+from drizzle.browser_games.links.needs import Need, Survey, likely_pages, page_at, start_of
+from drizzle.browser_games.links.references import is_bare
+from drizzle.browser_games.page import GamePage
+from drizzle.files import excerpt
 
-_MOST_CODE_MB = 100  # of one page or script that is looked into
-_HOME = "http://game.invalid/folder/"  # stands for wherever the game is served
-_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
-_COMMENT = re.compile(r"^[ \t]*/\*.*?(?:\*/|\Z)", re.DOTALL | re.MULTILINE)
-_IMPORT = re.compile(
-    r"""^[ \t]*(?:(?:import|export)[\w\s{},*$]{1,2000}?from|import)\s*["']([^"'\n]+)["']""",
-    re.MULTILINE,
-)
+_UNDELAYED = {
+    "WebRTC": re.compile(r"new\s+(window\.)?(webkit)?RTCPeerConnection\s*\("),
+    "WebTransport": re.compile(r"new\s+(window\.)?WebTransport\s*\("),
+}
 
 
 class FileProblem(NamedTuple):
     text: str
     is_fatal: bool  # A game cannot start without a script, but it can without a picture.
+    key: str = ""  # of the study file, unless it is the one that names the game
 
 
 def read_page(files: GameFiles, name: str) -> GamePage:
-    check_size(path := files.paths[name], _MOST_CODE_MB)
-    return GamePage(read_text(path))
+    return page_at(files.paths[name])
 
 
-def _start_of(script: Path) -> bytes:
-    """A larger script is a compiled engine. It is served whole, and only its start is looked into."""
-    with script.open("rb") as file:
-        return file.read(min(script.stat().st_size, _MOST_CODE_MB * 10**6))
+def problems(
+    files: GameFiles,
+    first_page: str | None,
+    copies: Mapping[str, str] | None = None,
+    *,
+    has_server: bool = False,
+    server_names: Iterable[str] = (),
+) -> list[FileProblem]:
+    """With no `first_page`, the game's server serves the pages."""
+    return _problems(files, first_page, Addresses.of(copies or {}, server_names), has_server)
 
 
-@lru_cache(maxsize=16)
-def problems(files: GameFiles, first_page: str) -> list[FileProblem]:
-    return list(dict.fromkeys(_Inspection(files, first_page).problems()))
+def paths_from_root(files: GameFiles, first_page: str) -> list[str]:
+    """The game's addresses that begin with `/`. They work only on an origin of its own."""
+    needs = _survey(files, first_page, Addresses()).needs
+    return [each.typed for each in needs if each.name and each.typed.startswith("/")]
 
 
 @lru_cache(maxsize=256)
@@ -53,102 +55,93 @@ def mentions(files: GameFiles, option: str) -> bool:
         % (name, name)
     )
     code = (path for each, path in files.paths.items() if re.search(r"\.(m?js|html?)$", each))
-    return any(b"drizzle" in (data := _start_of(path)) and read.search(data) for path in code)
+    return any(b"drizzle" in (data := start_of(path)) and read.search(data) for path in code)
 
 
-class _Inspection:
-    def __init__(self, files: GameFiles, first_page: str) -> None:
-        self._files, self._page = files, first_page
-        self._tags = read_page(files, first_page).tags
-        base = next((tag.attributes.get("href") for tag in self._tags if tag.name == "base"), "")
-        self._base = _joined(_HOME + quote(first_page), base or "")
-        self._modules: set[str] = set()
-        self._mapped: dict[str, str] = {}
+@lru_cache(maxsize=16)
+def _survey(files: GameFiles, page: str, addresses: Addresses) -> Survey:
+    return Survey(files.paths, page, addresses)
 
-    def problems(self) -> Iterator[FileProblem]:
-        for tag in self._tags:
-            yield from self._of_tag(tag)
 
-    def _of_tag(self, tag: Tag) -> Iterator[FileProblem]:
-        kind, source = tag.attributes.get("type", "").lower(), tag.attributes.get("src")
-        if tag.name == "iframe":
-            yield FileProblem(
-                f"{self._page} has an <iframe>, which stays empty, because input to it could not be "
-                "delayed. If the game is in it, name that page in the study file.",
-                False,
-            )
-        elif tag.name == "script" and kind == "importmap":
-            with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
-                self._mapped |= json.loads("".join(tag.text))["imports"]
-        elif tag.name == "script" and kind in _SCRIPT_TYPES and "nomodule" not in tag.attributes:
-            if source:
-                yield from self._of_script(self._page, source, self._base, kind == "module")
-            elif kind == "module":
-                yield from self._of_imports(self._page, "".join(tag.text), self._base)
-        elif tag.name in ("img", "audio", "video", "source") and source:
-            yield from self._of_address(self._page, source, self._base, is_fatal=False)
-        elif tag.name == "link" and "stylesheet" in tag.attributes.get("rel", "").lower():
-            sheet = tag.attributes.get("href", "")
-            # Others are mostly fonts.
-            is_local = not re.match(r"(https?:)?//", sheet, re.IGNORECASE)
-            yield from self._of_address(self._page, sheet, self._base, is_fatal=is_local)
+@lru_cache(maxsize=16)
+def _problems(
+    files: GameFiles, first_page: str | None, addresses: Addresses, has_server: bool
+) -> list[FileProblem]:
+    found = list(_of_keys(files, addresses))
+    copied = {name for _, name in addresses.copies}
+    for page in [first_page] if first_page else likely_pages(files.paths):
+        survey = _survey(files, page, addresses)
+        found += _of_code(survey, page, has_server)
+        for need in survey.needs:
+            why = None if need.name in copied else _why_not(need, files, has_server)
+            # A file may be the server's, and a page that we only guessed at may not be in use.
+            is_fatal = need.is_vital and bool(first_page) and not (has_server and need.name)
+            found += [FileProblem(why, is_fatal)] if why else []
+    return list(dict.fromkeys(found))
 
-    def _of_script(
-        self, user: str, typed: str, base: str, is_module: bool
-    ) -> Iterator[FileProblem]:
-        yield from self._of_address(user, typed, base, is_fatal=True)
-        name = _name_at(address := _joined(base, typed))
-        if is_module and name and name in self._files.paths and name not in self._modules:
-            self._modules.add(name)
-            code = _start_of(self._files.paths[name]).decode("utf-8-sig", "replace")
-            yield from self._of_imports(name, code, address)
 
-    def _of_imports(self, user: str, code: str, base: str) -> Iterator[FileProblem]:
-        for typed in _IMPORT.findall(_COMMENT.sub("", code)):
-            keys = [
-                k for k in self._mapped if k == typed or (k[-1:] == "/" and typed.startswith(k))
-            ]
-            if key := max(keys, key=len, default=None):
-                mapped = f"{self._mapped[key]}{typed.removeprefix(key)}"
-                yield from self._of_script(user, mapped, self._base, True)
-            elif re.match(r"\.{0,2}/|\w+:", typed):
-                yield from self._of_script(user, typed, base, True)
-            else:
-                yield FileProblem(
-                    f'{user} imports "{excerpt(typed)}", which a browser cannot find. Build the '
-                    "game first, or give the page an import map.",
-                    True,
-                )
-
-    def _of_address(
-        self, user: str, typed: str, base: str, *, is_fatal: bool
-    ) -> Iterator[FileProblem]:
-        address = _joined(base, typed)
-        name = _name_at(address)
-        if name in self._files.paths or address.startswith(("data:", "blob:")):
-            return
-        if name is not None:
-            alike = [each for each in self._files.paths if each.lower() == name.lower()]
-            why = "which is not in the game's folder."
-            why += f" Letter case counts, and the file is {alike[0]}." if alike else ""
-        elif address.startswith(urljoin(_HOME, "/")):
-            why = (
-                "which is outside the game's folder. Keep the file inside, and use a relative "
-                'address. In Vite, that is base: "./".'
-            )
+def _of_keys(files: GameFiles, addresses: Addresses) -> Iterator[FileProblem]:
+    for address, name in addresses.copies:
+        if not re.match(r"(https?:)?//", address, re.IGNORECASE) or not place_of(address):
+            why = 'but that is not a whole address, such as "https://example.org/lib.js".'
+        elif re.match(r"/|\.\.(/|$)|\w+:", name):
+            why = "which is outside the game's folder. Put the copy inside, and name it from there."
+        elif name not in files.paths:
+            why = f"which is not in the game's folder.{_hint(name, files)}"
         else:
-            why = "from another host, which a game may not reach. Put a copy in the game's folder."
-        yield FileProblem(f"{user} loads {excerpt(typed)}, {why}", is_fatal)
+            continue
+        text = f'[game.copies] has "{excerpt(address)}" = "{excerpt(name)}", {why}'
+        yield FileProblem(text, True, "game.copies")
+    for name in addresses.server_names:
+        if not server_place(name):
+            text = f'"{excerpt(name)}" is not an address, such as "localhost:2567".'
+            yield FileProblem(text, True, "game.server_names")
 
 
-def _joined(base: str, typed: str) -> str:
-    try:
-        return urljoin(base, typed.replace("\\", "/"))
-    except ValueError:
-        return typed
+def _of_code(survey: Survey, page: str, has_server: bool) -> Iterator[FileProblem]:
+    if any(tag.name == "iframe" for tag in survey.tags):
+        yield FileProblem(
+            f"{page} has an <iframe>, which stays empty, because input to it could not be "
+            "delayed. If the game is in it, name that page in the study file.",
+            False,
+        )
+    for user, code in survey.own_code:
+        for name in (name for name, use in _UNDELAYED.items() if use.search(code)):
+            yield FileProblem(
+                f"{user} uses {name}, which is refused, because its traffic would go round the "
+                "study's delay. A game can reach its server by WebSockets, fetch or event streams.",
+                has_server,
+            )
 
 
-def _name_at(address: str) -> str | None:
-    if not address.startswith(_HOME):
-        return None
-    return unquote(urlsplit(address).path.removeprefix(urlsplit(_HOME).path))
+def _why_not(need: Need, files: GameFiles, has_server: bool) -> str | None:
+    loads = f"{need.user} loads {excerpt(need.typed)}"
+    if need.name is not None:
+        hint = "" if need.name in files.paths else _hint(need.name, files)
+        is_missing = need.name not in files.paths and (hint or not has_server)
+        return f"{loads}, which is not in the game's folder.{hint}" if is_missing else None
+    if need.is_aside:
+        return (
+            f"{loads}, from another host. It stays blocked, and the game plays without it. If the "
+            "game does need it, list a copy under [game.copies]."
+        )
+    if need.elsewhere:
+        advice = (
+            "`drizzle-study check --fetch` downloads it, and lists it under [game.copies]."
+            if need.is_fetched
+            else "Put a copy in the game's folder, and list it under [game.copies]."
+        )
+        advice += " If that is its server, name it in game.server_names." * has_server
+        return f"{loads}, from another host, which stays blocked. {advice}"
+    if need.kind == "module" and is_bare(need.typed):
+        return (
+            f'{need.user} imports "{excerpt(need.typed)}", which a browser cannot find. Build the '
+            "game first, or give the page an import map."
+        )
+    is_inline = need.typed.lower().startswith(("data:", "blob:"))
+    return None if is_inline else f"{loads}, which is not an address in the game's folder."
+
+
+def _hint(name: str, files: GameFiles) -> str:
+    alike = [each for each in files.paths if each.lower() == name.lower()]
+    return f" Letter case counts, and the file is {alike[0]}." if alike else ""

@@ -1,5 +1,6 @@
 """Serves a browser game's files, with the types that engines need and a policy that holds it in."""
 
+import hashlib
 import mimetypes
 import posixpath
 import unicodedata
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from drizzle.browser_games.files import GameFiles
 from drizzle.browser_games.inspection import read_page
+from drizzle.browser_games.links.addresses import Addresses
+from drizzle.browser_games.links.rewriting import rewritten_file, rewritten_page
 from drizzle.browser_games.packed import encoding_of
 from drizzle.browser_games.shim import shim_source
 
@@ -40,7 +43,7 @@ def shim_response() -> "Response":
 
 
 def file_response(
-    files: GameFiles | None, name: str, environ: dict[str, Any], shim_url: str
+    files: GameFiles | None, name: str, environ: dict[str, Any], shim_url: str, addresses: Addresses
 ) -> "Response":
     """For the sandbox, where each version has addresses of its own."""
     from werkzeug import Response
@@ -49,8 +52,8 @@ def file_response(
     if files is None or name not in files.paths:
         return Response("The game has no such file.\n", 404, _HEADERS, mimetype="text/plain")
     if is_html(name):
-        return page_response(files, name, _HEADERS, shim_url, sandboxed=True)
-    return content_of(files, name, environ, _HEADERS | {"Cache-Control": FOREVER})
+        return page_response(files, name, _HEADERS, shim_url, addresses, sandboxed=True)
+    return content_of(files, name, environ, _HEADERS | {"Cache-Control": FOREVER}, addresses)
 
 
 def is_html(name: str) -> bool:
@@ -58,16 +61,26 @@ def is_html(name: str) -> bool:
 
 
 def page_response(
-    files: GameFiles, name: str, headers: Mapping[str, str], shim_url: str, *, sandboxed: bool
+    files: GameFiles,
+    name: str,
+    headers: Mapping[str, str],
+    shim_url: str,
+    addresses: Addresses,
+    *,
+    sandboxed: bool,
 ) -> "Response":
     from werkzeug import Response
 
-    page = _page(files, name, shim_url, sandboxed)
+    page = _page(files, name, shim_url, addresses, sandboxed)
     return Response(page, headers=dict(headers), mimetype="text/html")
 
 
 def content_of(
-    files: GameFiles, name: str, environ: dict[str, Any], headers: Mapping[str, str]
+    files: GameFiles,
+    name: str,
+    environ: dict[str, Any],
+    headers: Mapping[str, str],
+    addresses: Addresses,
 ) -> "Response":
     """A file as it is, or the range of it that was asked for, or word that it has not changed."""
     from werkzeug import Response
@@ -82,6 +95,11 @@ def content_of(
     # Only the hash tells two files apart: another game's may be older, or have the same bytes
     # and be meant otherwise.
     by_hash = {key: value for key, value in environ.items() if key != "HTTP_IF_MODIFIED_SINCE"}
+    rewritten = rewritten_file(files.paths[name], name, addresses)
+    if rewritten is not None:
+        response = Response(rewritten, headers=dict(headers), content_type=kind)
+        response.set_etag(hashlib.sha256(rewritten).hexdigest())
+        return response.make_conditional(by_hash)
     try:
         response = send_file(
             files.paths[name], by_hash, kind, etag=files.hashes[name] + (encoding or "")
@@ -98,5 +116,8 @@ def content_of(
 
 
 @lru_cache(maxsize=8)
-def _page(files: GameFiles, name: str, shim_url: str, sandboxed: bool) -> bytes:
-    return read_page(files, name).with_shim(shim_url, sandboxed=sandboxed).encode()
+def _page(
+    files: GameFiles, name: str, shim_url: str, addresses: Addresses, sandboxed: bool
+) -> bytes:
+    page = rewritten_page(read_page(files, name), addresses)
+    return page.with_shim(shim_url, sandboxed=sandboxed).encode()

@@ -99,7 +99,9 @@ class PlaySite:
             case ["shim.js"]:
                 return browser_games.shim_response()
             case ["files", version, name] if version == self._files.version:
-                return browser_games.file_response(self._files, name, request.environ, "/shim.js")
+                return browser_games.file_response(
+                    self._files, name, request.environ, "/shim.js", browser_games.Addresses()
+                )
             case ["trial"]:
                 return Response(json.dumps(self._trial()), mimetype="application/json")
             case ["log"] if request.method == "POST":

@@ -30,7 +30,7 @@ def pinned_reply(exchange: Exchange, policy: Policy) -> Reply | None:
     if files is None or exchange.head.method not in (b"GET", b"HEAD") or exchange.header("upgrade"):
         return None
     name = unicodedata.normalize("NFC", exchange.path.removeprefix("/"))
-    if served.page is None and name not in served.copies.values():
+    if served.page is None and policy.addresses.original_of(name) is None:
         return None
     if not name:
         name = _INDEX if _INDEX in files.paths else served.page or ""
@@ -41,15 +41,16 @@ def pinned_reply(exchange: Exchange, policy: Policy) -> Reply | None:
     if name not in files.paths:
         return None
     if is_html(name):
-        return Reply(page_response(files, name, policy.headers, SHIM_PATH, sandboxed=False))
-    response = content_of(files, name, exchange.environ, policy.headers)
+        headers, addresses = policy.headers, policy.addresses
+        return Reply(page_response(files, name, headers, SHIM_PATH, addresses, sandboxed=False))
+    response = content_of(files, name, exchange.environ, policy.headers, policy.addresses)
     # Two games of one study may both have `index.wasm`, and a browser keeps one file for an address.
-    # So a large one gets an address of its own. A script stays where it is, because it may look.
+    # So a large one gets an address of its own. Code stays where it is: it may look, or be rewritten.
     mark = f".pinned={files.hashes[name][:32]}"
-    is_script = response.mimetype == "text/javascript"
+    is_code = response.mimetype in ("text/javascript", "text/css")
     if exchange.target.endswith(mark):
         response.headers["Cache-Control"] = FOREVER
-    elif files.paths[name].stat().st_size >= _LARGE_BYTES and not is_script:
+    elif files.paths[name].stat().st_size >= _LARGE_BYTES and not is_code:
         response.close()
         return _redirect(f"/{quote(name)}?{mark}", policy)
     return Reply(response, files.paths[name] if response.direct_passthrough else None)

@@ -6,6 +6,8 @@ A page of the front that lacked these headers would be a way out, because the ga
 import re
 from collections.abc import Iterable
 
+from drizzle.browser_games.links.addresses import Addresses
+from drizzle.browser_games.links.rewriting import rewritten_page
 from drizzle.browser_games.page import GamePage
 from drizzle.front.cookies import Jar
 from drizzle.front.tickets import Admission
@@ -34,6 +36,7 @@ class Policy:
             admission.origin,
             Jar(admission.origin),
         )
+        self.addresses = Addresses.of(self.served.copies, self.served.server_names)
         self.headers = {
             "Content-Security-Policy": f"sandbox {_SANDBOX}; "
             "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-src 'none'; "
@@ -58,4 +61,4 @@ class Policy:
         return passed
 
     def with_shim(self, html: str) -> str:
-        return GamePage(html).with_shim(SHIM_PATH, sandboxed=False)
+        return rewritten_page(GamePage(html), self.addresses).with_shim(SHIM_PATH, sandboxed=False)

@@ -6,6 +6,7 @@ import click
 
 from drizzle.commands import Command
 from study_app.commands.context import plan_in, study_folder
+from study_app.commands.fetch import fetch_copies
 from study_app.design.describing.games import game_notes, newer_rules_notice
 from study_app.design.describing.outline import outline
 from study_app.design.describing.translating import language_notes
@@ -32,9 +33,12 @@ def init(preset: str | None) -> None:
 
 
 @click.command(cls=Command)
-def check() -> None:
+@click.option("--fetch", is_flag=True, help="Download what a web game needs from other hosts.")
+def check(fetch: bool) -> None:
     """Validate the study file and this machine's set-up."""
     folder = study_folder()
+    if fetch:
+        fetch_copies(folder)
     plan = plan_in(folder)
     click.echo(f"{plan.study.settings.title}, in {folder.path}")
     games = game_notes(plan, folder.path)

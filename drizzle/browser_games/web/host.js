@@ -72,10 +72,10 @@ async function download(url, folder) {
 export async function playBrowserGame(box, { url, title, ...trial }, hooks = {}) {
   const frame = Object.assign(document.createElement("iframe"), { title, src: url });
   const key = crypto.getRandomValues(new Uint32Array(4)).join();
-  frame.name = NAME_PREFIX + JSON.stringify({ ...trial, key });
+  const folder = new URL(".", frame.src).href;
+  frame.name = NAME_PREFIX + JSON.stringify({ ...trial, key, folder });
   frame.setAttribute("sandbox", SANDBOX);
   frame.allow = "autoplay *; gamepad *";
-  const folder = new URL(".", frame.src).href;
   const [all, listening] = [emptyBatch(), new AbortController()];
   const { signal } = listening;
   let [beganAt, losses, hung] = [NaN, 0, 0];

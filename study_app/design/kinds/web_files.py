@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from drizzle import browser_games
 from drizzle.browser_games import FileProblem, GameFiles
 from study_app.design.chosen_game import PINNED, place_of
+from study_app.design.reading.problems import Problem
 from study_app.design.settings import WebKeys
 from study_app.errors import StudyError
 
@@ -21,13 +22,18 @@ def files_of(name: str, web: WebKeys, home: Path) -> GameFiles:
         close = "".join(f" Did you mean {e}?" for e in difflib.get_close_matches(name, names, 1))
         missing = f"file {folder / page}" if page else f"folder {folder}"
         raise StudyError(f"There is no {missing}.{close}")
-    if fatal := [each.text for each in file_problems(files, page, web) if each.is_fatal]:
-        raise StudyError(f"{name} could not start. {' '.join(fatal[:5])}")
+    fatal = [each for each in file_problems(files, page, web) if each.is_fatal]
+    if fatal:
+        key = fatal[0].key
+        said = " ".join([each.text for each in fatal if each.key == key][:5])
+        raise Problem(key, said) if key else StudyError(f"{name} could not start. {said}")
     return files
 
 
 def file_problems(files: GameFiles, page: str | None, web: WebKeys) -> list[FileProblem]:
-    return browser_games.problems(files, page) if page else []
+    return browser_games.problems(
+        files, page, web.copies, has_server=bool(web.server), server_names=web.server_names
+    )
 
 
 def require_place(name: str, home: Path) -> None:

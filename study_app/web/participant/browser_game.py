@@ -2,7 +2,7 @@
 
 import msgspec
 import sqlalchemy as sa
-from flask import abort, g, request, url_for
+from flask import abort, g, request
 from flask.typing import ResponseReturnValue
 
 from drizzle.match import Reason
@@ -11,6 +11,7 @@ from study_app.design.statuses import LIVE, AttemptStatus
 from study_app.design.steps.play import Play
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Session
+from study_app.web.game_files import first_page_url
 from study_app.web.participant.game import heading_of
 from study_app.web.participant.guard import blueprint, current_participant
 from study_app.web.site import site
@@ -31,8 +32,7 @@ def trial() -> ResponseReturnValue:
         if not (participant and attempt and kind_of(attempt.treatment).in_frame):
             return {}
         game, spec = attempt.treatment.game, launch_of(site().folder, attempt).spec
-        page = participant.study.game(game.name).page
-        url = url_for("game_files.file", version=game.files_hash, name=page)
+        url = first_page_url(participant.version, game.name)
         return {
             "ticket": attempt.ticket,
             "begun": attempt.started,

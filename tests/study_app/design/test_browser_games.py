@@ -128,8 +128,8 @@ def test_an_option_that_the_game_would_not_get_as_typed_is_refused(folder, optio
         ('<script src="js/Main.js"></script>', "Letter case counts, and the file is js/main.js"),
         ('<script src="https://cdn.example.org/phaser.js"></script>', "from another host"),
         ('<script src="//cdn.example.org/phaser.js"></script>', "from another host"),
-        ('<script type=module src="/assets/index.js"></script>', "outside the game's folder"),
-        ('<script src="../shared.js"></script>', "outside the game's folder"),
+        ('<script type=module src="/assets/index.js"></script>', "not in the game's folder"),
+        ('<script src="../shared.js"></script>', "not in the game's folder"),
         ('<link rel="stylesheet" href="style.css">', "style.css, which is not in"),
         ('<script type=module src="js/main.js"></script>', 'js/main.js imports "three"'),
         (

@@ -10,6 +10,9 @@
  * @property {number} seconds
  * @property {Record<string, Value>} options
  * @property {LocalImpairments} local
+ * @property {Record<string, string>} [copies]
+ * @property {string[]} [server_names]
+ * @property {string} [folder] the address of the game's files, in a frame that has no origin
  * @property {string} [key] marks its messages. One from a page that is being left has no sender.
  * @property {{ beganAt?: number, draws: number, stored: [string, string][][] }} [carried]
  */

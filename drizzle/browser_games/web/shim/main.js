@@ -7,6 +7,7 @@
 
 import { chance } from "../../../clients/web/local/chance.js";
 import { wakeAt } from "../../../clients/web/local/wake.js";
+import { leadAddresses } from "./addresses.js";
 import { offerApi } from "./api.js";
 import { drawCursor } from "./cursor.js";
 import { DelayQueue } from "./delay-queue.js";
@@ -70,6 +71,8 @@ function install(trial) {
   delayGamepads(queue);
   watchFaults(link, () => beganAt !== undefined);
   const isDownloading = watchDownloads(link);
+  // This comes last, so that all the others see the addresses that it has changed.
+  leadAddresses(trial, window.origin === "null" ? String(trial.folder) : `${location.origin}/`);
 
   addEventListener("load", async () => {
     focus();
