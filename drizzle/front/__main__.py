@@ -1,14 +1,19 @@
 """The gateway's process, with the front on its port. Its parent controls it through a `FrontProcess`."""
 
 import contextlib
+from functools import partial
 from pathlib import Path
 
 from drizzle.front.front import Front
-from drizzle.front.messages import OpenFront
+from drizzle.front.messages import EndSeat, OpenFront, OpenSeat
+from drizzle.front.seats import Seats
 from drizzle.front.tickets import Tickets
-from drizzle.network.gateway.messages import GatewayRequest
+from drizzle.network.gateway.messages import ClosePath, GatewayRequest
+from drizzle.network.gateway.paths import Paths
 from drizzle.network.gateway.serving import open_gateway, serve
-from drizzle.processes import Parent
+from drizzle.processes import Done, Message, Parent
+
+_Request = GatewayRequest | OpenSeat | EndSeat
 
 
 def main() -> None:
@@ -18,8 +23,24 @@ def main() -> None:
         opened = opening and open_gateway(parent, stack)
         if opening and opened:
             gateway, paths = opened
-            stack.callback(Front(gateway, Tickets(Path(opening.tickets))).stop)
-            serve(parent, gateway, paths, GatewayRequest, paths.handle)
+            seats = Seats(gateway.reactor, parent.send)
+            stack.callback(seats.stop)
+            stack.callback(Front(gateway, Tickets(Path(opening.tickets)), seats).stop)
+            serve(parent, gateway, paths, _Request, partial(_handle, paths, seats))
+
+
+def _handle(paths: Paths, seats: Seats, request: _Request) -> Message:
+    match request:
+        case OpenSeat():
+            seats.open(request)
+        case EndSeat():
+            seats.end(request)
+        case ClosePath(ticket):
+            seats.close(ticket)
+            return paths.handle(request)
+        case _:
+            return paths.handle(request)
+    return Done()
 
 
 if __name__ == "__main__":

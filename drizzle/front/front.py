@@ -25,6 +25,7 @@ from drizzle.front.exchange import Exchange, Reply, plain
 from drizzle.front.heads import Heads
 from drizzle.front.pinned import pinned_reply
 from drizzle.front.policy import SHIM_PATH, Policy
+from drizzle.front.seats import Seats
 from drizzle.front.tickets import Admission, Tickets
 from drizzle.network.gateway import echo
 from drizzle.network.gateway.gateway import Gateway
@@ -35,7 +36,8 @@ _INERT = {"Content-Security-Policy": "sandbox; default-src 'none'", "Cache-Contr
 
 
 class Front:
-    def __init__(self, gateway: Gateway, tickets: Tickets) -> None:
+    def __init__(self, gateway: Gateway, tickets: Tickets, seats: Seats) -> None:
+        self._seats = seats
         self._gateway, self._reactor, self._tickets = gateway, gateway.reactor, tickets
         self._choosers, self._senders = ThreadPoolExecutor(_CHOOSERS), ThreadPoolExecutor(_SENDERS)
         self._sending: set[socket.socket] = set()
@@ -76,7 +78,7 @@ class Front:
         client, rest = exchange.client, exchange.rest
         match exchange.path.split("/"):
             case ["", ".line", ticket]:
-                return partial(self._to_line, ticket, client, exchange.with_cookies(""), rest)
+                return partial(self._seats.take_line, ticket, client, exchange.head)
             case ["", ".enter", ticket] if admission := self._tickets.find(ticket):
                 return entry_reply(exchange, Policy(admission), self._tickets.cookie_name, ticket)
             case ["", ".enter", _]:
@@ -91,7 +93,7 @@ class Front:
         if reply := _our_reply(exchange, policy):
             return reply
         head = exchange.with_cookies(policy.jar.for_server(exchange.header("cookie")))
-        return partial(self._to_server, ticket, client, head, rest, policy)
+        return partial(self._seats.take, ticket, client, head, rest, policy)
 
     def _holder(self, exchange: Exchange) -> tuple[str, Admission | None]:
         """A game can add a cookie of the same name, but it knows no ticket to put in it."""
@@ -113,14 +115,6 @@ class Front:
                 self._reactor.call(partial(self._heads.wait_for, exchange.client, exchange.rest))
             else:
                 exchange.client.close()
-
-    def _to_line(self, ticket: str, client: socket.socket, head: h11.Request, rest: bytes) -> None:
-        self._gateway.refuse(client, 502)
-
-    def _to_server(
-        self, ticket: str, client: socket.socket, head: h11.Request, rest: bytes, policy: Policy
-    ) -> None:
-        self._gateway.refuse(client, 502)
 
 
 def _our_reply(exchange: Exchange, policy: Policy) -> Reply | None:

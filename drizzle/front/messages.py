@@ -21,6 +21,9 @@ class OpenSeat(Request, frozen=True, kw_only=True):
     delay: Delay
     datagrams: bool  # whether a whole WebSocket message may be dropped
     tolerance_ms: float  # of the check before play
+    total_ms: float = 0  # what the round trip must come to, if the condition is a total
+    own_rtt_ms: float = 0  # the browser's, with nothing added
+    patience_s: float = 30  # how long the page has to open its line
     # These are the same in every condition, so that none gives its condition away.
     longest_ms: float  # the round trip that the slowest condition adds
     checking_s: float  # how long the check before play takes

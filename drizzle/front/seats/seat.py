@@ -1,0 +1,223 @@
+"""One seat, from its opening to the news of its end. Only the reactor's reading thread uses it.
+
+    opened -> the line comes -> checked -> begun -> over -> drained -> closed
+
+The page says when the game has begun. The page or the orchestrator says when it is over. A fault
+closes the seat from any of these.
+"""
+
+import contextlib
+import socket
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor
+from functools import partial
+
+import h11
+
+from drizzle.front.messages import OpenSeat, SeatEnded
+from drizzle.front.policy import Policy
+from drizzle.front.seats.exchange import Exchange
+from drizzle.front.seats.headers import Kind, header, refusal
+from drizzle.front.seats.limits import MB, MOST_BODY_BYTES, MOST_CONNECTIONS
+from drizzle.front.seats.line import SILENCE_S, Line
+from drizzle.front.seats.traffic import Traffic
+from drizzle.match.result import Reason
+from drizzle.match.telemetry import Measurements, of_echoes
+from drizzle.network.impairments.delay import Delay
+from drizzle.network.impairments.path import ImpairedPath
+from drizzle.network.measuring.checks import latency_fault
+from drizzle.network.measuring.planned import Counted, Planned
+from drizzle.network.transport.relay import Connection, Reactor
+from drizzle.network.transport.sockets import Endpoint
+
+_PING_S = 0.097  # out of step with a game's own ticks
+_BEAT_S = 1  # A line that waits for its game is pinged only so often.
+_LAST_WORDS_S = 0.1  # for the far end to read the last messages, and act on them
+
+
+class Seat:
+    def __init__(
+        self,
+        reactor: Reactor,
+        spec: OpenSeat,
+        server: Endpoint,
+        workers: Executor,
+        report: Callable[[Callable[[], SeatEnded]], None],
+    ) -> None:
+        """`report` is given the work of making the news, which is too slow for this thread."""
+        self._reactor, self._spec, self._server = reactor, spec, server
+        self._workers, self._report = workers, report
+        self._traffic = Traffic(spec, partial(self.stop, Reason.PROTOCOL_ERROR))
+        self._line: Line | None = None
+        self._is_checked = self.closed = False
+        self._beat_at = 0.0
+        self._ended: float | None = None  # when the game was over
+        self._counted = Counted()
+        reactor.call_later(spec.patience_s, self._miss_line)
+
+    def take(
+        self, client: socket.socket, request: h11.Request, rest: bytes, policy: Policy
+    ) -> None:
+        traffic = self._traffic
+        refused = self._refusal(request)
+        if refused:
+            traffic.activity.refused(request.target, refused[1])
+            refuse(self._reactor, client, refused[0], f"This was refused: {refused[1]}.")
+            return
+        exchange = Exchange(traffic, request, policy, self._workers)
+        # A thin link shrinks a connection's buffer, which must not slow what the game loads.
+        streams = exchange.kind is Kind.SOCKET or header(request, b"accept") == b"text/event-stream"
+        in_play = exchange.kind is Kind.REQUEST and traffic.began is not None
+        path = traffic.path if streams or in_play else ImpairedPath(Delay())
+        sent = exchange.head + rest
+        connection = Connection(self._reactor, client, self._server, path, sent, exchange.passages)
+        traffic.connections.append(connection)
+
+    def take_line(self, client: socket.socket, request: h11.Request) -> None:
+        if self._line:
+            refuse(self._reactor, client, 403, "This seat's line has been taken.")
+            return
+        line = Line(self._reactor, client, self._traffic.path, self._hear, self._lose_line)
+        if line.accept(request):
+            self._line = line
+            self._reactor.call_later(self._spec.checking_s, self._check)
+            self._tick()
+
+    def end_match(self) -> None:
+        """The server has ended as it should."""
+        if self._traffic.began is None:
+            self.stop(Reason.COMMAND_CRASHED, "The server ended before the game had begun.")
+        else:
+            self._drain("server_exit")
+
+    def stop(self, reason: Reason, detail: str = "") -> None:
+        self._finish("disconnected" if reason is Reason.DISCONNECTED else "failed", reason, detail)
+
+    def close(self, last_word: str = "failed") -> None:
+        """Cut everything, and send no news."""
+        if self.closed:
+            return
+        self.closed = True
+        for connection in self._traffic.connections:
+            connection.close()
+        if self._line:
+            self._line.say(last_word)
+            self._line.close()
+
+    def _refusal(self, request: h11.Request) -> tuple[int, str] | None:
+        if header(request, b"transfer-encoding"):
+            return 411, "a request must give the length of its body"
+        if int(header(request, b"content-length") or 0) > MOST_BODY_BYTES:
+            return 413, f"a request's body may have {MOST_BODY_BYTES // MB} MB at most"
+        if self._traffic.count_connections() >= MOST_CONNECTIONS:
+            return 503, f"a game may have {MOST_CONNECTIONS} connections at most"
+        return None
+
+    def _miss_line(self) -> None:
+        if not self._line:
+            self.stop(Reason.NO_CLIENT)
+
+    def _lose_line(self) -> None:
+        if self._ended is None:
+            self.stop(Reason.DISCONNECTED)
+
+    def _tick(self) -> None:
+        assert self._line
+        if self.closed or self._ended is not None:
+            return
+        now = time.perf_counter()
+        if self._line.is_silent(now):
+            self.stop(Reason.DISCONNECTED, f"The browser did not answer for {SILENCE_S} s.")
+            return
+        beats = now >= self._beat_at
+        if beats:
+            self._beat_at = now + _BEAT_S
+            self._line.say("beat")
+        if beats or not self._is_checked or self._traffic.began is not None:
+            self._line.ping()
+        self._reactor.call_later(_PING_S, self._tick)
+
+    def _check(self) -> None:
+        assert self._line
+        if self.closed:
+            return
+        spec = self._spec
+        round_trips = [each.rtt_ms for each in self._line.echoes(0)]
+        fault = latency_fault(round_trips, spec.delay, spec.tolerance_ms, spec.total_ms)
+        if fault:
+            self.stop(Reason.LATENCY_CHECK, fault)
+        else:
+            self._is_checked = True
+            self._line.say("checked")
+
+    def _hear(self, word: str) -> None:
+        traffic = self._traffic
+        if word == "begin" and not self._is_checked:
+            self.stop(Reason.LATENCY_CHECK, "The game began before its delay had been checked.")
+        elif word == "begin" and traffic.began is None:
+            traffic.began = time.perf_counter()
+            traffic.path.start(traffic.began)
+        elif word == "end" and traffic.began is None:
+            self._finish("ended", Reason.CLOSED)
+        elif word == "end":
+            self._drain("ended")
+
+    def _drain(self, last_word: str) -> None:
+        """Let the last messages arrive, in a time that is the same in every condition.
+
+        A spike or a queue may hold some for longer than that, so those are then hurried.
+        """
+        if self._ended is not None:
+            return
+        self._ended = time.perf_counter()
+        self._counted = Counted.of(self._traffic.path.counts(self._ended), self._spec.delay)
+        wait_s = self._spec.longest_ms / 1000
+        self._reactor.call_later(wait_s, self._hurry)
+        self._reactor.call_later(wait_s + _LAST_WORDS_S, partial(self._judge, last_word))
+
+    def _hurry(self) -> None:
+        self._traffic.is_hurried = True
+        for connection in self._traffic.connections:
+            connection.hurry()
+
+    def _judge(self, last_word: str) -> None:
+        assert self._traffic.began is not None
+        assert self._ended is not None
+        fault = self._traffic.activity.fault(self._traffic.began, self._ended)
+        self._finish(last_word, Reason.NO_TRAFFIC if fault else None, fault or "")
+
+    def _finish(self, last_word: str, stopped: Reason | None, detail: str = "") -> None:
+        if self.closed:
+            return
+        self.close(last_word)
+        ticket, began = self._spec.ticket, self._traffic.began
+        news = partial(SeatEnded, ticket=ticket, stopped=stopped, detail=detail)
+        if began is None:
+            self._report(partial(news, started=False))
+            return
+        if self._ended is None:
+            self._ended = time.perf_counter()
+            self._counted = Counted.of(self._traffic.path.counts(self._ended), self._spec.delay)
+        ended = self._ended
+        self._report(lambda: news(started=True, measurements=self._measure(began, ended)))
+
+    def _measure(self, began: float, ended: float) -> Measurements:
+        assert self._line
+        spec, traffic = self._spec, self._traffic
+        everything = self._line.echoes(began)
+        echoes = [each for each in everything if each.sent_s >= 0] or everything[-1:]
+        return Measurements(
+            **of_echoes(echoes, Planned(spec.delay, spec.own_rtt_ms), ended - began),
+            **self._counted._asdict(),
+            rtt_method="ping",
+            delayed_bytes_up=traffic.path.count("up").passed_bytes,
+            delayed_bytes_down=traffic.path.count("down").passed_bytes,
+            quiet_end_s=round(max(ended - max(traffic.activity.last_at, began), 0), 1),
+        )
+
+
+def refuse(reactor: Reactor, client: socket.socket, status: int, text: str) -> None:
+    with contextlib.suppress(OSError):
+        client.send(refusal(status, text))
+    reactor.discard(client)
