@@ -10,6 +10,7 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -18,16 +19,27 @@ from typing import Literal
 import msgspec
 
 from drizzle.errors import GameError
-from drizzle.files.durable import write_durably, writing_durably
+from drizzle.files.durable import sync_folder, write_durably
 
 MOST_BYTES, MOST_FILES = 2 * 10**9, 20_000
-_LEFT_BY_SYSTEMS = ("thumbs.db", "desktop.ini", "__macosx")
+LEFT_BY_SYSTEMS = ("thumbs.db", "desktop.ini", "__macosx")
 _VERSION = re.compile(r"[0-9a-f]{32}")
+
+Stamp = tuple[int, int, int]  # A file's size and times, which change when it does.
+
+
+class ServerPart(msgspec.Struct):
+    """What only a game's server gets. None of it is served."""
+
+    files: dict[str, str] = {}  # the hash of each, by its name
+    links: dict[str, str] = {}  # what each points to
+    folders: list[str] = []  # that are empty
 
 
 class _Listing(msgspec.Struct):
     files: dict[str, str]  # the hash of each, by its name
     format: Literal[1] = 1
+    for_server: ServerPart | msgspec.UnsetType = msgspec.UNSET
 
 
 @dataclass(frozen=True)
@@ -35,12 +47,26 @@ class GameFiles:
     """One version. A name is a file's path in the game's folder, with `/` between its parts."""
 
     version: str
-    hashes: Mapping[str, str] = field(compare=False)
-    paths: Mapping[str, Path] = field(compare=False)
+    hashes: Mapping[str, str] = field(compare=False)  # of the files that may be served
+    paths: Mapping[str, Path] = field(compare=False)  # of the same
+    sources: Mapping[str, Path] = field(compare=False)  # the paths of the server's files too
+    for_server: ServerPart | None = field(compare=False)
+
+    @classmethod
+    def of(
+        cls, hashes: Mapping[str, str], sources: Mapping[str, Path], part: ServerPart | None = None
+    ) -> "GameFiles":
+        version = hashlib.sha256(_listing(hashes, part)).hexdigest()[:32]
+        return cls(version, hashes, {name: sources[name] for name in hashes}, sources, part)
 
 
-def _listing(hashes: Mapping[str, str]) -> bytes:
-    return msgspec.json.encode(_Listing(dict(hashes)), order="sorted")
+def _listing(hashes: Mapping[str, str], part: ServerPart | None) -> bytes:
+    listing = _Listing(dict(hashes), for_server=part or msgspec.UNSET)
+    return msgspec.json.encode(listing, order="sorted")
+
+
+def _all_hashes(hashes: Mapping[str, str], part: ServerPart | None) -> dict[str, str]:
+    return {**hashes, **(part.files if part else {})}
 
 
 def scan(folder: Path) -> GameFiles:
@@ -49,46 +75,61 @@ def scan(folder: Path) -> GameFiles:
     total = 0
     try:
         for path in _walk(folder, folder.resolve()):
-            name = unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
-            found[os.fsencode(name).decode(errors="replace")] = path
+            found[tidy(path.relative_to(folder).as_posix())] = path
             total += path.stat().st_size
-            if total > MOST_BYTES or len(found) > MOST_FILES:
-                raise GameError(
-                    f"{folder} has over {'2 GB' if total > MOST_BYTES else f'{MOST_FILES:,} files'}, "
-                    "which is the limit for a browser game. Keep only the built game in it, without "
-                    "its sources or node_modules."
-                )
-        hashes = {name: _hash(path, _stamp(path)) for name, path in found.items()}
+            require_within_limits(folder, len(found), MOST_FILES, total)
+        hashes = {name: hash_of(str(path), stamp(path)) for name, path in found.items()}
     except OSError as error:
         raise GameError(f"Cannot read {error.filename}: {error.strerror}.") from None
-    return GameFiles(hashlib.sha256(_listing(hashes)).hexdigest()[:32], hashes, found)
+    return GameFiles.of(hashes, found)
 
 
 def _walk(folder: Path, top: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name.lower() in _LEFT_BY_SYSTEMS:
+        if path.name.startswith(".") or path.name.lower() in LEFT_BY_SYSTEMS:
             continue
-        real = path.resolve()
-        if not real.is_relative_to(top) or folder.resolve().is_relative_to(real):
-            raise GameError(
-                f"{path} is a link to {real}. Nothing outside a game's folder is served, so put a "
-                "copy in its place."
-            )
+        require_inside(path, top)
         if path.is_dir():
             yield from _walk(path, top)
         elif path.is_file():
             yield path
 
 
-def _stamp(path: Path) -> tuple[int, ...]:
-    status = path.stat()
+def tidy(name: str) -> str:
+    """A name is the same however a system spells its accents."""
+    return os.fsencode(unicodedata.normalize("NFC", name)).decode(errors="replace")
+
+
+def require_inside(path: Path, top: Path) -> None:
+    real = path.resolve()
+    if not real.is_relative_to(top) or path.parent.resolve().is_relative_to(real):
+        raise GameError(
+            f"{path} is a link to {real}. Nothing outside a game's folder is served, so put a "
+            "copy in its place."
+        )
+
+
+def require_within_limits(folder: Path, count: int, most_files: int, size: int) -> None:
+    if size > MOST_BYTES or count > most_files:
+        raise GameError(
+            f"{folder} has over {'2 GB' if size > MOST_BYTES else f'{most_files:,} files'}, "
+            "which is the limit for such a game. Keep only the built game in it, without its "
+            "sources or the packages that built it."
+        )
+
+
+def stamp(path: str | Path) -> Stamp:
+    status = os.stat(path)  # noqa: PTH116 (Making a Path takes longer than the call.)
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-@lru_cache(maxsize=4 * MOST_FILES)  # Every newcomer's page looks for edits.
-def _hash(path: Path, stamp: tuple[int, ...]) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@lru_cache(maxsize=2**18)  # Every newcomer's page looks for edits.
+def hash_of(path: str, stamp: Stamp) -> str:
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        while piece := file.read(min(stamp[0] + 1, 2**20)):
+            digest.update(piece)
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -98,24 +139,52 @@ class Store:
     folder: Path
 
     def keep(self, files: GameFiles) -> None:
-        """Only one caller at a time. The listing is written last, so a version that has one is whole."""
+        """Only one caller at a time. The listing is written last, so a version that has one is whole.
+
+        A file gets its name only once it would survive a power cut. All are written before any is
+        synced, and many are synced at once, so that the disk can take them together.
+        """
         self.folder.mkdir(exist_ok=True)
-        for name, digest in files.hashes.items():
-            if not (copy := self.folder / digest).exists():
-                with files.paths[name].open("rb") as source, writing_durably(copy) as target:
-                    shutil.copyfileobj(source, target)
-                    if _hash(files.paths[name], _stamp(files.paths[name])) != digest:
-                        raise GameError(f"{files.paths[name]} changed while it was being copied.")
-        write_durably(self.folder / f"{files.version}.json", _listing(files.hashes))
+        present = {each.name for each in self.folder.iterdir()}
+        hashes = _all_hashes(files.hashes, files.for_server)
+        new = {each: files.sources[name] for name, each in hashes.items() if each not in present}
+        drafts = {digest: self.folder / f"{digest}.part" for digest in new}
+        try:
+            for digest, source in new.items():
+                shutil.copyfile(source, drafts[digest])
+                if hash_of(str(source), stamp(source)) != digest:
+                    raise GameError(f"{source} changed while it was being copied.")
+            with ThreadPoolExecutor(16) as pool:
+                list(pool.map(_sync, drafts.values()))
+            sync_folder(self.folder)  # On macOS, only this empties the drive's cache.
+            for digest, draft in drafts.items():
+                draft.replace(self.folder / digest)
+        except BaseException:
+            for draft in drafts.values():
+                draft.unlink(missing_ok=True)
+            raise
+        sync_folder(self.folder)
+        write_durably(self.listing(files.version), _listing(files.hashes, files.for_server))
+
+    def listing(self, version: str) -> Path:
+        return self.folder / f"{version}.json"
 
     def has(self, version: str) -> bool:
-        return bool(_VERSION.fullmatch(version)) and (self.folder / f"{version}.json").exists()
+        return bool(_VERSION.fullmatch(version)) and self.listing(version).exists()
 
     def find(self, version: str) -> GameFiles | None:
-        return _read(self.folder, version) if self.has(version) else None
+        return _read(self, version) if self.has(version) else None
+
+
+def _sync(path: Path) -> None:
+    with path.open("r+b", buffering=0) as file:
+        os.fsync(file.fileno())
 
 
 @lru_cache(maxsize=16)
-def _read(folder: Path, version: str) -> GameFiles:
-    hashes = msgspec.json.decode((folder / f"{version}.json").read_bytes(), type=_Listing).files
-    return GameFiles(version, hashes, {name: folder / digest for name, digest in hashes.items()})
+def _read(store: Store, version: str) -> GameFiles:
+    listing = msgspec.json.decode(store.listing(version).read_bytes(), type=_Listing)
+    part = listing.for_server or None
+    sources = {name: store.folder / each for name, each in _all_hashes(listing.files, part).items()}
+    paths = {name: sources[name] for name in listing.files}
+    return GameFiles(version, listing.files, paths, sources, part)

@@ -4,10 +4,11 @@ from drizzle.hosting.capacity import local_places
 from drizzle.hosting.cluster import open_launcher
 from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic
 from drizzle.hosting.external.process import RunnerProcess
-from drizzle.hosting.external.programs import stop_all
 from drizzle.hosting.external.spec import PLACEHOLDERS, ExternalSpec, placeholders_in
 from drizzle.hosting.jobs import Job
 from drizzle.hosting.launcher import Launcher
+from drizzle.hosting.programs.spec import ProgramSpec
+from drizzle.hosting.programs.trying import Tried, try_program
 from drizzle.hosting.server.handle import Server
 from drizzle.hosting.server.messages import (
     Connected,
@@ -16,7 +17,9 @@ from drizzle.hosting.server.messages import (
     Lateness,
     Listening,
     NodeLost,
+    ProgramEnded,
     Release,
     Starting,
 )
 from drizzle.hosting.server.spec import Hold, Pacing, ServerSpec, chained_hold, pacing
+from drizzle.keeper.marks import stop_all

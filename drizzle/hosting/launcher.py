@@ -9,8 +9,11 @@ from typing import Protocol
 
 from drizzle.hosting.capacity import local_cores, local_places
 from drizzle.hosting.jobs import Job, JobPlayed, PlayJob
+from drizzle.hosting.programs.running import Programs
+from drizzle.hosting.programs.spec import ProgramSpec
 from drizzle.hosting.server.handle import Server, Servers
 from drizzle.hosting.server.hosts import Hosts
+from drizzle.hosting.server.messages import HostCommand
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.match.output import LOG_FILE
 from drizzle.match.result import Result
@@ -30,6 +33,12 @@ class Launcher(Protocol):
         Its files are in the spec's folder by the time `poll` gives `Ended`, or `stop` returns.
         """
 
+    def start_program(self, spec: ProgramSpec, log: Path) -> Server:
+        """Start a researcher's own server, without waiting for it to listen.
+
+        Its output is in `log` by the time `poll` gives `ProgramEnded`.
+        """
+
     def play_virtually(self, jobs: Sequence[Job]) -> Iterator[Result]:
         """Yield each job's result, in order, once its recording is in its folder."""
 
@@ -40,7 +49,8 @@ class LocalLauncher:
     def __init__(self, wake: Callable[[], None] = lambda: None) -> None:
         """`wake` is called, on another thread, whenever a server has news."""
         self._hosts: Hosts = Hosts(lambda news: self._servers.receive(news))
-        self._servers = Servers(self._hosts.carry_out, wake)
+        self._programs: Programs = Programs(lambda news: self._servers.receive(news))
+        self._servers = Servers(self._carry_out, wake)
         self._workers: list[Child] = []
         self._idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
         self._pool = ThreadPoolExecutor(min(local_cores(), 16))
@@ -52,14 +62,22 @@ class LocalLauncher:
     def start_server(self, spec: ServerSpec, log: Path) -> Server:
         return self._servers.start(spec, log)
 
+    def start_program(self, spec: ProgramSpec, log: Path) -> Server:
+        return self._servers.start_program(spec, log)
+
     def play_virtually(self, jobs: Sequence[Job]) -> Iterator[Result]:
         return self._pool.map(self._play, jobs)
 
     def close(self) -> None:
+        self._programs.close()
         self._hosts.close()
         self._pool.shutdown(wait=False, cancel_futures=True)
         for worker in self._workers:
             worker.stop()
+
+    def _carry_out(self, command: HostCommand) -> None:
+        self._hosts.carry_out(command)
+        self._programs.carry_out(command)
 
     def _play(self, job: Job) -> Result:
         try:

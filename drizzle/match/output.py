@@ -11,6 +11,8 @@ from drizzle.match.result import Reason, Result
 
 RESULT_FILE, RECORDING_FILE, STARTED_FILE = "result.json", "recording.json.gz", "started"
 LOG_FILE = "log.txt"
+GAME_RESULTS_FILE = "game-results.json"  # what someone else's program wrote to {results}
+_FILES = STARTED_FILE, RECORDING_FILE, RESULT_FILE, LOG_FILE, GAME_RESULTS_FILE
 _MOST_RESULT_MB = 20  # A usual one has 3 kB.
 
 Keep = Callable[[str, bytes], object]  # It stores a file, given its name and its content.
@@ -20,7 +22,7 @@ def in_folder(folder: str | Path | None) -> Keep:
     """A `Keep` that writes to this folder. Without a folder, it keeps nothing."""
 
     def keep(name: str, data: bytes) -> None:
-        if not folder or name not in (STARTED_FILE, RECORDING_FILE, RESULT_FILE, LOG_FILE):
+        if not folder or name not in _FILES:
             return
         Path(folder).mkdir(parents=True, exist_ok=True)
         if name == STARTED_FILE:

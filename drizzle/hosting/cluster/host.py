@@ -1,4 +1,4 @@
-"""What runs on a node. Games' files pass through it in memory, and never touch its disk."""
+"""What runs on a node. What our games record passes through it in memory, and never touches its disk."""
 
 import contextlib
 import tempfile
@@ -10,6 +10,8 @@ import msgspec
 
 from drizzle.files.limits import tail_of
 from drizzle.hosting.capacity import local_cores, local_places
+from drizzle.hosting.cluster.programs import NodePrograms
+from drizzle.hosting.cluster.shipping import Piece
 from drizzle.hosting.jobs import Job, run_job
 from drizzle.hosting.server.hosts import Hosts
 from drizzle.hosting.server.messages import Exited, HostCommand, HostNews, StartServer
@@ -28,6 +30,7 @@ class Agent:
         self._news: deque[HostNews] = deque()
         self._hosts = Hosts(self._news.append)
         self._logs = tempfile.TemporaryDirectory(prefix="drizzle-")
+        self._programs = NodePrograms(Path(self._logs.name), self._news.append)
 
     def software(self) -> str:
         return software()
@@ -35,14 +38,21 @@ class Agent:
     def places_a_core(self) -> float:
         return local_places() / local_cores()
 
-    def exchange(self, commands: bytes) -> bytes:
-        """Carry out a list of `HostCommand`, and return a list of `HostNews`. Both are JSON."""
+    def exchange(self, commands: bytes, parcel: bytes) -> bytes:
+        """Carry out a list of `HostCommand`, and return a list of `HostNews`. Both are JSON.
+
+        The parcel has files for the commands, as a list of `Piece` in MessagePack.
+        """
+        self._programs.unpack(msgspec.msgpack.decode(parcel, type=list[Piece]))
         for command in msgspec.json.decode(commands, type=list[HostCommand]):
             if isinstance(command, StartServer):
                 command = msgspec.structs.replace(command, log=str(self._log(command.key)))
             self._hosts.carry_out(command)
+            self._programs.carry_out(command)
         news = [self._news.popleft() for _ in range(len(self._news))]
-        return msgspec.json.encode([self._with_log(each) for each in news])
+        return msgspec.json.encode(
+            [self._with_log(each) for each in self._programs.with_files(news)]
+        )
 
     def _with_log(self, message: HostNews) -> HostNews:
         if not isinstance(message.news, Exited) or not (path := self._log(message.key)).exists():

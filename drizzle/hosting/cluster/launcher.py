@@ -16,6 +16,7 @@ from drizzle.hosting.capacity import fullness
 from drizzle.hosting.cluster import host
 from drizzle.hosting.cluster.node import LEAVE_S, Node, last_line, require_same_software
 from drizzle.hosting.jobs import Job
+from drizzle.hosting.programs.spec import ProgramSpec
 from drizzle.hosting.server.handle import Server
 from drizzle.hosting.server.spec import ServerSpec
 from drizzle.match.output import in_folder
@@ -58,10 +59,10 @@ class ClusterLauncher:
         return sum(node.places for node in self._ready())
 
     def start_server(self, spec: ServerSpec, log: Path) -> Server:
-        if not (nodes := self._ready()):
-            raise DrizzleError(_NO_NODE)
-        emptiest = min(nodes, key=lambda node: fullness(len(node.servers.by_key), node.places))
-        return emptiest.start_server(spec, log)
+        return self._emptiest().start_server(spec, log)
+
+    def start_program(self, spec: ProgramSpec, log: Path) -> Server:
+        return self._emptiest().start_program(spec, log)
 
     def play_virtually(self, jobs: Sequence[Job]) -> Iterator[Result]:
         """Ray plays a lost node's jobs again elsewhere, which gives the same results."""
@@ -89,6 +90,12 @@ class ClusterLauncher:
             self._surveyor.join(LEAVE_S)
         for node in self._nodes.values():
             node.close()
+
+    def _emptiest(self) -> Node:
+        nodes = self._ready()
+        if not nodes:
+            raise DrizzleError(_NO_NODE)
+        return min(nodes, key=lambda node: fullness(len(node.servers.by_key), node.places))
 
     def _ready(self) -> list[Node]:
         return [node for node in self._nodes.values() if node.ready]

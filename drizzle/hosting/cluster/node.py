@@ -6,6 +6,7 @@ Invariants:
 """
 
 import contextlib
+import socket
 import threading
 import time
 from collections import deque
@@ -19,9 +20,12 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from drizzle.errors import DrizzleError
 from drizzle.hosting.cluster.host import Agent, software
+from drizzle.hosting.cluster.shipping import Shipper
+from drizzle.hosting.programs.spec import ProgramSpec
 from drizzle.hosting.server.handle import Server, Servers
 from drizzle.hosting.server.messages import Exited, HostCommand, HostNews, NodeLost
 from drizzle.hosting.server.spec import ServerSpec
+from drizzle.keeper.messages import Bridge
 
 _JOIN_S, _SILENCE_S = 45, 5
 _BUSY_S, _IDLE_S = 0.04, 1  # between exchanges
@@ -37,6 +41,15 @@ def last_line(error: Exception) -> str:
     return str(error).strip().rpartition("\n")[2] or type(error).__name__
 
 
+def _bridge_to(node: str) -> Bridge:
+    """Connecting a UDP socket sends nothing, but shows which of our addresses the node would see."""
+    with socket.socket(
+        socket.AF_INET6 if ":" in node else socket.AF_INET, socket.SOCK_DGRAM
+    ) as sock:
+        sock.connect((node, 1))
+        return Bridge(node, peer=sock.getsockname()[0])
+
+
 class Node:
     def __init__(self, node_id: str, address: str, cores: int, wake: Callable[[], None]) -> None:
         self.address, self._cores, self.places = address, cores, 0
@@ -44,6 +57,7 @@ class Node:
         self.problem: str | None = None  # Once this is set, the launcher drops this object.
         self.servers = Servers(self._send, wake)
         self._commands: deque[HostCommand] = deque()
+        self._shipper = Shipper()
         self._wake, self._lock = threading.Event(), threading.Lock()
         self._thread = threading.Thread(target=self._run, args=[node_id], daemon=True)
         self._thread.start()
@@ -53,6 +67,12 @@ class Node:
             if self.problem:
                 raise DrizzleError(self.problem)
             return self.servers.start(spec, log, self.address)
+
+    def start_program(self, spec: ProgramSpec, log: Path) -> Server:
+        with self._lock:
+            if self.problem:
+                raise DrizzleError(self.problem)
+            return self.servers.start_program(spec, log, _bridge_to(self.address))
 
     def _send(self, command: HostCommand) -> None:
         """Queue a command for the next exchange with the node's agent."""
@@ -80,10 +100,13 @@ class Node:
             self._lose(f"The node {self.address} {verb}: {last_line(error)}")
 
     def _exchange(self, agent: Any) -> None:
-        self._wake.wait(_BUSY_S if self.servers.by_key else _IDLE_S)
+        if not self._shipper.waiting:
+            self._wake.wait(_BUSY_S if self.servers.by_key else _IDLE_S)
         self._wake.clear()
-        commands = [self._commands.popleft() for _ in range(len(self._commands))]
-        answer = self._answer(agent.exchange.remote(msgspec.json.encode(commands)), _SILENCE_S)
+        queued = [self._commands.popleft() for _ in range(len(self._commands))]
+        parcel, commands = self._shipper.pack(queued)
+        asked = agent.exchange.remote(msgspec.json.encode(commands), msgspec.msgpack.encode(parcel))
+        answer = self._answer(asked, _SILENCE_S)
         with self._lock:
             for each in msgspec.json.decode(answer, type=list[HostNews]):
                 self.servers.receive(each)

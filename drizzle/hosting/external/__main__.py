@@ -21,9 +21,11 @@ from drizzle.hosting.external.bypass import QUIET_S, DirectWatch, traffic_fault
 from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic, RunExternalGame
 from drizzle.hosting.external.results import read_metrics
 from drizzle.hosting.external.side_probe import SideProbe
-from drizzle.hosting.external.spec import ExternalSpec, fill
+from drizzle.hosting.external.spec import ExternalSpec
 from drizzle.hosting.server.messages import Connected, Ended, Starting
-from drizzle.match.output import RESULT_FILE, STARTED_FILE
+from drizzle.keeper.command import fill
+from drizzle.keeper.marks import stop_all
+from drizzle.match.output import GAME_RESULTS_FILE, RESULT_FILE, STARTED_FILE
 from drizzle.match.result import Ending, Reason, Result
 from drizzle.match.telemetry import Measurements, of_echoes
 from drizzle.network.gateway.messages import PathState
@@ -45,17 +47,17 @@ class CutShortError(Exception):
 class Runner:
     def __init__(self, spec: ExternalSpec, parent: Parent) -> None:
         self._spec, self._parent, self._folder = spec, parent, Path(spec.folder)
-        self._results_file = self._folder / "game-results.json"
+        self._results_file = self._folder / GAME_RESULTS_FILE
         self._running: dict[str, subprocess.Popen[bytes]] = {}
         self._began: float | None = None
 
     def run(self) -> Result:
         try:
             result = self._play()
-            programs.stop_all(self._spec.ticket, _GRACE_S)
+            stop_all(self._spec.ticket, _GRACE_S)
             return self._with_metrics(result)
         except CutShortError as error:
-            programs.stop_all(self._spec.ticket, 0.3)
+            stop_all(self._spec.ticket, 0.3)
             return Result.cut_short(error.reason, error.detail, started=self._started())
 
     def _play(self) -> Result:

@@ -8,13 +8,13 @@ from pathlib import Path
 from drizzle.errors import DrizzleError
 from drizzle.files import excerpt, read_text
 
-_MAX_BYTES = 2**20
+MOST_BYTES = 2**20
 
 
 def read_metrics(path: Path) -> dict[str, float | str | None]:
     if not path.exists():
         return {}
-    if path.stat().st_size > _MAX_BYTES:
+    if path.stat().st_size > MOST_BYTES:
         raise DrizzleError(f"{path} is over 1 MB. It should hold a few named figures.")
     try:
         metrics = json.loads(read_text(path))

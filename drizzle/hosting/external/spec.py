@@ -1,7 +1,6 @@
 """What the runner of an external game is told."""
 
 import string
-from collections.abc import Mapping, Sequence
 
 import msgspec
 
@@ -34,8 +33,3 @@ def placeholders_in(argument: str) -> list[str]:
         for _, name, form, conversion in string.Formatter().parse(argument)
         if name is not None
     ]
-
-
-def fill(command: Sequence[str], values: Mapping[str, object]) -> list[str]:
-    """Fill in the placeholders. No shell is used, so a value cannot split or add an argument."""
-    return [argument.format_map(values) for argument in command]

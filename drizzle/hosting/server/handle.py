@@ -15,19 +15,24 @@ import msgspec
 
 from drizzle.errors import DrizzleError
 from drizzle.files.limits import tail_of
+from drizzle.hosting.programs.spec import ProgramSpec
 from drizzle.hosting.server.messages import (
+    AnyNews,
     DismissServer,
     Exited,
     HostCommand,
     HostNews,
     Lateness,
     OutputFile,
+    Printed,
     Release,
     ReleaseServer,
     ServerNews,
+    StartProgram,
     StartServer,
 )
 from drizzle.hosting.server.spec import ServerSpec
+from drizzle.keeper.messages import Bridge
 from drizzle.match.output import in_folder
 
 NewsT = TypeVar("NewsT", bound=ServerNews)
@@ -41,11 +46,11 @@ class Server:
     ) -> None:
         self.alive = True
         self._key, self._send, self._keep, self._log = key, send, in_folder(folder), log
-        self._news: deque[ServerNews | OutputFile | Exited] = deque()
+        self._news: deque[AnyNews] = deque()
         self._changed = threading.Condition()
         self._dismissed = False
 
-    def receive(self, news: ServerNews | OutputFile | Exited) -> None:
+    def receive(self, news: AnyNews) -> None:
         with self._changed:
             self._news.append(news)
             self.alive &= not isinstance(news, Exited)
@@ -57,7 +62,7 @@ class Server:
             match news := self._news[0]:
                 case OutputFile(name, data):
                     self._keep(name, data)
-                case Exited(log):
+                case Printed(log) | Exited(log):
                     if self._log.parent.exists():  # The participant's data may be erased.
                         with self._log.open("ab") as file:
                             file.write(log)
@@ -112,6 +117,13 @@ class Servers:
             self._send(StartServer(key, msgspec.structs.replace(spec, host=on_node, folder=None)))
         else:
             self._send(StartServer(key, spec, str(log.absolute())))
+        return server
+
+    def start_program(self, spec: ProgramSpec, log: Path, bridge: Bridge | None = None) -> Server:
+        key = next(self._keys)
+        log.parent.mkdir(parents=True, exist_ok=True)
+        server = self.by_key[key] = Server(key, self._send, spec.folder, log)
+        self._send(StartProgram(key, spec, str(log), bridge))
         return server
 
     def receive(self, message: HostNews) -> None:

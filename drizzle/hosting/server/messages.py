@@ -6,7 +6,9 @@ each message names its server by a key. The same messages pass to and from a nod
 
 import msgspec
 
+from drizzle.hosting.programs.spec import ProgramSpec
 from drizzle.hosting.server.spec import ServerSpec
+from drizzle.keeper.messages import Bridge
 from drizzle.match.result import Reason
 from drizzle.processes import Message
 
@@ -23,6 +25,15 @@ class StartServer(Message, frozen=True):
     log: str | None = None  # for all that the host prints, if this server has it to itself
 
 
+class StartProgram(Message, frozen=True):
+    """Start a researcher's own server."""
+
+    key: int
+    spec: ProgramSpec
+    log: str  # for all that it prints
+    bridge: Bridge | None = None
+
+
 class ReleaseServer(Message, frozen=True):
     key: int
     release: Release
@@ -32,7 +43,7 @@ class DismissServer(Message, frozen=True):
     key: int
 
 
-HostCommand = StartServer | ReleaseServer | DismissServer
+HostCommand = StartServer | StartProgram | ReleaseServer | DismissServer
 
 
 class Listening(Message, frozen=True):
@@ -76,6 +87,12 @@ class OutputFile(Message, frozen=True):
     data: bytes
 
 
+class Printed(Message, frozen=True):
+    """More of the log of a researcher's server on a node."""
+
+    log: bytes
+
+
 class NodeLost(Message, frozen=True):
     """The server's machine has left the cluster. The launcher says this on the server's behalf."""
 
@@ -93,12 +110,14 @@ class ProgramEnded(Message, frozen=True):
 
     stopped: Reason | None = None  # None if it exited with status 0, or when it was dismissed
     detail: str = ""
-    metrics: dict[str, int | float | str | None] = msgspec.field(default_factory=dict)  # {results}
+    # what it wrote to {results}
+    metrics: dict[str, int | float | str | None] = msgspec.field(default_factory=dict)
 
 
 ServerNews = Listening | Connected | Starting | Lateness | Decided | Ended | ProgramEnded | NodeLost
+AnyNews = ServerNews | OutputFile | Printed | Exited
 
 
 class HostNews(Message, frozen=True):
     key: int
-    news: ServerNews | OutputFile | Exited
+    news: AnyNews

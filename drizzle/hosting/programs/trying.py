@@ -1,0 +1,45 @@
+"""Starts a game's server once, to see whether it would serve a match."""
+
+import secrets
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from drizzle.browser_games import GameFiles
+from drizzle.hosting.programs.running import Program
+from drizzle.hosting.programs.spec import ProgramSpec
+from drizzle.keeper.messages import Opened
+
+
+class Tried(NamedTuple):
+    problem: str | None  # with the end of its output
+    listened_s: float  # from the start of its command
+    beyond_loopback: list[str]  # the addresses at which other machines could reach it
+
+
+def try_program(files: GameFiles, command: list[str], values: dict[str, str], home: Path) -> Tried:
+    """The files need not be pinned. The copy that it runs in is kept for the first match."""
+    opened = Opened("", 0, 0, [])
+
+    def on_open(news: Opened) -> None:
+        nonlocal opened
+        opened = news
+        program.dismiss()
+
+    with tempfile.TemporaryDirectory(prefix="drizzle-") as folder:
+        spec = ProgramSpec(
+            command=command,
+            values=values,
+            store=folder,
+            version=files.version,
+            home=str(home),
+            folder=folder,
+            ticket=secrets.token_hex(),
+        )
+        program = Program(spec, Path(folder, "server.log"))
+        try:
+            ended = program.run(files, on_open)
+            program.keeper.wait()
+        finally:
+            program.keeper.stop()
+    return Tried(ended.detail if ended.stopped else None, opened.waited_s, opened.beyond_loopback)

@@ -1,0 +1,167 @@
+"""Runs one server: copies its files, starts it, waits until it listens, and ends it."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+
+from drizzle.keeper import command, marks, ports
+from drizzle.keeper.bridge import open_bridge
+from drizzle.keeper.copies import Copy
+from drizzle.keeper.family import Family, stand_guard
+from drizzle.keeper.messages import Closed, FaultError, Opened, Run, Stop
+from drizzle.keeper.output import Output
+from drizzle.processes import Parent
+
+_POLL_S, _FAMILY_S = 0.015, 0.1  # between looks at its sockets, and at who its children are
+_OTHER_PORT_S = 5  # how long it may listen only on ports that it was not given
+_LEAVING_S = 0.25  # for a server that writes its results when it sees that the player has left
+_GRACE_S, _HURRIED_GRACE_S = 2, 0.5  # from being asked to stop to being killed
+
+
+class Keeper:
+    def __init__(self, run: Run, parent: Parent) -> None:
+        self._run, self._parent = run, parent
+        self._changed = threading.Event()
+        self._is_dismissed = False
+        self._has_results = any("{results}" in each for each in run.command)
+        parent.on_news = self._changed.set
+
+    def keep(self, copy: Copy) -> Closed:
+        try:
+            copy.take()
+        except OSError as error:
+            return Closed("server_error", f"Cannot copy the server's files: {error}")
+        try:
+            with ports.reserved_port() as port:
+                return Closed() if self._is_over() else self._serve(copy.folder, port)
+        except FaultError as error:
+            return Closed(error.fault, error.detail)
+
+    def _serve(self, folder: Path, port: int) -> Closed:
+        family = self._start(folder, port)
+        assert family.head.stdout
+        output = Output(family.head.stdout.fileno(), Path(self._run.log))
+        threading.Thread(target=self._watch, args=[family], daemon=True).start()
+        try:
+            listener = self._wait_for_port(family, port)
+            if listener:
+                self._wait_for_end(family, listener)
+        except FaultError as error:
+            family.end(self._late_after(_HURRIED_GRACE_S))
+            return Closed(error.fault, f"{error.detail}\n{output.finish()}".strip())
+        grace_s: float = _HURRIED_GRACE_S
+        if listener and self._has_results:
+            marks.wait_for([listener], self._late_after(_LEAVING_S))
+            grace_s = _GRACE_S
+        family.end(self._late_after(grace_s))
+        return Closed(detail=output.finish())
+
+    def _start(self, folder: Path, port: int) -> Family:
+        run, home = self._run, Path(self._run.home)
+        values = run.values | {"host": ports.LOOPBACK, "port": str(port), "results": run.results}
+        environment = command.environment(folder, home, port)
+        try:
+            filled = command.fill(run.command, values)
+            resolved = command.resolve(filled, folder, home, environment["PATH"])
+            return Family(resolved, folder, environment, run.mark)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise FaultError(
+                "command_missing",
+                f"Cannot run the server, {run.command[0]}: {cause}. If it is a script, put what runs "
+                'it first, as in ["node", "server.js"].',
+            ) from None
+
+    def _wait_for_port(self, family: Family, port: int) -> psutil.Process | None:
+        """Gives the process that listens, or None if the match was over first."""
+        began = on_none = time.monotonic()
+        members, looked = family.members(), began
+        while not self._is_over():
+            now, has_exited = time.monotonic(), self._has_exited(family)
+            if has_exited or now - looked > _FAMILY_S:
+                members, looked = family.members(), now
+            found = ports.listeners(members)
+            ours = [each for each in found if each.port == port]
+            if ours:
+                self._announce(ours[0], found, time.monotonic() - began)
+                return ours[0].process
+            if has_exited and not members:
+                raise FaultError("command_crashed", "The server exited before it listened.")
+            on_none = on_none if found else now
+            if now - on_none > _OTHER_PORT_S or now - began > self._run.start_s:
+                raise FaultError("server_hung", self._why_not(port, found))
+            time.sleep(_POLL_S)
+        return None
+
+    def _why_not(self, port: int, found: list[ports.Listener]) -> str:
+        if not found:
+            return f"The server did not listen on port {port} within {self._run.start_s:g} s."
+        others = " and ".join(map(str, sorted({each.port for each in found})))
+        return (
+            f"The server listens on port {others}, but it was given port {port}. Each match has a "
+            "port of its own, which is in the variable PORT and in the placeholder {port}."
+        )
+
+    def _announce(self, ours: ports.Listener, found: list[ports.Listener], waited_s: float) -> None:
+        address, bridge = (ours.reached_at, ours.port), self._run.bridge
+        if bridge:
+            address = bridge.host, open_bridge(bridge, address)
+        beyond = sorted({str(each) for each in found if not each.host.is_loopback})
+        self._parent.send(Opened(*address, waited_s, beyond))
+
+    def _wait_for_end(self, family: Family, listener: psutil.Process) -> None:
+        """A script may start the real server and exit. Then the match lasts as long as that does."""
+        while True:
+            self._changed.clear()
+            has_exited = self._has_exited(family)
+            if self._is_over() or (has_exited and not marks.living([listener])):
+                return
+            self._changed.wait(_FAMILY_S if has_exited else None)
+
+    def _watch(self, family: Family) -> None:
+        family.head.wait()
+        self._changed.set()
+
+    def _has_exited(self, family: Family) -> bool:
+        """Raises if it has crashed."""
+        status = family.head.returncode
+        if status:
+            how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
+            raise FaultError("command_crashed", f"The server {how}.")
+        return status == 0
+
+    def _is_over(self) -> bool:
+        self._is_dismissed |= self._parent.receive(Stop, timeout_s=0) is not None
+        return self._is_dismissed or self._parent.gone.is_set()
+
+    def _late_after(self, seconds: float) -> Callable[[], bool]:
+        """When the study stops, nobody waits for results."""
+        began = time.monotonic()
+
+        def is_late() -> bool:
+            most_s = min(seconds, _HURRIED_GRACE_S) if self._parent.gone.is_set() else seconds
+            return time.monotonic() - began > most_s
+
+        return is_late
+
+
+def main() -> None:
+    stand_guard()
+    parent = Parent(grace_s=5)
+    run = parent.receive(Run)
+    if run is None:
+        return
+    copy = Copy(Path(run.home, "run", "servers"), run.layout)
+    closed = Keeper(run, parent).keep(copy)
+    parent.send(closed)
+    copy.give_back()
+    copy.sweep()
+    os._exit(0)  # The next match may be waiting, and there is nothing to flush.
+
+
+if __name__ == "__main__":
+    main()
