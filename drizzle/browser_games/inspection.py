@@ -10,7 +10,7 @@ from drizzle.browser_games.links.addresses import Addresses, place_of, server_pl
 from drizzle.browser_games.links.needs import Need, Survey, likely_pages, page_at, start_of
 from drizzle.browser_games.links.references import is_bare
 from drizzle.browser_games.page import GamePage
-from drizzle.files import excerpt
+from drizzle.files import NODE_MODULES, excerpt
 
 _UNDELAYED = {
     "WebRTC": re.compile(r"new\s+(window\.)?(webkit)?RTCPeerConnection\s*\("),
@@ -54,7 +54,8 @@ def mentions(files: GameFiles, option: str) -> bool:
         rb"""options(\??\.|\[["'])%b\b|\b%b\b[^{};]{0,500}\}\s*=[\s\w.?]{0,50}\boptions\b"""
         % (name, name)
     )
-    code = (path for each, path in files.paths.items() if re.search(r"\.(m?js|html?)$", each))
+    own = (each for each in files.paths if NODE_MODULES not in each.split("/"))
+    code = (files.paths[each] for each in own if re.search(r"\.(m?js|html?)$", each))
     return any(b"drizzle" in (data := start_of(path)) and read.search(data) for path in code)
 
 

@@ -15,7 +15,7 @@ _STUDYS_OWN = ("attempts", "backups", "languages", PINNED, "reports", "run")
 
 def files_of(name: str, web: WebKeys, home: Path) -> GameFiles:
     folder, page = place_of(name, home)
-    files = browser_games.scan(folder) if folder.is_dir() else None
+    files = _scan(folder, web, home) if folder.is_dir() else None
     if files is None or (page and page not in files.paths):
         found = home.glob("*/*.[hH][tT]*" if page else "*/")
         names = [path.relative_to(home).as_posix() for path in sorted(found)]
@@ -28,6 +28,12 @@ def files_of(name: str, web: WebKeys, home: Path) -> GameFiles:
         said = " ".join([each.text for each in fatal if each.key == key][:5])
         raise Problem(key, said) if key else StudyError(f"{name} could not start. {said}")
     return files
+
+
+def _scan(folder: Path, web: WebKeys, home: Path) -> GameFiles:
+    return (
+        browser_games.scan_with_server(folder, home) if web.server else browser_games.scan(folder)
+    )
 
 
 def file_problems(files: GameFiles, page: str | None, web: WebKeys) -> list[FileProblem]:
