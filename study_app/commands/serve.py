@@ -1,11 +1,13 @@
 """`serve`."""
 
 import contextlib
+import re
 import socket
 import threading
 import time
 import webbrowser
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 import click
 from filelock import FileLock, Timeout
@@ -23,6 +25,25 @@ from study_app.storage.folder import StudyFolder
 from study_app.storage.place import unsafe_place_warning
 from study_app.workflow.people import enrolment
 
+_PORTS = {"http": 80, "https": 443}
+
+
+def _origin(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
+    """As a browser writes it, because the two are compared."""
+    if url is None:
+        return None
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(url.strip())
+        name, usual = (parts.hostname or "").encode("idna").decode(), _PORTS.get(parts.scheme)
+        has_more = parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc
+        if usual and re.fullmatch(r"[\w.:-]+", name) and not has_more:
+            origin = f"{parts.scheme}://{address(name, parts.port or usual)}"
+            return origin.removesuffix(f":{usual}")
+    raise click.BadParameter(
+        f"{url!r} is not an address such as https://games.example.org. It has no path, because "
+        "a game needs its host's root."
+    )
+
 
 @click.command(cls=Command)
 @click.option("--host", default=LOOPBACK, show_default=True, help="0.0.0.0 admits other machines.")
@@ -30,6 +51,12 @@ from study_app.workflow.people import enrolment
 @click.option("--game-port", type=PORT, help="For the games.  [default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Do not open the study in a browser.")
 @click.option("--behind-proxy", is_flag=True, help="Believe a reverse proxy's X-Forwarded headers.")
+@click.option(
+    "--games-url",
+    metavar="URL",
+    callback=_origin,
+    help="The public address of the web games' own origin, which leads to --game-port.",
+)
 @click.option(
     "--workers", type=click.IntRange(1, 64), default=1, metavar="N", help="Web processes to run."
 )
@@ -40,16 +67,18 @@ def serve(
     game_port: int | None,
     no_browser: bool,
     behind_proxy: bool,
+    games_url: str | None,
     workers: int,
     cluster: str | None,
 ) -> None:
     """Run the study, until Ctrl+C."""
     from study_app.web.server import Workers, serving
-    from study_app.web.site import Site
+    from study_app.web.site import Reach, Site
 
-    if behind_proxy and not game_port:
+    if (behind_proxy or games_url) and not game_port:
         raise click.UsageError(
-            "--behind-proxy needs --game-port, the port that the proxy sends games to."
+            f"{'--behind-proxy' if behind_proxy else '--games-url'} needs --game-port, the port "
+            "that the proxy sends games to."
         )
     folder = study_folder().create()
     rescue.put_back(folder)
@@ -64,7 +93,8 @@ def serve(
             raise StudyError(f"The study in {folder.path} is being served already.") from None
         if plan:
             check_machine(plan, folder)
-        site = Site(folder, Keeper(folder, Placement(host, game_port, cluster)), behind_proxy)
+        reach = Reach(behind_proxy=behind_proxy, games_url=games_url, gateway_is_beside=True)
+        site = Site(folder, Keeper(folder, Placement(host, game_port, cluster)), reach)
         stack.callback(site.close)
         stack.enter_context(until_interrupted())
         gateway = site.keeper.ensure()
@@ -83,6 +113,8 @@ def serve(
             click.echo("  That is for the proxy. Games work only at the proxy's own address.")
         click.echo(f"Dashboard:    {url}dashboard")
         click.echo(f"Game port:    {gateway.port}")
+        if games_url:
+            click.echo(f"Web games:    {games_url}")
         click.echo("Press Ctrl+C to stop.")
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

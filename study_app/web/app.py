@@ -1,7 +1,6 @@
 """Builds the Flask app: blueprints, security headers and error pages."""
 
 import copy
-import re
 import time
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -17,6 +16,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 import drizzle.clients
 from drizzle import DrizzleError
 from drizzle.browser_games import WEB_FILES
+from drizzle.front import source
 from study_app.design.reading.markdown import to_html
 from study_app.web import game_files, participant
 from study_app.web.dashboard import views as dashboard
@@ -27,8 +27,7 @@ from study_app.web.site import Site
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; frame-src 'self'; "
-    "connect-src 'self'"
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 
@@ -97,7 +96,7 @@ def build_app(site: Site) -> Flask:
     add_error_pages(app)
     _open_on_first_request(app, site)
     app.session_interface = _Sessions(site)
-    if site.behind_proxy:
+    if site.reach.behind_proxy:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_host=1, x_prefix=1)  # type: ignore[method-assign]
     return app
 
@@ -119,11 +118,20 @@ def _open_on_first_request(app: Flask, site: Site) -> None:
     app.wsgi_app = opening  # type: ignore[method-assign]
 
 
+def _policy() -> str:
+    """A frame may go only where `frame-src` says, also when its game sends it there."""
+    frames = source(g.get("frames", "'self'"))
+    reached = [f"{source(g.game_origin)}/"] if "game_origin" in g else []
+    if frames.startswith("http"):  # The page holds its seat's line.
+        reached += [frames, frames.replace("http", "ws", 1)]
+    return " ".join([f"{_POLICY}; frame-src {frames}; connect-src 'self'", *reached])
+
+
 def _secure(response: Response) -> Response:
-    # A policy cannot name an IPv6 address, so it then allows that port on any host.
-    game = re.sub(r"\[.*\]", "*", g.get("game_origin", ""))
-    policy = f"{_POLICY} {game}/" if game else _POLICY
-    response.headers.setdefault("Content-Security-Policy", policy)
+    response.headers.setdefault("Content-Security-Policy", _policy())
+    if g.get("frames", "").startswith("http"):  # A game has SharedArrayBuffer only in such a page.
+        response.headers["Cross-Origin-Opener-Policy"] = "same-origin"
+        response.headers["Cross-Origin-Embedder-Policy"] = "require-corp"
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
     if not (request.endpoint or "").endswith("static"):

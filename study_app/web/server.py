@@ -16,7 +16,7 @@ from drizzle.processes import Child, Done, Failure, Parent, Request, StoppedErro
 from study_app.orchestrator.keeper import Keeper, Placement
 from study_app.storage.folder import StudyFolder
 from study_app.web.app import build_app
-from study_app.web.site import Site
+from study_app.web.site import Reach, Site
 from study_app.web.waitress_thread import WaitressThread
 
 MAX_CONNECTIONS = 450 if FEW_SOCKETS else 2000
@@ -29,7 +29,7 @@ def serving(site: Site, sock: socket.socket) -> Iterator[None]:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     allow_many_sockets()
     server = WaitressThread(
-        build_app(site), sock, max_connections=MAX_CONNECTIONS, behind_proxy=site.behind_proxy
+        build_app(site), sock, max_connections=MAX_CONNECTIONS, behind_proxy=site.reach.behind_proxy
     )
     gc.freeze()  # Otherwise a full collection would scan every loaded module, and hold up a page.
     try:
@@ -43,7 +43,7 @@ class ServePages(Request, frozen=True):
 
     folder: str
     placement: Placement
-    behind_proxy: bool
+    reach: Reach
 
 
 class Workers:
@@ -70,7 +70,7 @@ class Workers:
     def _start(self) -> None:
         site = self._site
         self._children.append(child := Child("study_app.web.server", share=self._sock))
-        child.ask(ServePages(str(site.folder.path), site.keeper.placement, site.behind_proxy), Done)
+        child.ask(ServePages(str(site.folder.path), site.keeper.placement, site.reach), Done)
 
 
 def main() -> None:
@@ -81,7 +81,7 @@ def main() -> None:
         return
     folder = StudyFolder(Path(request.folder))
     keeper = Keeper(folder, request.placement)
-    with contextlib.closing(Site(folder, keeper, request.behind_proxy)) as site:
+    with contextlib.closing(Site(folder, keeper, request.reach)) as site:
         try:
             with serving(site, sock):
                 parent.reply(request, Done())

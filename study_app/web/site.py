@@ -5,6 +5,7 @@ import threading
 from typing import cast
 
 import click
+import msgspec
 from filelock import FileLock
 from flask import current_app
 
@@ -17,17 +18,25 @@ from study_app.web.limits import Limits
 from study_app.workflow.experimenter import password
 
 
+class Reach(msgspec.Struct, frozen=True, kw_only=True):
+    """How browsers come to the study. The defaults are for a WSGI server other than `serve`."""
+
+    behind_proxy: bool = False
+    games_url: str | None = None  # the front's public origin
+    gateway_is_beside: bool = False  # whether it listens wherever the pages do, or on loopback only
+
+
 class Site:
     database: Database
     secret_key: str
 
     def __init__(
-        self, folder: StudyFolder, keeper: Keeper | None = None, behind_proxy: bool = False
+        self, folder: StudyFolder, keeper: Keeper | None = None, reach: Reach | None = None
     ) -> None:
         self.folder = folder
         self.place = fingerprint(os.fsencode(folder))[:8]
         self.keeper = keeper or Keeper(folder)
-        self.behind_proxy = behind_proxy
+        self.reach = reach or Reach()
         self.limits = Limits()
         self._opened = False
         self._lock = threading.Lock()

@@ -39,7 +39,7 @@ def test_trials_follow_each_other_blind_and_each_starts_afresh(folder, serve, pa
     page.keyboard.press("Enter")
     game = is_playing(page, folder, 1)
     assert "137" not in page.inner_text("body") + page.title() + game.frame.url.split("/")[-1]
-    assert game.value("fetch('/dashboard').then(() => 'read', () => 'refused')") == "refused"
+    assert game.value("fetch('/dashboard').then((reply) => reply.status)") == 404
     game.presses("q")
     is_playing(page, folder, 2)
     assert page.inner_text("h1") == "Session 1/1 · Game 2 of 3"

@@ -34,8 +34,9 @@ def player(folder, visit):
 
 
 def fetched(person, trial, name):
-    """As the game's frame gets a file: with no cookies."""
-    address = trial["game"]["url"].removesuffix("index.html") + name
+    """As a sandboxed frame gets a file of the version that its ticket is admitted to."""
+    tickets = person.transport.client.application.extensions["study"].folder.tickets
+    address = f"/games/{tickets.find(trial['ticket']).served.version}/{name}"
     with person.transport.client.application.test_client().get(address) as response:
         return response.status_code, response.headers, response.data
 
@@ -277,7 +278,8 @@ def test_a_running_study_keeps_its_copy_of_a_task_through_an_upgrade(
     upgraded = shutil.copytree(about._TASKS_FOLDER, tmp_path / "tasks")
     (upgraded / "pointing" / "more.js").touch()
     monkeypatch.setattr(about, "_TASKS_FOLDER", upgraded)
-    assert starts_trial(visit().gets_ready())["game"]["url"] == before["game"]["url"]
+    after = starts_trial(visit().gets_ready())
+    assert folder.tickets.find(after["ticket"]) == folder.tickets.find(before["ticket"])
 
 
 def test_the_check_of_a_computer_needs_no_game_port(folder, visit):

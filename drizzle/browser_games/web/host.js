@@ -1,5 +1,6 @@
 // The host: it runs one trial of a browser game in a frame, and gathers the shim's messages into a log.
 
+import { download, gameFrame } from "./frame.js";
 import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 
 /** @import { Batch, FromShim, Trial } from "./shim/link.js" */
@@ -12,8 +13,6 @@ import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 /** @typedef {{ stopped?: string, reason?: string, detail?: string, at?: number }} Ending */
 /** @typedef {Awaited<ReturnType<typeof playBrowserGame>>} Log */
 
-// Without allow-same-origin the game has no origin, so it can reach nothing of the study's.
-const SANDBOX = "allow-scripts allow-pointer-lock allow-forms";
 const HUNG_MS = 15_000; // after its time limit
 const SLACK_PX = 24; // A canvas that fills the window often spills over by a margin or a line's foot.
 const MOST_INPUTS = 500_000; // After so many, only presses and releases are logged.
@@ -50,32 +49,15 @@ function fit(frame, box, needs) {
 }
 
 /**
- * @param {string} url
- * @param {string} folder the game's, outside which nothing is fetched
- * @returns {Promise<import("./shim/downloads.js").Download>}
- */
-async function download(url, folder) {
-  try {
-    if (!new URL(url).href.startsWith(folder)) return null;
-    const response = await fetch(url, { credentials: "omit" });
-    return { blob: await response.blob(), status: response.status };
-  } catch {
-    return null; // The game then tries for itself, and gets the browser's own error.
-  }
-}
-
-/**
  * @param {HTMLElement} box the frame fills it, and is removed at the end
  * @param {Trial & { url: string, title: string }} game `url` is that of its first page
  * @param {Hooks} hooks
  */
 export async function playBrowserGame(box, { url, title, ...trial }, hooks = {}) {
-  const frame = Object.assign(document.createElement("iframe"), { title, src: url });
+  const frame = gameFrame(url, title);
   const key = crypto.getRandomValues(new Uint32Array(4)).join();
   const folder = new URL(".", frame.src).href;
   frame.name = NAME_PREFIX + JSON.stringify({ ...trial, key, folder });
-  frame.setAttribute("sandbox", SANDBOX);
-  frame.allow = "autoplay *; gamepad *";
   const [all, listening] = [emptyBatch(), new AbortController()];
   const { signal } = listening;
   let [beganAt, losses, hung] = [NaN, 0, 0];
@@ -111,7 +93,7 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
           if (message.width > frame.clientWidth + SLACK_PX || message.height > frame.clientHeight + SLACK_PX) needs = message;
           return resized();
         case "download":
-          return download(message.url, folder).then((got) => port.postMessage(got));
+          return download(message.url, frame.src).then((got) => port.postMessage(got));
         case "escape":
           return hooks.onEscape?.();
         case "blur":

@@ -11,7 +11,7 @@ from study_app.design.statuses import LIVE, AttemptStatus
 from study_app.design.steps.play import Play
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Session
-from study_app.web.game_files import first_page_url
+from study_app.web.participant.front import frame_address, front_origin
 from study_app.web.participant.game import heading_of
 from study_app.web.participant.guard import blueprint, current_participant
 from study_app.web.site import site
@@ -25,6 +25,7 @@ _WITHOUT_RESULT = (*LIVE, AttemptStatus.INTERRUPTED)
 @blueprint.get("/game/trial")
 def trial() -> ResponseReturnValue:
     """The live attempt at the participant's next step, or an empty object."""
+    front = front_origin()
     with site().database.read() as tx:
         participant = current_participant(tx)
         session = participant and participant.session_at(participant.next_step.position)
@@ -32,7 +33,7 @@ def trial() -> ResponseReturnValue:
         if not (participant and attempt and kind_of(attempt.treatment).in_frame):
             return {}
         game, spec = attempt.treatment.game, launch_of(site().folder, attempt).spec
-        url = first_page_url(participant.version, game.name)
+        url = frame_address(attempt, spec, front)
         return {
             "ticket": attempt.ticket,
             "begun": attempt.started,

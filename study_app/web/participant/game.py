@@ -11,6 +11,7 @@ from study_app.design.wording.words import _
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant
 from study_app.web import visitor
+from study_app.web.participant import front
 from study_app.web.participant.gateway import game_origin, reading
 from study_app.web.participant.guard import blueprint, current_participant, onward, serves, to_page
 from study_app.web.site import site
@@ -39,7 +40,9 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
     if posted and "again" in request.form:
         practice.practise_again(site().database, participant.id)
         return onward()
-    if not step.in_frame:
+    if step.in_frame:
+        front.prepare_page()
+    else:
         g.game_origin = game_origin()
     if posted:
         launch = matches.request(

@@ -13,15 +13,21 @@ _HOST = re.compile(r"\[([0-9a-fA-F:.]+)\](?::\d+)?|([\w.-]+)(?::\d+)?", re.ASCII
 _LARGEST_READING = 100_000
 
 
+def host_name() -> str:
+    """The host as this browser names it, without a port."""
+    if not (named := _HOST.fullmatch(request.host)):
+        abort(400, N_("The address of this page is not valid."))
+    return (named[1] or named[2]).lower()
+
+
 def game_origin() -> str:
     """Also restarts the orchestrator if it has died, which ends the attempts that died with it."""
     gateway = site().keeper.ensure()
-    if not (named := _HOST.fullmatch(request.host)):
-        abort(400, N_("The address of this page is not valid."))
-    if site().behind_proxy:
+    name = host_name()
+    if site().reach.behind_proxy:
         scheme = "wss" if request.is_secure else "ws"
         return f"{scheme}://{request.host}{quote(request.script_root)}/socket"
-    host = named[1] or named[2] if gateway.host in ("0.0.0.0", "::") else gateway.host
+    host = name if gateway.host in ("0.0.0.0", "::") else gateway.host
     return f"ws://{address(host, gateway.port)}"
 
 

@@ -3,6 +3,8 @@
 // The host fetches for it. A browser caches nothing for a frame that has no origin, so a large
 // game would otherwise be downloaded again for every trial.
 
+import { isSandboxed } from "./sandbox.js";
+
 /** @import { Link } from "./link.js" */
 /** @typedef {{ blob: Blob, status: number } | null} Download null if the host did not fetch it */
 
@@ -26,7 +28,7 @@ export function watchDownloads(link) {
     pending++;
     try {
       const isWhole = request.method === "GET" && request.url.startsWith("http") && !request.headers.has("range");
-      const got = isWhole && (await fromHost(request.url));
+      const got = isSandboxed && isWhole && (await fromHost(request.url));
       if (!got) return await real(request);
       request.signal.throwIfAborted();
       const headers = { "content-type": got.blob.type, "content-length": String(got.blob.size) };

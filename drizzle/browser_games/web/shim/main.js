@@ -9,6 +9,7 @@ import { chance } from "../../../clients/web/local/chance.js";
 import { wakeAt } from "../../../clients/web/local/wake.js";
 import { leadAddresses } from "./addresses.js";
 import { offerApi } from "./api.js";
+import { ownCookies } from "./cookies.js";
 import { drawCursor } from "./cursor.js";
 import { DelayQueue } from "./delay-queue.js";
 import { watchDownloads } from "./downloads.js";
@@ -17,7 +18,7 @@ import { watchFaults } from "./faults.js";
 import { Frames } from "./frames.js";
 import { delayGamepads } from "./gamepads.js";
 import { Link, NAME_PREFIX, clock } from "./link.js";
-import { fitSandbox } from "./sandbox.js";
+import { fitSandbox, isSandboxed } from "./sandbox.js";
 import { emptyStorage } from "./storage.js";
 
 /** @import { Trial } from "./link.js" */
@@ -35,7 +36,7 @@ function install(trial) {
     queue.release();
   };
   const frames = new Frames(trial.local, link, beforeRefresh, cursor.draw);
-  const stored = emptyStorage(trial.carried?.stored);
+  const stored = isSandboxed ? emptyStorage(trial.carried?.stored) : () => [];
   let draws = trial.carried?.draws ?? 0;
   let beganAt = trial.carried?.beganAt;
   let isOver = false;
@@ -65,7 +66,10 @@ function install(trial) {
   }
 
   Math.random = () => chance(trial.seed, RANDOM_STREAM, draws++);
-  fitSandbox();
+  if (isSandboxed) fitSandbox();
+  else ownCookies();
+  // One would outlive the trial, so the front refuses it. A game that tests for this does without.
+  Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
   offerApi(trial, link, end);
   delayEvents(queue, cursor, link);
   delayGamepads(queue);

@@ -1,5 +1,7 @@
-// The frame has no origin, which keeps a game from the study's pages and cookies. But then even its
-// own files are another origin's to it. This makes up for that.
+// Where the study has only one origin, the frame has none, which keeps a game from the study's pages and
+// cookies. But then even its own files are another origin's to it. This makes up for that.
+
+export const isSandboxed = window.origin === "null";
 
 export function fitSandbox() {
   // Without this, a picture would taint the canvas, and a script's errors would have no message.
@@ -35,7 +37,6 @@ export function fitSandbox() {
     setTimeout(String(link.getAttribute("href")).replace(/^javascript:/i, ""));
   });
 
-  // Looking at these would throw. Without them, a game that tests for them does without.
-  Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
+  // Looking at this would throw. Without it, a game that tests for it does without.
   Reflect.deleteProperty(window, "caches");
 }

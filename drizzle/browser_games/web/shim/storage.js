@@ -1,4 +1,4 @@
-// The frame has no origin, so the browser gives it no storage. This gives it some that lasts one trial.
+// A browser gives no storage to a frame that has no origin. This gives it some that lasts one trial.
 
 /** @param {Map<string, string>} items */
 function storageOf(items) {
