@@ -83,7 +83,7 @@ class Seated(contextlib.ExitStack):
     def check(self):
         """A busy machine may return no echo in time, and is then given longer. Do this first."""
         self.open_line()
-        while self.word() != "checked":
+        while self.word() != f"checked localhost:{self.port}":
             assert "No echo" in self.news().detail
             self._spec["checking_s"] *= 2
             self._open()

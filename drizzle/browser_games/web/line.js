@@ -17,6 +17,8 @@ const [BEAT_MS, MOST_MISSED_BEATS] = [1000, 10];
  */
 export function openLine(url) {
   const socket = new WebSocket(url.replace(/^http/, "ws"));
+  /** @type {string[]} the address that the server takes for its own, and may hand to the game */
+  const serverNames = [];
   /** @type {(passed: boolean) => void} */
   let onChecked;
   /** @type {Promise<boolean>} whether the delay is as it should be */
@@ -35,11 +37,13 @@ export function openLine(url) {
     socket.onclose = () => finish("disconnected");
     socket.onmessage = ({ data }) => {
       missed = 0;
-      if (data === "checked") onChecked(true);
-      else if (LAST_WORDS.includes(data)) finish(data);
+      const [word, ...names] = data.split(" ");
+      serverNames.push(...names);
+      if (word === "checked") onChecked(true);
+      else if (LAST_WORDS.includes(word)) finish(word);
     };
   });
   /** @param {string} word */
   const say = (word) => void (socket.readyState === WebSocket.OPEN && socket.send(word));
-  return { checked, ended, begin: () => say("begin"), end: () => say("end"), close: () => socket.close() };
+  return { checked, ended, serverNames, begin: () => say("begin"), end: () => say("end"), close: () => socket.close() };
 }

@@ -4,6 +4,7 @@ A connection carries one request, and whatever the browser sends after that is t
 front sees every head. Bodies pass as they come, but for a page, which needs the shim.
 """
 
+import dataclasses
 import time
 from concurrent.futures import Executor, Future
 from functools import partial
@@ -24,7 +25,10 @@ class Exchange:
     def __init__(
         self, traffic: Traffic, request: h11.Request, policy: Policy, workers: Executor
     ) -> None:
-        rewriter = Rewriter(request, policy, traffic.spec.port, traffic.spec.datagrams)
+        # The server may repeat the address that it is given, in a page or a redirect.
+        names = (*policy.addresses.server_names, traffic.server_name)
+        policy.addresses = dataclasses.replace(policy.addresses, server_names=names)
+        rewriter = Rewriter(request, policy, traffic.server_name, traffic.spec.datagrams)
         http = h11.Connection(h11.CLIENT, max_incomplete_event_size=MOST_HEAD_BYTES)
         self.kind = rewriter.kind
         self.head = http.send(rewriter.for_server())  # It must begin what the browser sends.

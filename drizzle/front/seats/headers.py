@@ -64,13 +64,14 @@ def kind_of(request: h11.Request) -> Kind:
 class Rewriter:
     """Changes the two heads of one exchange."""
 
-    def __init__(self, request: h11.Request, policy: Policy, port: int, datagrams: bool) -> None:
+    def __init__(self, request: h11.Request, policy: Policy, host: str, datagrams: bool) -> None:
+        """`host` is the server's address, as a browser beside it would give it."""
         self.kind = kind_of(request)
-        self._request, self._policy, self._port, self._datagrams = request, policy, port, datagrams
+        self._request, self._policy, self._host, self._datagrams = request, policy, host, datagrams
         self._mark = f"{policy.served.version}.".encode()
 
     def for_server(self) -> h11.Request:
-        request, host = self._request, b"localhost:%d" % self._port
+        request, host = self._request, self._host.encode()
         unwanted = {b"host", b"origin", b"referer", *_OF_ONE_HOP}
         added = [(b"Connection", b"close")]
         if self.kind is Kind.SOCKET:
@@ -124,14 +125,8 @@ class Rewriter:
         return head_bytes(reply.status_code, reply.reason, [*kept, *added])
 
     def _on_the_front(self, location: bytes) -> bytes:
-        found = _ORIGIN.match(location)
-        names = [f"{host}:{self._port}" for host in ("localhost", "127.0.0.1", "[::1]", "0.0.0.0")]
-        if found and found[1].lower().decode("latin-1") in (
-            *names,
-            *self._policy.served.server_names,
-        ):
-            return b"/" + location[found.end() :]
-        return location
+        stand_in = self._policy.addresses.stand_in(location.decode("latin-1"))
+        return stand_in.encode("latin-1") if stand_in else location
 
     def _tag(self, reply: h11.Response | h11.InformationalResponse) -> Headers:
         """All games share the front's origin, so a file's validator must say whose it is.

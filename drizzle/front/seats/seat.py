@@ -149,7 +149,7 @@ class Seat:
             self.stop(Reason.LATENCY_CHECK, fault)
         else:
             self._is_checked = True
-            self._line.say("checked")
+            self._line.say(f"checked {self._traffic.server_name}")
 
     def _hear(self, word: str) -> None:
         traffic = self._traffic

@@ -25,6 +25,7 @@ class Traffic:
     def __init__(self, spec: OpenSeat, fail: Callable[[str], None]) -> None:
         """`fail` ends the seat, for a limit that it has passed."""
         self.spec, self.fail = spec, fail
+        self.server_name = f"localhost:{spec.port}"  # as the server is told that it was reached
         self.path = ImpairedPath(msgspec.structs.replace(spec.delay, waits_for_start=True))
         self.began: float | None = None  # when the clock started
         self.is_hurried = False  # The match is over, so nothing more is delayed.
