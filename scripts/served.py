@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -106,9 +107,14 @@ class Served:
 
 
 @contextlib.contextmanager
-def serving(study: str, place: str | None = None) -> Iterator[Served]:
-    """The study once it listens, in a temporary folder within `place`."""
+def serving(study: str, place: str | None = None, files: Iterable[Path] = ()) -> Iterator[Served]:
+    """The study once it listens, in a temporary folder within `place`.
+
+    Each folder of `files` is copied into it first.
+    """
     with tempfile.TemporaryDirectory(dir=place) as path:
+        for folder in files:
+            shutil.copytree(folder, Path(path, folder.name))
         served = Served(StudyFolder(Path(path).resolve()), sys.stderr.buffer, study)
         with contextlib.closing(served):
             served.wait_until_ready()

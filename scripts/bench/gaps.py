@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 import sqlalchemy as sa
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from scripts.served import command, serving
 from study_app.storage.database import Database
@@ -40,6 +40,18 @@ WebSocket.prototype.send = function (data) {
 Drawn = dict[str, list[tuple[int, float]]]  # each tick and its time in ms, by the game's ticket
 
 
+def walk_study(page: Page, url: str) -> None:
+    page.goto(url)
+    while (step := page.get_attribute("body", "data-step")) != "done":
+        with page.expect_navigation(timeout=0):
+            if step == "play":
+                page.keyboard.press("Enter")
+                continue
+            for question in page.locator("fieldset").all():
+                question.locator("input").first.check()
+            page.locator("[type=submit]").first.click()
+
+
 def play_in_chromium(url: str) -> Drawn:
     drawn: Drawn = {}
     with sync_playwright() as playwright:
@@ -47,15 +59,7 @@ def play_in_chromium(url: str) -> Drawn:
         page = browser.new_page()
         page.expose_function("noteGame", lambda ticket, ticks: drawn.update({ticket: ticks}))
         page.add_init_script(_STOPWATCH)
-        page.goto(url)
-        while (step := page.get_attribute("body", "data-step")) != "done":
-            with page.expect_navigation(timeout=0):
-                if step == "play":
-                    page.keyboard.press("Enter")
-                    continue
-                for question in page.locator("fieldset").all():
-                    question.locator("input").first.check()
-                page.locator("[type=submit]").first.click()
+        walk_study(page, url)
     return drawn
 
 
