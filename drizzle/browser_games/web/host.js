@@ -6,6 +6,7 @@ import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 /** @import { Batch, FromShim, Trial } from "./shim/link.js" */
 /**
  * @typedef {object} Hooks
+ * @property {import("./line.js").Line} [line] to its seat, for a game with a server
  * @property {() => void} [onBegin]
  * @property {() => void} [onEscape]
  * @property {(hasFocus: boolean) => void} [onFocus]
@@ -14,6 +15,7 @@ import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 /** @typedef {Awaited<ReturnType<typeof playBrowserGame>>} Log */
 
 const HUNG_MS = 15_000; // after its time limit
+const ASK_AGAIN_MS = 100;
 const SLACK_PX = 24; // A canvas that fills the window often spills over by a margin or a line's foot.
 const MOST_INPUTS = 500_000; // After so many, only presses and releases are logged.
 
@@ -57,6 +59,8 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
   const frame = gameFrame(url, title);
   const key = crypto.getRandomValues(new Uint32Array(4)).join();
   const folder = new URL(".", frame.src).href;
+  const { line } = hooks;
+  if (line) trial.server_names = [...(trial.server_names ?? []), ...line.serverNames];
   frame.name = NAME_PREFIX + JSON.stringify({ ...trial, key, folder });
   const [all, listening] = [emptyBatch(), new AbortController()];
   const { signal } = listening;
@@ -80,6 +84,7 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
       switch (message.type) {
         case "began":
           beganAt = message.at;
+          line?.begin();
           hung = setTimeout(end, 1000 * trial.seconds + HUNG_MS, { stopped: "game_error", detail: "The game hung, or left its folder." });
           return hooks.onBegin?.();
         case "batch":
@@ -112,11 +117,20 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
     addEventListener("click", () => frame.focus(), { signal });
     document.addEventListener("visibilitychange", () => document.hidden && end({ stopped: "hidden" }), { signal });
     if (document.hidden) end({ stopped: "hidden" });
+    line?.ended.then(async (reason) => {
+      if (reason !== "server_exit") return end({ stopped: "disconnected" });
+      // The shim ends the game, so that its log is whole. Between two of its pages it hears nothing.
+      while (!signal.aborted) {
+        frame.contentWindow?.postMessage({ key, reason }, "*");
+        await new Promise((again) => setTimeout(again, ASK_AGAIN_MS));
+      }
+    });
     resized();
     box.append(frame);
     frame.focus();
   });
   listening.abort();
+  line?.end();
   clearTimeout(hung);
   frame.remove();
 

@@ -79,6 +79,15 @@ export class Link {
     if (this.#isOpen) this.#host.postMessage({ drizzle: message, key: this.key }, "*", ports);
   }
 
+  /** @param {(reason: string) => void} end is called when the host says that the match is over */
+  onEnd(end) {
+    addEventListener("message", (event) => {
+      if (event.source !== this.#host || event.data?.key !== this.key) return;
+      event.stopImmediatePropagation();
+      end(event.data.reason);
+    });
+  }
+
   flush() {
     this.send({ type: "batch", batch: this.batch });
     this.batch = emptyBatch();

@@ -71,6 +71,7 @@ function install(trial) {
   // One would outlive the trial, so the front refuses it. A game that tests for this does without.
   Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
   offerApi(trial, link, end);
+  link.onEnd(end);
   delayEvents(queue, cursor, link);
   delayGamepads(queue);
   watchFaults(link, () => beganAt !== undefined);
