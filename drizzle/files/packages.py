@@ -12,8 +12,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from drizzle.errors import DrizzleError
-
 if sys.platform == "win32":
     import _winapi
 
@@ -42,8 +40,8 @@ def _is_environment(folder: Path) -> bool:
 def walk_packages(folder: Path, name: str, top: Path) -> Iterator[Packed]:
     """All in a folder of packages, which is to be at `name` in a copy of `top`.
 
-    A link to something in either stays a link, and so does an environment's link to its Python.
-    Any other link gives what it points to, as if that were in its place.
+    A link to something in either stays a link. So does one to a folder above them, and an
+    environment's link to its Python. Any other link gives what it points to, as if that were in its place.
     """
     places = {folder.resolve(): name, top.resolve(): ""}
     pending = [(str(folder), name)]
@@ -70,7 +68,7 @@ def _target(link: Path, name: str, places: dict[Path, str]) -> str | None:
             target = Path("/", known_as, real.relative_to(place))
             return Path(os.path.relpath(target, Path("/", name).parent)).as_posix()
     if any(place.is_relative_to(real) for place in places):
-        raise DrizzleError(f"{link} is a link to {real}, which holds the game itself. Remove it.")
+        return str(real)
     places[real] = name
     return None
 

@@ -18,6 +18,7 @@ import msgspec
 from drizzle.files import excerpt, sync_file, sync_folder
 from study_app.errors import DamagedCopyError, StudyError
 from study_app.storage import drafts, ledger
+from study_app.storage.contents import NOT_THE_STUDY, contents_of, make_links, require_safe
 from study_app.storage.database import Database
 from study_app.storage.erased_rows import erased_in
 from study_app.storage.folder import StudyFolder, require_room
@@ -26,7 +27,6 @@ from study_app.storage.models import now
 FORMAT = 1
 _MANIFEST = "drizzle-study-backup.json"
 _MOST_MANIFEST_MB = 200  # It takes about 0.1 kB for each file.
-_NOT_THE_STUDY = ("run", "backups", "reports", "__pycache__", "copies.json")
 _BEGINNING = re.compile(rb"PK\x03\x04.{26}study\.sqlite", re.DOTALL)
 _DAMAGE = zipfile.BadZipFile, zlib.error, LookupError, ValueError, EOFError, RuntimeError
 
@@ -36,6 +36,8 @@ class _Manifest(msgspec.Struct):
     software: str = ""
     files: dict[str, str] = {}
     origin: str = ""
+    links: dict[str, str] = {}
+    folders: list[str] = []  # that are empty
 
 
 class Restored(NamedTuple):
@@ -59,16 +61,20 @@ def back_up(database: Database, target: Path) -> int:
         database.copy_to(snapshot := scratch / folder.sqlite_file.name)
         with database.read() as tx:  # Their recordings may be waiting to be deleted.
             erased = tuple(map(recordings_of, erased_in(tx.connection())))
-        files = [each for each in _study_files(folder) if not each[0].startswith(erased)]
+        contents = contents_of(folder)
+        files = [
+            (name, path)
+            for name, path in contents.files.items()
+            if not name.startswith(erased) and _is_taken(name, path, folder)
+        ]
         with _packing(target, scratch) as archive:
             for name, path in [(snapshot.name, snapshot), *files]:
                 # It may have been erased in the meantime.
                 with contextlib.suppress(FileNotFoundError), path.open("rb") as source:
                     hashes[name] = _pack(archive, name, source)
             software, origin = metadata.version("drizzle-study"), ledger.spelled(folder.path)
-            archive.writestr(
-                _MANIFEST, msgspec.json.encode(_Manifest(FORMAT, software, hashes, origin))
-            )
+            manifest = _Manifest(FORMAT, software, hashes, origin, contents.links, contents.folders)
+            archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
     return len(hashes)
 
 
@@ -76,7 +82,7 @@ def restore(source: Path, folder: StudyFolder, *, force: bool) -> Restored:
     present = [
         path
         for path in folder.create().path.iterdir()
-        if path.name not in (*_NOT_THE_STUDY, ".gitkeep")
+        if path.name not in (*NOT_THE_STUDY, ".gitkeep")
         and not source.resolve().is_relative_to(path)
     ]
     if present and not force:
@@ -86,7 +92,7 @@ def restore(source: Path, folder: StudyFolder, *, force: bool) -> Restored:
         )
     with drafts.scratch_folder(folder.run_file("")) as scratch:
         unpacked = StudyFolder(scratch)
-        origin = _unpack(source, unpacked.path).origin
+        manifest = _unpack(source, unpacked.path)
         if not unpacked.sqlite_file.exists():
             raise StudyError(f"{source} holds no database.")
         with Database(unpacked):  # refuses one from a newer version, before anything is moved
@@ -96,9 +102,11 @@ def restore(source: Path, folder: StudyFolder, *, force: bool) -> Restored:
             aside.mkdir(parents=True, exist_ok=True)
             path.rename(aside / path.name)
         for path in unpacked.path.iterdir():
-            if path.name not in _NOT_THE_STUDY:
+            if path.name not in NOT_THE_STUDY:
                 path.rename(folder.path / path.name)
-    return Restored(aside if present else None, ledger.unspelled(origin) if origin else None)
+    make_links(folder, manifest.links)
+    origin = ledger.unspelled(manifest.origin) if manifest.origin else None
+    return Restored(aside if present else None, origin)
 
 
 def recordings_of(person: ledger.Erased) -> str:
@@ -200,16 +208,8 @@ def _copy(source: IO[bytes], target: IO[bytes]) -> str:
     return digest.hexdigest()
 
 
-def _study_files(folder: StudyFolder) -> Iterator[tuple[str, Path]]:
-    for path in sorted(folder.path.rglob("*")):
-        relative = path.relative_to(folder.path)
-        top = relative.parts[0]
-        passing = top.startswith((".", folder.sqlite_file.name)) or path.suffix == ".part"
-        passing |= path == folder.postgres_file  # A restored copy must not share the database.
-        if passing or top in _NOT_THE_STUDY or any(map(drafts.is_draft, relative.parts)):
-            continue
-        if path.is_file() and (top == folder.attempts.name or not is_backup(path)):
-            yield relative.as_posix(), path
+def _is_taken(name: str, path: Path, folder: StudyFolder) -> bool:
+    return name.startswith(f"{folder.attempts.name}/") or not is_backup(path)
 
 
 def _read_manifest(archive: zipfile.ZipFile) -> _Manifest:
@@ -235,10 +235,14 @@ def _unpack(source: Path, into: Path) -> _Manifest:
                 )
             if sum(each.file_size for each in archive.infolist()) > shutil.disk_usage(into).free:
                 raise StudyError(f"There is not enough room on the disk to restore {source}.")
-            for name in manifest.files:
+            for name in (*manifest.files, *manifest.links, *manifest.folders):
                 parts = PureWindowsPath(name)  # which splits on both kinds of slash
                 if parts.anchor or ".." in parts.parts:
                     raise ValueError(f"it names a file outside the study, {name}")
+            require_safe(manifest.links)
+            for name in manifest.folders:
+                (into / name).mkdir(parents=True, exist_ok=True)
+            for name in manifest.files:
                 (into / name).parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(name) as member, (into / name).open("wb") as target:
                     _require_hash(name, _copy(member, target), manifest)
