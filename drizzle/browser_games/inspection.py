@@ -41,9 +41,9 @@ def problems(
 
 
 def paths_from_root(files: GameFiles, first_page: str) -> list[str]:
-    """The game's addresses that begin with `/`. They work only on an origin of its own."""
+    """Addresses from `/` that the game cannot start without. They need an origin of its own."""
     needs = _survey(files, first_page, Addresses()).needs
-    return [each.typed for each in needs if each.name and each.typed.startswith("/")]
+    return [each.typed for each in needs if each.is_vital and each.name and each.typed[:1] == "/"]
 
 
 @lru_cache(maxsize=256)

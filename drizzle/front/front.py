@@ -81,6 +81,8 @@ class Front:
                 return partial(self._seats.take_line, ticket, client, exchange.head)
             case ["", ".enter", ticket] if admission := self._tickets.find(ticket):
                 return entry_reply(exchange, Policy(admission), self._tickets.cookie_name, ticket)
+            case ["", ".ready"]:
+                return plain(200, "true", _INERT | {"Access-Control-Allow-Origin": "*"})
             case ["", ".enter", _]:
                 return plain(403, _NO_TICKET, _INERT)
         ticket, admission = self._holder(exchange)

@@ -72,6 +72,7 @@ def serve(
     cluster: str | None,
 ) -> None:
     """Run the study, until Ctrl+C."""
+    from study_app.web.participant.front import require_sandbox_will_do
     from study_app.web.server import Workers, serving
     from study_app.web.site import Reach, Site
 
@@ -85,6 +86,9 @@ def serve(
     if warning := unsafe_place_warning(folder):
         click.echo(warning, err=True)
     plan = _plan_for_newcomers(folder)
+    if plan and behind_proxy and not games_url:
+        for game in plan.study.games.values():
+            require_sandbox_will_do(game, folder)
     with contextlib.ExitStack() as stack:
         sock = stack.enter_context(listen(host, port, "choose another with --port"))
         try:

@@ -18,7 +18,7 @@ from drizzle import DrizzleError
 from drizzle.browser_games import WEB_FILES
 from drizzle.front import source
 from study_app.design.reading.markdown import to_html
-from study_app.web import game_files, participant
+from study_app.web import cookies, game_files, participant
 from study_app.web.dashboard import views as dashboard
 from study_app.web.errors import add_error_pages
 from study_app.web.languages import add_languages
@@ -43,8 +43,13 @@ class _Sessions(SecureCookieSessionInterface):
         content = self._checked(app, request.environ.get("HTTP_COOKIE", ""), time.time() // 60)
         return None if content is None else self.session_class(copy.deepcopy(content))
 
-    def _check(self, app: Flask, cookies: str, minute: float) -> dict[str, Any] | None:
-        opened = super().open_session(app, Request({"HTTP_COOKIE": cookies}))
+    def _check(self, app: Flask, header: str, minute: float) -> dict[str, Any] | None:
+        name, open_session = self.get_cookie_name(app), super().open_session
+
+        def opened_from(value: str | None) -> SecureCookieSession | None:
+            return open_session(app, Request({"HTTP_COOKIE": f"{name}={value or ''}"}))
+
+        opened = opened_from(cookies.ours(header, name, opened_from))
         return None if opened is None else dict(opened)
 
     def get_cookie_path(self, app: Flask) -> str:
@@ -93,6 +98,7 @@ def build_app(site: Site) -> Flask:
         app.register_blueprint(blueprint)
     app.jinja_env.filters["markdown"] = lambda text: Markup(to_html(text))
     app.after_request(_secure)
+    app.after_request(cookies.drop_outdated)
     add_error_pages(app)
     _open_on_first_request(app, site)
     app.session_interface = _Sessions(site)
@@ -120,16 +126,17 @@ def _open_on_first_request(app: Flask, site: Site) -> None:
 
 def _policy() -> str:
     """A frame may go only where `frame-src` says, also when its game sends it there."""
-    frames = source(g.get("frames", "'self'"))
+    front = source(g.get("front") or "")
     reached = [f"{source(g.game_origin)}/"] if "game_origin" in g else []
-    if frames.startswith("http"):  # The page holds its seat's line.
-        reached += [frames, frames.replace("http", "ws", 1)]
+    if front:  # The page holds its seat's line.
+        reached += [front, front.replace("http", "ws", 1)]
+    frames = front or "'self'"
     return " ".join([f"{_POLICY}; frame-src {frames}; connect-src 'self'", *reached])
 
 
 def _secure(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", _policy())
-    if g.get("frames", "").startswith("http"):  # A game has SharedArrayBuffer only in such a page.
+    if g.get("front"):  # A game has SharedArrayBuffer only in such a page.
         response.headers["Cross-Origin-Opener-Policy"] = "same-origin"
         response.headers["Cross-Origin-Embedder-Policy"] = "require-corp"
     response.headers["X-Content-Type-Options"] = "nosniff"

@@ -15,6 +15,7 @@ from flask import Response, after_this_request, g, request, session
 
 from study_app.design.joining.recruitment import RecruitLink
 from study_app.design.statuses import Kind
+from study_app.web import cookies
 from study_app.web.site import site
 from study_app.workflow import lookup
 
@@ -25,9 +26,15 @@ _MOST_EARLIER = 5
 def token() -> str | None:
     known = g.__dict__  # Each use of `g` costs a look-up, and a page asks for every link.
     if "token" not in known:
-        known["token"] = request.cookies.get(site().cookie_name("participant")) or _adopt_token()
+        header, name = request.headers.get("Cookie", ""), site().cookie_name("participant")
+        known["token"] = cookies.ours(header, name, _is_enrolled) or _adopt_token()
     found: str | None = known["token"]
     return found
+
+
+def _is_enrolled(token: str) -> bool:
+    with site().database.read() as tx:
+        return lookup.find(tx, token) is not None
 
 
 def _adopt_token() -> str | None:
@@ -35,11 +42,9 @@ def _adopt_token() -> str | None:
     It counts only if it is a participant's of this study."""
     family = site().cookie_family("participant")
     for name, found in request.cookies.items():
-        if name.startswith(family):
-            with site().database.read() as tx:
-                if lookup.find(tx, found):
-                    give_token(found)
-                    return found
+        if name.startswith(family) and _is_enrolled(found):
+            give_token(found)
+            return found
     return None
 
 

@@ -1,11 +1,16 @@
 """Where this browser reaches the front, the origin that web games have to themselves."""
 
+from collections.abc import Iterable
+
 from flask import g, request
 
-from drizzle.browser_games import BrowserSpec, Served
+from drizzle.browser_games import TASKS, BrowserSpec, Served, paths_from_root
 from drizzle.front import Admission
 from drizzle.network import LOOPBACK, address
+from study_app.design.chosen_game import ChosenGame
+from study_app.design.kinds.web_files import files_of
 from study_app.errors import StudyError
+from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt
 from study_app.web.game_files import first_page_url
 from study_app.web.participant.gateway import host_name
@@ -32,9 +37,30 @@ def front_origin() -> str | None:
     return f"http://{address(name, site().keeper.ensure().port)}".removesuffix(":80")
 
 
-def prepare_page() -> None:
-    """For the policy of a page that frames a game."""
-    g.frames = front_origin() or "'self'"
+def require_sandbox_will_do(game: ChosenGame, folder: StudyFolder) -> None:
+    """For a study that has only one origin."""
+    if game.web.server:
+        need = "has a server"
+    elif game.files and game.page and game.name not in TASKS:
+        files = folder.pinned.find(game.files) or files_of(game.name, game.web, folder.path)
+        if not (paths := paths_from_root(files, game.page)):
+            return
+        need = f"loads {paths[0]} from the root of its host"
+    else:
+        return
+    raise StudyError(
+        f"{game.name} {need}, so it needs an origin of its own. Behind a proxy, lead a second host "
+        "name to the game port, and give its address to `drizzle-study serve`, as in "
+        "--games-url https://games.example.org. docs/nginx.conf shows how."
+    )
+
+
+def prepare_page(games: Iterable[ChosenGame]) -> None:
+    """The policy of a page that frames games names the front."""
+    g.front = front_origin()
+    if g.front is None:
+        for game in games:
+            require_sandbox_will_do(game, site().folder)
 
 
 def frame_address(attempt: Attempt, spec: BrowserSpec, front: str | None) -> str:

@@ -41,7 +41,7 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
         practice.practise_again(site().database, participant.id)
         return onward()
     if step.in_frame:
-        front.prepare_page()
+        front.prepare_page(participant.study.games.values())
     else:
         g.game_origin = game_origin()
     if posted:

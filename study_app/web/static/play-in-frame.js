@@ -2,6 +2,7 @@
 
 import { packed, playBrowserGame } from "../browser-games/host.js";
 import { find } from "./elements.js";
+import { followFront, reachFront } from "./front.js";
 import { requestGame } from "./game-request.js";
 import { keepInView } from "./in-view.js";
 import { PauseButton } from "./pause.js";
@@ -26,6 +27,7 @@ let awaited = null;
 /** @returns {Promise<Attempt | null>} */
 async function liveAttempt() {
   const attempt = await answerTo(stage.dataset.trialUrl ?? "");
+  if (attempt.ticket) await followFront(attempt.game.url);
   return attempt.ticket ? attempt : null;
 }
 
@@ -54,6 +56,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
   const report = new TrialReport(ticket);
   report.watch();
   if (lastEndMs === undefined) await countDown(countdown_s);
+  await reachFront();
   cover.hidden = true;
   const slow = setTimeout(() => (loading.hidden = false), SLOW_LOAD_MS);
   const loaded = () => (clearTimeout(slow), (loading.hidden = true));
