@@ -8,12 +8,14 @@ from itertools import pairwise
 
 from msgspec import structs
 
-from study_app.design.joining.screening import FULL_RATE_FPS, CheckTable
+from drizzle.local import USUAL_SCREEN_HZ
+from study_app.design.joining.screening import FULL_RATE_FPS, MOST_RATE_FPS, CheckTable
 from study_app.design.plan import Plan
 from study_app.design.reading.problems import Problem
 from study_app.design.study import Study
 
 _BLURRED_UNDER_MS = 50  # At 30 frames a second, a frame waits up to 33 ms for the display.
+_SHARE_OF_CAP = 0.95  # A screen that is fast enough for a cap may miss a few frames in the check.
 
 
 def default_check(study: Study) -> CheckTable:
@@ -27,6 +29,9 @@ def _least_frame_rate(study: Study) -> float:
     factors = study.settings.design.factors
     lags = (sorted(factors.get(name, ())) for name in ("latency_ms", "input_lag_ms"))
     is_fine = any(b - a < _BLURRED_UNDER_MS for levels in lags for a, b in pairwise(levels))
+    cap = max(map(float, factors.get("frame_cap_fps", ())), default=0)
+    if study.uses_frames and cap > USUAL_SCREEN_HZ:
+        return min(round(_SHARE_OF_CAP * cap, 0), MOST_RATE_FPS)
     return FULL_RATE_FPS if study.uses_frames or is_fine else CheckTable().min_frame_rate_fps
 
 

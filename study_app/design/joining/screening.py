@@ -10,6 +10,7 @@ Problem = Literal[
 ]
 
 FULL_RATE_FPS = 50.0  # A screen of 60 Hz passes this, unless its browser is saving power.
+MOST_RATE_FPS = 500.0
 _POWER_SAVING_FPS = 25, 35  # To save power, browsers draw 30 frames a second.
 
 
@@ -28,7 +29,7 @@ class CheckTable(Struct, kw_only=True):
 
     keyboard: bool = True
     mouse: bool = False
-    min_frame_rate_fps: Annotated[float, Meta(ge=0, le=500)] = 29.0
+    min_frame_rate_fps: Annotated[float, Meta(ge=0, le=MOST_RATE_FPS)] = 29.0
     max_rtt_ms: Annotated[float, Meta(ge=1, le=2000)] = 100.0
     tries: Annotated[int, Meta(ge=1, le=100)] = 3
 

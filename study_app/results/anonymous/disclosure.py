@@ -59,6 +59,8 @@ _SILENT_KEY = re.compile(
 )
 # A browser game that has no cap draws at the screen's own rate.
 _SCREEN_RATE = "frame_rate_fps", "planned_frame_rate_fps", "frame_gap_max_ms"
+# Under a cap, the screen's rate decides how uneven its frames are.
+_SCREEN_SPACING = "planned_frame_gap_max_ms", "planned_frame_time_sd_ms"
 
 
 class CellRule(NamedTuple):
@@ -73,7 +75,9 @@ def _screen_rules(studies: Sequence[Study]) -> dict[str, CellRule]:
     def is_safe(_: str, row: Mapping[str, Cell]) -> bool:
         return row.get("result_source") != "browser" or (is_ours and bool(row.get("frame_cap_fps")))
 
-    return dict.fromkeys(_SCREEN_RATE, CellRule(SCREEN, is_safe))
+    spacing = CellRule(SCREEN, lambda _, row: row.get("result_source") != "browser")
+    rules = dict.fromkeys(_SCREEN_SPACING, spacing)
+    return rules | dict.fromkeys(_SCREEN_RATE, CellRule(SCREEN, is_safe))
 
 
 _CELL_RULES = {"key": CellRule(TYPED_KEY, lambda key, _: bool(_SILENT_KEY.fullmatch(key)))}

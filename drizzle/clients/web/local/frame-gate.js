@@ -1,17 +1,19 @@
 // Which of the screen's refreshes a browser game may draw in. It has no clock.
 //
-// Under a cap, every so many refreshes are let through, so frames stay evenly spaced and their rate
-// is a divisor of the screen's. A cap of 30 gives 30 on a 60 Hz screen, and 28.8 on a 144 Hz one.
+// Under a cap, frames are planned at even times, and each is drawn in the refresh nearest its time.
+// So the mean rate is the cap's on any screen that is at least so fast. A cap of 60 draws in four of
+// every five refreshes at 75 Hz, and in every second or third at 144 Hz.
 
 import { holdMs } from "./frame-jitter.js";
 
 /** @import { LocalImpairments } from "../protocol.js" */
 
-const EARLY_MS = 2; // Clocks are rounded, and a "60 Hz" screen may be a little faster.
+// The plan gives way to the screen by up to this share. So 30 at 59.94 Hz is an even 29.97, with no hitch.
+const GIVE = 0.005;
 
 export class FrameGate {
   #lastMs = NaN;
-  #admittedMs = -Infinity;
+  #plannedMs = -Infinity;
   #frames = 0;
   /** @type {number[]} */
   #dueMs = [];
@@ -19,23 +21,27 @@ export class FrameGate {
   /** @param {Pick<LocalImpairments, "frame_cap_fps" | "frame_jitter_ms" | "seed">} local */
   constructor(local) {
     this.local = local;
-    const apartMs = local.frame_cap_fps ? 1000 / local.frame_cap_fps : 0;
-    this.leastMs = apartMs - Math.min(EARLY_MS, apartMs / 8);
+    this.apartMs = local.frame_cap_fps ? 1000 / local.frame_cap_fps : 0;
   }
 
   /**
-   * Ask once for each refresh, in order. A jittered frame is drawn in the refresh nearest its time.
+   * Ask once for each refresh, in order.
    * @param {number} timeMs
    */
   admits(timeMs) {
-    const halfMs = (timeMs - this.#lastMs) / 2 || 0;
+    const { apartMs, local } = this;
+    const halfMs = Math.min(timeMs - this.#lastMs, apartMs || Infinity) / 2 || 0;
     this.#lastMs = timeMs;
-    if (timeMs - this.#admittedMs >= this.leastMs) {
-      this.#admittedMs = timeMs;
-      this.#dueMs.push(timeMs + holdMs(this.local.frame_jitter_ms, this.local.seed, this.#frames++));
+    if (this.#plannedMs <= timeMs + halfMs) {
+      // Frames that a stall has cost are not made up for.
+      if (timeMs - this.#plannedMs >= apartMs) this.#plannedMs = timeMs;
+      this.#dueMs.push(this.#plannedMs + holdMs(local.frame_jitter_ms, local.seed, this.#frames++));
+      const mostMs = GIVE * apartMs;
+      this.#plannedMs += apartMs + Math.min(Math.max(timeMs - this.#plannedMs, -mostMs), mostMs);
     }
-    const waiting = this.#dueMs.length;
-    this.#dueMs = this.#dueMs.filter((dueMs) => dueMs > timeMs + halfMs);
-    return this.#dueMs.length < waiting;
+    const due = this.#dueMs.filter((dueMs) => dueMs <= timeMs + halfMs);
+    // Where jitter brings two frames into one refresh, a cap's rate is kept by drawing one in the next.
+    this.#dueMs = [...due.slice(1, apartMs ? 2 : 1), ...this.#dueMs.filter((dueMs) => dueMs > timeMs + halfMs)];
+    return due.length > 0;
   }
 }

@@ -43,6 +43,19 @@ def local_sentences(data: StudyData) -> Iterator[str]:
         )
     if rates := _measured(live, "refresh_rate_hz"):
         yield f"The median refresh rate was {median(rates):.0f} Hz."
+    shares = [
+        100 * rate / cap
+        for row in live
+        if row.get("result_source") == "browser"
+        for cap in _measured([row], "frame_cap_fps")
+        for rate in _measured([row], "frame_rate_fps")
+        if cap
+    ]
+    if shares:
+        yield (
+            f"Under a cap, the sessions' mean frame rate ran from {min(shares):.0f} to "
+            f"{max(shares):.0f}% of it."
+        )
     if live and data.base_lag_ms is not None:
         yield (
             f"The input device and the screen had a lag of their own of {in_full(data.base_lag_ms)} ms, "

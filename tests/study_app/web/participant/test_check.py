@@ -75,6 +75,8 @@ def test_recruits_are_checked_by_default_and_their_round_trip_is_allowed_for(
         ("saucer-shoot", "latency_ms = [100, 0, 75]", "[check]", 50),
         ("pointing", "input_lag_ms = [0, 100]", SONA, 50),
         ("pointing", "input_lag_ms = [0, 100]", "[check]\ntries = 1", 50),
+        ("pointing", "frame_cap_fps = [30, 60]", "[check]", 50),
+        ("pointing", "frame_cap_fps = [0, 60, 120]", "[check]", 114),
         ("pointing", "input_lag_ms = [0, 100]", "[check]\nMin_Frame_Rate_Fps = 29", 29),
     ],
 )
