@@ -74,6 +74,8 @@ class PlayLog(msgspec.Struct, frozen=True, kw_only=True):
     frames_over_cap: _Count = 0
     errors: _Count = 0
     focus_losses: _Count = 0
+    pointer_lock_losses: _Count = 0  # and refusals
+    undelayed_inputs: _Count = 0  # changes that the browser itself made to a control
     size: PictureSize | None = None  # at its smallest
 
     @classmethod

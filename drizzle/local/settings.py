@@ -17,6 +17,7 @@ USUAL_SCREEN_HZ = 60
 LAG_P50_MS, LAG_P95_MS = 10, 25
 _EXTRA_LAG_MS = 30  # just under one frame, so that a decoder which holds back one is caught
 _OVER_CAP_PERCENT = 110
+_SLOW_SCREEN_PERCENT = 98  # of a cap
 _LOSS_POINTS = 10
 _LONGEST_PAUSE_MS = 5000
 
@@ -52,10 +53,17 @@ class LaggedInput(LocalImpairment):
         if got.input_lag_p50_ms is None or got.input_lag_p95_ms is None:
             return False
         latest_ms = asked.input_lag_ms + (0 if got.inputs else 1000 / FRAME_RATE)
+        # A Drizzle game's frames come over the network, so its moves may wait for any time.
+        moves_over_ms = (got.move_lag_p50_ms or 0) - asked.input_lag_ms if venue.in_frame else 0
         return (
             not asked.input_lag_ms - LAG_P50_MS <= got.input_lag_p50_ms <= latest_ms + LAG_P50_MS
             or got.input_lag_p95_ms > latest_ms + LAG_P95_MS
+            or moves_over_ms > 1000 / FRAME_RATE + LAG_P50_MS
         )
+
+    @flag("the player used a text field, a list, a slider or a scroll bar, which no lag can delay")
+    def control_lag_off(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
+        return asked.input_lag_ms and got.undelayed_inputs
 
     @flag(
         f"input took over {_EXTRA_LAG_MS} ms longer to show than the condition, the network "
@@ -97,15 +105,22 @@ class CappedFrames(LocalImpairment):
     in_shim = True
     columns = _FRAMES
     method = "Under a frame cap the client left frames out, and the game kept its speed."
-    method_in_frame = "Under a frame cap the game got only every so many of the screen's refreshes."
+    method_in_frame = (
+        "Under a frame cap the game got only some of the screen's refreshes, so the time between "
+        "two frames was a whole number of those."
+    )
 
-    @flag("the client drew frames that the cap forbade, or a browser game escaped it")
+    @flag(
+        "the client drew frames that the cap forbade, or a browser game escaped the cap or had a "
+        "screen too slow for it"
+    )
     def frame_cap_off(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
         """A game that draws without animation frames escapes the cap, or has no frames to count."""
         if not venue.in_frame:
             return got.frames_over_cap
         rate, cap = got.frame_rate_fps, asked.frame_cap_fps
-        return cap and (rate is None or 100 * rate > _OVER_CAP_PERCENT * cap)
+        is_screen_slow = 100 * (got.refresh_rate_hz or cap) < _SLOW_SCREEN_PERCENT * cap
+        return cap and (is_screen_slow or rate is None or 100 * rate > _OVER_CAP_PERCENT * cap)
 
     def idle(self, used: Sequence[tuple[LocalImpairments, Venue]]) -> str | None:
         ticking = [asked for asked, venue in used if not venue.in_frame]
@@ -115,21 +130,18 @@ class CappedFrames(LocalImpairment):
 
     def notes(self, asked: LocalImpairments, venue: Venue) -> Iterator[str]:
         cap = asked.frame_cap_fps
-        steps = (USUAL_SCREEN_HZ if venue.in_frame else FRAME_RATE) / cap  # from frame to frame
+        rate = USUAL_SCREEN_HZ if venue.in_frame else FRAME_RATE
+        steps = rate / cap  # from frame to frame
         is_uneven = abs(steps - round(steps)) > 0.01
         if steps < 1 and venue.in_frame:
-            yield f"Frame cap: {cap:g} needs a screen that is at least so fast. On others it is flagged."
+            yield f"Frame cap: {cap:g} needs a screen so fast. A slower one fails the check, or is flagged."
         elif steps < 1:
             yield f"Frame cap: {cap:g} is the same as none, since the game has {FRAME_RATE} frames a second."
-        elif is_uneven and venue.in_frame:
-            yield (
-                f"Frame cap: a game gets a divisor of the screen's rate, so {cap:g} gives "
-                f"{USUAL_SCREEN_HZ / (int(steps) + 1):.3g} on a {USUAL_SCREEN_HZ} Hz screen."
-            )
         elif is_uneven:
-            short, long = (1000 * (int(steps) + more) / FRAME_RATE for more in (0, 1))
+            short, long = (1000 * (int(steps) + more) / rate for more in (0, 1))
             yield (
-                f"Frame cap: {cap:g} does not divide {FRAME_RATE}, so frames are now {short:.0f} ms "
+                f"Frame cap: {cap:g} does not divide {rate}, so "
+                f"{'on a screen of that rate ' * venue.in_frame}frames are now {short:.0f} ms "
                 f"and now {long:.0f} ms apart."
             )
 
@@ -146,7 +158,8 @@ class FrameJitter(LocalImpairment):
     def frame_jitter_off(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
         sd_ms, planned_ms = got.frame_time_sd_ms, got.planned_frame_time_sd_ms
         if venue.in_frame:
-            return (sd_ms or 0) < (planned_ms or 0) / 2
+            # The plan also has the unevenness of the cap on this screen, which is no jitter.
+            return (sd_ms or 0) < asked.frame_jitter_ms / math.sqrt(6) / 2
         if not asked.frame_jitter_ms or sd_ms is None or planned_ms is None:
             return False
         refresh_ms = 1000 / (got.refresh_rate_hz or USUAL_SCREEN_HZ)  # Frames wait for the screen.

@@ -38,6 +38,8 @@ class LocalMeasurements(Struct, frozen=True):
     planned_frame_time_sd_ms: float | None = None
     planned_lost_frames_percent: float | None = None
     frames_over_cap: int | None = None
+    move_lag_p50_ms: float | None = None
+    move_lag_p95_ms: float | None = None
 
 
 class _Given(NamedTuple):
@@ -97,9 +99,12 @@ class LocalTelemetry:
                 waited_ms = (made_at(frame) - each.arrived_s) * 1000
                 planned.append(self.asked.input_lag_ms + rtt_ms + waited_ms + plan[frame])
         lags = [each.lag_ms for each in inputs]
+        move_lags = [each.lag_ms for each in self._moves]
         return {
             "input_lag_p50_ms": percentile(lags, 50),
             "input_lag_p95_ms": percentile(lags, 95),
+            "move_lag_p50_ms": percentile(move_lags, 50),
+            "move_lag_p95_ms": percentile(move_lags, 95),
             "input_to_frame_p50_ms": percentile(to_frame, 50),
             "input_to_frame_p95_ms": percentile(to_frame, 95),
             "planned_input_to_frame_p50_ms": percentile(planned, 50),

@@ -1,10 +1,12 @@
 """Measures browser games in a real Chromium: the lag that they get, and what it does to our tasks.
 
 Usage: browser_games.py lag [PRESSES]
+       browser_games.py moves [SECONDS]     (needs Xvfb and xdotool)
        browser_games.py tasks [GAMES]
 """
 
 import contextlib
+import itertools
 import math
 import os
 import random
@@ -21,6 +23,7 @@ from playwright.sync_api import Page, sync_playwright
 from drizzle.commands.play_in_browser import PlaySite
 from drizzle.local import LocalImpairments
 from drizzle.match import Result, percentile
+from scripts.bench.desktop import Desktop, open_desktop
 from scripts.bench.task_player import TaskPlayer
 
 # The game works for `busy_ms` in each frame. It times each press by itself, from the device's event,
@@ -41,6 +44,27 @@ _NOTE_TIMES = """window.given = [];
 for (const type of ["keydown", "mousedown"]) {
   addEventListener(type, (event) => event.isTrusted && given.push(event.timeStamp), true);
 }"""
+# The pointer only ever goes right, so its place says which of the device's moves the game has had.
+# A move is timed until the game's listener gets it, and until the first frame that could show it.
+_MOVES_GAME = """<!doctype html><canvas></canvas><script>
+const [pen, got] = [document.querySelector("canvas").getContext("2d"), []];
+Object.assign(window, { toListener: [], toFrame: [] });
+addEventListener("mousemove", ({ clientX }) => {
+  while (given[0]?.clientX <= clientX) {
+    toListener.push(performance.now() - given[0].timeStamp);
+    got.push(given.shift());
+  }
+});
+(function frame() {
+  pen.fillRect(0, 0, 9, 9);
+  for (const each of got.splice(0)) toFrame.push(performance.now() - each.timeStamp);
+  requestAnimationFrame(frame);
+})();
+</script>"""
+_NOTE_MOVES = """window.given = [];
+addEventListener("pointermove", (event) => {
+  if (event.isTrusted) given.push(...event.getCoalescedEvents());
+}, true);"""
 _TASKS = {
     "pointing, still": ("pointing", [], "target_time_s"),
     "pointing, speed 15": ("pointing", ["speed=15", "turns=0.5"], "target_time_s"),
@@ -99,6 +123,31 @@ def lag(page: Page, presses: int = 200) -> None:
             print(f"{busy_ms:7} {lag_ms:7}", *(f"{each:11.1f}" for each in figures), flush=True)
 
 
+def moves(desktop: Desktop, seconds: int = 6) -> None:
+    page = desktop.page
+    page.add_init_script(_NOTE_MOVES)
+    print("mouse_hz  lag_ms  to_listener  to_frame  added_to_frame  its_row_p50")
+    with tempfile.TemporaryDirectory() as folder:
+        (game := Path(folder, "index.html")).write_text(_MOVES_GAME, "utf-8")
+        for mouse_hz, lag_ms in itertools.product((125, 1000), (0, 5, 10, 15, 50)):
+            with playing(page, str(game), [], lag_ms) as results:
+                page.wait_for_timeout(1500)
+                frame = page.frames[1]
+                for _ in range(seconds):
+                    desktop.moves(10, 300)
+                    page.wait_for_timeout(200)
+                    frame.evaluate("given.length = 0")
+                    desktop.does(f"mousemove_relative 1 0 sleep {1 / mouse_hz} " * mouse_hz)
+                    page.wait_for_timeout(200)
+                heard, shown = map(statistics.fmean, frame.evaluate("[toListener, toFrame]"))
+                frame.evaluate("setTimeout(drizzle.end, 50)")
+                page.wait_for_selector("button")
+            if not lag_ms:
+                unlagged = shown
+            figures = heard, shown, shown - unlagged, results[0].measurements.move_lag_p50_ms
+            print(f"{mouse_hz:8} {lag_ms:7}", *(f"{each:12.1f}" for each in figures), flush=True)
+
+
 def tasks(page: Page, games: int = 2) -> None:
     for label, (name, options, metric) in _TASKS.items():
         means = []
@@ -114,9 +163,13 @@ def tasks(page: Page, games: int = 2) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["lag"], ["tasks"]):
+    if sys.argv[1:2] not in (["lag"], ["moves"], ["tasks"]):
         sys.exit(__doc__)
     with sync_playwright() as playwright:
+        if sys.argv[1] == "moves":
+            with open_desktop(playwright) as opened:
+                moves(opened, *map(int, sys.argv[2:]))
+            sys.exit()
         program = os.environ.get("CHROMIUM") or shutil.which("chromium")
         # Playwright waits for ever on input that it sent to a frame whose own process then ends.
         flags = ["--disable-site-isolation-trials"] * (sys.argv[1] == "tasks")

@@ -39,6 +39,16 @@ test("a press names its kind of pointer, unless the server would not know that k
   assert.deepEqual(presses.map(({ pointer_type }) => pointer_type), ["mouse", "touch", "pen", undefined]);
 });
 
+test("each of the moves that a browser has joined is passed on with its own time", () => {
+  const { canvas, window } = standInBrowser();
+  const times = [];
+  new Pointer(canvas, { columns: 80, rows: 24 }, (_, atMs) => times.push(atMs), new AbortController().signal);
+  const samples = [1, 9, 16].map((timeStamp) => ({ timeStamp, clientX: timeStamp, clientY: 0 }));
+  const event = Object.assign(new Event("pointermove"), { clientX: 16, clientY: 0, button: -1, getCoalescedEvents: () => samples });
+  window.dispatchEvent(Object.defineProperty(event, "timeStamp", { value: 16 }));
+  assert.deepEqual(times, [1, 9, 16]);
+});
+
 test("a button counts while another is down, and a cancelled pointer lets go", () => {
   const { canvas, window, sent, fire } = pointAt();
   fire(canvas, "pointerdown", { button: 2, buttons: 2 });

@@ -58,8 +58,13 @@ export class Pointer {
       this.set(BUTTONS[button], true);
     });
     on(window, "pointerup", ({ button }) => this.set(BUTTONS[button], false));
-    on(window, "pointermove", ({ button, buttons, target }) => {
-      send({ type: "pointer", ...this.place }, this.atMs);
+    on(window, "pointermove", (event) => {
+      const { button, buttons, target } = event;
+      // The browser has joined all of a frame's moves. Held as one, they would miss this frame at any lag.
+      for (const each of [...(event.getCoalescedEvents?.().slice(0, -1) ?? []), event]) {
+        locate(each);
+        send({ type: "pointer", ...this.place }, this.atMs);
+      }
       // While one button is down, the browser reports another's press or release as a move.
       const pressed = (buttons & BUTTON_BITS[button]) > 0;
       if (!pressed || target === canvas) this.set(BUTTONS[button], pressed);

@@ -37,4 +37,15 @@ def browser_columns(studies: Sequence[Study]) -> list[Column]:
             lambda s: s.treatment.game.files_hash if _in_frame(s) else None,
         ),
         measured("game_errors", "integer", "Errors that a browser game threw during play."),
+        measured(
+            "pointer_lock_losses",
+            "integer",
+            "Times that a browser game lost its lock on the mouse, or was refused one.",
+        ),
+        measured(
+            "undelayed_inputs",
+            "integer",
+            "Changes that the player made to text fields, lists, sliders and scroll bars. The "
+            "browser makes those at once, whatever the input lag.",
+        ),
     ]

@@ -20,6 +20,9 @@ _ALWAYS = {
     "refresh_rate_hz": "The screen's refresh rate. A browser that cannot keep up gives a lower one.",
     "frame_time_sd_ms": "The standard deviation of the time between two drawn frames.",
     "lost_frames_percent": "The share of frames that were not drawn, among those that any cap allowed.",
+    "move_lag_p50_ms": "Median age of the pointer's place when the game got a move. Moves come "
+    "once a frame, so it is a little over the input lag.",
+    "move_lag_p95_ms": "Its 95th percentile.",
 }
 _LAST = ("spike_ms", "upstream_share")  # A script may count on the order of the columns.
 

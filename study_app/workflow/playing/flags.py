@@ -32,6 +32,7 @@ MEANINGS = {
     "short": f"the game lasted under {SHORT_S} s, although its limit was longer",
     "no_input": "the player pressed nothing",
     "focus_lost": "the game lost the keyboard",
+    "pointer_lock_lost": "a browser game that wanted the mouse for itself lost it, or was refused it",
     **_meanings(NETWORK_IMPAIRMENTS),
     "path_quiet": "nothing of an external game passed the delay in its second half, and for over "
     f"{QUIET_S} s",
@@ -71,6 +72,7 @@ def attempt_flags(
         and game.name not in TASKS,
         "no_input": measured.inputs == 0,
         "focus_lost": bool(measured.focus_losses),
+        "pointer_lock_lost": bool(measured.pointer_lock_losses),
         "path_quiet": (measured.quiet_end_s or 0) > max(QUIET_S, venue.seconds / 2),
         "low_frame_rate": _draws_too_few(measured, venue),
         "game_error": bool(measured.game_errors),

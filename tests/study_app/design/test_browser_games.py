@@ -154,7 +154,7 @@ def test_check_only_notes_what_a_game_can_start_without(folder):
     write_game_study(folder, "frame_cap_fps = [30, 45, 144]")
     said = run("check").stdout
     assert "loads logo.png, which is not in" in said and "fonts.example.org/a, from another" in said
-    assert "45 gives 30 on a 60 Hz screen" in said and "144 needs a screen" in said
+    assert "now 17 ms and now 33 ms apart" in said and "144 needs a screen" in said
     assert "a%20b.js" not in said and "cap: 30" not in said and "are ready" in said
 
 

@@ -125,7 +125,11 @@ def test_jitter_is_a_factor_and_the_measurements_are_exported(folder, person):
     person.plays()
     [row] = exported()
     only_external = {"delayed_bytes_up", "delayed_bytes_down", "quiet_end_s"}
-    assert set(Measurements.__struct_fields__) - set(row) == only_external | {"game_errors"}
+    assert set(Measurements.__struct_fields__) - set(row) == only_external | {
+        "game_errors",
+        "pointer_lock_losses",
+        "undelayed_inputs",
+    }
     assert (row["jitter_ms"], row["clamped_inputs"]) == ("40", "0")
     assert int(row["rollback_depth_max_ticks"]) >= 5
     assert int(row["corrections_jumped"]) > 0

@@ -14,10 +14,13 @@ export class InputLag {
   /**
    * @param {number} atMs when the device gave the event, which is its `timeStamp`
    * @param {T} event
+   * @param {(held: T) => boolean} mayPass which events it goes ahead of, if it is the older
    * @returns {number} when it is due
    */
-  hold(atMs, event) {
-    this.#held.push({ atMs, event });
+  hold(atMs, event, mayPass = () => false) {
+    let place = this.#held.length;
+    while (place && this.#held[place - 1].atMs > atMs && mayPass(this.#held[place - 1].event)) place--;
+    this.#held.splice(place, 0, { atMs, event });
     return atMs + this.lagMs;
   }
 

@@ -2,7 +2,7 @@
 // game each state once the input lag has passed.
 
 /** @import { DelayQueue } from "./delay-queue.js" */
-/** @import { Given } from "./link.js" */
+/** @import { Given } from "../link.js" */
 
 const POLL_MS = 4;
 

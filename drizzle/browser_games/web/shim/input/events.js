@@ -1,17 +1,20 @@
 // Stops each event of a real device before the game sees it, and dispatches a copy once it is due.
 // With no lag it takes the same way, so that no condition differs in anything else.
 
+import { scrollUnder } from "./controls.js";
+import { Dragging } from "./drag.js";
+import { Splitter, isMove, joined, streamOf } from "./moves.js";
+
 /** @import { DelayQueue } from "./delay-queue.js" */
-/** @import { Given, Link } from "./link.js" */
+/** @import { Given, Link } from "../link.js" */
+/** @import { Sample } from "./moves.js" */
 
 const AIMED = [
   ...["pointerdown", "pointerup", "pointermove", "pointerrawupdate", "mousedown", "mouseup", "mousemove"],
   ...["click", "auxclick", "dblclick", "contextmenu", "wheel"],
 ];
-const OTHERS = [
-  ...["keydown", "keyup", "keypress", "touchstart", "touchmove", "touchend", "touchcancel", "pointercancel"],
-  ...["over", "out", "enter", "leave"].flatMap((end) => [`pointer${end}`, `mouse${end}`]),
-];
+const CROSSINGS = ["over", "out", "enter", "leave"].flatMap((end) => [`pointer${end}`, `mouse${end}`]);
+const OTHERS = ["keydown", "keyup", "keypress", "touchstart", "touchmove", "touchend", "touchcancel", "pointercancel"];
 // Where a game prevents the first kind's default, a browser leaves out the others.
 const FROM_TOUCH = ["mousemove", "mousedown", "mouseup", "click"];
 /** @type {Record<string, string[] | undefined>} */
@@ -82,6 +85,7 @@ export function delayEvents(queue, cursor, link) {
   /** @type {Node | null} */
   let pressedOn = null;
   let isDispatching = false;
+  const [splitter, dragging] = [new Splitter(), new Dragging()];
 
   /**
    * A late click meets what is under it now, as it would on a slow machine.
@@ -110,8 +114,28 @@ export function delayEvents(queue, cursor, link) {
     cursor.moved(copy, true);
     isDispatching = true;
     const isGone = target instanceof Node && !target.isConnected;
-    if (!(isGone ? document.documentElement : target).dispatchEvent(copy)) leftOut.push(...(PREVENTS[copy.type] ?? []));
+    const reached = isGone ? document.documentElement : target;
+    if (!dragging.takes(copy, reached)) reached.dispatchEvent(copy);
     isDispatching = false;
+    if (copy.defaultPrevented) {
+      leftOut.push(...(PREVENTS[copy.type] ?? []));
+      dragging.prevented(copy);
+    } else if (copy instanceof WheelEvent) scrollUnder(copy, reached);
+  }
+
+  /**
+   * @param {Event} event
+   * @param {(copy: Event) => void} send
+   */
+  function holdMove(event, send) {
+    /** @type {(samples: Sample[], log: (given: Given | null) => void) => void} */
+    const deliver = (samples, log) => {
+      const copy = copyOf(event, joined(samples));
+      log(described(copy, false));
+      send(copy);
+    };
+    const stream = streamOf(event);
+    for (const sample of splitter.split(event)) queue.holdMove(sample.at.timeStamp, { stream, sample, deliver });
   }
 
   /** @param {Event} event */
@@ -131,10 +155,12 @@ export function delayEvents(queue, cursor, link) {
     const isCaptured = isPointer && target instanceof Element && target.hasPointerCapture(event.pointerId);
     const isByKey = event instanceof UIEvent && event.type === "click" && !event.detail;
     const isAimed = AIMED.includes(event.type) && !(isCaptured || isByKey || document.pointerLockElement);
+    /** @param {Event} copy */
+    const send = (copy) => dispatch(copy, (isAimed && aimedAt(/** @type {MouseEvent} */ (copy), outer)) || target);
+    if (isMove(event)) return holdMove(event, send);
     const extra = isPointer ? { coalescedEvents: event.getCoalescedEvents?.() } : {};
-    const deliver = () => {
-      dispatch(copyOf(event, extra), (isAimed && aimedAt(/** @type {MouseEvent} */ (event), outer)) || target);
-    };
+    const deliver = () => send(copyOf(event, extra));
+    if (CROSSINGS.includes(event.type)) return queue.holdMove(event.timeStamp, { stream: event.type, deliver });
     const hold = () => queue.hold(event.timeStamp, deliver, described(event, isField(target)));
     // A browser unticks a box once its prevented click is over, so the copy must come after that.
     if (event.type === "click" && target instanceof HTMLInputElement) setTimeout(hold);
@@ -142,8 +168,7 @@ export function delayEvents(queue, cursor, link) {
     if (/(down|up)$/.test(event.type)) queue.releaseUntilRefresh();
   }
 
-  for (const type of [...AIMED, ...OTHERS]) addEventListener(type, intercept, { capture: true, passive: false });
-  addEventListener("dragstart", (event) => event.target instanceof HTMLImageElement && event.preventDefault());
+  for (const type of [...AIMED, ...CROSSINGS, ...OTHERS]) addEventListener(type, intercept, { capture: true, passive: false });
   addEventListener("focus", () => link.send({ type: "focus" }));
   // No key may stay down in the game when its release goes to another window.
   addEventListener("blur", () => {
