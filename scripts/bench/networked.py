@@ -103,7 +103,7 @@ def _socket_to(front: FrontProcess, path: str, datagrams: bool) -> Iterator[sock
     """A WebSocket to a new server. Its clock never starts, so a flood is slowed but not ended."""
     port, ticket = free_port(), path.strip("/")
     environment = {**os.environ, "PORT": str(port)}
-    command = [sys.executable, _GAME / "server.py"]
+    command = [sys.executable, str(_GAME / "server.py")]
     with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as server:
         try:
             wait_for_port(port, server)

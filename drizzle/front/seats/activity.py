@@ -5,6 +5,7 @@ or be refused by its server, and its latency would then have acted on nothing.
 """
 
 import math
+from collections import deque
 
 from drizzle.files import excerpt
 
@@ -19,6 +20,14 @@ class Activity:
         self._has_socket = False
         self._streams: dict[object, bool] = {}  # those that are open, and whether each has answered
         self._stream_ended_at = -math.inf  # of the last that had answered
+        self._polls: dict[object, float] = {}  # requests that await their reply, and since when
+        self._given_up: deque[tuple[float, float]] = deque(maxlen=16)  # such waits, from and to
+
+    def asked(self, request: object, now: float) -> None:
+        self._polls[request] = now
+
+    def replied(self, request: object) -> None:
+        self._polls.pop(request, None)
 
     def opened(self, stream: object) -> None:
         """The server has accepted a WebSocket, or begun an event stream."""
@@ -28,6 +37,8 @@ class Activity:
     def closed(self, stream: object, now: float) -> None:
         if self._streams.pop(stream, False):
             self._stream_ended_at = now
+        if stream in self._polls:
+            self._given_up.append((self._polls.pop(stream), now))
 
     def sent(self, now: float) -> None:
         self.last_at = now
@@ -44,10 +55,14 @@ class Activity:
     def fault(self, began: float, ended: float) -> str | None:
         """Why the delay cannot have acted on this game, or None if it can.
 
-        A socket that the server has used and kept open may be silent because the player is thinking.
+        A socket or a long poll that the server has used may be silent because the player is thinking.
         """
-        stayed_open = self._stream_ended_at > max(began, ended - _CLOSING_S)
-        if self._answered_at >= began or stayed_open or any(self._streams.values()):
+        middle = (began + ended) / 2
+        late = max(middle, ended - _CLOSING_S)
+        listened = any(self._streams.values()) or self._stream_ended_at > late
+        waits = [*self._given_up, *((since, ended) for since in self._polls.values())]
+        polled = self._answered_at > -math.inf and any(a < middle and b > late for a, b in waits)
+        if self._answered_at >= began or listened or polled:
             return None
         if self._streams:
             cause = "The game connected, but its server sent nothing on that connection."

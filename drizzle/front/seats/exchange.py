@@ -75,7 +75,10 @@ class _Reply(SeatPassage):
 
     def read_bytes(self) -> int:
         """Until the body is only passed on, a read may be all tiny frames, chunks or heads."""
-        is_parsed = not self.frames and (self._head is None or self._page is not None)
+        is_chunked = (
+            self._head and self._page is not None and header(self._head, b"transfer-encoding")
+        )
+        is_parsed = is_chunked or not (self._head or self.frames)
         return min(super().read_bytes(), 2048 if is_parsed else READ_BYTES)
 
     def take_http(self, data: bytes, arrived: float, flow: Flow) -> None:
@@ -90,6 +93,7 @@ class _Reply(SeatPassage):
         except h11.RemoteProtocolError as error:
             why = f"the reply was not HTTP ({error})" if data else "the server hung up"
             self.traffic.activity.refused(self._request.target, why)
+            self.traffic.activity.replied(flow.connection)
             self._drop_page()
             if data:
                 self.pass_on(refusal(502, f"The game's server failed: {why}."), arrived, flow)
@@ -126,6 +130,7 @@ class _Reply(SeatPassage):
 
     def _begin(self, head: h11.Response, arrived: float, flow: Flow) -> None:
         self._head, activity = head, self.traffic.activity
+        activity.replied(flow.connection)
         kind = header(head, b"content-type").partition(b";")[0].strip().lower()
         has_body = self._request.method != b"HEAD" and head.status_code not in (204, 205, 304)
         redirects = head.status_code in (301, 302, 303, 307, 308) and header(head, b"location")

@@ -84,6 +84,11 @@ class Rewriter:
         elif self.kind is Kind.FILE:
             unwanted |= _CONDITIONS
             added += self._condition()
+            resumed = header(request, b"if-range")
+            if resumed and not resumed.startswith(
+                b'"' + self._mark
+            ):  # It has part of another file.
+                unwanted.add(b"range")
         if header(request, b"origin"):
             added.append((b"Origin", b"http://" + host))
         came_from = _ORIGIN.match(header(request, b"referer"))

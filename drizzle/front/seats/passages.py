@@ -49,6 +49,8 @@ class SeatPassage(Passage):
                 self.take_http(data, arrived, flow)
         except OverLimitError as error:
             self.traffic.fail(str(error))
+        except Exception as error:  # This thread carries every other seat too.
+            self.traffic.fail(f"The traffic could not be read: {error!r}")
 
     def read_bytes(self) -> int:
         most = self._even_bytes if self._meets_link() else READ_BYTES
@@ -77,8 +79,9 @@ class SeatPassage(Passage):
 
     def take_frames(self, data: bytes, arrived: float, flow: Flow) -> None:
         assert self.frames
+        goes_on = bool(self.frames.left)  # with a frame that has been paid for
         pieces = self.frames.split(data)
-        self.pace.spend(arrived, len(pieces), len(data))
+        self.pace.spend(arrived, len(pieces) - goes_on, len(data))
         if not data:
             flow.put(data, self.line.due(arrived))
         # Pieces that are due together leave in one write, as they came in one read.

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
+from typing import NamedTuple
 
 import h11
 
@@ -36,6 +37,14 @@ _BEAT_S = 1  # A line that waits for its game is pinged only so often.
 _LAST_WORDS_S = 0.1  # for the far end to read the last messages, and act on them
 
 
+class _Played(NamedTuple):
+    began: float
+    seconds: float
+    quiet_s: float  # at its end
+    counted: Counted
+    fault: str | None  # why its traffic did not pass the delay
+
+
 class Seat:
     def __init__(
         self,
@@ -52,8 +61,7 @@ class Seat:
         self._line: Line | None = None
         self._is_checked = self.closed = False
         self._beat_at = 0.0
-        self._ended: float | None = None  # when the game was over
-        self._counted = Counted()
+        self._played: _Played | None = None  # once the game is over
         reactor.call_later(spec.patience_s, self._miss_line)
 
     def take(
@@ -71,8 +79,16 @@ class Seat:
         in_play = exchange.kind is Kind.REQUEST and traffic.began is not None
         path = traffic.path if streams or in_play else ImpairedPath(Delay())
         sent = exchange.head + rest
-        connection = Connection(self._reactor, client, self._server, path, sent, exchange.passages)
+        try:
+            connection = Connection(
+                self._reactor, client, self._server, path, sent, exchange.passages
+            )
+        except OSError as error:  # This process may open no more sockets.
+            refuse(self._reactor, client, 503, f"The study cannot reach the server: {error}.")
+            return
         traffic.connections.append(connection)
+        if exchange.kind is Kind.REQUEST:
+            traffic.activity.asked(connection, time.perf_counter())
 
     def take_line(self, client: socket.socket, request: h11.Request) -> None:
         if self._line:
@@ -119,12 +135,12 @@ class Seat:
             self.stop(Reason.NO_CLIENT)
 
     def _lose_line(self) -> None:
-        if self._ended is None:
+        if self._played is None:
             self.stop(Reason.DISCONNECTED)
 
     def _tick(self) -> None:
         assert self._line
-        if self.closed or self._ended is not None:
+        if self.closed or self._played is not None:
             return
         now = time.perf_counter()
         if self._line.is_silent(now):
@@ -168,52 +184,55 @@ class Seat:
 
         A spike or a queue may hold some for longer than that, so those are then hurried.
         """
-        if self._ended is not None:
+        if self._played is not None:
             return
-        self._ended = time.perf_counter()
-        self._counted = Counted.of(self._traffic.path.counts(self._ended), self._spec.delay)
+        fault = self._end_play().fault
+        finish = partial(self._finish, last_word, Reason.NO_TRAFFIC if fault else None, fault or "")
         wait_s = self._spec.longest_ms / 1000
         self._reactor.call_later(wait_s, self._hurry)
-        self._reactor.call_later(wait_s + _LAST_WORDS_S, partial(self._judge, last_word))
+        self._reactor.call_later(wait_s + _LAST_WORDS_S, finish)
+
+    def _end_play(self) -> _Played:
+        """What is sent from now on, such as a score, was no part of play."""
+        traffic, ended = self._traffic, time.perf_counter()
+        assert traffic.began is not None
+        self._played = _Played(
+            traffic.began,
+            ended - traffic.began,
+            ended - max(traffic.activity.last_at, traffic.began),
+            Counted.of(traffic.path.counts(ended), self._spec.delay),
+            traffic.activity.fault(traffic.began, ended),
+        )
+        return self._played
 
     def _hurry(self) -> None:
         self._traffic.is_hurried = True
         for connection in self._traffic.connections:
             connection.hurry()
 
-    def _judge(self, last_word: str) -> None:
-        assert self._traffic.began is not None
-        assert self._ended is not None
-        fault = self._traffic.activity.fault(self._traffic.began, self._ended)
-        self._finish(last_word, Reason.NO_TRAFFIC if fault else None, fault or "")
-
     def _finish(self, last_word: str, stopped: Reason | None, detail: str = "") -> None:
         if self.closed:
             return
         self.close(last_word)
-        ticket, began = self._spec.ticket, self._traffic.began
-        news = partial(SeatEnded, ticket=ticket, stopped=stopped, detail=detail)
-        if began is None:
+        news = partial(SeatEnded, ticket=self._spec.ticket, stopped=stopped, detail=detail)
+        if self._traffic.began is None:
             self._report(partial(news, started=False))
-            return
-        if self._ended is None:
-            self._ended = time.perf_counter()
-            self._counted = Counted.of(self._traffic.path.counts(self._ended), self._spec.delay)
-        ended = self._ended
-        self._report(lambda: news(started=True, measurements=self._measure(began, ended)))
+        else:
+            played = self._played or self._end_play()
+            self._report(lambda: news(started=True, measurements=self._measure(played)))
 
-    def _measure(self, began: float, ended: float) -> Measurements:
+    def _measure(self, played: _Played) -> Measurements:
         assert self._line
-        spec, traffic = self._spec, self._traffic
-        everything = self._line.echoes(began)
+        spec, path = self._spec, self._traffic.path
+        everything = self._line.echoes(played.began)
         echoes = [each for each in everything if each.sent_s >= 0] or everything[-1:]
         return Measurements(
-            **of_echoes(echoes, Planned(spec.delay, spec.own_rtt_ms), ended - began),
-            **self._counted._asdict(),
+            **of_echoes(echoes, Planned(spec.delay, spec.own_rtt_ms), played.seconds),
+            **played.counted._asdict(),
             rtt_method="ping",
-            delayed_bytes_up=traffic.path.count("up").passed_bytes,
-            delayed_bytes_down=traffic.path.count("down").passed_bytes,
-            quiet_end_s=round(max(ended - max(traffic.activity.last_at, began), 0), 1),
+            delayed_bytes_up=path.count("up").passed_bytes,
+            delayed_bytes_down=path.count("down").passed_bytes,
+            quiet_end_s=round(played.quiet_s, 1),
         )
 
 

@@ -189,7 +189,7 @@ class Connection:
     def hurry(self) -> None:
         """Pass on at once all that is being held."""
         for direction in self._directions:
-            self.reactor.scheduler.at(time.perf_counter(), direction.release_all)
+            direction.hurry()
 
     def close_if_done(self) -> None:
         if all(each.done for each in self._directions):
@@ -272,7 +272,11 @@ class Flow:
         self._waiting.append((data, due, on_sent))
         self._reactor.scheduler.at(due, partial(self._release, due))
 
-    def release_all(self) -> None:
+    def hurry(self) -> None:
+        self._last_due = time.perf_counter()
+        self._reactor.scheduler.at(self._last_due, self._release_all)
+
+    def _release_all(self) -> None:
         while self._waiting:
             self._release(math.inf)
 

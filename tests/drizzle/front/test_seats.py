@@ -225,6 +225,9 @@ def test_a_kept_file_is_never_taken_for_another_games(seated):
     assert seated().fetch(EMPTY, "/main.js", again)[0]["If-Modified-Since"] == date
     asked = seated(version="v2").fetch(EMPTY, "/main.js", again)[0]
     assert (asked["If-Modified-Since"], asked["If-None-Match"]) == (None, None)
+    resumed = {"If-Range": headers["ETag"], "Range": "bytes=9-"}
+    assert seated().fetch(EMPTY, "/film.mp4", resumed)[0]["Range"] == "bytes=9-"
+    assert seated(version="v2").fetch(EMPTY, "/film.mp4", resumed)[0]["Range"] is None
 
 
 def _only_loads(seat):
@@ -276,10 +279,16 @@ def test_a_game_whose_traffic_did_not_pass_the_delay_fails(seated, play, cause):
     assert cause in news.detail
 
 
-def test_a_player_who_only_thinks_does_not_fail(seated):
+@pytest.mark.parametrize("polls", [False, True])
+def test_a_player_who_only_thinks_does_not_fail(seated, polls):
     seat = seated().check()
-    game, server = seat.socket()
-    seconds_to_cross(server, game, HELLO)
+    if polls:
+        seat.fetch(EMPTY, "/join")
+        seat.send("/poll")
+        seat.accept()
+    else:
+        game, server = seat.socket()
+        seconds_to_cross(server, game, HELLO)
     seat.begin()
     time.sleep(0.1)
     news = seat.end()
@@ -287,7 +296,17 @@ def test_a_player_who_only_thinks_does_not_fail(seated):
     assert news.measurements.quiet_end_s >= 0.1
 
 
-def test_last_messages_outlast_no_spike_and_the_end_takes_the_longest_delay(seated, front):
+def test_a_score_that_is_sent_after_play_is_carried_but_is_not_play(seated):
+    seat = seated(longest_ms=FOR_EVER_MS).check()
+    seat.begin()
+    seat.line.send("end")
+    assert seat.line.ping().wait(PATIENCE_S)
+    assert seat.fetch(EMPTY, "/score")[1].status == 200
+    seat.front.end_seat(EndSeat(seat.ticket, Reason.WITHDRAWN))
+    assert seat.news().measurements.packets is None
+
+
+def test_no_delay_loses_the_last_messages_or_lengthens_the_end(seated, front):
     for_ever = RoundTripTrace.of([(0, 0), (0.001, FOR_EVER_MS), (FOR_EVER_MS, 0)])
     seat = seated(Delay(trace=for_ever), longest_ms=200).check()
     game, server = seat.socket()
