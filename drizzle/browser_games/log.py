@@ -55,7 +55,7 @@ class LoggedInput(msgspec.Struct, frozen=True, array_like=True, gc=False):
 class PlayLog(msgspec.Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     # Why it did not reach its end, or else the game's own word for that end.
-    stopped: Literal["hidden", "closed", "game_error", "bad_results"] | None = None
+    stopped: Literal["hidden", "closed", "disconnected", "game_error", "bad_results"] | None = None
     reason: _Line = "ended"
     detail: Annotated[str, Meta(max_length=4000)] = ""  # the first error
     started: bool = False
