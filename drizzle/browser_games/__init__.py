@@ -10,6 +10,7 @@ from drizzle.browser_games.about import (
 )
 from drizzle.browser_games.files import GameFiles, Store, scan
 from drizzle.browser_games.inspection import FileProblem, mentions, paths_from_root, problems
+from drizzle.browser_games.joining import SYMPTOMS, joined, needs_no_log
 from drizzle.browser_games.links.addresses import Addresses
 from drizzle.browser_games.links.fetching import Fetched, fetch_copies
 from drizzle.browser_games.log import (

@@ -4,6 +4,7 @@ from drizzle.hosting.capacity import local_places
 from drizzle.hosting.cluster import open_launcher
 from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic
 from drizzle.hosting.external.process import RunnerProcess
+from drizzle.hosting.external.results import with_metrics
 from drizzle.hosting.external.spec import PLACEHOLDERS, ExternalSpec, placeholders_in
 from drizzle.hosting.jobs import Job
 from drizzle.hosting.launcher import Launcher

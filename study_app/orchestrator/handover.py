@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from study_app.orchestrator.run import Run
+from study_app.orchestrator.web_run import WebRun
 from study_app.storage.database import Database
 from study_app.workflow.playing import matches
 
@@ -16,7 +17,7 @@ class Handovers:
         # By match. A game's processes may be gone by the time that a late follower needs this.
         self._ended_at: dict[int, float] = {}
 
-    def poll(self, runs: Sequence[Run]) -> None:
+    def poll(self, runs: Sequence[Run | WebRun]) -> None:
         since = time.time() - _REMEMBERED_S
         self._ended_at = {key: at for key, at in self._ended_at.items() if at > since}
         self._ended_at |= {run.match_id: run.ended_at for run in runs if run.ended_at}
@@ -33,7 +34,7 @@ class Handovers:
                 run.release(self._ended_at.get(last_id))
 
 
-def places_taken(runs: Sequence[Run]) -> int:
+def places_taken(runs: Sequence[Run | WebRun]) -> int:
     """A chained game shares the place of the game before it."""
     running = {run.match_id for run in runs}
     return sum(run.follows not in running for run in runs)

@@ -18,6 +18,7 @@ from study_app.orchestrator.headroom import Headroom, note_headroom
 from study_app.orchestrator.keeper import Placement
 from study_app.orchestrator.machine import require_disk_room
 from study_app.orchestrator.run import Run
+from study_app.orchestrator.web_run import WebRun
 from study_app.storage.database import Database, cause
 from study_app.workflow.playing import attempts, browser_attempts, matches, waiting
 from study_app.workflow.playing.launch import Launch
@@ -34,7 +35,7 @@ class Orchestrator:
         """If no port is given, the gateway takes its last one when that is free, so that open pages
         still work."""
         self._database = database
-        self._runs: list[Run] = []
+        self._runs: list[Run | WebRun] = []
         self._handovers = Handovers(database)
         self._unrecorded: dict[int, Result] = {}  # of attempts that could not start
         self._complaint: str | None = None
@@ -90,9 +91,10 @@ class Orchestrator:
 
     def _recover(self) -> None:
         for launch in attempts.with_status(self._database, *_LAUNCHED):
-            if launch.kind.in_frame:  # Its page may yet send its log.
-                continue
             launch.kind.clean_up(launch.ticket)
+            if launch.kind.in_frame:
+                browser_attempts.recover(self._database, launch)
+                continue
             result = read_result(launch.folder)
             if result.status is Ending.INTERRUPTED:
                 # Whatever its server saw, the cause was our crash.
@@ -124,6 +126,7 @@ class Orchestrator:
             browser_attempts.end_overdue(self._database)
             self._sweep_at = time.monotonic() + _SWEEP_S
         browser_attempts.dismiss_ended(self._database)
+        self._pass_on_news()
         live = matches.live_statuses(self._database)
         trouble = None
         for run in list(self._runs):
@@ -143,6 +146,12 @@ class Orchestrator:
             self._noted = headroom
         if trouble:
             raise trouble
+
+    def _pass_on_news(self) -> None:
+        while news := self._gateway.news():
+            for run in self._runs:
+                if isinstance(run, WebRun) and run.ticket == news.ticket:
+                    run.hear(news)
 
     def _headroom(self, places: int) -> Headroom:
         late_ms = max((run.late_ms for run in self._runs), default=0)
@@ -167,7 +176,8 @@ class Orchestrator:
                 self._start(launch)
 
     def _start(self, launch: Launch) -> None:
+        run = WebRun if launch.kind.in_frame else Run
         try:
-            self._runs.append(Run(self._database, self._gateway, self._launcher, launch, self.wake))
+            self._runs.append(run(self._database, self._gateway, self._launcher, launch, self.wake))
         except (OSError, DrizzleError) as error:
             self._unrecorded[launch.id] = Result.cut_short(Reason.SERVER_ERROR, str(error))

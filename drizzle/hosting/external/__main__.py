@@ -19,7 +19,7 @@ from drizzle.files.limits import tail_of
 from drizzle.hosting.external import programs
 from drizzle.hosting.external.bypass import QUIET_S, DirectWatch, traffic_fault
 from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic, RunExternalGame
-from drizzle.hosting.external.results import read_metrics
+from drizzle.hosting.external.results import read_metrics, with_metrics
 from drizzle.hosting.external.side_probe import SideProbe
 from drizzle.hosting.external.spec import ExternalSpec
 from drizzle.hosting.server.messages import Connected, Ended, Starting
@@ -199,11 +199,7 @@ class Runner:
             metrics = read_metrics(self._results_file)
         except DrizzleError as error:
             raise CutShortError(Reason.BAD_RESULTS, str(error)) from None
-        score = metrics.get("score")
-        if isinstance(score, int | float):
-            del metrics["score"]
-            result = msgspec.structs.replace(result, score=score)
-        return msgspec.structs.replace(result, metrics=metrics)
+        return with_metrics(result, metrics)
 
     def _started(self) -> bool:
         """Whether the participant has seen any of the game."""

@@ -3,10 +3,14 @@
 import json
 import math
 import re
+from collections.abc import Mapping
 from pathlib import Path
+
+from msgspec import structs
 
 from drizzle.errors import DrizzleError
 from drizzle.files import excerpt, read_text
+from drizzle.match.result import Result
 
 MOST_BYTES = 2**20
 
@@ -32,3 +36,12 @@ def read_metrics(path: Path) -> dict[str, float | str | None]:
     return {
         name: int(value) if isinstance(value, bool) else value for name, value in metrics.items()
     }
+
+
+def with_metrics(result: Result, metrics: Mapping[str, float | str | None]) -> Result:
+    """A number that is named `score` is the score."""
+    score = metrics.get("score")
+    if not isinstance(score, int | float):
+        return structs.replace(result, metrics=dict(metrics))
+    others = {name: value for name, value in metrics.items() if name != "score"}
+    return structs.replace(result, score=score, metrics=others)

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from drizzle import browser_games
 from drizzle.browser_games import (
@@ -16,6 +16,8 @@ from drizzle.browser_games import (
     Store,
 )
 from drizzle.engine import About
+from drizzle.front import OpenSeat
+from drizzle.hosting import ProgramSpec
 from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.match import Ending, Result
 from study_app.design.chosen_game import PINNED, ChosenGame
@@ -37,6 +39,14 @@ _INSTEAD = {
 
 class BrowserGame(GamePart, frozen=True, kw_only=True, tag="browser"):
     start: Literal["auto", "ready"] = "auto"
+
+
+class FramedSpec(NamedTuple):
+    """What each part is told. Only a game with a server has the last two."""
+
+    page: BrowserSpec
+    program: ProgramSpec | None = None
+    seat: OpenSeat | None = None  # but for where the server listens
 
 
 class Framed(GameKind):
@@ -151,10 +161,10 @@ class Framed(GameKind):
             raise StudyError(f"The files of {game.name} are not those that the study pinned.")
         store.keep(files)
 
-    def spec(self, launching: Launching) -> BrowserSpec:
+    def spec(self, launching: Launching) -> FramedSpec:
         game, web = launching.treatment.game, launching.game.web
         local = launching.local or launching.treatment.client.local()
-        return BrowserSpec(
+        page = BrowserSpec(
             seed=launching.seed,
             seconds=game.session_seconds,
             options=game.options,
@@ -162,11 +172,12 @@ class Framed(GameKind):
             start=web.start,
             copies=web.copies,
         )
+        return FramedSpec(page)
 
-    def simulated(self, spec: BrowserSpec, bot: str, skill: float) -> Result:
+    def simulated(self, spec: FramedSpec, bot: str, skill: float) -> Result:
         """A bot cannot run it, and passes over it."""
         return Result(
-            status=Ending.COMPLETED, reason=NOT_PLAYED, started=True, duration_s=spec.seconds
+            status=Ending.COMPLETED, reason=NOT_PLAYED, started=True, duration_s=spec.page.seconds
         )
 
     def read_log(self, folder: Path) -> PlayLog:

@@ -1,31 +1,33 @@
 """An external game: the researcher's two commands, run on this machine with a delay between them."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from msgspec import structs
 
-from drizzle import FRAME_RATE
 from drizzle.engine import About
 from drizzle.hosting import (
     PLACEHOLDERS,
     ExternalSpec,
     Launcher,
     RunnerProcess,
-    placeholders_in,
     stop_all,
 )
 from study_app.design.chosen_game import ChosenGame
-from study_app.design.factors import FACTORS, Vocabulary, show_level
-from study_app.design.kinds.kind import GameKind, GameProcess, Launching, Measure, Played
+from study_app.design.factors import FACTORS, Vocabulary
+from study_app.design.kinds.commands import (
+    PASSED_ON,
+    levels_of,
+    placeholders_of,
+    unknown_placeholders,
+)
+from study_app.design.kinds.kind import CARRIED, GameKind, GameProcess, Launching, Played
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import show, wrong
 from study_app.design.settings import DesignTable, ExternalTable, Settings, WebKeys
 from study_app.design.treatment import Client, GamePart, Level, Network, Treatment
-
-_PASSED_ON = ("latency_ms", "jitter_ms")  # placeholders for what we add, which so stay our factors
 
 
 class ExternalGame(GamePart, frozen=True, kw_only=True, tag="external"):
@@ -57,7 +59,7 @@ def _is_named(factor: str, table: ExternalTable) -> bool:
 def _is_ours(factor: str, table: ExternalTable) -> bool:
     """Any other is an option of the game's, which we only pass on."""
     on_path = factor in FACTORS and FACTORS[factor].part == "network"
-    return on_path and (factor in _PASSED_ON or not _is_named(factor, table))
+    return on_path and (factor in PASSED_ON or not _is_named(factor, table))
 
 
 class External(GameKind):
@@ -66,14 +68,7 @@ class External(GameKind):
     usual_name = "external"
     honours = ("network",)
     commands = ("external", "server"), ("external", "client")
-    measures: ClassVar[Mapping[str, Measure]] = {
-        "delayed_bytes_up": (
-            "integer",
-            "The game's bytes that reached its server through the delay.",
-        ),
-        "delayed_bytes_down": ("integer", "The same for its client."),
-        "quiet_end_s": ("number", "For how long nothing had passed the delay when the game ended."),
-    }
+    measures = CARRIED
     how_measured = "It was measured by a probe on a second path with the same delay."
 
     def claims(self, name: str, settings: Settings, web: WebKeys) -> bool:
@@ -113,20 +108,18 @@ class External(GameKind):
 
     def problems(self, about: About, settings: Settings, played: Played) -> Iterator[Problem]:
         table, factors = _table(settings), settings.design.factors
-        known, used = {*PLACEHOLDERS, *_PASSED_ON, *factors}, {}
+        used = {}
         for role, command in (("server", table.server), ("client", table.client)):
             key = f"external.{role}"
             if not command:
                 yield wrong(key, [], "a list: the program, then its arguments")
                 return
             try:
-                used[role] = {name for argument in command for name in placeholders_in(argument)}
-            except ValueError:
-                yield Problem(key, f"{key} has a brace on its own. Write {{{{ or }}}} for one.")
+                used[role] = placeholders_of(key, command)
+            except Problem as problem:
+                yield problem
                 return
-            for name in sorted(used[role] - known):
-                allowed = ", ".join(sorted(known))
-                yield Problem(key, f"{key} has the placeholder {{{name}}}. It may have: {allowed}.")
+            yield from unknown_placeholders(key, used[role], factors)
         if "port" not in used["client"]:
             yield Problem(
                 "external.client",
@@ -148,23 +141,21 @@ class External(GameKind):
             )
 
     def spec(self, launching: Launching) -> ExternalSpec:
-        game, network = launching.treatment.game, launching.treatment.network
+        game = launching.treatment.game
         assert isinstance(game, ExternalGame)
-        levels = {name: getattr(network, name) for name in _PASSED_ON} | game.options
-        checking_s = launching.pacing.shortest_countdown_ticks / FRAME_RATE
         return ExternalSpec(
             server=game.server,
             client=game.client,
             port=game.port,
             udp=game.is_udp,
-            values={name: show_level(level) for name, level in levels.items()},
+            values=levels_of(launching.treatment),
             seed=launching.seed,
             seconds=game.session_seconds,
             start_seconds=game.start_seconds,
             delay=launching.delay,
             tolerance_ms=launching.tolerance_ms,
             # The probe's two ends must find each other before its first echo.
-            lead_in_s=checking_s + launching.longest_delay_ms / 1000,
+            lead_in_s=launching.checking_s + launching.longest_delay_ms / 1000,
             ticket=launching.ticket,
             folder=str(launching.folder),
             working_folder=str(launching.home),

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from msgspec import structs
 
+from drizzle import FRAME_RATE
 from drizzle.browser_games import PlayLog
 from drizzle.display import Lettering
 from drizzle.engine import About
@@ -25,6 +26,15 @@ from study_app.design.treatment import GamePart, Treatment
 Shown = Literal["frame", "stream", "elsewhere"]
 Played = Sequence[tuple[Condition, Treatment]]
 Measure = tuple[Literal["integer", "number"], str]  # a column's type and description
+CARRIED: Mapping[str, Measure] = {
+    "delayed_bytes_up": (
+        "integer",
+        "The game's bytes that reached its server through the delay.",
+    ),
+    "delayed_bytes_down": ("integer", "The same for its client."),
+    "quiet_end_s": ("number", "For how long nothing had passed the delay when the game ended."),
+}
+"""The columns of a game whose server is not ours, which show that it took the delayed path."""
 
 
 class Sought(NamedTuple):
@@ -66,6 +76,11 @@ class Launching(NamedTuple):
     longest_delay_ms: float
     modes: list[str]
     lettering: Lettering
+
+    @property
+    def checking_s(self) -> float:
+        """Long enough to check the delay before play."""
+        return self.pacing.shortest_countdown_ticks / FRAME_RATE
 
 
 class GameProcess(Protocol):

@@ -32,7 +32,7 @@ def trial() -> ResponseReturnValue:
         attempt = session.live if session else None
         if not (participant and attempt and kind_of(attempt.treatment).in_frame):
             return {}
-        game, spec = attempt.treatment.game, launch_of(site().folder, attempt).spec
+        game, spec = attempt.treatment.game, launch_of(site().folder, attempt).spec.page
         url = frame_address(attempt, spec, front)
         return {
             "ticket": attempt.ticket,
@@ -63,7 +63,8 @@ def report() -> ResponseReturnValue:
 
     A log needs only the ticket, because its player may have moved or left the browser to another
     while it waited. The reply says which piece is wanted next, if any, and then whether the log
-    came too late to count, or which game follows by itself.
+    came too late to count, or which game follows by itself. If it says that the game's server has
+    still to end, the page asks again with `outcome`.
     """
     database, form = site().database, request.form
     with database.read() as tx:
@@ -74,16 +75,19 @@ def report() -> ResponseReturnValue:
         browser_attempts.begin(database, attempt.id)
     if is_here and "closed" in form:
         browser_attempts.cut_short(database, attempt.id, Reason.CLOSED)
-    if "log" not in request.files:
+    if "log" in request.files:
+        offset, total = form.get("offset", -1, int), form.get("total", -1, int)
+        if not 0 <= offset < total:
+            abort(400)
+        piece = request.files["log"].read()
+        if (wanted := browser_attempts.receive(database, attempt.id, piece, offset, total)) < total:
+            return {"offset": wanted}
+    elif "outcome" not in form:
         return {}
-    offset, total = form.get("offset", -1, int), form.get("total", -1, int)
-    if not 0 <= offset < total:
-        abort(400)
-    piece = request.files["log"].read()
-    if (wanted := browser_attempts.receive(database, attempt.id, piece, offset, total)) < total:
-        return {"offset": wanted}
     with database.read() as tx:
         attempt, is_here = _named(tx)
+        if attempt and attempt.status in LIVE:
+            return {"pending": True}
         if attempt and browser_attempts.ended_without_log(database, attempt):
             return {"too_late": True}
         return {"next": _following(attempt) if attempt and is_here else None}

@@ -42,7 +42,7 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
         return onward()
     if step.in_frame:
         front.prepare_page(participant.study.games.values())
-    else:
+    if participant.plan.needs_server or not step.in_frame:
         g.game_origin = game_origin()
     if posted:
         launch = matches.request(
@@ -117,11 +117,11 @@ def game_state() -> ResponseReturnValue:
         if (attempt := _asked_about(tx)) is None:
             return {"state": "over"}
         kind = kind_of(attempt.treatment)
-        if kind.in_frame:
+        if kind.page_runs_it_alone:
             return {"state": "playing"}
-        origin = game_origin()
+        door = f"{front.front_origin()}/.line" if kind.in_frame else f"{game_origin()}/play"
         if attempt.status is AttemptStatus.READY and kind.in_browser:
-            return {"state": "ready", "url": f"{origin}/play/{attempt.ticket}"}
+            return {"state": "ready", "url": f"{door}/{attempt.ticket}"}
         if attempt.status in (AttemptStatus.READY, AttemptStatus.PLAYING):
             return {"state": "playing"}
         return {"state": "waiting", "place": waiting.keep_place(site().database, tx, attempt)}

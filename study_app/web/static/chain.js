@@ -2,17 +2,10 @@
 // connected. Its server holds it until its turn, and it then takes the screen from the one before.
 
 import { play } from "../client/client.js";
-import { fieldsOf } from "./game-request.js";
+import { NextGame } from "./next-game.js";
 import { announce } from "./stage.js";
 
-/** @import { PauseButton } from "./pause.js" */
 /** @typedef {Parameters<typeof play>[1]} Devices */
-/**
- * The game that comes next, and what the page shows during it. `leads_on` is true if yet another follows it.
- * @typedef {{ heading: string, progress: number, leads_on: boolean, url: string }} Upcoming
- */
-
-const POLL_MS = 100;
 
 /**
  * `started` is false if the game was over before it took the screen. `done` is as for `play`.
@@ -36,21 +29,7 @@ function connect(url, devices, onFirstFrame, takeOver) {
   return { started, done, leave: () => leaving.abort() };
 }
 
-export class Chain {
-  /** The attempt that was requested last. */
-  attempt = "";
-
-  /**
-   * @param {string} url where the next game is requested
-   * @param {HTMLFormElement} form
-   * @param {PauseButton} pause
-   */
-  constructor(url, form, pause) {
-    this.url = url;
-    this.form = form;
-    this.pause = pause;
-  }
-
+export class Chain extends NextGame {
   /**
    * Plays this game and all that follow it, until a page is due, a pause is asked for or one fails.
    * @param {string} url
@@ -85,30 +64,5 @@ export class Chain {
       }
     }
     return game.done;
-  }
-
-  /** @returns {Promise<Upcoming | null>} once the next game's server is ready; null if it will not be */
-  async prepare() {
-    this.attempt = "";
-    try {
-      const upcoming = await (await fetch(this.url, { method: "POST", body: fieldsOf(this.form) })).json();
-      this.attempt = String(upcoming?.attempt ?? "");
-      while (upcoming) {
-        const { state, url } = await (await fetch(upcoming.state_url)).json();
-        if (state === "over" || this.pause.asked.aborted) break;
-        if (state === "ready") return { ...upcoming, url };
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      }
-    } catch {
-      // The study cannot be reached. The page that follows this game explains whatever is wrong.
-    }
-    return null;
-  }
-
-  async callOff() {
-    const body = fieldsOf(this.form);
-    body.set("call_off", this.attempt);
-    // If this fails, the game's server gives up by itself when it has no client.
-    await fetch(this.url, { method: "POST", body, keepalive: true }).catch(() => {});
   }
 }

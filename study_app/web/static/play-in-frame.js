@@ -6,20 +6,23 @@ import { followFront, reachFront } from "./front.js";
 import { requestGame } from "./game-request.js";
 import { keepInView } from "./in-view.js";
 import { PauseButton } from "./pause.js";
-import { announce, answerTo, cover, explain, form, offerStart, pause, picture, reload, say, stage } from "./stage.js";
+import { Seats } from "./seat.js";
+import { announce, answerTo, cover, echoUrl, explain, form, offerStart, pause, picture, reload, say, stage } from "./stage.js";
 import { asBlob, deliverWaiting, forget, isAlive, notes } from "./trial-notes.js";
 import { TrialReport } from "./trial-report.js";
 import { _ } from "./words.js";
 
 /** @import { Log } from "../browser-games/host.js" */
 /** @import { Trial } from "../browser-games/shim/link.js" */
-/** @typedef {{ ticket: string, begun: boolean, countdown_s: number, game: Trial & { url: string } }} Attempt */
+/** @typedef {{ ticket: string, begun: boolean, countdown_s: number, game: Trial & { url: string, has_server: boolean } }} Attempt */
 
 // The result is shown for this long, however quickly it is stored, so the wait tells nothing.
 const RESULT_MS = 900;
+const COVERED_RESULT_MS = 500; // before a game that loads under the cover, where the result stays
 const SLOW_LOAD_MS = 1500;
 const ASK_AGAIN_MS = 1000;
 const pauseButton = new PauseButton(true);
+const seats = new Seats(pauseButton);
 const [count, unfocused, loading, elsewhere] = ["#count", "#unfocused", "#loading", "#elsewhere"].map((each) => find(each, HTMLElement));
 /** @type {string | null} The ticket of a game that began in another browser, while its result may yet come. */
 let awaited = null;
@@ -51,21 +54,31 @@ function showResult({ stopped, reason, score }) {
  * The game is loaded only after the countdown, because it starts to run as soon as it is loaded.
  * @param {Attempt} attempt
  * @param {number} [lastEndMs] when the game before it ended, if this one follows that by itself
+ * @returns null if it ended before its game could be loaded
  */
 async function play({ ticket, countdown_s, game }, lastEndMs) {
+  const line = game.has_server ? await seats.take() : undefined;
+  if (line === null) return null;
   const report = new TrialReport(ticket);
   report.watch();
   if (lastEndMs === undefined) await countDown(countdown_s);
+  if (line && !(await line.checked)) {
+    await ((await line.ended) === "failed" ? report.outcome() : report.close(false));
+    return null;
+  }
   await reachFront();
-  cover.hidden = true;
+  cover.hidden = !line;
   const slow = setTimeout(() => (loading.hidden = false), SLOW_LOAD_MS);
   const loaded = () => (clearTimeout(slow), (loading.hidden = true));
   let gapMs;
   const log = await playBrowserGame(picture, { ...game, title: _("The game") }, {
+    line,
     onBegin() {
+      cover.hidden = true;
       loaded();
       gapMs = lastEndMs && Math.round(performance.now() - lastEndMs);
       report.begin();
+      seats.prepareNext();
     },
     onEscape: () => pauseButton.ask(),
     onFocus(hasFocus) {
@@ -73,11 +86,12 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
       if (!hasFocus && !document.hasFocus()) pauseButton.ask();
     },
   });
-  const [endMs, shown] = [performance.now(), pause(RESULT_MS)];
+  const endMs = performance.now();
   loaded();
   unfocused.hidden = true;
   showResult(log);
-  return { ...(await report.send(await packed({ ...log, gap_ms: gapMs }))), endMs, shown };
+  const reply = await report.send(await packed({ ...log, gap_ms: gapMs }));
+  return { next: reply.next, isTooLate: reply.too_late && !log.stopped, endMs };
 }
 
 function sayTooLate() {
@@ -90,9 +104,11 @@ async function playChain(first) {
   keepInView(stage, picture, new AbortController().signal);
   let [attempt, lastEndMs] = [first, /** @type {number | undefined} */ (undefined)];
   while (attempt) {
-    const { next, too_late, endMs, shown } = await play(attempt, lastEndMs);
-    await shown;
-    if (too_late) return sayTooLate();
+    const played = await play(attempt, lastEndMs);
+    if (!played) break;
+    const { next, isTooLate, endMs } = played;
+    await pause(endMs + (next && attempt.game.has_server ? COVERED_RESULT_MS : RESULT_MS) - performance.now());
+    if (isTooLate) return sayTooLate();
     if (!next || !pauseButton.offered || pauseButton.asked.aborted || document.hidden) break;
     find("[name=position]", HTMLInputElement, form).value = String(next.position);
     if (await requestGame(form, null)) break;
@@ -100,6 +116,7 @@ async function playChain(first) {
     announce(next);
     pauseButton.offer(next.leads_on);
   }
+  await seats.callOffNext();
   reload({ paused: pauseButton.asked.aborted });
 }
 
@@ -110,7 +127,7 @@ async function start() {
   const givenUp = awaited;
   awaited = null;
   if (givenUp) await new TrialReport(givenUp).close(true);
-  const refusal = await requestGame(form, null);
+  const refusal = await requestGame(form, echoUrl);
   if (refusal) return explain(refusal);
   pauseButton.offer(Boolean(stage.dataset.leadsTo));
   await takeUp();

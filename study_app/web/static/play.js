@@ -9,17 +9,9 @@ import { find } from "./elements.js";
 import { requestGame } from "./game-request.js";
 import { keepInView } from "./in-view.js";
 import { PauseButton } from "./pause.js";
-import { answerTo, cover, explain, form, offerStart, pause, reload, say, stage } from "./stage.js";
+import { Queue } from "./queue.js";
+import { answerTo, cover, echoUrl, explain, form, offerStart, pause, reload, say, stage } from "./stage.js";
 import { _ } from "./words.js";
-
-/**
- * What the server says about the attempt. `place` is its place in the queue.
- * @typedef {{ state: "waiting", place: number | null }
- *   | { state: "ready", url: string }
- *   | { state: "playing" | "over" }} Attempt
- */
-
-const FRONT_OF_THE_QUEUE = 4;
 
 const canvas = find("canvas", HTMLCanvasElement, stage);
 const inBrowser = stage.dataset.client === "browser";
@@ -28,15 +20,8 @@ const chain = new Chain(stage.dataset.nextUrl ?? "", form, pauseButton);
 
 const waitingText = inBrowser ? _("Get ready") : _("The game opens in its own window.");
 
-/** @returns {Promise<Attempt>} */
+/** @returns {Promise<import("./queue.js").AttemptState>} */
 const attemptState = () => answerTo(stage.dataset.stateUrl ?? "");
-
-/**
- * A long wait means a busy machine, and asking often would slow the games that are running.
- * @param {number} waitedMs
- * @param {number} [place] in the queue
- */
-const waitBetweenAsks = (waitedMs, place = 0) => Math.min(waitedMs / 4, place > FRONT_OF_THE_QUEUE ? 3000 : 1000);
 
 /**
  * Shows a hint whenever another window has the keyboard, until `signal` aborts.
@@ -66,14 +51,15 @@ async function follow(request) {
   }
   // Without a press of the start button, the browser would mute every game of the chain.
   pauseButton.offer(Boolean(request && stage.dataset.leadsTo));
-  const began = performance.now();
-  let [played, queued] = [false, false];
+  const queue = new Queue(waitingText, inBrowser ? 50 : 200);
+  let played = false;
   for (let attempt; (attempt = await attemptState()).state !== "over"; ) {
     if (attempt.state === "ready" && devices && !played) {
       // If the gateway's address has changed, this page's content security policy forbids the
       // new one. Reloading the page gets a policy that allows it.
       if (!attempt.url.startsWith(`${stage.dataset.origin}/`)) break;
       played = true;
+      queue.leave();
       say(waitingText);
       keepInView(stage, canvas, keys.signal);
       const uncover = () => (cover.hidden = true);
@@ -84,18 +70,10 @@ async function follow(request) {
       // Give the server time to store the result. The pause is the same in every condition, so
       // it tells the participant nothing about the latency.
       await pause(250);
-    } else if (attempt.state === "waiting" && attempt.place && performance.now() - began > 2000) {
-      say(_("The study is busy. You are number %(place)s in the queue, and your game starts by itself. Please stay on this page.", { place: attempt.place }));
-      queued = true;
-      await pause(waitBetweenAsks(performance.now() - began, attempt.place));
-    } else if (attempt.state === "playing" && devices && !played && performance.now() - began > 5000) {
+    } else if (attempt.state === "playing" && devices && !played && performance.now() - queue.began > 5000) {
       say(_("This game is being played in another tab. This page goes on when it is over."));
       await pause(1000);
-    } else {
-      if (queued && !played) say(waitingText);
-      const backOff = attempt.state === "waiting" ? waitBetweenAsks(performance.now() - began) : 0;
-      await pause(Math.max(inBrowser ? 50 : 200, backOff));
-    }
+    } else await queue.wait(attempt);
   }
   const paused = pauseButton.asked.aborted;
   // A game in a window of its own cannot be made ready ahead, so the next page starts it.
@@ -104,7 +82,7 @@ async function follow(request) {
 }
 
 function requestAndFollow() {
-  follow(requestGame(form, "echo" in stage.dataset ? `${stage.dataset.origin}/echo` : null));
+  follow(requestGame(form, echoUrl));
 }
 
 if ("video" in stage.dataset && !(await canPlayVideo())) {

@@ -8,6 +8,8 @@ export const stage = find("#stage", HTMLElement);
 export const form = find("form", HTMLFormElement, stage);
 export const cover = find(".cover", HTMLElement, stage);
 export const picture = find(".picture", HTMLElement, stage);
+/** Where to measure the participant's own round trip before a game, if the study wants it. */
+export const echoUrl = "echo" in stage.dataset && stage.dataset.origin ? `${stage.dataset.origin}/echo` : null;
 const status = find("#status", HTMLElement);
 
 /**

@@ -5,7 +5,7 @@
 
 /** @typedef {{ ticket: string, at?: number, begun?: boolean, log?: string }} Note `at` is when its page last lived */
 /** @typedef {{ position: number, heading: string, progress: number, leads_on: boolean }} Next */
-/** @typedef {{ offset?: number, next?: Next | null, too_late?: boolean }} Reply */
+/** @typedef {{ offset?: number, next?: Next | null, too_late?: boolean, pending?: boolean }} Reply */
 /** @typedef {Record<string, string | Blob>} Fields */
 
 const PIECE_BYTES = 2 ** 19;

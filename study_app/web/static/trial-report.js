@@ -9,7 +9,7 @@ import { _ } from "./words.js";
 
 /** @import { Fields } from "./trial-notes.js" */
 
-const BEAT_MS = 500;
+const [BEAT_MS, ASK_AGAIN_MS] = [500, 30];
 
 /**
  * Tries until the study answers.
@@ -63,6 +63,7 @@ export class TrialReport {
   /** @param {boolean} begun */
   async close(begun) {
     this.#begun = begun;
+    this.#watching.abort();
     await insist(this.#fields({ closed: "" }));
     forget(this.ticket);
   }
@@ -75,7 +76,17 @@ export class TrialReport {
     if (keep({ ticket: this.ticket, log: await asText(log) })) this.#watching.abort();
     const reply = await deliver(this.ticket, log, insist);
     this.#watching.abort();
-    return reply;
+    return reply.pending ? this.outcome() : reply;
+  }
+
+  /** Waits until the attempt has ended. A game's server may take a moment longer than its page. */
+  async outcome() {
+    this.#watching.abort();
+    for (let waitMs = ASK_AGAIN_MS; ; waitMs = Math.min(1.2 * waitMs, BEAT_MS)) {
+      await pause(waitMs);
+      const reply = await insist({ ticket: this.ticket, outcome: "" });
+      if (!reply.pending) return reply;
+    }
   }
 
   /** @param {Fields} more */

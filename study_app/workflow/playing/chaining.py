@@ -12,6 +12,7 @@ Invariants:
 from typing import NamedTuple
 
 from drizzle.match import STARTED_FILE
+from study_app.design.kinds import kind_of
 from study_app.design.statuses import AttemptStatus, SessionStatus
 from study_app.design.steps.play import Play
 from study_app.design.steps.step import History
@@ -81,16 +82,17 @@ def request_next(database: Database, participant_id: int) -> Upcoming | None:
         step, last = participant.next_step, _under_way(participant)
         if (
             not isinstance(step, Play)
-            or step.in_frame  # Its page asks for each game when that game's turn has come.
             or last is None
             or last.status not in (AttemptStatus.READY, AttemptStatus.PLAYING)
             or not participant.plan.plays_in_browser
             or not (turn := turn_after(participant, Turn(step, last.trial)))
         ):
             return None
+        session = participant.session_at(turn.step.position)
+        assert session is not None
+        if kind_of(session.planned_for(turn.trial)).page_runs_it_alone:
+            return None  # Nothing has to be made ready for it.
         if not (attempt := matches.follower(tx, last)):
-            session = participant.session_at(turn.step.position)
-            assert session is not None
             # Their own round trips are not measured again, because that would disturb the game.
             round_trips = [each.own_rtt_ms for each in last.match.attempts]
             match = matches.add(tx, session, turn.trial, round_trips, follows=last.match)
@@ -108,6 +110,7 @@ def call_off_next(database: Database, participant_id: int, attempt_id: int | Non
             attempt
             and attempt.match.follows
             and attempt.session.participant_id == participant_id
+            and not attempt.started
             and not (folder_of(database.folder, attempt) / STARTED_FILE).exists()
         ):
             matches.call_off(attempt.match)

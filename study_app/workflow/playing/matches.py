@@ -76,8 +76,8 @@ def add(
         own = member.session_at(session.position)
         assert own is not None
         treatment = own.planned_for(trial).as_played_now()
-        # A browser game has no server to wait for.
-        live = AttemptStatus.READY if kind_of(treatment).in_frame else AttemptStatus.REQUESTED
+        is_ready = kind_of(treatment).page_runs_it_alone
+        live = AttemptStatus.READY if is_ready else AttemptStatus.REQUESTED
         attempt = Attempt(
             number=len(own.attempts) + 1,
             trial=trial,

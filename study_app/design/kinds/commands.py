@@ -1,0 +1,30 @@
+"""The placeholders in a researcher's commands."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from drizzle.hosting import PLACEHOLDERS, placeholders_in
+from study_app.design.factors import show_level
+from study_app.design.reading.problems import Problem
+from study_app.design.treatment import Treatment
+
+PASSED_ON = ("latency_ms", "jitter_ms")  # placeholders for what we add, which so stay our factors
+
+
+def placeholders_of(key: str, command: Sequence[str]) -> set[str]:
+    try:
+        return {name for argument in command for name in placeholders_in(argument)}
+    except ValueError:
+        raise Problem(key, f"{key} has a brace on its own. Write {{{{ or }}}} for one.") from None
+
+
+def unknown_placeholders(key: str, used: set[str], others: Collection[str]) -> Iterator[Problem]:
+    known = {*PLACEHOLDERS, *PASSED_ON, *others}
+    for name in sorted(used - known):
+        allowed = ", ".join(sorted(known))
+        yield Problem(key, f"{key} has the placeholder {{{name}}}. It may have: {allowed}.")
+
+
+def levels_of(treatment: Treatment) -> dict[str, str]:
+    """What fills the placeholders that depend on the condition."""
+    levels = {name: getattr(treatment.network, name) for name in PASSED_ON} | treatment.game.options
+    return {name: show_level(level) for name, level in levels.items()}

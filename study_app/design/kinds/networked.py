@@ -1,0 +1,147 @@
+"""A networked web game: a browser game whose traffic we delay on its way to the researcher's server."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import structs
+
+from drizzle.engine import About
+from drizzle.front import OpenSeat
+from drizzle.hosting import PLACEHOLDERS, Launcher, ProgramSpec, stop_all
+from drizzle.network import LOOPBACK
+from study_app.design.chosen_game import PINNED, ChosenGame
+from study_app.design.kinds.browser import BrowserGame, Framed, FramedSpec
+from study_app.design.kinds.commands import (
+    PASSED_ON,
+    levels_of,
+    placeholders_of,
+    unknown_placeholders,
+)
+from study_app.design.kinds.kind import CARRIED, Found, GameProcess, Launching, Played, Sought
+from study_app.design.reading.problems import Problem
+from study_app.design.settings import Settings, WebKeys
+from study_app.design.treatment import Network, Treatment, fingerprint
+
+_KEY = "game.server"
+_PLAYERS = "players"
+_BACKEND = "relay"  # Only the front can tell a game's traffic from its files.
+_JOINING_ROUND_TRIPS = 2  # that a game may need, once connected, before it has something to show
+
+
+class NetworkedGame(BrowserGame, frozen=True, kw_only=True, tag="networked"):
+    messages: Literal["stream", "datagrams"] = "stream"
+    command_hash: str = ""  # The command itself may hold a path, and treatments are published.
+
+    @property
+    def is_udp(self) -> bool:
+        return self.messages == "datagrams"
+
+
+class Networked(Framed):
+    name, rank = "a web game with a server", 40
+    part = NetworkedGame
+    networked = runs_anywhere = True
+    honours = "network", *Framed.honours
+    measures = CARRIED
+    how_run = (
+        "In each participant's own browser, {games} ran as a web page, which was connected to a "
+        "server that was started for that game alone."
+    )
+    how_measured = (
+        "It acted on all traffic between page and server, apart from the game's files, and was "
+        "measured on the same path."
+    )
+
+    def claims(self, name: str, settings: Settings, web: WebKeys) -> bool:
+        return bool(web.server)
+
+    def find(self, name: str, sought: Sought) -> Found:
+        found = super().find(name, sought)
+        others = (_PLAYERS, *found.about.options.__struct_fields__)
+        used = placeholders_of(_KEY, sought.web.server)
+        for problem in unknown_placeholders(_KEY, used, others):
+            raise problem
+        return found
+
+    def _commanded(self, web: WebKeys) -> set[str]:
+        return placeholders_of(_KEY, web.server) - {*PLACEHOLDERS, *PASSED_ON, _PLAYERS}
+
+    def factors(self, settings: Settings, are_written: bool) -> dict[str, Any]:
+        return settings.design.factors if are_written else {"latency_ms": [0, 50, 100, 200]}
+
+    def treatment(self, game: ChosenGame, settings: Settings) -> Treatment:
+        part = NetworkedGame(
+            **structs.asdict(super().treatment(game, settings).game),
+            messages=game.web.messages,
+            command_hash=fingerprint(game.web.server),
+        )
+        network = Network(backend=settings.network.backend, latency_is=settings.network.latency)
+        return Treatment(game=part, network=network)
+
+    def refusal(self, factor: str, game: str) -> str:
+        return (
+            f"{factor} cannot apply to {game}, which draws its own picture and has its own netcode. "
+            f"To pass it to the game, put {{{factor}}} into {_KEY}."
+        )
+
+    def problems(self, about: About, settings: Settings, played: Played) -> Iterator[Problem]:
+        yield from super().problems(about, settings, played)
+        if settings.network.backend != _BACKEND:
+            yield Problem(
+                "network.backend",
+                f'{self.name.capitalize()} needs network.backend = "{_BACKEND}". A back end that '
+                "delays packets would delay its files too, and their loading would show the condition.",
+            )
+        if any(each.network.loss_percent and not each.game.is_udp for _, each in played):
+            yield Problem(
+                settings.design.key_of("loss_percent"),
+                "loss_percent drops whole WebSocket messages, which most games cannot bear. If this "
+                'one can, put messages = "datagrams" under [game].',
+            )
+
+    def spec(self, launching: Launching) -> FramedSpec:
+        game, web = launching.treatment.game, launching.game.web
+        network, longest_ms = launching.treatment.network, launching.longest_delay_ms
+        page = structs.replace(
+            super().spec(launching).page,
+            has_server=True,
+            server_names=web.server_names,
+            settle_ms=_JOINING_ROUND_TRIPS * longest_ms,
+        )
+        values = {
+            "seed": str(launching.seed),
+            "seconds": f"{game.session_seconds:g}",
+            _PLAYERS: "1",
+        }
+        program = ProgramSpec(
+            command=web.server,
+            values=levels_of(launching.treatment) | values,
+            store=str(launching.home / PINNED),
+            version=str(game.files_hash),
+            home=str(launching.home),
+            folder=str(launching.folder),
+            ticket=launching.ticket,
+        )
+        seat = OpenSeat(
+            ticket=launching.ticket,
+            host=LOOPBACK,
+            port=0,
+            delay=launching.delay,
+            datagrams=game.is_udp,
+            tolerance_ms=launching.tolerance_ms,
+            total_ms=network.latency_ms if network.latency_is == "total" else 0,
+            own_rtt_ms=launching.own_rtt_ms,
+            longest_ms=longest_ms,
+            checking_s=launching.checking_s,
+        )
+        return FramedSpec(page, program, seat)
+
+    def start(
+        self, spec: FramedSpec, launcher: Launcher, log: Path, wake: Callable[[], None]
+    ) -> GameProcess:
+        assert spec.program
+        return launcher.start_program(spec.program, log)
+
+    def clean_up(self, ticket: str) -> None:
+        stop_all(ticket, 0)
