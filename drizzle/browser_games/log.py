@@ -22,6 +22,7 @@ MOST_PACKED_BYTES, _MOST_BYTES = 32 * 2**20, 128 * 2**20
 _Time = Annotated[float, Meta(ge=-(10**9), le=10**9)]
 _Count = Annotated[int, Meta(ge=0, le=10**9)]
 _Line = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]{1,64}\Z")]
+_Addresses = Annotated[list[Annotated[str, Meta(max_length=300)]], Meta(max_length=50)]
 _Named = Annotated[
     dict[
         Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}\Z")],
@@ -59,6 +60,11 @@ class PlayLog(msgspec.Struct, frozen=True, kw_only=True):
     reason: _Line = "ended"
     detail: Annotated[str, Meta(max_length=4000)] = ""  # the first error
     started: bool = False
+    load_ms: _Time | None = None  # from the frame's first request to the start of the clock
+    drew: bool | None = None
+    reached_server: bool | None = None  # None for a game that has none
+    blocked: _Addresses = []  # of other hosts
+    missing: _Addresses = []  # its own that gave an error
     duration_ms: _Time = 0
     gap_ms: _Time | None = None  # since the end of the game before, if this one followed by itself
     score: float | None = None

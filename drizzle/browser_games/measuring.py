@@ -38,6 +38,7 @@ def result_of(log: PlayLog, asked: LocalImpairments) -> Result:
             undelayed_inputs=log.undelayed_inputs,
             game_errors=log.errors,
             gap_ms=log.gap_ms,
+            load_s=None if log.load_ms is None else round(log.load_ms / 1000, 3),
             picture_width_px=size.width_px if size else None,
             picture_height_px=size.height_px if size else None,
             pixel_ratio=size.pixel_ratio if size else None,

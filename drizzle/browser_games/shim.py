@@ -9,10 +9,19 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:class|function|const) (\w+))", re.MULTILINE)
 
 
-@cache
 def shim_source() -> str:
+    return _joined("main.js")
+
+
+def worker_source() -> str:
+    """The shim's part in each of a game's workers."""
+    return _joined("start/in-worker.js")
+
+
+@cache
+def _joined(first: str) -> str:
     parts: dict[Path, str] = {}
-    _add(WEB_FILES / "shim" / "main.js", parts)
+    _add(WEB_FILES / "shim" / first, parts)
     return "{{\n{}}}\n".format("".join(parts.values()))
 
 

@@ -27,6 +27,7 @@ from drizzle.front.pinned import pinned_reply
 from drizzle.front.policy import SHIM_PATH, Policy
 from drizzle.front.seats import Seats
 from drizzle.front.tickets import Admission, Tickets
+from drizzle.front.workers import worker_script
 from drizzle.network.gateway import echo
 from drizzle.network.gateway.gateway import Gateway
 
@@ -123,8 +124,9 @@ def _our_reply(exchange: Exchange, policy: Policy) -> Reply | None:
     """None if the request is for the game's server."""
     if exchange.header("service-worker"):  # One would outlive the trial, and answer in our place.
         return plain(403, "A game cannot have a service worker.", policy.headers)
-    if exchange.path == SHIM_PATH:
-        return Reply(Response(shim_source(), headers=policy.headers, mimetype="text/javascript"))
+    script = shim_source() if exchange.path == SHIM_PATH else worker_script(exchange.target)
+    if script:
+        return Reply(Response(script, headers=policy.headers, mimetype="text/javascript"))
     try:
         reply = pinned_reply(exchange, policy)
     except (DrizzleError, OSError):

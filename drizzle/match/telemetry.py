@@ -55,6 +55,7 @@ class Measurements(LocalMeasurements, frozen=True):
     delayed_bytes_down: int | None = None
     quiet_end_s: float | None = None
     game_errors: int | None = None
+    load_s: float | None = None
     pointer_lock_losses: int | None = None
     undelayed_inputs: int | None = None
     # The rest are the fields of `Counted`. The gateway counts them, or `play_virtually` does.

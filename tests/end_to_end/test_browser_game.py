@@ -69,7 +69,7 @@ def test_trials_follow_each_other_blind_and_each_starts_afresh(folder, serve, pa
 def test_an_unchanged_game_ends_at_the_limit_and_everyone_gets_their_own_numbers(
     folder, serve, page
 ):
-    write_game(folder, "<script>console.log(Math.random())</script>")
+    write_game(folder, "A game<script>console.log(Math.random())</script>")
     write_game_study(folder, "input_lag_ms = [0]", session_seconds=0.3)
     url, numbers = serve().url, []
     page.on("console", lambda message: message.type == "log" and numbers.append(message.text))

@@ -97,13 +97,14 @@ def test_controls_work_with_no_lag_and_what_is_typed_is_not_logged(framed, opens
 def test_a_cap_holds_animation_frames_and_a_timer_that_escapes_it_is_counted(framed, opens):
     page = """<canvas></canvas><script>
     const [times, pen] = [[], document.querySelector("canvas").getContext("2d")];
-    (function frame(at) {
+    pen.fillRect(0, 0, 9, 9);
+    onkeydown = () => (function frame(at) {
       if (at && times.push(at) === 4) setInterval(() => pen.fillRect(0, 0, 1, 1), 5);
       if (times.length < 9) return requestAnimationFrame(frame);
       drizzle.score(Math.min(...times.slice(1).map((each, n) => each - times[n])));
       drizzle.end();
     })()</script>"""
-    opens(page, ready=None, frame_cap_fps=5)
+    opens(page, frame_cap_fps=5).presses("a")
     _, result = framed.end()
     assert result.score >= 198 and result.measurements.frames_over_cap > 0
 
@@ -115,7 +116,7 @@ def test_a_game_has_its_own_files_and_nothing_else(framed, opens, tmp_path):
         "a_txt": "text",
         "worker_js": "postMessage(7)",
     }
-    game = opens("<img src=red.png><canvas></canvas>", files)
+    game = opens("<img src=red.png><canvas hidden></canvas>", files)
     got = game.value("""async () => {
       const pen = document.querySelector("canvas").getContext("2d");
       const made = Object.assign(new Image(), { src: "red.png" });
@@ -135,7 +136,7 @@ def test_a_game_has_its_own_files_and_nothing_else(framed, opens, tmp_path):
 
 
 def test_a_trial_goes_on_in_the_games_next_page(framed, opens):
-    page = """<script>drizzle.score(5);
+    page = """Level 1<script>drizzle.score(5);
     addEventListener("beforeunload", () => void (localStorage.level = 2));
     addEventListener("keydown", () => (location = "next.html"))</script>"""
     following = "<script>drizzle.metric('level', localStorage.level); drizzle.end()</script>"
@@ -162,9 +163,7 @@ def test_a_game_that_is_larger_than_its_frame_is_scaled_into_view(framed, opens)
     ],
 )
 def test_a_game_that_cannot_start_or_be_stored_says_why(framed, opens, script, reason, said):
-    # The game never stops downloading, so play cannot begin before its script has failed.
-    page = "<script src=game.js></script><script>(async () => { for (;;) await fetch('game.js') })()</script>"
-    opens(page, {"game_js": script}, ready=None)
+    opens("<script src=game.js></script>", {"game_js": script}, ready=None)
     _, result = framed.end()
     assert (result.status, result.reason, result.started) == ("failed", reason, False)
     assert said in result.detail

@@ -11,6 +11,7 @@ PROBE = """<!doctype html>
 <body style="margin: 0"><canvas width="400" height="300"></canvas>
 <script>
   window.seen = [];
+  document.querySelector("canvas").getContext("2d").fillRect(10, 10, 20, 20);
   window.first = { random: Math.random(), stored: localStorage.length + document.cookie.length };
   localStorage.best = 7;
   document.cookie = "best=7";

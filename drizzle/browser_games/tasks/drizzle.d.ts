@@ -5,6 +5,7 @@ type Value = string | number | boolean | null | undefined;
 export interface Drizzle<Options = Record<string, Value>> {
   options: Options;
   seed: number;
+  ready(): void;
   score(score: number): void;
   metric(name: string, value: Value): void;
   record(name: string, fields?: Record<string, Value>): void;

@@ -1,22 +1,26 @@
 // The host: it runs one trial of a browser game in a frame, and gathers the shim's messages into a log.
 
+import { Conduct } from "./conduct.js";
 import { download, gameFrame } from "./frame.js";
 import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 
+/** @import { Ending } from "./conduct.js" */
 /** @import { Batch, FromShim, Trial } from "./shim/link.js" */
 /**
  * @typedef {object} Hooks
  * @property {import("./line.js").Line} [line] to its seat, for a game with a server
- * @property {() => void} [onBegin]
+ * @property {() => void} [onUncover] once, when the game may be seen and used
+ * @property {() => void} [onBegin] when its clock starts, which is then or later
  * @property {() => void} [onEscape]
  * @property {(hasFocus: boolean) => void} [onFocus]
  */
-/** @typedef {{ stopped?: string, reason?: string, detail?: string, at?: number }} Ending */
 /** @typedef {Awaited<ReturnType<typeof playBrowserGame>>} Log */
 
 const HUNG_MS = 15_000; // after its time limit
 const ASK_AGAIN_MS = 100;
-const SLACK_PX = 24; // A canvas that fills the window often spills over by a margin or a line's foot.
+const SILENT_MS = 60_000; // before its clock starts
+const NO_SHIM_MS = 20_000; // after a page has loaded
+const LAST_NEWS_MS = 100; // What was blocked may be told just after the error that this caused.
 const MOST_INPUTS = 500_000; // After so many, only presses and releases are logged.
 
 /**
@@ -44,8 +48,7 @@ function add(all, batch) {
  */
 function fit(frame, box, needs) {
   const { clientWidth: width, clientHeight: height } = box;
-  const spills = needs.width > width + SLACK_PX || needs.height > height + SLACK_PX;
-  const scale = spills ? Math.min(width / needs.width, height / needs.height) : 1;
+  const scale = Math.min(1, width / needs.width, height / needs.height) || 1;
   frame.style.cssText = `position: absolute; inset: 0; border: 0; background: #fff; transform-origin: 0 0;
     width: ${100 / scale}%; height: ${100 / scale}%; scale: ${scale}`;
 }
@@ -64,6 +67,10 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
   frame.name = NAME_PREFIX + JSON.stringify({ ...trial, key, folder });
   const [all, listening] = [emptyBatch(), new AbortController()];
   const { signal } = listening;
+  const [conduct, openedAt] = [new Conduct(trial), clock()];
+  // What a game shows before it has heard from its server would tell how long that takes. It runs on beneath this.
+  const cover = document.createElement("div");
+  cover.style.cssText = `position: absolute; inset: 0; background: #070a16; display: ${trial.has_server ? "block" : "none"}`;
   let [beganAt, losses, hung] = [NaN, 0, 0];
   let needs = { width: 0, height: 0 };
   let smallest = { width_px: Infinity, height_px: Infinity, pixel_ratio: 1 };
@@ -77,15 +84,41 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
   /** @type {Ending} */
   const ending = await new Promise((end) => {
     /**
+     * @param {number} waitMs
+     * @param {string} detail
+     */
+    function giveUpIn(waitMs, detail) {
+      clearTimeout(hung);
+      hung = setTimeout(end, waitMs, { stopped: "game_error", detail });
+    }
+
+    function uncover() {
+      if (!cover.isConnected) return;
+      cover.remove();
+      hooks.onUncover?.();
+    }
+
+    const isLoading = () => Number.isNaN(beganAt);
+    const awaitNews = () => isLoading() && giveUpIn(SILENT_MS, "The game hung before it drew, or its first page did not come.");
+
+    /**
      * @param {FromShim} message
      * @param {MessagePort} port
      */
     function take(message, port) {
+      conduct.take(message);
+      awaitNews();
       switch (message.type) {
+        case "uncovered":
+          return uncover();
+        case "failing":
+          return setTimeout(end, LAST_NEWS_MS, {});
         case "began":
           beganAt = message.at;
           line?.begin();
-          hung = setTimeout(end, 1000 * trial.seconds + HUNG_MS, { stopped: "game_error", detail: "The game hung, or left its folder." });
+          giveUpIn(1000 * trial.seconds + HUNG_MS, "The game hung, or left its folder.");
+          frame.ariaBusy = "false";
+          uncover();
           return hooks.onBegin?.();
         case "batch":
           return add(all, message.batch);
@@ -94,8 +127,7 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
         case "failed":
           return end({ stopped: message.reason, detail: message.detail });
         case "needs":
-          // A game that fits already may follow the window's size, so it is never held to this one.
-          if (message.width > frame.clientWidth + SLACK_PX || message.height > frame.clientHeight + SLACK_PX) needs = message;
+          needs = message;
           return resized();
         case "download":
           return download(message.url, frame.src).then((got) => port.postMessage(got));
@@ -126,13 +158,17 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
       }
     });
     resized();
-    box.append(frame);
+    frame.addEventListener("load", () => isLoading() && giveUpIn(NO_SHIM_MS, "The game's page could not be loaded, or is not HTML."), { signal });
+    awaitNews();
+    frame.ariaBusy = "true";
+    box.append(frame, cover);
     frame.focus();
   });
   listening.abort();
   line?.end();
   clearTimeout(hung);
   frame.remove();
+  cover.remove();
 
   const started = beganAt >= 0;
   /** @param {number} ms */
@@ -140,6 +176,7 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
   /** @param {number} at */
   const since = (at) => rounded(at - beganAt);
   const played = started && {
+    load_ms: -since(openedAt),
     duration_ms: since(ending.at ?? clock()),
     score: Number.isFinite(all.score) ? all.score : undefined,
     metrics: all.metrics,
@@ -152,8 +189,7 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
     size: smallest,
     ...all.counts,
   };
-  const { stopped, reason, detail = all.error } = ending;
-  return { stopped, reason, detail, started, ...played };
+  return { ...conduct.judged(ending, all.error), started, ...played };
 }
 
 /**

@@ -38,6 +38,11 @@ def browser_columns(studies: Sequence[Study]) -> list[Column]:
         ),
         measured("game_errors", "integer", "Errors that a browser game threw during play."),
         measured(
+            "load_s",
+            "number",
+            "Seconds from a browser game's first request to the start of its clock.",
+        ),
+        measured(
             "pointer_lock_losses",
             "integer",
             "Times that a browser game lost its lock on the mouse, or was refused one.",

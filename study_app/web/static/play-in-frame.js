@@ -73,9 +73,11 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
   let gapMs;
   const log = await playBrowserGame(picture, { ...game, title: _("The game") }, {
     line,
-    onBegin() {
+    onUncover() {
       cover.hidden = true;
       loaded();
+    },
+    onBegin() {
       gapMs = lastEndMs && Math.round(performance.now() - lastEndMs);
       report.begin();
       seats.prepareNext();

@@ -127,6 +127,7 @@ def test_jitter_is_a_factor_and_the_measurements_are_exported(folder, person):
     only_external = {"delayed_bytes_up", "delayed_bytes_down", "quiet_end_s"}
     assert set(Measurements.__struct_fields__) - set(row) == only_external | {
         "game_errors",
+        "load_s",
         "pointer_lock_losses",
         "undelayed_inputs",
     }

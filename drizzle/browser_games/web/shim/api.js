@@ -13,9 +13,10 @@ const LONGEST_TEXT = 1000;
 /**
  * @param {Trial} trial
  * @param {Link} link
+ * @param {{ ready: () => void, gaveResult: () => void }} starter
  * @param {(reason: string) => void} end
  */
-export function offerApi(trial, link, end) {
+export function offerApi(trial, link, starter, end) {
   const metrics = new Set();
   let [events, characters] = [0, 0];
 
@@ -58,10 +59,12 @@ export function offerApi(trial, link, end) {
   const api = {
     options: trial.options,
     seed: trial.seed,
+    ready: () => starter.ready(),
 
     /** @param {number} score */
     score(score) {
       if (typeof score !== "number") refuse(`drizzle.score needs a number, and got the ${typeof score} ${String(score).slice(0, 80)}.`);
+      starter.gaveResult();
       link.batch.score = score;
     },
 
@@ -71,6 +74,7 @@ export function offerApi(trial, link, end) {
      */
     metric(name, value) {
       if (metrics.add(name).size > MOST_NAMES) refuse(`A game may have at most ${MOST_NAMES} metrics.`);
+      starter.gaveResult();
       link.batch.metrics[name] = checked("drizzle.metric", name, value);
     },
 
@@ -87,6 +91,7 @@ export function offerApi(trial, link, end) {
       characters += name.length + JSON.stringify(kept).length;
       if (++events > MOST_EVENTS) refuse("The game recorded over 100,000 events in one trial, which is the limit.");
       if (characters > MOST_CHARACTERS) refuse("The game recorded over 16 MB of events in one trial, which is the limit.");
+      starter.gaveResult();
       link.batch.events.push([clock(), name, kept]);
     },
 

@@ -84,8 +84,10 @@ export class Frames {
     this.beforeRefresh(timeMs + Math.min(timeMs - this.#refreshedMs, USUAL_REFRESH_MS));
     if (this.#isStopped) return;
     this.#request((nextMs) => this.#refresh(nextMs));
-    const isAdmitted = this.gate.admits(timeMs);
-    if (!Number.isNaN(this.#waitingSinceMs)) this.#log(timeMs, isAdmitted);
+    const hasBegun = !Number.isNaN(this.#waitingSinceMs);
+    // An engine may load a little in each frame, and how long that takes must not tell the cap.
+    const isAdmitted = !hasBegun || this.gate.admits(timeMs);
+    if (hasBegun) this.#log(timeMs, isAdmitted);
     this.#refreshedMs = timeMs;
     this.#drewOutside = false;
     if (!isAdmitted) return;

@@ -10,11 +10,14 @@
  * @property {number} seconds
  * @property {Record<string, Value>} options
  * @property {LocalImpairments} local
+ * @property {"auto" | "ready"} start
+ * @property {boolean} has_server
+ * @property {number} settle_ms
  * @property {Record<string, string>} [copies]
  * @property {string[]} [server_names]
  * @property {string} [folder] the address of the game's files, in a frame that has no origin
  * @property {string} [key] marks its messages. One from a page that is being left has no sender.
- * @property {{ beganAt?: number, draws: number, stored: [string, string][][] }} [carried]
+ * @property {{ beganAt?: number, isUncovered: boolean, draws: number, stored: [string, string][][] }} [carried]
  */
 /**
  * What was done, which key or button, whether it went down, where, how far, and with what.
@@ -37,7 +40,10 @@
 /**
  * @typedef {{ type: "began", at: number }
  *   | { type: "ended", at: number, reason: string }
- *   | { type: "failed", reason: "game_error" | "bad_results", detail: string }
+ *   | { type: "failed", reason: "bad_results", detail: string }
+ *   | { type: "failing", detail: string }
+ *   | { type: "drew" | "reached" | "uncovered" }
+ *   | { type: "blocked" | "missing", url: string }
  *   | { type: "batch", batch: Batch }
  *   | { type: "needs", width: number, height: number }
  *   | { type: "download", url: string }

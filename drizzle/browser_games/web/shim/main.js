@@ -10,8 +10,8 @@ import { wakeAt } from "../../../clients/web/local/wake.js";
 import { leadAddresses } from "./addresses.js";
 import { offerApi } from "./api.js";
 import { ownCookies } from "./cookies.js";
-import { watchDownloads } from "./downloads.js";
-import { watchFaults } from "./faults.js";
+import { downloadByHost } from "./downloads.js";
+import { watchSize } from "./fitting.js";
 import { Frames } from "./frames.js";
 import { watchControls } from "./input/controls.js";
 import { drawCursor } from "./input/cursor.js";
@@ -21,6 +21,7 @@ import { delayGamepads } from "./input/gamepads.js";
 import { watchPointerLock } from "./input/pointer-lock.js";
 import { Link, NAME_PREFIX, clock } from "./link.js";
 import { fitSandbox, isSandboxed } from "./sandbox.js";
+import { Starter } from "./start/starter.js";
 import { emptyStorage } from "./storage.js";
 
 /** @import { Trial } from "./link.js" */
@@ -46,12 +47,13 @@ function install(trial) {
   function begin() {
     if (beganAt !== undefined || isOver) return;
     link.send({ type: "began", at: (beganAt = clock()) });
-    frames.measure();
     keepTime(beganAt);
   }
 
   /** @param {number} since */
   function keepTime(since) {
+    frames.measure();
+    starter.began();
     wakeAt(since - performance.timeOrigin + 1000 * trial.seconds, () => end("time_limit"));
   }
 
@@ -61,6 +63,7 @@ function install(trial) {
     begin();
     isOver = true;
     const at = clock();
+    starter.finish();
     queue.stop();
     frames.stop();
     dispatchEvent(new CustomEvent("drizzleend", { detail: reason }));
@@ -72,39 +75,32 @@ function install(trial) {
   else ownCookies();
   // One would outlive the trial, so the front refuses it. A game that tests for this does without.
   Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
-  offerApi(trial, link, end);
+  if (isSandboxed) downloadByHost(link);
+  const starter = new Starter(trial, link, begin, watchSize(link));
+  offerApi(trial, link, starter, end);
   link.onEnd(end);
   watchControls(() => beganAt !== undefined && link.count("undelayed_inputs"));
   watchPointerLock(link, () => beganAt !== undefined);
   delayEvents(queue, cursor, link);
   delayGamepads(queue);
-  watchFaults(link, () => beganAt !== undefined);
-  const isDownloading = watchDownloads(link);
   // This comes last, so that all the others see the addresses that it has changed.
   leadAddresses(trial, window.origin === "null" ? String(trial.folder) : `${location.origin}/`);
 
-  addEventListener("load", async () => {
+  addEventListener("load", () => {
     focus();
     const canvas = document.querySelector("canvas[tabindex]");
     if (canvas instanceof HTMLElement && document.activeElement === document.body) canvas.focus();
-    // An engine may ask for its files only in its first frames.
-    for (let quiet = 0; quiet < 3; quiet = isDownloading() ? 0 : quiet + 1) await frames.refreshed();
-    const { scrollWidth, scrollHeight } = document.documentElement;
-    addEventListener("beforeunload", () => carry()); // again, after the game has saved what it wants to
-    link.send({ type: "needs", width: scrollWidth, height: scrollHeight });
-    begin();
+    setTimeout(() => addEventListener("beforeunload", () => carry())); // again, after the game has saved what it wants to
   });
   // The game may load another of its pages, or itself again. The trial then goes on there.
   function carry() {
     link.flush();
-    window.name = NAME_PREFIX + JSON.stringify({ ...trial, carried: { beganAt, draws, stored: stored() } });
+    window.name = NAME_PREFIX + JSON.stringify({ ...trial, carried: { beganAt, isUncovered: starter.rule.isUncovered, draws, stored: stored() } });
   }
   // By `pagehide`, Chromium has given the next page its name.
   for (const type of ["beforeunload", "pagehide"]) addEventListener(type, carry);
-  if (beganAt !== undefined) {
-    frames.measure();
-    keepTime(beganAt);
-  }
+  if (beganAt === undefined) starter.run(() => frames.refreshed());
+  else keepTime(beganAt);
 }
 
 if (window.name.startsWith(NAME_PREFIX)) install(JSON.parse(window.name.slice(NAME_PREFIX.length)));

@@ -1,0 +1,135 @@
+// When a game may be seen, when its clock starts, and when it has had long enough. This has no page
+// and no clock of its own: it is told what was noticed, and when.
+
+/** @import { Trial } from "../link.js" */
+/** @import { Look } from "./look.js" */
+/** @import { Sign } from "./requests.js" */
+
+// docs/reference/limits.md states these.
+const IDLE_MS = 15_000; // with nothing loading
+const MENU_MS = 30_000; // with no input either
+const STALLED_MS = 120_000; // A script's bytes cannot be seen until all have come.
+const LONGEST_MS = 600_000;
+
+const QUIET_REFRESHES = 3; // An engine may ask for its files only in its first frames.
+const WORKER_MS = 300; // A worker can be ended with its downloads open, so they count only while heard of.
+const CONNECTS_WITHIN_MS = 1000; // A game that has not called its server by then waits for its player.
+
+export class StartRule {
+  isLoaded = false; // whether the page has had its `load` event
+  isCalledReady = false;
+  isUncovered = false;
+  #loads = 0;
+  #quiet = 0;
+  #calls = 0; // to its server, with no answer yet
+  #sockets = 0; // those of them that are WebSockets
+  #wasRefused = false;
+  #hasSocket = false;
+  #reachedMs = NaN;
+  #shownMs = NaN;
+  #workerMs = -Infinity;
+  #touchedMs = -Infinity;
+  #openedMs;
+  #busyMs;
+
+  /**
+   * @param {Pick<Trial, "start" | "has_server" | "settle_ms">} trial
+   * @param {number} nowMs
+   */
+  constructor(trial, nowMs) {
+    this.trial = trial;
+    this.#openedMs = this.#busyMs = nowMs;
+  }
+
+  get hasReached() {
+    return !Number.isNaN(this.#reachedMs);
+  }
+
+  /** Whether it has stopped loading, so that what it shows is worth a look. */
+  get isQuiet() {
+    return this.#quiet >= QUIET_REFRESHES;
+  }
+
+  get #isTrying() {
+    return this.trial.has_server && !this.hasReached && (this.#calls > 0 || this.#wasRefused);
+  }
+
+  /**
+   * @param {Sign} sign
+   * @param {number} nowMs
+   */
+  hear(sign, nowMs, isFromWorker = false) {
+    if (sign.type === "load") {
+      this.#busyMs = nowMs;
+      if (isFromWorker) this.#workerMs = nowMs;
+      else this.#loads += sign.more;
+      if (sign.more) this.#quiet = 0;
+    } else if (sign.type === "call") {
+      this.#calls++;
+      this.#sockets += Number(sign.isSocket);
+    } else if (sign.type === "answer") {
+      this.#calls--;
+      this.#sockets -= Number(sign.isSocket);
+      this.#wasRefused ||= sign.outcome === "refused";
+      // Many clients ask by HTTP first. Their play begins with the socket that follows.
+      const isFirst = !this.hasReached || (sign.isSocket && !this.#hasSocket);
+      if (sign.outcome !== "reached" || !isFirst) return;
+      this.#hasSocket = sign.isSocket;
+      this.#reachedMs = this.#busyMs = nowMs;
+    }
+  }
+
+  /** @param {number} nowMs */
+  touched(nowMs) {
+    if (this.isUncovered) this.#touchedMs = nowMs;
+  }
+
+  /** @param {number} nowMs at each of the screen's refreshes */
+  refreshed(nowMs) {
+    const isLoading = !this.isLoaded || this.#loads > 0 || nowMs - this.#workerMs < WORKER_MS;
+    this.#quiet = isLoading ? 0 : this.#quiet + 1;
+  }
+
+  /**
+   * @param {Look} look what the page shows, or "nothing" while it is loading
+   * @param {number} nowMs
+   */
+  mayBegin(look, nowMs) {
+    if (look !== "nothing") this.#shownMs ||= nowMs;
+    const asksReady = this.trial.start === "ready";
+    const isShown = look !== "nothing" || (asksReady && this.isCalledReady && !this.trial.has_server);
+    this.isUncovered ||= isShown && this.#isSettled(nowMs);
+    const isReady = asksReady ? this.isCalledReady : look === "game" || look === "menu";
+    return this.isUncovered && isReady && !this.#isTrying;
+  }
+
+  /**
+   * @param {Look} look
+   * @param {number} nowMs
+   * @returns {string | null} why it is given up
+   */
+  overdue(look, nowMs) {
+    const idleMs = nowMs - this.#busyMs;
+    if (nowMs - this.#openedMs > LONGEST_MS) return `The game had not started after ${LONGEST_MS / 60_000} minutes.`;
+    if (!this.isLoaded || this.#loads > 0) {
+      return idleMs > STALLED_MS ? `The game stopped loading: nothing came for ${STALLED_MS / 1000} s.` : null;
+    }
+    const unusedMs = Math.min(idleMs, nowMs - this.#touchedMs);
+    if (unusedMs <= IDLE_MS + this.trial.settle_ms) return null;
+    if (this.#isTrying) return `The game never reached its server, though it tried for ${IDLE_MS / 1000} s.`;
+    if (look === "game" || look === "menu" || look === "controls") {
+      if (unusedMs <= MENU_MS + this.trial.settle_ms) return null;
+      if (this.trial.start === "ready") return `The game never called drizzle.ready(), which game.start = "ready" waits for. It was idle for ${MENU_MS / 1000} s.`;
+    }
+    const nor = this.trial.start === "ready" && !this.isCalledReady ? " Nor did it call drizzle.ready()." : "";
+    return `The game never drew: its screen was still blank, or a loading screen, ${IDLE_MS / 1000} s after its last download.${nor}`;
+  }
+
+  /** @param {number} nowMs */
+  #isSettled(nowMs) {
+    if (!this.trial.has_server) return true;
+    if (!this.hasReached) return !this.#isTrying && nowMs - this.#shownMs >= CONNECTS_WITHIN_MS;
+    const awaitsSocket = !this.#hasSocket && this.#sockets > 0 && nowMs - this.#reachedMs < this.trial.settle_ms + CONNECTS_WITHIN_MS;
+    return !awaitsSocket && nowMs - this.#reachedMs >= this.trial.settle_ms;
+  }
+}

@@ -1,0 +1,236 @@
+// Joins the watchers to the rule: it starts the clock, keeps presses from a game that cannot be seen,
+// and tells the host what the game did and did not do.
+
+import { Canvases } from "./canvases.js";
+import { watchElements } from "./elements.js";
+import { watchFaults } from "./faults.js";
+import { lookAt } from "./look.js";
+import { refusePeers } from "./peers.js";
+import { watchRequests } from "./requests.js";
+import { StartRule } from "./rule.js";
+import { WORKERS_CHANNEL, watchWorkers } from "./workers.js";
+
+/** @import { Link, Trial } from "../link.js" */
+/** @import { Look } from "./look.js" */
+/** @import { Sign } from "./requests.js" */
+
+const PRESSES = ["keydown", "keypress", "pointerdown", "pointerup", "mousedown", "mouseup", "click", "dblclick", "auxclick", "wheel", "touchstart", "touchend"];
+const LOOK_MS = 250; // between two looks at a game whose clock runs
+const EARLY_MS = 3000; // A game that throws so soon, and then does nothing, never ran.
+const FROZEN_MS = 10_000;
+const MOST_ADDRESSES = 50;
+
+export class Starter {
+  #canvases = new Canvases();
+  #channel = origin === "null" ? null : new BroadcastChannel(WORKERS_CHANNEL);
+  #told = new Set();
+  #changes = 0; // to the page, or to the results
+  #presses = 0;
+  #changesAtPress = NaN;
+  #lastError = "";
+  #beganMs = NaN;
+  #isFailing = false;
+  #hasShown = false;
+  /** @type {{ detail: string, atMs: number, life: number, presses: number } | null} */
+  #suspicion = null;
+  /** @type {Look} */
+  #look = "nothing";
+  #observer = new MutationObserver(() => this.#changes++);
+
+  /**
+   * This must come before anything else listens for input.
+   * @param {Trial} trial
+   * @param {Link} link
+   * @param {() => void} begin starts the clock
+   * @param {() => void} onShown called once, when the page first has something to show
+   */
+  constructor(trial, link, begin, onShown) {
+    this.trial = trial;
+    this.link = link;
+    this.begin = begin;
+    this.onShown = onShown;
+    this.rule = new StartRule(trial, performance.now());
+    this.rule.isUncovered = Boolean(trial.carried?.isUncovered);
+    const tell = watchFaults((sign) => this.#hear(sign));
+    const isLoading = () => !this.#hasBegun;
+    watchRequests(trial, tell, isLoading);
+    watchElements(tell, isLoading);
+    watchWorkers(tell);
+    refusePeers(tell);
+    this.#channel?.addEventListener("message", ({ data }) => this.#hear(data, true));
+    for (const type of [...PRESSES, "pointermove"]) addEventListener(type, (event) => this.#onInput(event), { capture: true, passive: false });
+    addEventListener("load", () => (this.rule.isLoaded = true));
+    addEventListener("DOMContentLoaded", () => {
+      this.#observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+    });
+  }
+
+  /** @param {() => Promise<unknown>} refreshed resolves at the screen's next refresh, whatever the cap */
+  async run(refreshed) {
+    while (!this.#hasBegun && !this.#isFailing) {
+      await refreshed();
+      this.rule.refreshed(performance.now());
+      this.#consider();
+    }
+  }
+
+  /** The clock runs, by our word or because an earlier page of the game started it. */
+  began() {
+    this.#beganMs = performance.now();
+    this.#channel?.postMessage({ type: "began" });
+    this.#review();
+    setInterval(() => this.#review(), LOOK_MS);
+  }
+
+  ready() {
+    this.rule.isCalledReady = true;
+    if (this.trial.start === "ready" && !this.trial.has_server) this.#consider();
+  }
+
+  /** A result that answers a press shows that the game is being played, whatever it looks like. */
+  gaveResult() {
+    this.#changes++;
+    if (this.#hasBegun || !this.#presses || this.trial.start === "ready") return;
+    if (this.rule.mayBegin("menu", performance.now())) this.begin();
+  }
+
+  /** The last look, before the game's end is told. */
+  finish() {
+    this.#review();
+    if (this.#isFrozen()) this.#fail(String(this.#suspicion?.detail));
+  }
+
+  get #hasBegun() {
+    return !Number.isNaN(this.#beganMs);
+  }
+
+  get #life() {
+    return this.#changes + this.#canvases.paints;
+  }
+
+  /** A game of elements may have a canvas that it never paints. It is known by its answer to a press. */
+  #see() {
+    const look = lookAt(this.#canvases);
+    if (look !== "nothing" && !this.#hasShown) this.onShown();
+    this.#hasShown ||= look !== "nothing";
+    const isOfElements = look !== "nothing" && this.#changes > this.#changesAtPress && !this.#canvases.paints && !this.#canvases.isPaintedElsewhere;
+    if (look !== "game" && !isOfElements) return look;
+    this.#tellOnce({ type: "drew" });
+    return "game";
+  }
+
+  #consider() {
+    if (this.#hasBegun || this.#isFailing) return;
+    const { rule } = this;
+    this.#look = rule.isQuiet ? this.#see() : "nothing";
+    const mayBegin = rule.mayBegin(this.#look, performance.now());
+    if (rule.isUncovered) this.#tellOnce({ type: "uncovered" });
+    if (mayBegin) return this.begin();
+    const overdue = rule.overdue(this.#look, performance.now());
+    if (overdue) this.#fail(overdue);
+  }
+
+  #review() {
+    const hasDrawn = this.#told.has("drew");
+    if (!hasDrawn) this.#see();
+    this.#canvases.isWatching = !this.#told.has("drew");
+    const { atMs = NaN, presses = NaN, detail = "" } = this.#suspicion ?? {};
+    const ageMs = performance.now() - this.#beganMs;
+    if (this.#isFrozen() && this.#presses > presses && performance.now() - atMs > FROZEN_MS) this.#fail(detail);
+    if (hasDrawn && ageMs > EARLY_MS && !this.#isFrozen()) this.#observer.disconnect();
+  }
+
+  #isFrozen() {
+    return this.#suspicion?.life === this.#life && !this.#canvases.isPaintedElsewhere;
+  }
+
+  /** @param {string} detail */
+  #suspect(detail) {
+    if (performance.now() - this.#beganMs > EARLY_MS) return;
+    // After whatever the game's own handler of the error shows.
+    setTimeout(() => (this.#suspicion = { detail, atMs: performance.now(), life: this.#life, presses: this.#presses }));
+  }
+
+  /** @param {Event} event */
+  #onInput(event) {
+    if (!event.isTrusted) return;
+    this.rule.touched(performance.now());
+    if (event.type === "pointermove" || (event instanceof KeyboardEvent && event.key === "Escape")) return;
+    const hasOwnMenu = this.trial.start === "ready" && !this.trial.has_server;
+    const isOnShow = this.rule.isUncovered && (this.#look !== "nothing" || this.trial.start === "ready");
+    if (this.#hasBegun || hasOwnMenu || isOnShow) {
+      if (!this.#presses++) this.#changesAtPress = this.#changes;
+      return;
+    }
+    event.stopImmediatePropagation();
+    if (event.cancelable && !(event instanceof KeyboardEvent && (event.ctrlKey || event.metaKey || event.altKey))) event.preventDefault();
+  }
+
+  /** @param {Sign} sign */
+  #hear(sign, isFromWorker = false) {
+    this.rule.hear(sign, performance.now(), isFromWorker);
+    switch (sign.type) {
+      case "answer":
+        return sign.outcome === "reached" && this.#tellOnce({ type: "reached" });
+      case "call":
+        return sign.isSocket && !this.trial.has_server && this.#fail(this.#whyNeeded(sign.url, "WebSocket"));
+      case "needed":
+        return this.#fail(this.#whyNeeded(sign.url, sign.by));
+      case "error":
+        return this.#noteError(sign.text);
+      case "blocked":
+      case "missing":
+        if (sign.isData && !this.#canvases.paints) this.#suspect("The game did nothing after a file that it asked for was blocked.");
+        return this.#told.size < MOST_ADDRESSES && this.#tellOnce({ type: sign.type, url: this.#short(sign.url).slice(0, 300) });
+    }
+  }
+
+  /**
+   * @param {string} url
+   * @param {string} by
+   */
+  #whyNeeded(url, by) {
+    if (!url) return `The game uses ${by}, which is refused: it would not pass the delay, and could reach another host. Have it use a WebSocket.`;
+    const { host, pathname } = new URL(url);
+    const names = `game.server_names = ["${host}"]`;
+    const own = "name the command that starts it in game.server";
+    if (host === location.host) return `The game's ${by} to ${pathname.slice(0, 200)} has no server to answer it. If the game has one, ${own}.`;
+    const advice = this.trial.has_server ? `set ${names}` : `${own}, and set ${names}`;
+    return `The game's ${by} to ${url.split("?")[0].slice(0, 200)} was blocked, because a game may reach no other host. If that is its server, ${advice}.`;
+  }
+
+  /** @param {string} text */
+  #short(text) {
+    const folder = origin === "null" ? String(this.trial.folder) : `${origin}/`;
+    return text.replaceAll(`(${folder},`, "(its page,").replaceAll(folder, "").replace(/[?&]\.(worker|pinned)=\w+/g, "");
+  }
+
+  /**
+   * A game that throws before its clock starts has failed. Later errors are counted, and the first is kept.
+   * @param {string} text
+   */
+  #noteError(text) {
+    const detail = this.#short(text).slice(0, 2000);
+    if (detail === this.#lastError) return; // A worker's comes twice: at the worker, and at the window.
+    this.#lastError = detail;
+    setTimeout(() => (this.#lastError = ""));
+    if (!this.#hasBegun) return this.#fail(detail);
+    this.link.count("errors");
+    this.link.batch.error ??= detail;
+    this.#suspect(`The game did nothing after this error: ${detail}`);
+  }
+
+  /** @param {string} detail */
+  #fail(detail) {
+    if (this.#isFailing) return;
+    this.#isFailing = true;
+    this.link.send({ type: "failing", detail });
+  }
+
+  /** @param {{ type: "drew" | "reached" | "uncovered" } | { type: "blocked" | "missing", url: string }} message */
+  #tellOnce(message) {
+    const key = "url" in message ? message.type + message.url : message.type;
+    if (!this.#told.has(key)) this.link.send(message);
+    this.#told.add(key);
+  }
+}
