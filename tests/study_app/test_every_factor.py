@@ -10,9 +10,8 @@ import msgspec
 import pytest
 from msgspec import inspect
 
-from drizzle.browser_games import BrowserSpec
 from drizzle.browser_games.shim import shim_source
-from drizzle.hosting import ExternalSpec, ServerSpec, pacing
+from drizzle.hosting import ServerSpec, pacing
 from drizzle.local import LOCAL_IMPAIRMENTS, LocalLevels
 from drizzle.match import MatchSpec
 from drizzle.match.match import RunningMatch
@@ -22,6 +21,7 @@ from drizzle.network.backends.registry import lacks
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.factors import FACTORS
 from study_app.design.kinds import KINDS, kind_of
+from study_app.design.kinds.browser import FramedSpec
 from study_app.design.kinds.kind import Launching
 from study_app.design.reading.values import show
 from study_app.errors import StudyError
@@ -35,6 +35,7 @@ GAMES = {
         {"client": "pygame", "name": "target-selection"},
     ],
     "a browser game": [{"name": "first-person-aim"}, {"name": "pointing"}],
+    "a web game with a server": [{"name": "game", "server": ["s"], "messages": "datagrams"}],
     "an external game": [{"more": EXTERNAL}],
 }
 """For each kind, the games that a factor is tried with until one of them accepts it."""
@@ -68,6 +69,7 @@ def other_level(name):
 def specs(folder, kind, name, company):
     """Of a game at the factor's default and one at another level, or None if the file is refused."""
     (folder.path / "steps.csv").write_text("time_s,rtt_ms\n0,50\n1,300\n", "utf-8")
+    (folder.path / "game").mkdir(exist_ok=True)
     factors = f"{name} = {show([FACTORS[name].default, other_level(name)])}\n{company}"
     for game in GAMES[kind.name]:
         write_design(folder, "", factors, session_seconds=SECONDS, **game)
@@ -121,10 +123,10 @@ def played(match_spec, delay):
     return match.sent, [value for name, value in measured.items() if not name.startswith(PLANNED)]
 
 
-def met_on_a_path(spec):
+def met_on_a_path(delay, udp):
     """When each packet of a steady stream leaves the relay's path, if it does."""
     with contextlib.closing(open_backend("relay")) as relay:
-        path = relay.apply(1, spec.delay, udp=spec.udp)
+        path = relay.apply(1, delay, udp=udp)
     path.start(0)
     lines = path.line("up"), path.line("down")
     return [line.packet_due(n / 100, 100) for n in range(100 * SECONDS) for line in lines]
@@ -167,12 +169,15 @@ def met_in_the_shim(spec, page, blank):
 
 @pytest.fixture
 def verdict(folder, request):
-    def met(spec):
-        if isinstance(spec, BrowserSpec):
-            return met_in_the_shim(
-                spec, request.getfixturevalue("page"), folder.path / "blank.html"
-            )
-        return {ServerSpec: met_in_a_match, ExternalSpec: met_on_a_path}[type(spec)](spec)
+    def met(spec, part):
+        if isinstance(spec, ServerSpec):
+            return met_in_a_match(spec)
+        if not isinstance(spec, FramedSpec):
+            return met_on_a_path(spec.delay, spec.udp)
+        if spec.seat and part == "network":
+            return met_on_a_path(spec.seat.delay, spec.seat.datagrams)
+        alone = msgspec.structs.replace(spec.page, has_server=False)  # or it would wait for one
+        return met_in_the_shim(alone, request.getfixturevalue("page"), folder.path / "blank.html")
 
     def verdict(kind, name, company=""):
         if FACTORS[name].part == "compensation" and name not in COMPANY:
@@ -180,7 +185,7 @@ def verdict(folder, request):
         pair = specs(folder, kind, name, company)
         if pair is None:
             return "refused"
-        usual, other = map(met, pair)
+        usual, other = (met(each, FACTORS[name].part) for each in pair)
         return "idle" if usual == other else "acts"
 
     return verdict
