@@ -53,17 +53,19 @@ class ChosenGame(msgspec.Struct, kw_only=True):
         return str(Path(folder, self.name)) if self.source else self.name
 
 
-class Place(NamedTuple):
+class Whereabouts(NamedTuple):
     """Where a web game's files are."""
 
     folder: Path
     page: str | None
 
 
-def place_of(name: str, home: Path) -> Place:
+def place_of(name: str, home: Path) -> Whereabouts:
     path = browser_games.locate(name, home)
     return (
-        Place(path.parent, path.name) if browser_games.is_browser_game(name) else Place(path, None)
+        Whereabouts(path.parent, path.name)
+        if browser_games.is_browser_game(name)
+        else Whereabouts(path, None)
     )
 
 

@@ -56,7 +56,7 @@ def test_a_result_waits_for_both_parts_and_has_the_servers_score(seated, tmp_pat
 
     seated.person.reloads().rates(3, 3)
     shared = tmp_path / "shared.zip"
-    assert run("export-results", "--anonymous", "--format", "package", "-o", shared).exit_code == 0
+    assert run("export-results", "--anonymous", "--output", shared).exit_code == 0
     with zipfile.ZipFile(shared) as package:
         texts = b"".join(map(package.read, package.namelist()))
     assert b"web_keys" in texts and b"someone" not in texts

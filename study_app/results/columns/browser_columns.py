@@ -18,7 +18,9 @@ def _in_frame(source: Source) -> bool:
 def _source(source: Source) -> Cell:
     if not (source.attempt and source.treatment) or source.attempt.was_virtual:
         return None
-    return "browser" if _in_frame(source) else "server"
+    if kind_of(source.treatment).page_runs_it_alone:
+        return "browser"
+    return "both" if _in_frame(source) else "server"
 
 
 def browser_columns(studies: Sequence[Study]) -> list[Column]:
@@ -27,7 +29,7 @@ def browser_columns(studies: Sequence[Study]) -> list[Column]:
             "result_source",
             "string",
             "browser, if the participant's own browser gave the score and the measurements, which "
-            "no server could check. Otherwise server.",
+            "no server could check. both, for a web game with a server. Otherwise server.",
             _source,
         ),
         Column(
