@@ -17,6 +17,7 @@ from drizzle.keeper.output import Output
 from drizzle.processes import Parent
 
 _POLL_S, _FAMILY_S = 0.015, 0.1  # between looks at its sockets, and at who its children are
+_LOOKING_SHARE = 0.15  # of a core, at most. With many connections about, a look takes longer.
 _OTHER_PORT_S = 5  # how long it may listen only on ports that it was not given
 _LEAVING_S = 0.25  # for a server that writes its results when it sees that the player has left
 _GRACE_S, _HURRIED_GRACE_S = 2, 0.5  # from being asked to stop to being killed
@@ -81,10 +82,10 @@ class Keeper:
         began = on_none = time.monotonic()
         members, looked = family.members(), began
         while not self._is_over():
-            now, has_exited = time.monotonic(), self._has_exited(family)
+            now, used_s, has_exited = time.monotonic(), time.thread_time(), self._has_exited(family)
             if has_exited or now - looked > _FAMILY_S:
                 members, looked = family.members(), now
-            found = ports.listeners(members)
+            found = ports.listeners(members, port)
             ours = [each for each in found if each.port == port]
             if ours:
                 self._announce(ours[0], found, time.monotonic() - began)
@@ -94,7 +95,7 @@ class Keeper:
             on_none = on_none if found else now
             if now - on_none > _OTHER_PORT_S or now - began > self._run.start_s:
                 raise FaultError("server_hung", self._why_not(port, found))
-            time.sleep(_POLL_S)
+            time.sleep(max(_POLL_S, (time.thread_time() - used_s) / _LOOKING_SHARE))
         return None
 
     def _why_not(self, port: int, found: list[ports.Listener]) -> str:

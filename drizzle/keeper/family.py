@@ -66,10 +66,10 @@ class Family:
         )
 
     def members(self) -> list[psutil.Process]:
-        """Those that are alive, with parents before their children."""
+        """Those that are alive, and the head first."""
         found = [*self._known, *_descendants()]
         if sys.platform == "win32":
-            found = windows.in_job()
+            found = sorted(windows.in_job(), key=lambda each: each.pid != self.head.pid)
         elif sys.platform != "linux" and self.head.returncode is not None:
             found += [*marks.marked(self._mark), *_in_session(self.head.pid)]
         self._known = marks.living(dict.fromkeys(found))

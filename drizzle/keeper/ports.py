@@ -4,8 +4,9 @@ import contextlib
 import ipaddress
 import random
 import socket
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+import sys
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -52,16 +53,26 @@ def reserved_port() -> Iterator[int]:
     raise FaultError("port_in_use", f"No port from {_PORTS[0]} to {_PORTS[-1]} is free.")
 
 
-def listeners(processes: Iterable[psutil.Process]) -> list[Listener]:
+def listeners(processes: list[psutil.Process], given: int) -> list[Listener]:
     found = []
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            for each in process.net_connections("tcp"):
-                if each.status == psutil.CONN_LISTEN and each.laddr:
-                    host = ipaddress.ip_address(each.laddr.ip)
-                    plain = getattr(host, "ipv4_mapped", None) or host
-                    found.append(Listener(plain, each.laddr.port, process))
+    for process, each in _sockets(processes, given):
+        if each.status == psutil.CONN_LISTEN and each.laddr:
+            host = ipaddress.ip_address(each.laddr.ip)
+            plain = getattr(host, "ipv4_mapped", None) or host
+            found.append(Listener(plain, each.laddr.port, process))
     return found
+
+
+def _sockets(processes: list[psutil.Process], given: int) -> Iterator[tuple[psutil.Process, Any]]:
+    """Windows has one table of all sockets. Under Wine it names no owners, so the port must do."""
+    table = psutil.net_connections("tcp") if sys.platform == "win32" else None
+    for process in processes:
+        if table is None:
+            with contextlib.suppress(psutil.Error):
+                yield from ((process, each) for each in process.net_connections("tcp"))
+        for each in table or ():
+            if each.pid == process.pid or (not each.pid and given in each.laddr):
+                yield process, each
 
 
 def _can_bind(host: str, port: int) -> bool:

@@ -58,21 +58,21 @@ def join_new_job() -> None:
 
 
 def in_job() -> list[psutil.Process]:
-    """All but this process, and the one that Windows starts to be their console."""
+    """All but this process."""
     listed, found = _ProcessList(), []
     size = ctypes.sizeof(listed)
     _kernel.QueryInformationJobObject(_job, _PROCESS_LIST, ctypes.byref(listed), size, None)
     for pid in listed.ids[: listed.listed]:
         with contextlib.suppress(psutil.Error):
-            process = psutil.Process(pid)
-            if pid != os.getpid() and process.name().lower() != "conhost.exe":
-                found.append(process)
+            if pid != os.getpid():
+                found.append(psutil.Process(pid))
     return found
 
 
 def press_ctrl_c(members: list[psutil.Process]) -> None:
-    """Windows has no SIGTERM. A key can be pressed only in one's own console, so we join theirs."""
+    """Windows has no SIGTERM. A key can be pressed only in one's own console, so we visit theirs."""
     _kernel.FreeConsole()
     if any(_kernel.AttachConsole(each.pid) for each in members):
         _kernel.SetConsoleCtrlHandler(None, True)
         _kernel.GenerateConsoleCtrlEvent(0, 0)
+        _kernel.FreeConsole()

@@ -163,7 +163,8 @@ def _packing(
     target: Path, scratch: Path, replacing: os.stat_result | None = None
 ) -> Iterator[zipfile.ZipFile]:
     with (draft := scratch / "draft.zip").open("wb") as file:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        # A game's packages may be hundreds of megabytes, and the usual level takes thrice as long.
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             yield archive
         file.flush()
         sync_file(file.fileno())
@@ -188,10 +189,10 @@ def _reading(backup: Path) -> Iterator[tuple[zipfile.ZipFile, _Manifest]]:
 
 
 def _pack(archive: zipfile.ZipFile, name: str, source: IO[bytes]) -> str:
-    entry = zipfile.ZipInfo(name, time.localtime()[:6])
-    entry.compress_type = zipfile.ZIP_DEFLATED
-    with archive.open(entry, "w", force_zip64=True) as member:
-        return _copy(source, member)
+    with archive.open(name, "w", force_zip64=True) as member:
+        digest = _copy(source, member)
+    archive.getinfo(name).date_time = time.localtime()[:6]
+    return digest
 
 
 def _require_hash(name: str, found: str, manifest: _Manifest) -> None:

@@ -7,10 +7,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
 
 from drizzle.clients.remote import Remote
 from tests.support.live import is_gone, kill_tree, process_tree
+from tests.support.programs import LISTENS, write_server
 from tests.support.studies import exported, replays, run, stored, write_study
 from tests.support.waiting import eventually
 
@@ -116,6 +118,44 @@ launcher.close()
 assert not ours()
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
+def test_a_games_own_server_runs_on_either_node_and_never_outlives_the_study(folder, join):
+    other = join()
+    code = """
+runaway = subprocess.Popen(["sleep", "600"], env={}, start_new_session=True)
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(Path(sys.argv[1]).write_text('{"score": 4}')))
+print("ready")
+answer = lambda: [os.getpid(), runaway.pid, Path("data/big.bin").stat().st_size]
+"""
+    write_server(folder.path, code + LISTENS, data__big_bin="x" * 9_000_000)
+    script = f"""
+from drizzle.hosting import *
+from tests.support.programs import *
+matches = Matches({str(folder.path)!r}, open_launcher({CLUSTER[1]!r}))
+servers = [matches.start(), matches.start()]
+(head, here), (other, there) = sorted(((s.expect(Listening), s) for s in servers), key=lambda e: e[0].host)
+assert (head.host, other.host) == ({HEAD!r}, {OTHER!r})
+assert ask(head)[2] == ask(other)[2] == 9_000_000
+with socket.create_connection((other.host, other.port), 60, ("127.0.0.1", 0)) as stranger:
+    assert stranger.recv(1) == b""
+assert end(here) == ProgramEnded(metrics={{"score": 4}})
+print(flush=True)
+assert {OTHER!r} in there.expect(NodeLost).detail
+print(*ask(matches.start().expect(Listening))[:2], flush=True)
+input()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as study:
+        assert study.stdout.readline()
+        other.power_off()
+        own, runaway = (psutil.Process(int(pid)) for pid in study.stdout.readline().split())
+        study.kill()
+    eventually(lambda: is_gone(own) and is_gone(runaway))
+    assert [(folder.attempts / each / "log.txt").read_bytes()[:6] for each in "12"] == [
+        b"ready\n"
+    ] * 2
+    assert len(list(folder.attempts.rglob("game-results.json"))) == 1
 
 
 @pytest.mark.parametrize("backend", ["relay", "divert"])

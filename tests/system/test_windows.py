@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from drizzle.match.recording import Recording, replay
+from tests.support.programs import write_server
 from tests.support.studies import write_study
 from tests.support.waiting import eventually
 from tests.support.wine import PROGRAMS, ROOT, Wine, windows_path
@@ -60,6 +61,35 @@ def test_a_study_runs_stops_and_exports(windows, folder, serve):
     assert recording.inputs
     assert len(recording.checksums) > 1
     assert list(replay(recording))
+
+
+def test_a_games_own_server_may_write_its_results_and_leaves_nothing(windows, tmp_path):
+    code = """
+runaway = subprocess.Popen(
+    [sys.executable, "-c", "import time; time.sleep(600)"], creationflags=subprocess.DETACHED_PROCESS
+)
+listener = socket.create_server((HOST, PORT))
+try:
+    while True:
+        time.sleep(0.05)
+except KeyboardInterrupt:
+    print("遅延")
+    Path(sys.argv[1]).write_text('{"score": 4}')
+"""
+    write_server(tmp_path, code, run_cmd="@python server.py %1")
+    script = f"""
+import sys; sys.path.append({windows_path(ROOT / "tests" / "support")!r})
+from programs import *
+with matches_in({windows_path(tmp_path)!r}) as matches:
+    for command in (("python3", "server.py"), ("run",)):
+        server = matches.start(*command, "{{results}}")
+        server.expect(Listening)
+        assert (ended := end(server)) == ProgramEnded(metrics={{"score": 4}}), (ended, matches.log)
+"""
+    (tmp_path / "study.py").write_text(script, "utf-8")
+    windows.succeeds(windows_path(tmp_path / "study.py"))
+    assert "遅延" in (tmp_path / "attempts/1/log.txt").read_text("utf-8")
+    eventually(lambda: not windows.pythons())
 
 
 def test_check_passes_with_the_relay(windows, folder):
