@@ -170,6 +170,7 @@ class PacketLoss(NetworkImpairment):
     backends = _EVERY_BACKEND
     columns = _LOSS
     method = "Packets were lost independently, in both directions."
+    method_in_frame = "Whole WebSocket messages were lost independently, in both directions."
 
     def lacked_by(self, backend: str, asked: Delay, udp: bool) -> str | None:
         """The relay reads bytes that TCP has delivered, so one that it dropped would never be resent."""
@@ -239,6 +240,7 @@ class RecordedNetwork(NetworkImpairment):
     backends = _EVERY_BACKEND
     columns = _LINK
     method = "A trace began with each game's first tick, and repeated."
+    method_in_frame = "A trace began with each game's clock, and repeated."
 
     def lacked_by(self, backend: str, asked: Delay, udp: bool) -> str | None:
         if backend == "netem" and isinstance(asked.trace, DeliveryTrace):
