@@ -18,7 +18,7 @@ from drizzle.commands.impairments import (
     local_options,
     note_cramped_jitter,
 )
-from drizzle.commands.play_in_browser import play_in_browser
+from drizzle.commands.play_in_browser import WebOptions, play_in_browser, web_options
 from drizzle.commands.techniques import compensation_options, load_for
 from drizzle.commands.terminal import PORT, Command
 from drizzle.compensation.settings import Compensation
@@ -82,8 +82,7 @@ def _pass_on_start(server: Server, gateway: GatewayProcess, ticket: str) -> None
 @compensation_options
 @_streaming
 @local_options
-@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="Of a browser game.")
-@click.option("--no-browser", is_flag=True, help="Only print a browser game's address.")
+@web_options
 def play(
     game: str,
     latency: int,
@@ -92,28 +91,32 @@ def play(
     compensation: Compensation,
     mode: str,
     local: LocalImpairments,
-    options: tuple[str, ...],
-    no_browser: bool,
+    web: WebOptions,
 ) -> None:
-    """Try a condition on this machine: a Drizzle game in a window, or a browser game."""
+    """Try a condition on this machine: a Drizzle game in a window, or a web game."""
     delay = msgspec.structs.replace(impaired, rtt_ms=latency)
-    if game not in games.GAMES and (page := Path(game, "index.html")).is_file():
-        game = str(page)
-    if not is_browser_game(game):
-        if options or no_browser:
-            raise click.UsageError("--option and --no-browser are for browser games.")
+    # With a server, a folder is served by that, as in a study.
+    if not web.server and game not in games.GAMES and Path(game, "index.html").is_file():
+        game = str(Path(game, "index.html"))
+    if not (is_browser_game(game) or web.server):
+        if web != WebOptions():
+            raise click.UsageError(f"{game} is not a web game, so it takes none of their options.")
         return _play_in_window(game, delay, backend, compensation, mode, local)
     is_undone = any(each.is_on(local) and not each.in_shim for each in LOCAL_IMPAIRMENTS)
-    if is_undone or (delay, compensation, mode) != (
-        Delay(),
-        Compensation(),
-        streaming.DEFAULT_MODE,
-    ):
+    is_streamed = (compensation, mode, backend) != (Compensation(), streaming.DEFAULT_MODE, "relay")
+    is_networked = delay != Delay() or web.server_names or web.messages != "stream"
+    if is_undone or is_streamed or (is_networked and not web.server):
         taken = (each.settings[each.factor].option for each in LOCAL_IMPAIRMENTS if each.in_shim)
         raise click.UsageError(
-            f"A browser game has no network, server or stream. It takes {', '.join(taken)}."
+            f"A web game draws its own picture. It takes {', '.join(taken)}, and with --server "
+            "the options of the network, on the relay back end."
         )
-    play_in_browser(game, options, local, opens=not no_browser)
+    if delay.loss_percent and web.messages != "datagrams":
+        raise click.UsageError(
+            "--loss drops whole WebSocket messages. If the game bears that, add --messages datagrams."
+        )
+    note_cramped_jitter(delay)
+    play_in_browser(game, web, local, delay)
 
 
 def _play_in_window(

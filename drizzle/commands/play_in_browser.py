@@ -1,29 +1,161 @@
-"""`drizzle play` for a browser game: one page on this machine, with no study round it."""
+"""`drizzle play` for a web game. Its options are the keys of a study's [game]."""
 
 import contextlib
+import functools
 import json
-import logging
+import os
 import secrets
+import shlex
+import time
 import webbrowser
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from typing import Any, Literal, NamedTuple
 
 import click
 import msgspec
-from werkzeug import Request, Response
-from werkzeug.middleware.shared_data import SharedDataMiddleware
-from werkzeug.serving import BaseWSGIServer, make_server
 
 from drizzle import browser_games
-from drizzle.browser_games import BrowserSpec, PlayLog
-from drizzle.errors import DrizzleError, GameError
+from drizzle.browser_games import BrowserSpec, GameFiles
+from drizzle.commands.impairments import Number
+from drizzle.errors import GameError
+from drizzle.hosting import PLACEHOLDERS, placeholders_in
 from drizzle.local.settings import LocalImpairments
-from drizzle.match.result import Ending, Result
-from drizzle.network.transport.sockets import LOOPBACK
+from drizzle.network.impairments.delay import Delay
+from drizzle.tryout import GameServer, WebGame
+from drizzle.tryout.site import PlaySite, summary
+from drizzle.tryout.stage import open_stage
 
-_LONGEST_S = 3600
+_LONGEST_S, _WITH_SERVER_S = 3600, 60
+_JOINING_ROUND_TRIPS = 2
+
+
+class WebOptions(NamedTuple):
+    options: Sequence[str] = ()
+    seconds: float | None = None
+    start: Literal["auto", "ready"] = "auto"
+    copies: Sequence[str] = ()
+    server: str | None = None
+    server_names: Sequence[str] = ()
+    messages: Literal["stream", "datagrams"] = "stream"
+    no_browser: bool = False
+
+
+_OPTIONS = (
+    click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="Of a web game."),
+    click.option("--seconds", type=Number(0.1, _LONGEST_S), help="A web game's time limit."),
+    click.option(
+        "--start", type=click.Choice(["auto", "ready"]), default="auto", help="As game.start."
+    ),
+    click.option(
+        "--copy", "copies", multiple=True, metavar="ADDRESS=FILE", help="As in [game.copies]."
+    ),
+    click.option("--server", metavar="COMMAND", help="Starts a web game's server, in its folder."),
+    click.option(
+        "--server-name",
+        "server_names",
+        multiple=True,
+        metavar="HOST:PORT",
+        help="As in game.server_names.",
+    ),
+    click.option(
+        "--messages",
+        type=click.Choice(["stream", "datagrams"]),
+        default="stream",
+        help="As game.messages.",
+    ),
+    click.option("--no-browser", is_flag=True, help="Only print a web game's address."),
+)
+
+
+def web_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets one argument, `web`."""
+
+    @functools.wraps(command)
+    def gathering(**arguments: Any) -> None:
+        web = WebOptions(**{name: arguments.pop(name) for name in WebOptions._fields})
+        command(web=web, **arguments)
+
+    return functools.reduce(lambda inner, option: option(inner), reversed(_OPTIONS), gathering)
+
+
+def play_in_browser(name: str, web: WebOptions, local: LocalImpairments, delay: Delay) -> None:
+    next_game = functools.partial(web_game, name, web, local, delay)
+    next_game()  # What cannot be played is refused at once.
+    with open_stage() as stage:
+        site = PlaySite(stage, next_game, lambda _, result: click.echo(summary(result)))
+        with site.serving() as url, contextlib.suppress(KeyboardInterrupt):
+            click.echo(f"Play at {url} and stop with Ctrl+C.")
+            if not web.no_browser:
+                webbrowser.open(url)
+            while stage.front.alive:
+                time.sleep(0.2)
+
+
+def web_game(name: str, web: WebOptions, local: LocalImpairments, delay: Delay) -> WebGame:
+    """With a new seed, and its files as they are now, so that an edit shows in the next game."""
+    path, seed = browser_games.locate(name, Path.cwd()), secrets.randbits(31)
+    page = path.name if browser_games.is_browser_game(name) else None
+    spec = BrowserSpec(
+        seed=seed,
+        seconds=web.seconds or (_WITH_SERVER_S if web.server else _LONGEST_S),
+        options=_options(name, web.options),
+        local=msgspec.structs.replace(local, seed=seed),
+        start=web.start,
+        copies=_copies(web.copies),
+        has_server=bool(web.server),
+        server_names=list(web.server_names),
+        settle_ms=_JOINING_ROUND_TRIPS * (delay.steady_ms + delay.swing_ms),
+    )
+    files = _files(path.parent if page else path, page, spec)
+    return WebGame(files, page, spec, _server(web, spec, delay) if web.server else None)
+
+
+def _files(folder: Path, page: str | None, spec: BrowserSpec) -> GameFiles:
+    if not (folder / (page or "")).exists():
+        raise GameError(f"There is no {f'file {folder / page}' if page else f'folder {folder}'}.")
+    files = (
+        browser_games.scan_with_server(folder, Path.cwd())
+        if spec.has_server
+        else browser_games.scan(folder)
+    )
+    if page and page not in files.paths:
+        raise GameError(f"There is no file {folder / page}.")
+    for problem in browser_games.problems(
+        files, page, spec.copies, has_server=spec.has_server, server_names=spec.server_names
+    ):
+        if problem.is_fatal:
+            raise GameError(
+                problem.text + " Here, give it with --copy." * ("[game.copies]." in problem.text)
+            )
+    return files
+
+
+def _server(web: WebOptions, spec: BrowserSpec, delay: Delay) -> GameServer:
+    levels = {"latency_ms": f"{delay.rtt_ms:g}", "jitter_ms": f"{delay.jitter_ms:g}"}
+    values = levels | {
+        k: v if isinstance(v, str) else json.dumps(v) for k, v in spec.options.items()
+    }
+    try:  # On Windows, a backslash is part of a path.
+        command = shlex.split((web.server or "").replace("\\", "\\\\" if os.name == "nt" else "\\"))
+        used = {name for argument in command for name in placeholders_in(argument)}
+    except ValueError as error:
+        raise click.UsageError(f"--server cannot be read: {error}.") from None
+    if not command:
+        raise click.UsageError('--server needs a command, as in --server "node server.js".')
+    unknown = used - {*PLACEHOLDERS, "players", *values}
+    if unknown:
+        name = min(unknown)
+        raise click.UsageError(f"--server has {{{name}}}, so give --option {name}=VALUE.")
+    seeded = msgspec.structs.replace(delay, seed=spec.seed, waits_for_start=True)
+    return GameServer(command, values, seeded, web.messages == "datagrams")
+
+
+def _copies(typed: Sequence[str]) -> dict[str, str]:
+    for each in typed:
+        if "=" not in each:
+            raise click.UsageError(f"--copy {each} needs a file, as in --copy {each}=lib.js.")
+    return {address: name for address, _, name in (each.rpartition("=") for each in typed)}
 
 
 def _options(name: str, typed: Sequence[str]) -> dict[str, Any]:
@@ -43,90 +175,3 @@ def _options(name: str, typed: Sequence[str]) -> dict[str, Any]:
     if misfit := (about := task(**given)).misfit:
         raise GameError(f"Wrong options for {about.title}: {misfit}.")
     return msgspec.structs.asdict(about.options)
-
-
-def _summary(result: Result) -> str:
-    if result.status is not Ending.COMPLETED:
-        return f"The game did not finish ({result.reason}). {result.detail}".strip()
-    got = result.measurements
-    measured = {"input_lag_p50_ms": got.input_lag_p50_ms, "frame_rate_fps": got.frame_rate_fps}
-    figures = {"score": result.score} | result.metrics | measured
-    shown = ", ".join(f"{name} {value}" for name, value in figures.items() if value is not None)
-    return f"The game ended ({result.reason}): {shown}. {result.detail}".strip()
-
-
-class PlaySite:
-    """A WSGI app with the page, the game's files as they are on disk, and a place for each log."""
-
-    def __init__(
-        self,
-        name: str,
-        options: Sequence[str],
-        local: LocalImpairments,
-        on_log: Callable[[PlayLog, Result], object],
-    ) -> None:
-        self._page, self._options = browser_games.locate(name, Path.cwd()), _options(name, options)
-        self._local, self._on_log = local, on_log
-        self._files = self._read_files()
-
-    def server(self) -> BaseWSGIServer:
-        logging.getLogger("werkzeug").setLevel(logging.ERROR)
-        ours = {"/browser-games": str(browser_games.WEB_FILES)}
-        app = SharedDataMiddleware(self._app, ours, cache=False)
-        return make_server(LOOPBACK, 0, app, threaded=True)
-
-    def _read_files(self) -> browser_games.GameFiles:
-        files = browser_games.scan(self._page.parent) if self._page.is_file() else None
-        if files is None or self._page.name not in files.paths:
-            raise GameError(f"There is no file {self._page}.")
-        for problem in browser_games.problems(files, self._page.name):
-            if problem.is_fatal:
-                raise GameError(problem.text)
-        return files
-
-    def _app(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-        try:
-            response = self._respond(Request(environ))
-        except DrizzleError as error:
-            response = Response(str(error), 400)
-        return response(environ, start_response)
-
-    def _respond(self, request: Request) -> Response:
-        match request.path.split("/", 3)[1:]:
-            case [""]:
-                page = Path(__file__).with_suffix(".html")
-                return Response(page.read_bytes(), mimetype="text/html")
-            case ["shim.js"]:
-                return browser_games.shim_response()
-            case ["files", version, name] if version == self._files.version:
-                return browser_games.file_response(
-                    self._files, name, request.environ, "/shim.js", browser_games.Addresses()
-                )
-            case ["trial"]:
-                return Response(json.dumps(self._trial()), mimetype="application/json")
-            case ["log"] if request.method == "POST":
-                log = PlayLog.from_bytes(request.get_data())
-                self._on_log(log, result := browser_games.result_of(log, self._local))
-                return Response(_summary(result))
-        return Response("Not found.\n", 404)
-
-    def _trial(self) -> dict[str, Any]:
-        """The files are read anew, so that an edit shows in the next game."""
-        self._files, seed = self._read_files(), secrets.randbits(31)
-        local = msgspec.structs.replace(self._local, seed=seed)
-        spec = BrowserSpec(seed=seed, seconds=_LONGEST_S, options=self._options, local=local)
-        url = f"/files/{self._files.version}/{quote(self._page.name)}"
-        return {"url": url, **msgspec.to_builtins(spec)}
-
-
-def play_in_browser(
-    name: str, options: Sequence[str], local: LocalImpairments, opens: bool
-) -> None:
-    site = PlaySite(name, options, local, lambda _, result: click.echo(_summary(result)))
-    with site.server() as server:
-        url = f"http://{LOOPBACK}:{server.port}/"
-        click.echo(f"Play at {url} and stop with Ctrl+C.")
-        if opens:
-            webbrowser.open(url)
-        with contextlib.suppress(KeyboardInterrupt):
-            server.serve_forever()

@@ -14,15 +14,17 @@ import shutil
 import statistics
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from drizzle.commands.play_in_browser import PlaySite
+from drizzle.commands.play_in_browser import WebOptions, web_game
 from drizzle.local import LocalImpairments
 from drizzle.match import Result, percentile
+from drizzle.network import Delay
+from drizzle.tryout.site import PlaySite
+from drizzle.tryout.stage import open_stage
 from scripts.bench.desktop import Desktop, open_desktop
 from scripts.bench.task_player import TaskPlayer
 
@@ -84,16 +86,13 @@ def playing(page: Page, name: str, options: list[str], lag_ms: int) -> Iterator[
     """The list gets the result when the game has ended."""
     results: list[Result] = []
     local = LocalImpairments(input_lag_ms=lag_ms, cursor="delayed")
-    with PlaySite(
-        name, options, local, lambda _, result: results.append(result)
-    ).server() as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            page.goto(f"http://127.0.0.1:{server.port}/")
+    game = web_game(name, WebOptions(options), local, Delay())
+    with open_stage() as stage:
+        site = PlaySite(stage, lambda: game, lambda _, result: results.append(result))
+        with site.serving() as url:
+            page.goto(url)
             page.click("button")
             yield results
-        finally:
-            server.shutdown()
 
 
 def lag(page: Page, presses: int = 200) -> None:

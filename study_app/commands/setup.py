@@ -7,6 +7,7 @@ import click
 from drizzle.commands import Command
 from study_app.commands.context import plan_in, study_folder
 from study_app.commands.fetch import fetch_copies
+from study_app.commands.web_games import play_games, try_servers
 from study_app.design.describing.games import game_notes, newer_rules_notice
 from study_app.design.describing.outline import outline
 from study_app.design.describing.translating import language_notes
@@ -34,8 +35,12 @@ def init(preset: str | None) -> None:
 
 @click.command(cls=Command)
 @click.option("--fetch", is_flag=True, help="Download what a web game needs from other hosts.")
-def check(fetch: bool) -> None:
+@click.option("--play", is_flag=True, help="Try each web game in a browser with no window.")
+@click.option("--browser", metavar="PROGRAM", help="The browser for --play.")
+def check(fetch: bool, play: bool, browser: str | None) -> None:
     """Validate the study file and this machine's set-up."""
+    if browser and not play:
+        raise click.UsageError("--browser would change nothing without --play.")
     folder = study_folder()
     if fetch:
         fetch_copies(folder)
@@ -55,6 +60,9 @@ def check(fetch: bool) -> None:
         click.echo(warning, err=True)
     require_disk_room(folder)
     check_machine(plan, folder)
+    try_servers(plan, folder.path)
+    if play:
+        play_games(plan, folder.path, browser)
     click.echo("The study and this machine are ready.")
 
 

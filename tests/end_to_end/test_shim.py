@@ -116,7 +116,7 @@ def test_a_game_has_its_own_files_and_nothing_else(framed, opens, tmp_path):
         "a_txt": "text",
         "worker_js": "postMessage(7)",
     }
-    game = opens("<img src=red.png><canvas hidden></canvas>", files)
+    game = opens("<img src=red.png><canvas hidden></canvas>", files, sandboxed=True)
     got = game.value("""async () => {
       const pen = document.querySelector("canvas").getContext("2d");
       const made = Object.assign(new Image(), { src: "red.png" });

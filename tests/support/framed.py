@@ -1,23 +1,57 @@
 """One browser game on the page of `drizzle play`, with the same few steps in Chromium and Firefox."""
 
-import threading
+import atexit
+import contextlib
+import functools
 
-from drizzle.commands.play_in_browser import PlaySite
+from drizzle.browser_games import Addresses, file_response, shim_response
+from drizzle.commands.play_in_browser import WebOptions, web_game
 from drizzle.local import LocalImpairments
+from drizzle.network import Delay
+from drizzle.tryout.site import PlaySite
+from drizzle.tryout.stage import open_stage
 from tests.support.waiting import eventually
+
+
+@functools.cache
+def _stage():
+    """All the tests of a process share one front."""
+    stack = contextlib.ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(open_stage())
+
+
+class _Sandboxed(PlaySite):
+    """Serves the game from the page's own origin, as a study does that has no other."""
+
+    def _trial(self, origin):
+        trial, self._game = super()._trial(origin), self._next_game()
+        trial["game"]["url"] = self._match.url = f"/files/{self._game.page}"
+        return trial
+
+    def _respond(self, request):
+        if request.path == "/shim.js":
+            return shim_response()
+        if not request.path.startswith("/files/"):
+            response = super()._respond(request)
+            response.headers.remove("Cross-Origin-Embedder-Policy")
+            return response
+        addresses = Addresses.of(self._game.spec.copies, root="/files/")
+        name = request.path.removeprefix("/files/")
+        return file_response(self._game.files, name, request.environ, "/shim.js", addresses)
 
 
 class Framed:
     def __init__(self, browser):
-        self.browser, self.ends, self._server = browser, [], None
+        self.browser, self.ends, self._stack = browser, [], contextlib.ExitStack()
 
-    def opens(self, name, *options, **local):
-        site = PlaySite(
-            str(name), options, LocalImpairments(**local), lambda *end: self.ends.append(end)
+    def opens(self, name, *options, sandboxed=False, web=None, latency_ms=0, **local):
+        """`web` has further options of `drizzle play`, by their names in `WebOptions`."""
+        chosen = WebOptions(options, **web or {}), LocalImpairments(**local), Delay(latency_ms)
+        site = (_Sandboxed if sandboxed else PlaySite)(
+            _stage(), lambda: web_game(str(name), *chosen), lambda *end: self.ends.append(end)
         )
-        self._server = site.server()
-        threading.Thread(target=self._server.serve_forever, args=(0.02,)).start()
-        self.browser.starts(f"http://127.0.0.1:{self._server.port}/")
+        self.browser.starts(self._stack.enter_context(site.serving()))
         return self.browser
 
     def end(self):
@@ -25,15 +59,10 @@ class Framed:
         return eventually(lambda: self.ends and self.ends.pop())
 
     def close(self):
-        if self._server:
-            self._server.shutdown()
+        self._stack.close()
 
 
-# The shim begins play in the third refresh after the page has loaded, so it has by the fifth.
-_BEGUN = """new Promise((done) => {
-  const next = (left) => (left ? requestAnimationFrame(() => next(left - 1)) : done(true));
-  next(5);
-})"""
+_BEGUN = "iframe[aria-busy=false]"
 
 
 class InChromium:
@@ -56,7 +85,7 @@ class InChromium:
 
     def is_playing(self, ready="true"):
         self.waits_for(f"document.readyState === 'complete' && {ready}")
-        self.value(_BEGUN)
+        self.page.wait_for_selector(_BEGUN)
 
     def presses(self, key):
         self.page.keyboard.press(key)
@@ -93,7 +122,7 @@ class InFirefox:
 
     def is_playing(self, ready="true"):
         self.waits_for(f"document.readyState === 'complete' && {ready}")
-        self.value(_BEGUN)
+        self.firefox.waits_for(f"document.querySelector('{_BEGUN}')")
 
     def presses(self, key):
         self.firefox.presses({"ArrowRight": "RIGHT", "Space": "SPACE"}.get(key, key))

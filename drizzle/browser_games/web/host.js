@@ -10,6 +10,7 @@ import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
  * @typedef {object} Hooks
  * @property {import("./line.js").Line} [line] to its seat, for a game with a server
  * @property {() => void} [onUncover] once, when the game may be seen and used
+ * @property {AbortSignal} [signal] stops the game, as "closed"
  * @property {() => void} [onBegin] when its clock starts, which is then or later
  * @property {() => void} [onEscape]
  * @property {(hasFocus: boolean) => void} [onFocus]
@@ -149,6 +150,7 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
     addEventListener("click", () => frame.focus(), { signal });
     document.addEventListener("visibilitychange", () => document.hidden && end({ stopped: "hidden" }), { signal });
     if (document.hidden) end({ stopped: "hidden" });
+    hooks.signal?.addEventListener("abort", () => end({ stopped: "closed" }), { signal });
     line?.ended.then(async (reason) => {
       if (reason !== "server_exit") return end({ stopped: "disconnected" });
       // The shim ends the game, so that its log is whole. Between two of its pages it hears nothing.

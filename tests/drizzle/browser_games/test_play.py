@@ -2,7 +2,8 @@ import json
 import re
 import subprocess
 import sys
-from urllib.request import urlopen
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, build_opener, urlopen
 
 import click
 import pytest
@@ -19,9 +20,11 @@ def test_play_serves_a_folder_under_the_condition(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             url = re.search(r"(http://\S+)/", process.stdout.readline())[1]
-            with urlopen(f"{url}/trial") as reply:
-                trial = json.load(reply)
-            with urlopen(url + trial["url"]) as reply:
+            with urlopen(f"{url}/trial", b"") as reply:
+                trial = json.load(reply)["game"]
+            browser = build_opener(HTTPCookieProcessor())
+            browser.open(trial["url"]).close()
+            with browser.open(urljoin(trial["url"], "/")) as reply:
                 assert reply.read().endswith(b"</script><p>Hello")
         finally:
             process.kill()
@@ -53,6 +56,10 @@ def test_play_delays_the_cursor_of_pointing(typed, cursor):
         ("pointing --frame-loss 5", "It takes --input-lag"),
         ("pointing --option sped=3", "no option sped. It has layout, size"),
         ("pointing --option distance=90", "only up to a distance of 75"),
+        ("pointing --server node --loss 5", "add --messages datagrams"),
+        ("pointing --server {map}", "give --option map=VALUE"),
+        ("saucer-shoot --seconds 5", "is not a web game"),
+        ("gone --server node", "There is no folder"),
         ("gone/index.html", "There is no file"),
     ],
 )

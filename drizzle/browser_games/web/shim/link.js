@@ -15,6 +15,7 @@
  * @property {number} settle_ms
  * @property {Record<string, string>} [copies]
  * @property {string[]} [server_names]
+ * @property {boolean} [isChecked] whether `check --play` is the player
  * @property {string} [folder] the address of the game's files, in a frame that has no origin
  * @property {string} [key] marks its messages. One from a page that is being left has no sender.
  * @property {{ beganAt?: number, isUncovered: boolean, draws: number, stored: [string, string][][] }} [carried]
@@ -47,6 +48,7 @@
  *   | { type: "batch", batch: Batch }
  *   | { type: "needs", width: number, height: number }
  *   | { type: "download", url: string }
+ *   | { type: "input", how: "listens" | "heard" }
  *   | { type: "escape" | "focus" | "blur" }} FromShim
  */
 

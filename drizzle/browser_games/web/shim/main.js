@@ -20,6 +20,7 @@ import { delayEvents } from "./input/events.js";
 import { delayGamepads } from "./input/gamepads.js";
 import { watchPointerLock } from "./input/pointer-lock.js";
 import { Link, NAME_PREFIX, clock } from "./link.js";
+import { watchListening } from "./listening.js";
 import { fitSandbox, isSandboxed } from "./sandbox.js";
 import { Starter } from "./start/starter.js";
 import { emptyStorage } from "./storage.js";
@@ -83,6 +84,7 @@ function install(trial) {
   watchPointerLock(link, () => beganAt !== undefined);
   delayEvents(queue, cursor, link);
   delayGamepads(queue);
+  if (trial.isChecked) watchListening(link);
   // This comes last, so that all the others see the addresses that it has changed.
   leadAddresses(trial, window.origin === "null" ? String(trial.folder) : `${location.origin}/`);
 
