@@ -13,7 +13,7 @@ _MASKED, _LENGTH = 0x80, 0x7F  # of its second
 _LENGTH_BYTES = {126: 2, 127: 8}
 
 
-class Piece(NamedTuple):
+class FramePiece(NamedTuple):
     """One frame, or as much of it as has come."""
 
     data: bytes
@@ -28,7 +28,7 @@ class Frames:
         self._head = b""  # the start of a frame's head, if a read ended inside it
         self._first = self._message_bytes = 0
 
-    def split(self, data: bytes) -> list[Piece]:
+    def split(self, data: bytes) -> list[FramePiece]:
         data, self._head = self._head + data, b""
         pieces, at = [], 0
         while at < len(data):
@@ -40,7 +40,7 @@ class Frames:
             at, self.left = at + len(part), self.left - len(part)
             first = self._first
             begins, ends = is_new and first & _OPCODE, not self.left and first & _LAST
-            pieces.append(Piece(part, bool(first & _CONTROL), bool(begins), bool(ends)))
+            pieces.append(FramePiece(part, bool(first & _CONTROL), bool(begins), bool(ends)))
         return pieces
 
     def _begin(self, head: bytes) -> bool:

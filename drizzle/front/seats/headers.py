@@ -33,7 +33,7 @@ _OF_THE_BODY = {b"content-length", b"content-encoding", b"transfer-encoding"}
 _ORIGIN = re.compile(rb"(?:https?:)?//([^/?#]*)/*", re.IGNORECASE)
 
 
-class Kind(Enum):
+class Purpose(Enum):
     PAGE = auto()  # It comes at full speed, and gets the shim if it is HTML.
     FILE = auto()  # It comes at full speed.
     REQUEST = auto()
@@ -44,21 +44,21 @@ def header(head: h11.Request | h11.Response | h11.InformationalResponse, name: b
     return next((value for each, value in head.headers if each == name), b"")
 
 
-def kind_of(request: h11.Request) -> Kind:
+def purpose_of(request: h11.Request) -> Purpose:
     if header(request, b"upgrade").lower() == b"websocket":
-        return Kind.SOCKET
+        return Purpose.SOCKET
     # A browser names the destination only to https and localhost. Elsewhere, what it accepts tells.
     destination, accepted = header(request, b"sec-fetch-dest"), header(request, b"accept")
     navigates = accepted.startswith(b"text/html,application/xhtml+xml")
     if destination in _PAGE_DESTINATIONS or (navigates and not destination):
-        return Kind.PAGE
+        return Purpose.PAGE
     ending = posixpath.splitext(request.target.partition(b"?")[0])[1].lower()
     is_file = (
         destination not in (b"", b"empty")
         or accepted.startswith((b"image/", b"text/css"))
         or ending in _FILE_ENDINGS
     )
-    return Kind.FILE if is_file and request.method in (b"GET", b"HEAD") else Kind.REQUEST
+    return Purpose.FILE if is_file and request.method in (b"GET", b"HEAD") else Purpose.REQUEST
 
 
 class Rewriter:
@@ -66,7 +66,7 @@ class Rewriter:
 
     def __init__(self, request: h11.Request, policy: Policy, host: str, datagrams: bool) -> None:
         """`host` is the server's address, as a browser beside it would give it."""
-        self.kind = kind_of(request)
+        self.purpose = purpose_of(request)
         self._request, self._policy, self._host, self._datagrams = request, policy, host, datagrams
         self._mark = f"{policy.served.version}.".encode()
 
@@ -74,14 +74,14 @@ class Rewriter:
         request, host = self._request, self._host.encode()
         unwanted = {b"host", b"origin", b"referer", *_OF_ONE_HOP}
         added = [(b"Connection", b"close")]
-        if self.kind is Kind.SOCKET:
+        if self.purpose is Purpose.SOCKET:
             added = [(b"Connection", b"Upgrade"), (b"Upgrade", b"websocket")]
             if self._datagrams:  # A deflated message may lean on one that was dropped.
                 unwanted.add(b"sec-websocket-extensions")
-        elif self.kind is Kind.PAGE:
+        elif self.purpose is Purpose.PAGE:
             unwanted |= {b"accept-encoding", b"range", *_CONDITIONS}
             added.append((b"Accept-Encoding", b"identity"))
-        elif self.kind is Kind.FILE:
+        elif self.purpose is Purpose.FILE:
             unwanted |= _CONDITIONS
             added += self._condition()
             resumed = header(request, b"if-range")
@@ -92,7 +92,7 @@ class Rewriter:
         if header(request, b"origin"):
             added.append((b"Origin", b"http://" + host))
         came_from = _ORIGIN.match(header(request, b"referer"))
-        if came_from and self.kind is not Kind.PAGE:  # A page may have come from the study's.
+        if came_from and self.purpose is not Purpose.PAGE:  # A page may have come from the study's.
             added.append(
                 (b"Referer", b"http://%s/%s" % (host, came_from.string[came_from.end() :]))
             )
@@ -112,7 +112,7 @@ class Rewriter:
         added = [(b"Connection", b"close"), (b"X-Accel-Buffering", b"no")]  # The last is for nginx.
         if reply.status_code == 101:
             added = [(b"Connection", b"Upgrade"), (b"Upgrade", b"websocket")]
-        elif self.kind is Kind.FILE:
+        elif self.purpose is Purpose.FILE:
             unwanted |= set(_VALIDATORS)
             added += self._tag(reply)
         else:

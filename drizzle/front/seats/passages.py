@@ -9,8 +9,8 @@
 import time
 from functools import partial
 
-from drizzle.front.seats.frames import Frames, Piece
-from drizzle.front.seats.headers import Kind
+from drizzle.front.seats.frames import FramePiece, Frames
+from drizzle.front.seats.headers import Purpose
 from drizzle.front.seats.limits import MB, OverLimitError
 from drizzle.front.seats.traffic import Traffic
 from drizzle.network.impairments.delay import Direction
@@ -25,11 +25,11 @@ _NEW_FRAMES_BYTES = (
 class SeatPassage(Passage):
     """One direction of an exchange. A subclass reads the HTTP, and sets `frames` when that is over."""
 
-    def __init__(self, traffic: Traffic, kind: Kind, direction: Direction) -> None:
+    def __init__(self, traffic: Traffic, purpose: Purpose, direction: Direction) -> None:
         super().__init__(traffic.path.line(direction))
-        self.traffic, self.kind, self._is_up = traffic, kind, direction == "up"
+        self.traffic, self.purpose, self._is_up = traffic, purpose, direction == "up"
         self.frames: Frames | None = None
-        self._is_file = kind in (Kind.PAGE, Kind.FILE)
+        self._is_file = purpose in (Purpose.PAGE, Purpose.FILE)
         self.pace = traffic.file_pace if self._is_file else traffic.game_pace
         self._even_bytes = even_bytes(traffic.path.delay.link_kbps)
         self._drops = False  # the message whose pieces are coming
@@ -105,7 +105,7 @@ class SeatPassage(Passage):
             else:
                 self.traffic.activity.answered(flow.connection, arrived)
 
-    def _due(self, piece: Piece, arrived: float) -> float | None:
+    def _due(self, piece: FramePiece, arrived: float) -> float | None:
         """A message's first piece decides whether all of it is dropped."""
         if self.traffic.spec.datagrams and not piece.is_control:
             if piece.begins:

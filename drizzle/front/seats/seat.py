@@ -18,8 +18,8 @@ import h11
 
 from drizzle.front.messages import OpenSeat, SeatEnded
 from drizzle.front.policy import Policy
-from drizzle.front.seats.exchange import Exchange
-from drizzle.front.seats.headers import Kind, header, refusal
+from drizzle.front.seats.forwarding import Forwarding
+from drizzle.front.seats.headers import Purpose, header, refusal
 from drizzle.front.seats.limits import MB, MOST_BODY_BYTES, MOST_CONNECTIONS
 from drizzle.front.seats.line import SILENCE_S, Line
 from drizzle.front.seats.traffic import Traffic
@@ -73,21 +73,24 @@ class Seat:
             traffic.activity.refused(request.target, refused[1])
             refuse(self._reactor, client, refused[0], f"This was refused: {refused[1]}.")
             return
-        exchange = Exchange(traffic, request, policy, self._workers)
+        forwarding = Forwarding(traffic, request, policy, self._workers)
         # A thin link shrinks a connection's buffer, which must not slow what the game loads.
-        streams = exchange.kind is Kind.SOCKET or header(request, b"accept") == b"text/event-stream"
-        in_play = exchange.kind is Kind.REQUEST and traffic.began is not None
+        streams = (
+            forwarding.purpose is Purpose.SOCKET
+            or header(request, b"accept") == b"text/event-stream"
+        )
+        in_play = forwarding.purpose is Purpose.REQUEST and traffic.began is not None
         path = traffic.path if streams or in_play else ImpairedPath(Delay())
-        sent = exchange.head + rest
+        sent = forwarding.head + rest
         try:
             connection = Connection(
-                self._reactor, client, self._server, path, sent, exchange.passages
+                self._reactor, client, self._server, path, sent, forwarding.passages
             )
         except OSError as error:  # This process may open no more sockets.
             refuse(self._reactor, client, 503, f"The study cannot reach the server: {error}.")
             return
         traffic.connections.append(connection)
-        if exchange.kind is Kind.REQUEST:
+        if forwarding.purpose is Purpose.REQUEST:
             traffic.activity.asked(connection, time.perf_counter())
 
     def take_line(self, client: socket.socket, request: h11.Request) -> None:

@@ -13,7 +13,7 @@ import h11
 
 from drizzle.front.policy import Policy
 from drizzle.front.seats.frames import Frames
-from drizzle.front.seats.headers import Kind, Rewriter, header, refusal
+from drizzle.front.seats.headers import Purpose, Rewriter, header, refusal
 from drizzle.front.seats.limits import MOST_HEAD_BYTES, MOST_PAGE_BYTES, OverLimitError
 from drizzle.front.seats.pages import TOO_BIG, page_text
 from drizzle.front.seats.passages import SeatPassage
@@ -21,7 +21,7 @@ from drizzle.front.seats.traffic import Traffic
 from drizzle.network.transport.relay import READ_BYTES, Flow
 
 
-class Exchange:
+class Forwarding:
     def __init__(
         self, traffic: Traffic, request: h11.Request, policy: Policy, workers: Executor
     ) -> None:
@@ -30,18 +30,18 @@ class Exchange:
         policy.addresses = dataclasses.replace(policy.addresses, server_names=names)
         rewriter = Rewriter(request, policy, traffic.server_name, traffic.spec.datagrams)
         http = h11.Connection(h11.CLIENT, max_incomplete_event_size=MOST_HEAD_BYTES)
-        self.kind = rewriter.kind
+        self.purpose = rewriter.purpose
         self.head = http.send(rewriter.for_server())  # It must begin what the browser sends.
         body_bytes = int(header(request, b"content-length") or 0)
         self.passages = (
-            _Request(traffic, self.kind, len(self.head) + body_bytes),
+            _Request(traffic, self.purpose, len(self.head) + body_bytes),
             _Reply(traffic, request, http, rewriter, policy, workers),
         )
 
 
 class _Request(SeatPassage):
-    def __init__(self, traffic: Traffic, kind: Kind, size: int) -> None:
-        super().__init__(traffic, kind, "up")
+    def __init__(self, traffic: Traffic, purpose: Purpose, size: int) -> None:
+        super().__init__(traffic, purpose, "up")
         self._left = size
 
     def take_http(self, data: bytes, arrived: float, flow: Flow) -> None:
@@ -49,7 +49,7 @@ class _Request(SeatPassage):
         self._left -= len(part)
         if part or not data:
             self.pass_on(part, arrived, flow)
-        if self.kind is Kind.SOCKET and not self._left:
+        if self.purpose is Purpose.SOCKET and not self._left:
             self.frames = Frames()
             if rest:
                 self.take_frames(rest, arrived, flow)
@@ -65,7 +65,7 @@ class _Reply(SeatPassage):
         policy: Policy,
         workers: Executor,
     ) -> None:
-        super().__init__(traffic, rewriter.kind, "down")
+        super().__init__(traffic, rewriter.purpose, "down")
         self._request, self._http, self._rewriter = request, http, rewriter
         self._policy, self._workers = policy, workers
         self._head: h11.Response | None = None
@@ -136,13 +136,13 @@ class _Reply(SeatPassage):
         redirects = head.status_code in (301, 302, 303, 307, 308) and header(head, b"location")
         # A browser takes a page with no type for HTML, and many a small server gives none.
         is_shown = has_body and not redirects and kind in (b"text/html", b"")
-        if self.kind is Kind.PAGE and is_shown:
+        if self.purpose is Purpose.PAGE and is_shown:
             self._page = []
             return
-        self._is_answer = self.kind is Kind.REQUEST and head.status_code < 400
+        self._is_answer = self.purpose is Purpose.REQUEST and head.status_code < 400
         if self._is_answer and kind == b"text/event-stream":
             activity.opened(flow.connection)
-        elif not self._is_answer and self.kind in (Kind.REQUEST, Kind.SOCKET):
+        elif not self._is_answer and self.purpose in (Purpose.REQUEST, Purpose.SOCKET):
             activity.refused(self._request.target, f"the server answered {head.status_code}")
         rest, _ = self._http.trailing_data
         self._pass_body(self._rewriter.for_browser(head) + rest, arrived, flow)
