@@ -12,7 +12,7 @@ from drizzle.commands.terminal import PORT, Command, echo_json, progress, until_
         (
             "play",
             "play",
-            "Try a condition on this machine: a Drizzle game in a window, or a browser game.",
+            "Try a condition on this machine: a Drizzle game in a window, or a web game.",
         ),
         ("serve", "play", "Serve a game to one player after another, until Ctrl+C."),
         ("connect", "play", "Play on a `drizzle serve`, in a window."),

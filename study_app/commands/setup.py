@@ -1,4 +1,4 @@
-"""`init` and `check`. They load the database's code only for a database, or a user's own game."""
+"""`init` and `check`. They load the code for a database, or for a web game, only if there is one."""
 
 import os
 
@@ -7,7 +7,6 @@ import click
 from drizzle.commands import Command
 from study_app.commands.context import plan_in, study_folder
 from study_app.commands.fetch import fetch_copies
-from study_app.commands.web_games import play_games, try_servers
 from study_app.design.describing.games import game_notes, newer_rules_notice
 from study_app.design.describing.outline import outline
 from study_app.design.describing.translating import language_notes
@@ -60,9 +59,12 @@ def check(fetch: bool, play: bool, browser: str | None) -> None:
         click.echo(warning, err=True)
     require_disk_room(folder)
     check_machine(plan, folder)
-    try_servers(plan, folder.path)
-    if play:
-        play_games(plan, folder.path, browser)
+    if play or any(each.web.server for each in plan.study.games.values()):
+        from study_app.commands.web_games import play_games, try_servers
+
+        try_servers(plan, folder.path)
+        if play:
+            play_games(plan, folder.path, browser)
     click.echo("The study and this machine are ready.")
 
 

@@ -16,7 +16,7 @@ WIDTH, HEIGHT, TICK_S = 800, 600, 1 / 60
 SPEED, REACH = 320, 28  # pixels a second, and how near counts as a touch
 
 
-class Game:
+class Gather:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.x, self.y = WIDTH / 2, HEIGHT / 2
@@ -65,7 +65,7 @@ class Game:
         }
 
 
-async def run(game: Game, page: ServerConnection, results: Path | None) -> None:
+async def run(game: Gather, page: ServerConnection, results: Path | None) -> None:
     clock, saved = asyncio.get_running_loop().time, None
     due = clock()
     with contextlib.suppress(ConnectionClosed):
@@ -83,7 +83,7 @@ async def run(game: Game, page: ServerConnection, results: Path | None) -> None:
 
 async def main(seed: int, results: Path | None) -> None:
     async def play(page: ServerConnection) -> None:
-        game = Game(seed)
+        game = Gather(seed)
         running = asyncio.create_task(run(game, page, results))
         with contextlib.suppress(ConnectionClosed):
             async for message in page:
