@@ -39,7 +39,7 @@ def _has_packed_script(files: GameFiles) -> bool:
 @lru_cache(maxsize=16)
 def _has_unpacker(files: GameFiles) -> bool:
     for name, path in files.paths.items():
-        if name.lower().endswith((".js", ".mjs", ".html", ".htm")):
+        if name.lower().endswith((".js", ".mjs", ".html", ".htm")) and "node_modules/" not in name:
             with path.open("rb") as file:
                 code = file.read(_LOOKED_INTO_BYTES)
             if any(sign in code for sign in _UNPACKERS):

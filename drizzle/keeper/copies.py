@@ -36,6 +36,8 @@ class Copy:
 
     def take(self) -> None:
         self._pool.mkdir(parents=True, exist_ok=True)
+        for name in (".env", ".flaskenv"):  # Flask and dotenv take the nearest above a server.
+            (self._pool / name).touch()
         _remove(self._place)
         if not any(map(self._claim, self._pool.glob(f"{self._ready}-*"))):
             self.folder.mkdir(parents=True)

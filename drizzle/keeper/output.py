@@ -1,8 +1,9 @@
-"""Keeps what a server prints. It is read as fast as it comes, so that the server never waits."""
+"""Keeps what a server prints. All of it is read, so that the server never blocks."""
 
 import contextlib
 import os
 import threading
+import time
 from pathlib import Path
 
 FIRST_BYTES, LAST_BYTES = 5 * 10**6, 10**5  # What comes between them is left out.
@@ -31,6 +32,7 @@ class Output:
                 self._write(data[: FIRST_BYTES - self._count])
             self._count += len(data)
             self._last = (self._last + data)[-LAST_BYTES:]
+            time.sleep(0.001)  # So a flood of short lines is read in few pieces.
 
     def _write(self, data: bytes) -> None:
         """The disk may be full, or the participant's data may have been erased."""

@@ -14,6 +14,6 @@ export default [
       "prefer-const": ["error", { destructuring: "all" }],
     },
   },
-  { files: ["drizzle/**", "study_app/**", "tests/js/games/**"], languageOptions: { globals: globals.browser } },
+  { files: ["drizzle/**", "study_app/**", "tests/js/**/game.js"], languageOptions: { globals: globals.browser } },
   { files: ["tests/js/**"], languageOptions: { globals: globals.nodeBuiltin } },
 ];

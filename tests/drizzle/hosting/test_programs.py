@@ -38,8 +38,10 @@ def test_it_gets_its_port_and_no_secret_and_writes_its_results_when_dismissed(ma
     for name in ("DRIZZLE_DATABASE_URL", "NODE_AUTH_TOKEN", "PYTHON_KEY", "ANYTHING"):
         monkeypatch.setenv(name, "hush")
     monkeypatch.setenv("NODE_ENV", "production")
+    (matches.home / ".env").write_bytes(b"KEY=hush")
     code = """
-import websockets
+import dotenv, websockets
+dotenv.load_dotenv()
 def finish(*_):
     Path(sys.argv[1]).write_text('{"score": 3, "hero": "Zoë"}', "utf-8")
     sys.exit(5)
@@ -172,6 +174,7 @@ def test_nothing_that_it_started_is_left(matches, killed):
     assert is_gone(own) and is_gone(runaway)
 
 
+@pytest.mark.system
 @on_linux
 def test_a_kill_of_the_studys_whole_process_group_leaves_nothing(tmp_path):
     write_server(tmp_path, HAS_A_RUNAWAY + "Path('players.txt').touch()" + LISTENS)
