@@ -6,6 +6,8 @@ from drizzle.match.output import RECORDING_FILE, STARTED_FILE
 from drizzle.match.recording import Recording
 from study_app.storage.models import Participant
 from tests.support.actors import DEMOGRAPHICS
+from tests.support.browser_games import write_game_study
+from tests.support.framed import InFirefox
 from tests.support.studies import exported, stored, write_waiting_study
 from tests.support.waiting import eventually
 
@@ -71,3 +73,26 @@ def test_a_game_plays_at_an_ipv6_address(folder, serve, firefox):
     firefox.goes_on("instructions", **DEMOGRAPHICS)
     firefox.goes_on("play")
     plays(firefox, folder, 1, "rate")
+
+
+def test_a_web_game_has_an_origin_late_input_and_empty_storage_in_each_trial(
+    folder, serve, firefox
+):
+    write_game_study(folder, "input_lag_ms = [80]\nspeed = [1]", "[design]\ntrials = 2")
+    firefox.driver.navigate(serve().url)
+    firefox.goes_on("consent")
+    firefox.goes_on("demographics")
+    firefox.goes_on("instructions", **DEMOGRAPHICS)
+    firefox.goes_on("play")
+    firefox.presses("RETURN")
+    game = InFirefox(firefox)
+    for done in range(2):
+        eventually(lambda done=done: [each.status for each in stored(folder)][done:] == ["playing"])
+        assert game.value("origin").startswith("http")
+        game.moves(50, 50 + done)
+        game.presses("q")
+    firefox.reaches("rate")
+    for row in exported("--table", "trials"):
+        assert min(float(row["input_lag_p50_ms"]), float(row["move_lag_p50_ms"])) >= 79
+    events = exported("--table", "events")
+    assert [row["stored"] for row in events if row["name"] == "q"] == ["0", "0"]

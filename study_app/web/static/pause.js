@@ -18,7 +18,9 @@ export class PauseButton {
     addEventListener("keydown", (event) => event.key === "Escape" && ask());
     // No game may start while the participant is elsewhere.
     addEventListener("pagehide", ask);
-    if (inBrowser) addEventListener("blur", () => document.activeElement instanceof HTMLIFrameElement || ask());
+    // Firefox says where the focus has gone only after the event.
+    const askUnlessInGame = () => document.activeElement instanceof HTMLIFrameElement || ask();
+    if (inBrowser) addEventListener("blur", () => setTimeout(askUnlessInGame));
   }
 
   /** @param {boolean} offered */
