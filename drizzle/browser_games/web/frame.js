@@ -17,7 +17,7 @@ export function gameFrame(url, title) {
  * With this page's origin, a game could reach all that is the study's.
  * @param {string} url
  */
-const hasOrigin = (url) => new URL(url, location.href).origin !== location.origin;
+export const hasOrigin = (url) => new URL(url, location.href).origin !== location.origin;
 
 /**
  * Fetches a file for a game that has no origin, and so no cache.

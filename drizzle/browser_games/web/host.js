@@ -2,6 +2,7 @@
 
 import { Conduct } from "./conduct.js";
 import { download, gameFrame } from "./frame.js";
+import { despiteOutages } from "./outage.js";
 import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 
 /** @import { Ending } from "./conduct.js" */
@@ -9,13 +10,13 @@ import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 /**
  * @typedef {object} Hooks
  * @property {import("./line.js").Line} [line] to its seat, for a game with a server
- * @property {() => void} [onUncover] once, when the game may be seen and used
+ * @property {() => void} [onUncover] when the game may be seen and used
  * @property {AbortSignal} [signal] stops the game, as "closed"
  * @property {() => void} [onBegin] when its clock starts, which is then or later
  * @property {() => void} [onEscape]
  * @property {(hasFocus: boolean) => void} [onFocus]
  */
-/** @typedef {Awaited<ReturnType<typeof playBrowserGame>>} Log */
+/** @typedef {Awaited<ReturnType<typeof loadAndPlay>>} Log */
 
 const HUNG_MS = 15_000; // after its time limit
 const ASK_AGAIN_MS = 100;
@@ -59,7 +60,17 @@ function fit(frame, box, needs) {
  * @param {Trial & { url: string, title: string }} game `url` is that of its first page
  * @param {Hooks} hooks
  */
-export async function playBrowserGame(box, { url, title, ...trial }, hooks = {}) {
+export function playBrowserGame(box, game, hooks = {}) {
+  return despiteOutages(game, (outages) => loadAndPlay(box, game, hooks, outages));
+}
+
+/**
+ * @param {HTMLElement} box
+ * @param {Trial & { url: string, title: string }} game
+ * @param {Hooks} hooks
+ * @param {import("./outage.js").OutageWatch} outages
+ */
+async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
   const frame = gameFrame(url, title);
   const key = crypto.getRandomValues(new Uint32Array(4)).join();
   const folder = new URL(".", frame.src).href;
@@ -108,6 +119,7 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
      */
     function take(message, port) {
       conduct.take(message);
+      outages.take(message);
       awaitNews();
       switch (message.type) {
         case "uncovered":
@@ -161,6 +173,8 @@ export async function playBrowserGame(box, { url, title, ...trial }, hooks = {})
     });
     resized();
     frame.addEventListener("load", () => isLoading() && giveUpIn(NO_SHIM_MS, "The game's page could not be loaded, or is not HTML."), { signal });
+    frame.addEventListener("load", () => outages.paged(), { signal });
+    outages.stopped.then(end);
     awaitNews();
     frame.ariaBusy = "true";
     box.append(frame, cover);
