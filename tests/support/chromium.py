@@ -38,6 +38,7 @@ def open_chromium():
     with sync_playwright() as playwright:
         # Playwright waits for ever on input that it sent to a frame whose own process then ends.
         options = ["--disable-gpu", "--disable-site-isolation-trials"]
+        options.append("--host-resolver-rules=MAP *.test 127.0.0.1")  # as a server's names would be
         options.append(f"--disable-features={','.join(_UNWANTED_FEATURES)}")
         browser = playwright.chromium.launch(executable_path=path, args=options)
         yield browser

@@ -10,22 +10,55 @@ from tests.support.browser_games import write_game, write_game_study
 from tests.support.browsing import gets_ready, goes_on, reaches, starts_game
 from tests.support.echoes import delaying
 from tests.support.live import free_port
-from tests.support.studies import exported, write_study
+from tests.support.studies import exported, stored, write_study
 from tests.support.waiting import eventually
 
 SHIPPED = Path(__file__).parents[2] / "docs" / "nginx.conf"
+# The stream never ends, so its event arrives only if nothing buffers it.
+WITH_A_SERVER = """<!doctype html><p>Waiting</p><script>
+document.cookie = "a=1";
+fetch("/echo", { method: "POST" }).then(() => {
+  new EventSource("/play/x").onmessage = ({ data }) => {
+    drizzle.metric("sent", data);
+    drizzle.metric("readable", document.cookie);
+    drizzle.metric("isolated", crossOriginIsolated);
+    document.body.textContent = "Streamed";
+    addEventListener("keydown", () => drizzle.end());
+  };
+});
+setInterval(() => fetch("/echo", { method: "POST" }), 100);
+</script>"""
+SERVER = """
+import os, threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+class Game(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.wfile.write(b"HTTP/1.1 204 No Content\\r\\nSet-Cookie: b=2; HttpOnly\\r\\n\\r\\n")
+
+    def do_GET(self):
+        head = "HTTP/1.1 200 OK\\r\\nContent-Type: text/event-stream\\r\\n\\r\\n"
+        self.wfile.write(f"{head}data: {self.headers['Cookie']}\\n\\n".encode())
+        threading.Event().wait()
+
+ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Game).serve_forever()
+"""
 
 
 @pytest.fixture
-def nginx(tmp_path):
-    """Runs the shipped configuration, with only its ports and its files changed."""
+def nginx(request, tmp_path):
+    """Runs the shipped configuration, with only its ports, its names and its files changed."""
     program = shutil.which("nginx") or pytest.skip("nginx is not installed")
     ports = {usual: free_port() for usual in ("443", "8000", "8001")}
     site = SHIPPED.read_text("utf-8").replace("/etc/ssl/study", str(tmp_path))
+    if getattr(request, "param", None) == "one host name":
+        site, _ = site.split("\nmap ")
+    site = site.replace("games.example.org", "games.lab.test games.elsewhere.test")
+    site = site.replace("example.org", "lab.test")
     site = site.replace("/var/log/nginx", str(tmp_path))
     site = site.replace("listen 443", f"listen 127.0.0.1:{ports['443']}")
     for usual in ("8000", "8001"):
-        site = site.replace(f":{usual}/", f":{ports[usual]}/")
+        site = site.replace(f"127.0.0.1:{usual}", f"127.0.0.1:{ports[usual]}")
     main = f"daemon off; pid {tmp_path}/pid; error_log stderr; events {{}} http {{\n{site}}}"
     (tmp_path / "nginx.conf").write_text(main, "utf-8")
     certify = (
@@ -71,6 +104,7 @@ def test_the_whole_study_works_over_https_under_a_sub_path(folder, serve, page, 
 
 
 @pytest.mark.system
+@pytest.mark.parametrize("nginx", ["one host name"], indirect=True)
 def test_a_browser_game_and_a_log_past_the_proxys_limit_work_there_too(folder, serve, page, nginx):
     script = """fetch("events.txt").then((reply) => reply.text()).then((count) => {
       const noise = () => Array.from({ length: 60 }, () => Math.random().toString(36).slice(2)).join("");
@@ -85,6 +119,24 @@ def test_a_browser_game_and_a_log_past_the_proxys_limit_work_there_too(folder, s
     reaches(page, "rate")
     [log] = folder.path.glob("attempts/*/*/play-log.json.gz")
     assert log.stat().st_size > 2**20 and len(exported("--table", "events")) == 3000
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("games_host", ["games.lab.test", "games.elsewhere.test"])
+def test_a_game_with_a_server_has_the_second_host_name(folder, serve, page, nginx, games_host):
+    write_game(folder, WITH_A_SERVER, server_py=SERVER)
+    write_game_study(folder, "latency_ms = [50]", server=["python", "server.py"])
+    ports = "--port", nginx["8000"], "--game-port", nginx["8001"]
+    serve("--behind-proxy", *ports, "--games-url", f"https://{games_host}:{nginx['443']}")
+    gets_ready(page, f"https://lab.test:{nginx['443']}/lab/")
+    page.keyboard.press("Enter")
+    page.frame_locator("iframe").get_by_text("Streamed").wait_for()
+    eventually(lambda: page.keyboard.press("q") or stored(folder)[0].status == "completed")
+    reaches(page, "rate")
+    [row] = exported()
+    assert (row["sent"], row["readable"], row["isolated"]) == ("a=1; b=2", "a=1", "1")
+    assert float(row["rtt_p50_ms"]) >= 50
+    assert all(cookie["secure"] for cookie in page.context.cookies())
 
 
 @pytest.mark.system

@@ -1,0 +1,210 @@
+"""What an origin of its own gives a game, and what it keeps from it, in a real Chromium."""
+
+import gzip
+import itertools
+import socket
+
+import pytest
+
+from tests.support.browser_games import write_game, write_game_study
+from tests.support.browsing import gets_ready, goes_on, reaches
+from tests.support.studies import exported, stored
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.system
+
+# Each trial notes what it finds, and fills every store. It then goes to its next page, and reloads that.
+FIRST_PAGE = '<!doctype html><p>First</p><script type="module" src="/code/first.js"></script>'
+FIRST_SCRIPT = """
+const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+const left = [localStorage.length, sessionStorage.length, document.cookie.length, (await indexedDB.databases()).length];
+if (isSecureContext) {
+  const files = await navigator.storage.getDirectory();
+  left.push((await caches.keys()).length, (await Array.fromAsync(files.keys())).length);
+  await (await caches.open("kept")).add("/level.json");
+  await files.getFileHandle("save", { create: true });
+}
+drizzle.metric("left", left.reduce((a, b) => a + b));
+await done(indexedDB.open("saves"));
+localStorage.best = sessionStorage.best = 7;
+document.cookie = "best=7; path=/levels; max-age=9999";
+
+const [worker, shared] = [new Worker("work.js"), crossOriginIsolated && new Int32Array(new SharedArrayBuffer(4))];
+worker.postMessage(shared);
+drizzle.metric("worked", await new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data))));
+drizzle.metric("shared", shared && shared[0]);
+drizzle.metric("unity", await (await fetch("build.data.gz")).text());
+drizzle.metric("bytes", (await (await fetch("large.pck")).arrayBuffer()).byteLength);
+const fetched = () => performance.getEntriesByType("resource").find((each) => each.name.endsWith(".pck"));
+while (!fetched()) await new Promise((resolve) => setTimeout(resolve));
+drizzle.metric("downloaded", fetched().transferSize > 1e6);
+location = "levels/";
+"""
+WORKER = """onmessage = async ({ data }) => {
+  if (data) Atomics.store(data, 0, 3);
+  postMessage((await (await fetch("level.json")).json()).size);
+}"""
+NEXT_PAGE = """<!doctype html><p>Next</p><script>
+if (sessionStorage.again) {
+  drizzle.metric("kept", [localStorage.best, sessionStorage.best, document.cookie].join());
+  addEventListener("keydown", () => drizzle.end());
+} else location.reload(sessionStorage.again = true);
+</script>"""
+
+
+def ends_by_a_key(page, folder, number):
+    def has_ended():
+        page.keyboard.press("q")
+        return [each.status for each in stored(folder)].count("completed") >= number
+
+    eventually(has_ended, 90)
+
+
+@pytest.mark.parametrize("host", ["localhost", "lab.test", "[::1]"])
+def test_a_game_has_all_that_a_page_has_and_each_trial_starts_empty(folder, serve, page, host):
+    write_game(
+        folder,
+        start_html=FIRST_PAGE,
+        code__first_js=FIRST_SCRIPT,
+        work_js=WORKER,
+        level_json='{"size": 5}',
+        build_data_gz=gzip.compress(b"unpacked"),
+        large_pck=bytes(2 * 10**6),
+        levels__index_html=NEXT_PAGE,
+    )
+    write_game_study(
+        folder, "input_lag_ms = [0]", "[design]\ntrials = 2", name="my game/start.html"
+    )
+    served = serve(*["--host", "::1"] * (host == "[::1]"))
+    gets_ready(page, f"http://{host}:{served.port}/")
+    page.evaluate("localStorage.ours = sessionStorage.ours = 1; document.cookie = 'other=1'")
+    page.keyboard.press("Enter")
+    ends_by_a_key(page, folder, 2)
+    reaches(page, "rate")
+    assert page.evaluate("[localStorage.ours, sessionStorage.ours]") == ["1", "1"]
+    assert "other=1" in page.evaluate("document.cookie")
+    eventually(lambda: not folder.tickets.admitted())
+
+    shared = "0" if host == "lab.test" else "3"  # Threads need https or loopback.
+    expected = {"left": "0", "worked": "5", "shared": shared, "unity": "unpacked"}
+    expected |= {"bytes": "2000000", "kept": "7,7,best=7"}
+    trials = exported("--table", "trials")
+    assert [{name: row[name] for name in expected} for row in trials] == [expected] * 2
+    assert [row["downloaded"] for row in trials] == ["1", "0"]
+
+
+# Every way to send something to an address, from the game's page, a fresh realm and a worker.
+TRIES = """async (url) => {
+  const settled = (made) => new Promise((done) => (made.onerror = made.onload = made.onopen = made.onmessage = done));
+  const added = (name, fields) => document.body.appendChild(Object.assign(document.createElement(name), fields));
+  const fresh = added("iframe").contentWindow;
+  const inWorker = `fetch("${url}", { mode: "no-cors" }).finally(() => postMessage(0))`;
+  const ways = [
+    () => fetch(url, { mode: "no-cors", credentials: "include", method: "POST" }),
+    () => fresh.fetch(url, { mode: "no-cors", credentials: "include" }),
+    () => settled(new WebSocket(url.replace("http", "ws"))),
+    () => settled(new EventSource(url)),
+    () => settled(new Worker(URL.createObjectURL(new Blob([inWorker])))),
+    () => settled(added("img", { src: url })),
+    () => settled(added("iframe", { src: url })),
+    () => added("object", { data: url }),
+    () => added("link", { rel: "prefetch", href: url }),
+    () => added("a", { href: url, target: "_top" }).click(),
+    () => navigator.sendBeacon(url),
+    () => open(url),
+    () => (top.location = url),
+  ];
+  for (const way of ways) await Promise.resolve().then(way).catch(() => {});
+}"""
+LEAVES = (
+    "location = url",
+    "document.body.appendChild(Object.assign(document.createElement('form'), { action: url })).submit()",
+)
+PLANTS = """(cookies) => {
+  const fresh = document.body.appendChild(document.createElement("iframe")).contentDocument;
+  for (const { name, value } of cookies) {
+    for (const where of ["path=/", "path=/game", "path=/play", "path=/rate", "path=/dashboard", "path=/mine.txt"]) {
+      fresh.cookie = document.cookie = `${name}=${name.includes("front") ? "guess" : value}; ${where}`;
+    }
+    fresh.cookie = `${name}=junk; path=/; domain=lab.test`;
+  }
+}"""
+
+
+def test_a_game_reaches_nothing_but_its_own_files(folder, serve, chromium):
+    page_of_game = "<p>A game</p><script>addEventListener('keydown', () => drizzle.end())</script>"
+    write_game(folder, page_of_game, mine_txt="first")
+    write_game_study(folder, "input_lag_ms = [0]")
+    served = serve()
+    url = f"http://www.lab.test:{served.port}/"
+
+    def plays(context):
+        context.set_default_timeout(60_000)
+        gets_ready(page := context.new_page(), url)
+        page.keyboard.press("Enter")
+        eventually(
+            lambda: (
+                page.evaluate("1")
+                and [a.status for a in stored(folder)][-1:] == ["playing"]
+                and page.frames[1:]
+            )
+        )
+        frame = page.frames[1]
+        frame.get_by_text("A game").wait_for()
+        return page, frame
+
+    with (
+        chromium.new_context() as first,
+        chromium.new_context() as second,
+        socket.create_server(("127.0.0.1", 0)) as another_host,
+    ):
+        plays(first)
+        write_game(folder, page_of_game, mine_txt="second")
+        page, game = plays(second)
+        dashboard = second.new_page()
+        dashboard.goto(f"{url}dashboard")
+        dashboard.fill("#password", served.password)
+        dashboard.keyboard.press("Enter")
+        dashboard.get_by_text("P002").first.wait_for()
+        before, answered = second.cookies(), []
+        second.on("response", lambda response: answered.append(response.url))
+
+        for reading in ("parent.document", "parent.location.href", "parent.localStorage"):
+            assert game.evaluate(f"try {{ {reading} }} catch (e) {{ e.name }}") == "SecurityError"
+        known = game.evaluate("""JSON.stringify([name, document.referrer, document.cookie, location,
+          performance.getEntries(), document.body.appendChild(document.createElement("iframe")).contentDocument.cookie])""")  # fmt: skip
+        secrets = [each["value"] for each in before] + [each.ticket for each in stored(folder)]
+        assert not [each for each in secrets if each in known]
+        assert game.evaluate("'serviceWorker' in navigator") is False
+
+        elsewhere = f"http://other.test:{another_host.getsockname()[1]}/reached"
+        for target in (f"{url}dashboard?reached", elsewhere):
+            game.evaluate(TRIES, target)
+
+        game.evaluate(PLANTS, first.cookies())
+        after = second.cookies()
+        assert all(each in after for each in before) and len(after) > len(before)
+        assert game.evaluate("fetch('/mine.txt').then((reply) => reply.text())") == "second"
+        ticket = page.evaluate("fetch('/game/trial').then((reply) => reply.json())")["ticket"]
+        assert ticket == stored(folder)[1].ticket
+        dashboard.reload()
+        dashboard.get_by_text("P002").first.wait_for()
+        page.bring_to_front()
+        ends_by_a_key(page, folder, 1)
+        reaches(page, "rate")
+        goes_on(page, "done", responsiveness=3, consistency=3)
+        assert [row["participant"] for row in exported() if row["responsiveness"]] == ["P002"]
+
+        # Its own frame is the last way out, and the game does not outlive that.
+        [other] = first.pages
+        first.on("response", lambda response: answered.append(response.url))
+        frame, home = other.frames[1], other.frames[1].url
+        for target, way in itertools.product((f"{url}withdraw/reached", elsewhere), LEAVES):
+            with other.expect_event("framenavigated"):  # to the browser's refusal
+                frame.evaluate(f"(url) => void setTimeout(() => {way})", target)
+            other.evaluate("(url) => void (document.querySelector('iframe').src = url)", home)
+            other.frame_locator("iframe").get_by_text("A game").wait_for()
+        assert not [each for each in answered if "reached" in each]
+        another_host.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            another_host.accept()
