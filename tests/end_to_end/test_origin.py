@@ -2,12 +2,14 @@
 
 import gzip
 import itertools
+import select
 import socket
 
 import pytest
 
 from tests.support.browser_games import write_game, write_game_study
 from tests.support.browsing import gets_ready, goes_on, reaches
+from tests.support.live import free_port
 from tests.support.studies import exported, stored
 from tests.support.waiting import eventually
 
@@ -195,16 +197,30 @@ def test_a_game_reaches_nothing_but_its_own_files(folder, serve, chromium):
         goes_on(page, "done", responsiveness=3, consistency=3)
         assert [row["participant"] for row in exported() if row["responsiveness"]] == ["P002"]
 
-        # Its own frame is the last way out, and the game does not outlive that.
+        # Its own frame is the last way out. The shim stops that, and the policy does on a page with none.
         [other] = first.pages
         first.on("response", lambda response: answered.append(response.url))
-        frame, home = other.frames[1], other.frames[1].url
+        frame = other.frames[1]
+        frame.evaluate("(url) => { location = url; return new Promise((done) => setTimeout(done, 100)) }", elsewhere)
+        bare = f"{frame.url}mine.txt"
+        assert frame.evaluate("Boolean(drizzle)")
         for target, way in itertools.product((f"{url}withdraw/reached", elsewhere), LEAVES):
+            other.evaluate("(url) => void (document.querySelector('iframe').src = url)", bare)
+            other.frame_locator("iframe").get_by_text("first").wait_for()
             with other.expect_event("framenavigated"):  # to the browser's refusal
                 frame.evaluate(f"(url) => void setTimeout(() => {way})", target)
-            other.evaluate("(url) => void (document.querySelector('iframe').src = url)", home)
-            other.frame_locator("iframe").get_by_text("A game").wait_for()
         assert not [each for each in answered if "reached" in each]
-        another_host.setblocking(False)
-        with pytest.raises(BlockingIOError):
-            another_host.accept()
+        # Chromium may connect before it asks the policy, but it must send nothing.
+        while select.select([another_host], [], [], 0)[0]:
+            with another_host.accept()[0] as early:
+                assert not select.select([early], [], [], 0)[0] or not early.recv(100)
+
+
+def test_a_front_that_cannot_have_its_cookie_fails_the_game_and_says_why(folder, serve, page):
+    write_game_study(folder, "input_lag_ms = [0]")
+    port = free_port()
+    served = serve("--game-port", port, "--games-url", f"http://elsewhere.test:{port}")
+    gets_ready(page, served.url)
+    page.keyboard.press("Enter")
+    eventually(lambda: page.evaluate("1") and [a.status for a in stored(folder)] == ["failed"])
+    assert "same domain" in stored(folder)[0].detail

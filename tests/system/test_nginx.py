@@ -16,7 +16,7 @@ from tests.support.waiting import eventually
 SHIPPED = Path(__file__).parents[2] / "docs" / "nginx.conf"
 # The stream never ends, so its event arrives only if nothing buffers it.
 WITH_A_SERVER = """<!doctype html><p>Waiting</p><script>
-document.cookie = "a=1";
+document.cookie = localStorage.pair = "a=1";
 fetch("/echo", { method: "POST" }).then(() => {
   new EventSource("/play/x").onmessage = ({ data }) => {
     drizzle.metric("sent", data);

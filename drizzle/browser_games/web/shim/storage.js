@@ -1,5 +1,7 @@
 // A browser gives no storage to a frame that has no origin. This gives it some that lasts one trial.
 
+import { isSandboxed } from "./sandbox.js";
+
 /** @param {Map<string, string>} items */
 function storageOf(items) {
   const methods = {
@@ -34,6 +36,12 @@ export function emptyStorage(carried = []) {
   const [local, session, cookies] = stores;
   Object.defineProperty(window, "localStorage", { value: storageOf(local), configurable: true });
   Object.defineProperty(window, "sessionStorage", { value: storageOf(session), configurable: true });
+  if (isSandboxed) keepCookiesIn(cookies);
+  return () => stores.map((each) => [...each]);
+}
+
+/** @param {Map<string, string>} cookies */
+function keepCookiesIn(cookies) {
   Object.defineProperty(document, "cookie", {
     get: () => [...cookies.values()].join("; "),
     set(text) {
@@ -44,5 +52,4 @@ export function emptyStorage(carried = []) {
       else cookies.set(name, pair.trim());
     },
   });
-  return () => stores.map((each) => [...each]);
 }
