@@ -18,6 +18,7 @@ def _page() -> str:
 
 def entry_reply(exchange: Exchange, policy: Policy, cookie_name: str, ticket: str) -> Reply:
     page = _page().replace("FIRST_ADDRESS", json.dumps(first_address(policy.served.page)))
+    page = page.replace("SAMPLE_COOKIE", json.dumps(policy.jar.for_browser("entered=1")))
     headers = {
         "Cache-Control": "no-store",
         "Clear-Site-Data": '"storage"',  # "cookies" would clear the study's too.

@@ -17,6 +17,7 @@ from functools import partial
 import h11
 from werkzeug import Response
 
+from drizzle.browser_games.serving import FOREVER
 from drizzle.browser_games.shim import shim_source
 from drizzle.errors import DrizzleError
 from drizzle.front.cookies import pairs
@@ -124,7 +125,10 @@ def _our_reply(exchange: Exchange, policy: Policy) -> Reply | None:
     """None if the request is for the game's server."""
     if exchange.header("service-worker"):  # One would outlive the trial, and answer in our place.
         return plain(403, "A game cannot have a service worker.", policy.headers)
-    script = shim_source() if exchange.path == SHIM_PATH else worker_script(exchange.target)
+    if exchange.path == SHIM_PATH:
+        lasting = policy.headers | {"Cache-Control": FOREVER}
+        return Reply(Response(shim_source(), headers=lasting, mimetype="text/javascript"))
+    script = worker_script(exchange.target)
     if script:
         return Reply(Response(script, headers=policy.headers, mimetype="text/javascript"))
     try:

@@ -13,7 +13,7 @@ from werkzeug import Response
 from drizzle.browser_games.files import Store
 from drizzle.browser_games.serving import FOREVER, content_of, is_html, page_response
 from drizzle.front.exchange import Exchange, Reply
-from drizzle.front.policy import SHIM_PATH, Policy
+from drizzle.front.policy import Policy, shim_address
 
 _INDEX = "index.html"
 _LARGE_BYTES = 2**20
@@ -42,7 +42,9 @@ def pinned_reply(exchange: Exchange, policy: Policy) -> Reply | None:
         return None
     if is_html(name):
         headers, addresses = policy.headers, policy.addresses
-        return Reply(page_response(files, name, headers, SHIM_PATH, addresses, sandboxed=False))
+        page = page_response(files, name, headers, shim_address(), addresses, sandboxed=False)
+        page.add_etag()  # A whole game may be in one page.
+        return Reply(page.make_conditional(exchange.environ))
     response = content_of(files, name, exchange.environ, policy.headers, policy.addresses)
     # Two games of one study may both have `index.wasm`, and a browser keeps one file for an address.
     # So a large one gets an address of its own. Code stays where it is: it may look, or be rewritten.

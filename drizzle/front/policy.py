@@ -3,12 +3,15 @@
 A page of the front that lacked these headers would be a way out, because the game could script it.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from drizzle.browser_games.links.addresses import Addresses
 from drizzle.browser_games.links.rewriting import rewritten_page
 from drizzle.browser_games.page import GamePage
+from drizzle.browser_games.shim import shim_source
 from drizzle.front.cookies import Jar
 from drizzle.front.tickets import Admission
 
@@ -22,6 +25,12 @@ _NOT_A_SERVERS = re.compile(
 )
 
 Headers = Iterable[tuple[bytes, bytes]]
+
+
+@cache
+def shim_address() -> str:
+    """It changes with the shim, so a browser need not ask for that before each page."""
+    return f"{SHIM_PATH}?{hashlib.sha256(shim_source().encode()).hexdigest()[:16]}"
 
 
 def source(origin: str) -> str:
@@ -61,4 +70,4 @@ class Policy:
         return passed
 
     def with_shim(self, html: str) -> str:
-        return rewritten_page(GamePage(html), self.addresses).with_shim(SHIM_PATH, sandboxed=False)
+        return rewritten_page(GamePage(html), self.addresses).with_shim(shim_address(), sandboxed=False)

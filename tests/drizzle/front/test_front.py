@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 from drizzle.browser_games import Served, Store, scan
 from drizzle.front import Admission, FrontProcess, Tickets
 from drizzle.front.heads import MOST_BYTES
-from drizzle.front.policy import Policy
+from drizzle.front.policy import Policy, shim_address
 
 PARENT = "http://127.0.0.1:1"
 LARGE = bytes(range(256)) * 2**15
@@ -69,7 +69,7 @@ def test_a_ticket_opens_its_own_game_at_the_root_until_it_is_dismissed(front, en
     assert (
         one.gets("/").body
         == other.gets("/").body
-        == b'<script src="/.shim.js" crossorigin></script><p>'
+        == f'<script src="{shim_address()}" crossorigin></script><p>'.encode()
     )
     assert one.gets("/levels").headers["Location"] == "/levels/"
     assert one.gets("/levels/?level=2").body.endswith(b"</script><img src=x>")
@@ -105,6 +105,7 @@ def test_a_kept_file_is_used_again_only_if_it_is_this_games(enter):
         enter({"a.js": b"one", "a.pck": LARGE}),
         enter({"a.js": b"two", "a.pck": LARGE[1:]}),
     )
+    assert one.gets("/", If_None_Match=one.gets("/").headers["ETag"]).status == 304
     first = one.gets("/a.js")
     assert "no-cache" in first.headers["Cache-Control"]
     assert one.gets("/a.js", If_None_Match=first.headers["ETag"]).status == 304

@@ -204,7 +204,7 @@ def test_a_servers_page_gets_the_shim_and_our_policy(seated, headers, body):
     sent = PAGE | {"If-None-Match": '"1"', "Accept-Encoding": "br"}
     asked, response, page = seated().fetch(reply, "/", sent)
     assert (asked["If-None-Match"], asked["Accept-Encoding"]) == (None, "identity")  # so no 304
-    assert page.decode().startswith('<!doctype html><script src="/.shim.js"')
+    assert page.decode().startswith('<!doctype html><script src="/.shim.js?')
     assert page.decode().endswith("</script><p>Grüße</p>")
     [policy] = response.headers.get_all("Content-Security-Policy")
     assert "default-src 'self'" in policy
