@@ -70,4 +70,6 @@ class Policy:
         return passed
 
     def with_shim(self, html: str) -> str:
-        return rewritten_page(GamePage(html), self.addresses).with_shim(shim_address(), sandboxed=False)
+        return rewritten_page(GamePage(html), self.addresses).with_shim(
+            shim_address(), sandboxed=False
+        )
