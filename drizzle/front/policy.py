@@ -40,14 +40,13 @@ def source(origin: str) -> str:
 
 class Policy:
     def __init__(self, admission: Admission) -> None:
-        self.served, self.origin, self.jar = (
-            admission.served,
-            admission.origin,
-            Jar(admission.origin),
-        )
+        self.served, self.origin = admission.served, admission.origin
+        self.jar = Jar(self.origin)
+        # A game that was made on a laptop may say `ws://` and the page's host.
+        upgrade = "upgrade-insecure-requests; " * self.origin.startswith("https:")
         self.addresses = Addresses.of(self.served.copies, self.served.server_names)
         self.headers = {
-            "Content-Security-Policy": f"sandbox {_SANDBOX}; "
+            "Content-Security-Policy": f"sandbox {_SANDBOX}; {upgrade}"
             "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-src 'none'; "
             f"object-src 'none'; form-action 'self'; frame-ancestors {source(admission.parent)}",
             "Cross-Origin-Embedder-Policy": "require-corp",  # for SharedArrayBuffer

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from study_app.design.statuses import LIVE
 from tests.support.actors import DEMOGRAPHICS
 from tests.support.browser_games import write_game, write_game_study
 from tests.support.browsing import gets_ready, goes_on, reaches, starts_game
 from tests.support.echoes import delaying
 from tests.support.live import free_port
+from tests.support.pinging import write_pinging_study
 from tests.support.studies import exported, stored, write_study
 from tests.support.waiting import eventually
 
@@ -22,7 +24,6 @@ fetch("/echo", { method: "POST" }).then(() => {
     drizzle.metric("sent", data);
     drizzle.metric("readable", document.cookie);
     drizzle.metric("isolated", crossOriginIsolated);
-    document.body.textContent = "Streamed";
     addEventListener("keydown", () => drizzle.end());
   };
 });
@@ -111,7 +112,7 @@ def test_a_browser_game_and_a_log_past_the_proxys_limit_work_there_too(folder, s
       for (let n = 0; n < count; n++) drizzle.record("noise", { text: noise() });
       drizzle.end();
     })"""
-    write_game(folder, "<script src=game.js></script>", game_js=script, events_txt="3000")
+    write_game(folder, "<p>Noise<script src=game.js></script>", game_js=script, events_txt="3000")
     write_game_study(folder, "input_lag_ms = [0]")
     serve("--behind-proxy", "--port", nginx["8000"], "--game-port", nginx["8001"])
     gets_ready(page, f"https://127.0.0.1:{nginx['443']}/lab/")
@@ -121,22 +122,31 @@ def test_a_browser_game_and_a_log_past_the_proxys_limit_work_there_too(folder, s
     assert log.stat().st_size > 2**20 and len(exported("--table", "events")) == 3000
 
 
-@pytest.mark.system
-@pytest.mark.parametrize("games_host", ["games.lab.test", "games.elsewhere.test"])
-def test_a_game_with_a_server_has_the_second_host_name(folder, serve, page, nginx, games_host):
-    write_game(folder, WITH_A_SERVER, server_py=SERVER)
-    write_game_study(folder, "latency_ms = [50]", server=["python", "server.py"])
+def plays_on(games_host, folder, serve, page, nginx):
     ports = "--port", nginx["8000"], "--game-port", nginx["8001"]
     serve("--behind-proxy", *ports, "--games-url", f"https://{games_host}:{nginx['443']}")
     gets_ready(page, f"https://lab.test:{nginx['443']}/lab/")
     page.keyboard.press("Enter")
-    page.frame_locator("iframe").get_by_text("Streamed").wait_for()
-    eventually(lambda: page.keyboard.press("q") or stored(folder)[0].status == "completed")
+    page.wait_for_selector("iframe[aria-busy=false]")
+    eventually(lambda: page.keyboard.press("q") or stored(folder)[0].status not in LIVE)
     reaches(page, "rate")
-    [row] = exported()
-    assert (row["sent"], row["readable"], row["isolated"]) == ("a=1; b=2", "a=1", "1")
-    assert float(row["rtt_p50_ms"]) >= 50
     assert all(cookie["secure"] for cookie in page.context.cookies())
+    return exported()[0]
+
+
+@pytest.mark.system
+def test_a_games_websocket_passes_the_second_host_name(folder, serve, page, nginx):
+    write_pinging_study(folder, "latency_ms = [50]")  # It says `ws://`, as on a laptop.
+    row = plays_on("games.lab.test", folder, serve, page, nginx)
+    assert float(row["least_trip_ms"]) >= 49.9 and row["score"] == "7"
+
+
+@pytest.mark.system
+def test_streams_and_cookies_pass_it_too_even_in_another_domain(folder, serve, page, nginx):
+    write_game(folder, WITH_A_SERVER, server_py=SERVER)
+    write_game_study(folder, "latency_ms = [50]", server=["python", "server.py"])
+    row = plays_on("games.elsewhere.test", folder, serve, page, nginx)
+    assert (row["sent"], row["readable"], row["isolated"]) == ("a=1; b=2", "a=1", "1")
 
 
 @pytest.mark.system

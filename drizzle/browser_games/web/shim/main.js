@@ -9,7 +9,6 @@ import { chance } from "../../../clients/web/local/chance.js";
 import { wakeAt } from "../../../clients/web/local/wake.js";
 import { leadAddresses } from "./addresses.js";
 import { offerApi } from "./api.js";
-import { ownCookies } from "./cookies.js";
 import { downloadByHost } from "./downloads.js";
 import { watchSize } from "./fitting.js";
 import { Frames } from "./frames.js";
@@ -21,9 +20,9 @@ import { delayGamepads } from "./input/gamepads.js";
 import { watchPointerLock } from "./input/pointer-lock.js";
 import { Link, NAME_PREFIX, clock } from "./link.js";
 import { watchListening } from "./listening.js";
-import { fitSandbox, isSandboxed } from "./sandbox.js";
+import { fitOrigin } from "./origin.js";
+import { isSandboxed } from "./sandbox.js";
 import { Starter } from "./start/starter.js";
-import { emptyStorage } from "./storage.js";
 
 /** @import { Trial } from "./link.js" */
 
@@ -40,7 +39,7 @@ function install(trial) {
     queue.release();
   };
   const frames = new Frames(trial.local, link, beforeRefresh, cursor.draw);
-  const stored = isSandboxed ? emptyStorage(trial.carried?.stored) : () => [];
+  const stored = fitOrigin(trial.carried?.stored);
   let draws = trial.carried?.draws ?? 0;
   let beganAt = trial.carried?.beganAt;
   let isOver = false;
@@ -72,10 +71,6 @@ function install(trial) {
   }
 
   Math.random = () => chance(trial.seed, RANDOM_STREAM, draws++);
-  if (isSandboxed) fitSandbox();
-  else ownCookies();
-  // One would outlive the trial, so the front refuses it. A game that tests for this does without.
-  Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
   if (isSandboxed) downloadByHost(link);
   const starter = new Starter(trial, link, begin, watchSize(link));
   offerApi(trial, link, starter, end);
