@@ -270,7 +270,10 @@ ABOUT_ATTEMPT = [
     measured("rtt_mean_ms", "number", "Its mean."),
     measured("rtt_sd_ms", "number", "Its standard deviation."),
     measured(
-        "rtt_method", "string", "echo: on the game's connection. probe: beside an external game's."
+        "rtt_method",
+        "string",
+        "echo: on the game's connection. probe: beside an external game's. "
+        "ping: on the path of a web game's traffic.",
     ),
     _of(
         "attempt",
