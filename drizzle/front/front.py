@@ -128,7 +128,7 @@ def _our_reply(exchange: Exchange, policy: Policy) -> Reply | None:
     if exchange.path == SHIM_PATH:
         lasting = policy.headers | {"Cache-Control": FOREVER}
         return Reply(Response(shim_source(), headers=lasting, mimetype="text/javascript"))
-    script = worker_script(exchange.target)
+    script = worker_script(exchange.target, policy.addresses)
     if script:
         return Reply(Response(script, headers=policy.headers, mimetype="text/javascript"))
     try:

@@ -7,16 +7,18 @@ where it expects them. It runs our watcher and then the worker (web/shim/start/w
 import json
 import re
 
+from drizzle.browser_games.links.addresses import Addresses
 from drizzle.browser_games.shim import worker_source
 
 _WATCHER = "/.worker.js"
 _MARKED = re.compile(r"(/(?![/\\]).*)[?&]\.worker=(classic|module)")
 
 
-def worker_script(target: str) -> str | None:
+def worker_script(target: str, addresses: Addresses) -> str | None:
     """None if the request is for neither a loader nor the watcher."""
     if target == _WATCHER:
-        return worker_source()
+        named = {"copies": dict(addresses.copies), "server_names": addresses.server_names}
+        return f"self.drizzleNamed = {json.dumps(named)};\n{worker_source()}"
     marked = _MARKED.fullmatch(target)
     if marked is None:
         return None

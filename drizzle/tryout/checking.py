@@ -10,7 +10,7 @@ from msgspec import structs
 from drizzle.browser_games import PlayLog
 from drizzle.errors import GameError
 from drizzle.match.result import Ending, Reason, Result
-from drizzle.tryout.headless import HEIGHT, WIDTH, Browser, Key, headless
+from drizzle.tryout.headless import HEIGHT, WIDTH, HeadlessBrowser, Key, headless
 from drizzle.tryout.site import PlaySite
 from drizzle.tryout.stage import WebGame, open_stage
 
@@ -53,7 +53,7 @@ def check_play(game: WebGame, program: str) -> Checked:
     return Checked(_findings(log, result, site.notes), _failure(game, log, result, site.notes))
 
 
-def _give_input(browser: Browser, step: int) -> None:
+def _give_input(browser: HeadlessBrowser, step: int) -> None:
     """A key is held for a while, since a game may look at the keys only once a frame."""
     key, (x, y) = _KEYS[step % len(_KEYS)], _PLACES[step % len(_PLACES)]
     browser.key(key, is_down=True)

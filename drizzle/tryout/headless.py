@@ -71,7 +71,7 @@ def find_browser(chosen: str | None = None) -> str:
     return found
 
 
-class Browser(ABC):
+class HeadlessBrowser(ABC):
     def __init__(self, connection: ClientConnection) -> None:
         self._connection, self._numbers = connection, itertools.count(1)
         self._session: dict[str, str] = {}
@@ -103,7 +103,7 @@ class Browser(ABC):
         return reply["result"]
 
 
-class _Chromium(Browser):
+class _Chromium(HeadlessBrowser):
     def open(self, url: str) -> None:
         target = self._call("Target.createTarget", url="about:blank")
         self._session = self._call("Target.attachToTarget", **target, flatten=True)
@@ -128,7 +128,7 @@ class _Chromium(Browser):
             self._send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
 
-class _Firefox(Browser):
+class _Firefox(HeadlessBrowser):
     def open(self, url: str) -> None:
         self._call("session.new", capabilities={})
         self._tab = self._call("browsingContext.create", type="tab")["context"]
@@ -185,7 +185,7 @@ def _firefox_options(profile: Path, proxy_port: int) -> list[str]:
 
 
 @contextlib.contextmanager
-def headless(program: str) -> Iterator[Browser]:
+def headless(program: str) -> Iterator[HeadlessBrowser]:
     is_firefox = "firefox" in Path(program).name.lower()
     with contextlib.ExitStack() as stack:
         profile = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))

@@ -18,7 +18,7 @@ from drizzle.browser_games import WEB_FILES, PlayLog
 from drizzle.errors import DrizzleError
 from drizzle.match.result import Ending, Result
 from drizzle.network.transport.sockets import LOOPBACK
-from drizzle.tryout.stage import Match, Stage, WebGame
+from drizzle.tryout.stage import LoneMatch, Stage, WebGame
 
 _ISOLATED = {  # for a game's threads
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -46,7 +46,7 @@ class PlaySite:
         self.notes: set[str] = set()  # what the page has seen, if it is checking the game
         self.refusal: str | None = None  # why the last match could not be started
         self._stage, self._next_game, self._on_log = stage, next_game, on_log
-        self._match: Match | None = None
+        self._match: LoneMatch | None = None
         self._lock = threading.Lock()
 
     @contextlib.contextmanager
@@ -92,7 +92,7 @@ class PlaySite:
     def _trial(self, origin: str) -> dict[str, Any]:
         with self._lock:
             self._drop_match()
-            self._match = match = Match(self._stage, self._next_game(), origin)
+            self._match = match = LoneMatch(self._stage, self._next_game(), origin)
         game = {"url": match.url, **msgspec.to_builtins(match.spec)}
         return {"game": game, "line": match.line}
 

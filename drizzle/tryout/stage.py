@@ -70,7 +70,7 @@ def open_stage() -> Iterator[Stage]:
         yield Stage(folder, front, stack.enter_context(contextlib.closing(LocalLauncher())))
 
 
-class Match:
+class LoneMatch:
     def __init__(self, stage: Stage, game: WebGame, parent: str) -> None:
         """Returns when it can be played. `parent` is the origin of the page that will frame it."""
         self._front, self._ticket, self.spec = stage.front, secrets.token_urlsafe(), game.spec

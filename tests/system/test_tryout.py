@@ -50,8 +50,10 @@ request.open("GET", host + "/data.json");
 request.send();
 await event(request, "load");
 got.push(request.responseText, (await event(new Worker("own.js"), "message")).data);
-await event(added("style", { textContent: `@import url(${host}/added.css);` }), "load");
-got.push(...["--a", "--b"].map((name) => getComputedStyle(document.body).getPropertyValue(name).trim()));
+added("style", { textContent: `@import url(${host}/added.css);` });
+const styled = (name) => getComputedStyle(document.body).getPropertyValue(name).trim();
+while (!styled("--b")) await new Promise(requestAnimationFrame);
+got.push(styled("--a"), styled("--b"));
 window.isDone = true;
 </script>"""
 
@@ -69,7 +71,9 @@ def framed(chromium):
 def test_a_copy_is_served_however_the_game_asks_for_it(framed, tmp_path, sandboxed):
     with other_host() as host:
         page = USES.replace("HOST", host.url).replace("BARE", host.url.removeprefix("http:"))
-        files = {"index.html": page, "own.js": f"importScripts('{host.url}/worker.js')"}
+        # In the sandbox, a worker's address must be written out.
+        rest = "" if sandboxed else "' + '"
+        files = {"index.html": page, "own.js": f"importScripts('{host.url}/{rest}worker.js')"}
         names = {path: f"{number} {path.replace('/', '-')}" for number, path in enumerate(COPIES)}
         for name, text in (files | {names[path]: code for path, code in COPIES.items()}).items():
             (tmp_path / name).write_text(text, "utf-8")
@@ -100,25 +104,23 @@ def test_the_presets_game_is_played_alone_by_a_name_of_its_server(framed, tmp_pa
     assert min(result.metrics["response_ms"], result.measurements.rtt_p50_ms) >= 120
 
 
-@pytest.mark.parametrize("browser", ["chromium", "firefox"])
-def test_check_plays_the_preset_and_stores_nothing(folder, browser):
-    if not shutil.which(browser):
-        pytest.skip(f"{browser} is not on PATH")
+def test_check_plays_the_preset_and_stores_nothing(folder):
     run("init", "--preset", "networked-game")
-    result = run("check", "--play", "--browser", browser)
+    result = run("check", "--play")
     assert result.exit_code == 0, result.output
     for said in ("It drew.", "It took input.", "It reached its server.", "Nothing failed to load."):
         assert said in result.stdout
     assert not folder.has_data and not (folder.path / "attempts").exists()
 
 
+@pytest.mark.skipif(not shutil.which("firefox"), reason="Firefox is not on PATH")
 def test_check_says_what_a_game_lacks(folder):
     with other_host() as host:
         write_game(
             folder, f'{DRAWS}<img src=gone.png><script async src="{host.url}/a.js"></script>'
         )
         write_game_study(folder)
-        result = run("check", "--play")
+        result = run("check", "--play", "--browser", "firefox")
         assert not host.asked
     assert result.exit_code == 1 and "nobody could play it" in result.stderr
     for said in ("It drew.", "It took no input.", "not load gone.png", f"not load {host.url}/a.js"):

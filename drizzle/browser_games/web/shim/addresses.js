@@ -1,6 +1,8 @@
 // Leads an address that the game puts together as it runs to its copy, or to the game's server.
 // drizzle/browser_games/links/addresses.py has the same rules, for those that stand written out.
 
+/** @typedef {{ copies?: Record<string, string>, server_names?: string[] }} Named */
+
 const THIS_MACHINE = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"];
 const IN_TAG = /(<(?:script|link|img|audio|video|source)\b[^>]*?\s(?:src|href)\s*=\s*["']?)([^"'\s>]+)/gi;
 const IN_STYLE = /(url\(\s*["']?|@import\s*["'])((?:https?:)?\/\/[^"')\s]+)/gi;
@@ -15,11 +17,11 @@ function decoded(text) {
 }
 
 /**
- * @param {{ copies?: Record<string, string>, server_names?: string[] }} trial
+ * @param {Named} named
  * @param {string} root the address of the game's folder
  * @returns {(address: string | URL, base?: string) => string | undefined} what takes an address's place
  */
-export function standIns({ copies = {}, server_names = [] }, root) {
+function standIns({ copies = {}, server_names = [] }, root) {
   const own = new URL(root);
   /** @param {URL} url */
   const placeOf = (url) => url.host + decoded(url.pathname);
@@ -49,51 +51,60 @@ export function standIns({ copies = {}, server_names = [] }, root) {
 }
 
 /**
- * @param {Parameters<typeof standIns>[0]} trial
+ * Changes one argument of a function or a constructor, if there is such a one.
+ * @param {any} owner
+ * @param {string} name
+ * @param {number} at
+ * @param {(value: any, all: any[], target?: any) => unknown} change
+ */
+function wrap(owner, name, at, change) {
+  /** @type {(all: any[], target?: any) => any[]} */
+  const changed = (all, target) => all.map((each, index) => (index === at ? change(each, all, target) : each));
+  owner[name] &&= new Proxy(owner[name], {
+    apply: (real, target, all) => Reflect.apply(real, target, changed(all, target)),
+    construct: (real, all, kind) => Reflect.construct(real, changed(all), kind),
+  });
+}
+
+/**
+ * @param {{ prototype: object }} kind
+ * @param {string} name
+ * @param {(value: any) => unknown} change
+ */
+function wrapSetter({ prototype }, name, change) {
+  const property = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(prototype, name));
+  wrap(property, "set", 0, change);
+  Object.defineProperty(prototype, name, property);
+}
+
+/**
+ * In a page or in a worker.
+ * @param {Named} named
  * @param {string} root
  */
-export function leadAddresses(trial, root) {
-  const hasCopies = Object.keys(trial.copies ?? {}).length > 0;
-  if (!hasCopies && !trial.server_names?.length) return;
-  const standIn = standIns(trial, root);
+export function leadAddresses(named, root) {
+  const hasCopies = Object.keys(named.copies ?? {}).length > 0;
+  if (!hasCopies && !named.server_names?.length) return;
+  const standIn = standIns(named, root);
   /** @param {any} address */
-  const led = (address) => standIn(address, document.baseURI) ?? address;
+  const led = (address) => standIn(address, self.document?.baseURI) ?? address;
+  for (const name of ["fetch", "WebSocket", "EventSource", "Worker", "SharedWorker", "Audio", "Request"]) wrap(self, name, 0, led);
+  wrap(XMLHttpRequest.prototype, "open", 1, led);
+  wrap(navigator, "sendBeacon", 0, led);
+  if (self.document) return leadElements(led, hasCopies);
+  const real = Reflect.get(self, "importScripts");
+  Reflect.set(self, "importScripts", (/** @type {string[]} */ ...all) => real(...all.map(led)));
+}
+
+/**
+ * @param {(address: any) => any} led
+ * @param {boolean} hasCopies
+ */
+function leadElements(led, hasCopies) {
   /** @param {RegExp} pattern */
   const ledIn = (pattern) => (/** @type {any} */ text) =>
     typeof text === "string" ? text.replace(pattern, (_, before, address) => before + led(address)) : text;
   const [ledMarkup, ledStyle] = [ledIn(IN_TAG), ledIn(IN_STYLE)];
-
-  /**
-   * Changes one argument of a function or a constructor.
-   * @param {any} owner
-   * @param {string} name
-   * @param {number} at
-   * @param {(value: any, all: any[], self?: any) => unknown} change
-   */
-  function wrap(owner, name, at, change) {
-    /** @type {(all: any[], self?: any) => any[]} */
-    const changed = (all, self) => all.map((each, index) => (index === at ? change(each, all, self) : each));
-    owner[name] = new Proxy(owner[name], {
-      apply: (real, self, all) => Reflect.apply(real, self, changed(all, self)),
-      construct: (real, all, kind) => Reflect.construct(real, changed(all), kind),
-    });
-  }
-
-  /**
-   * @param {{ prototype: object }} kind
-   * @param {string} name
-   * @param {(value: any) => unknown} change
-   */
-  function wrapSetter({ prototype }, name, change) {
-    const property = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(prototype, name));
-    wrap(property, "set", 0, change);
-    Object.defineProperty(prototype, name, property);
-  }
-
-  for (const name of ["WebSocket", "EventSource", "Worker", "Audio", "Request"]) wrap(window, name, 0, led);
-  wrap(window, "fetch", 0, led);
-  wrap(Navigator.prototype, "sendBeacon", 0, led);
-  wrap(XMLHttpRequest.prototype, "open", 1, led);
   wrap(window, "FontFace", 1, ledStyle);
   wrap(CSSStyleSheet.prototype, "insertRule", 0, ledStyle);
   for (const name of ["write", "writeln"]) wrap(Document.prototype, name, 0, ledMarkup);

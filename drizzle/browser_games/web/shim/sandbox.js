@@ -23,7 +23,9 @@ export function fitSandbox() {
   window.Worker = new Proxy(Worker, {
     construct(real, [url, options], kind) {
       const { href, protocol } = new URL(url, document.baseURI);
-      const loader = options?.type === "module" ? `import ${JSON.stringify(href)}` : `importScripts(${JSON.stringify(href)})`;
+      const quoted = JSON.stringify(href);
+      const fromHere = `{ const real = importScripts; importScripts = (...all) => real(...all.map((each) => new URL(each, ${quoted}))); }`;
+      const loader = options?.type === "module" ? `import ${quoted}` : `${fromHere} importScripts(${quoted})`;
       const own = protocol.startsWith("http") ? `data:text/javascript,${encodeURIComponent(loader)}` : url;
       return Reflect.construct(real, [own, options], kind);
     },

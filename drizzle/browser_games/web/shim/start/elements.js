@@ -40,6 +40,13 @@ export function watchElements(tell, isLoading) {
   addEventListener("securitypolicyviolation", ({ blockedURI }) => {
     if (isElsewhere(addressOf(blockedURI))) tell({ type: "blocked", url: blockedURI });
   });
+  // A browser may give no status for a picture or a sound that it could not load.
+  /** @param {Event} event */
+  const onError = ({ target }) => {
+    const url = target instanceof HTMLImageElement || target instanceof HTMLMediaElement ? target.currentSrc || target.src : "";
+    if (url.startsWith("http") && url !== document.baseURI && !isElsewhere(addressOf(url))) tell({ type: "missing", url });
+  };
+  addEventListener("error", onError, { capture: true });
   new PerformanceObserver((entries) => {
     for (const entry of /** @type {PerformanceResourceTiming[]} */ (entries.getEntries())) {
       if (entry.responseStatus >= 400 && !entry.name.endsWith("/favicon.ico")) tell({ type: "missing", url: entry.name });

@@ -1,5 +1,6 @@
 // The first script in each of a game's workers. It passes what it notices to the shim in the page.
 
+import { leadAddresses } from "../addresses.js";
 import { watchFaults } from "./faults.js";
 import { refusePeers } from "./peers.js";
 import { watchRequests } from "./requests.js";
@@ -13,3 +14,4 @@ channel.onmessage = ({ data }) => (isLoading &&= data.type !== "began");
 watchRequests({ has_server: true, settle_ms: 0 }, tell, () => isLoading);
 watchWorkers(tell);
 refusePeers(tell);
+leadAddresses(Reflect.get(self, "drizzleNamed"), `${origin}/`); // drizzle/front/workers.py gives it.
