@@ -83,7 +83,9 @@ export class Canvases {
   #hasPicture(canvas) {
     const [width, height] = [canvas.width, canvas.height].map((side) => Math.min(side, SAMPLE_PX));
     if (!width || !height) return false;
-    const pen = (this.#sample ??= /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(SAMPLE_PX, SAMPLE_PX).getContext("2d")));
+    // Only this copy is read, and it stays on the graphics card, so the game's own canvas is never moved off that.
+    this.#sample ??= new OffscreenCanvas(SAMPLE_PX, SAMPLE_PX).getContext("2d", { willReadFrequently: false });
+    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (this.#sample);
     Object.assign(pen, { globalCompositeOperation: "copy", imageSmoothingQuality: "medium" });
     let pixels;
     try {
