@@ -3,35 +3,13 @@
 import pytest
 from PIL import Image
 
-from tests.support.browser_games import PROBE, write_game
-from tests.support.framed import Framed, InChromium
+from tests.support.browser_games import PROBE
 
 pytestmark = pytest.mark.system
 
 GAMEPAD = """window.pad = { id: "pad", index: 0, timestamp: 0, axes: [0], buttons: [{ pressed: false }] };
 navigator.getGamepads = () => [pad];"""
 DRAWN_CURSOR = "document.querySelector('drizzle-cursor')?.style.translate"
-
-
-@pytest.fixture
-def framed(chromium):
-    with chromium.new_context(viewport={"width": 1040, "height": 768}, has_touch=True) as context:
-        context.set_default_timeout(60_000)
-        framed = Framed(InChromium(context.new_page()))
-        yield framed
-        framed.close()
-
-
-@pytest.fixture
-def opens(framed, folder):
-    def opens(page=PROBE, files={}, ready="true", **local):  # noqa: B006
-        write_game(folder, page, **files)
-        game = framed.opens(folder.path / "my game" / "index.html", "speed=2", **local)
-        if ready:
-            game.is_playing(ready)
-        return game
-
-    return opens
 
 
 def test_every_device_is_late_and_its_events_are_whole(framed, opens):

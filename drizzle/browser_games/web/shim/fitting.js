@@ -9,7 +9,8 @@ import { areaOf, visibleIn } from "./start/look.js";
 
 const SLACK_PX = 24; // What fills the window often spills over by a margin or a line's foot.
 const EVERY_MS = 250;
-const MOST_TRIES = 6;
+const MOST_TRIES = 8;
+const MOST_FAILURES = 2; // in a row. The game may have changed its canvas just as we changed its window.
 
 /**
  * How much wider and higher the window must be for an element. What is centred needs it on both sides.
@@ -20,7 +21,7 @@ function spillOf(element) {
   const axes = /** @type {const} */ ([["left", "right", "overflowX", innerWidth], ["top", "bottom", "overflowY", innerHeight]]);
   return axes.map(([first, last, overflow, room]) => {
     let [from, to] = [box[first], box[last]];
-    const fills = Math.abs(to - from - room) <= SLACK_PX && from >= 0;
+    if (Math.abs(to - from - room) <= SLACK_PX && from >= 0) return 0; // It follows the window.
     // A box that the game cuts it off with is the game's own view of it. One as large as the window is not.
     for (let outer = element.parentElement; outer && outer !== document.body; outer = outer.parentElement) {
       const edges = outer.getBoundingClientRect();
@@ -31,7 +32,7 @@ function spillOf(element) {
     const isCentred = before > 0 && Math.abs(before - after) <= 2 * SLACK_PX;
     if (!isCentred && !(element instanceof HTMLCanvasElement)) return 0;
     const spill = before > 0 ? 2 * Math.max(before, after) : after;
-    return spill > (fills ? SLACK_PX : 1) ? Math.ceil(spill) : 0;
+    return spill > 1 ? Math.ceil(spill) : 0;
   });
 }
 
@@ -46,10 +47,8 @@ function largestOf(elements) {
  * @returns {() => void} to be called when the game first shows
  */
 export function watchSize(link) {
-  let asked = [0, 0];
-  /** @type {{ spill: number, before: number[], view: string } | null} */
-  let tried = null;
-  let [tries, measured] = [0, ""];
+  let [page, asked] = [[0, 0], [0, 0]];
+  let [tries, failures, lastSpill, measured] = [0, 0, Infinity, ""];
   /** @type {Element | undefined} */
   let largest;
 
@@ -62,18 +61,17 @@ export function watchSize(link) {
   function measure() {
     const canvases = [...document.getElementsByTagName("canvas")].filter((each) => each.clientWidth);
     const element = largestOf(canvases) ?? largest;
-    const view = `${innerWidth} ${innerHeight}`;
-    const state = `${view} ${element?.clientWidth} ${element?.clientHeight}`;
-    if (!element || !innerWidth || state === measured) return; // A picture that only shakes is left alone.
+    const state = [innerWidth, innerHeight, element?.clientWidth, element?.clientHeight].join();
+    if (!element || !innerWidth || state === measured || tries > MOST_TRIES) return; // A picture that only shakes is left alone.
     measured = state;
     const [wider, higher] = spillOf(element);
-    const last = tried;
-    tried = null;
-    if (!(wider || higher)) return;
+    const spill = wider + higher;
+    failures = spill && spill >= lastSpill ? failures + 1 : 0;
+    lastSpill = spill || Infinity;
+    if (!spill) return;
     // What grows with the window, or is fixed outside it, can never be brought into view.
-    if (last && last.view !== view && wider + higher >= last.spill) return ((tries = Infinity), ask(last.before));
-    if (++tries > MOST_TRIES) return;
-    tried = { spill: wider + higher, before: asked, view };
+    tries = failures < MOST_FAILURES ? tries + 1 : Infinity;
+    if (tries > MOST_TRIES) return ask(page);
     ask([wider ? innerWidth + wider : asked[0], higher ? innerHeight + higher : asked[1]]);
   }
 
@@ -81,7 +79,7 @@ export function watchSize(link) {
     const { scrollWidth, scrollHeight } = document.documentElement;
     const spills = scrollWidth > innerWidth + SLACK_PX || scrollHeight > innerHeight + SLACK_PX;
     // A game that fits already may follow the window's size, so it is never held to this one.
-    const page = [spills && scrollWidth > innerWidth ? scrollWidth : 0, spills && scrollHeight > innerHeight ? scrollHeight : 0];
+    page = [spills && scrollWidth > innerWidth ? scrollWidth : 0, spills && scrollHeight > innerHeight ? scrollHeight : 0];
     const onScreen = visibleIn(document.body).filter(({ box }) => box.right > 0 && box.bottom > 0 && (box.left < 0 || box.top < 0));
     largest = onScreen.sort((one, other) => areaOf(other) - areaOf(one))[0]?.element;
     asked = page;

@@ -13,9 +13,10 @@ import { saysLoading } from "./canvases.js";
 
 const MOST_ELEMENTS = 3000;
 const LEAST_STAGE_PX2 = 100 * 100;
-const FEW_CHARACTERS = 200;
+const [FEW_CHARACTERS, FEW_PARTS] = [200, 9]; // of a page that may be only a loading screen
 const CONTROL = "button, input, select, textarea, [onclick], [role=button], a[href^='#'], a[href^='javascript:']";
-const LOADER = /(^|[^a-z])(pre)?load(ing|er)|spinner|splash|progress/i;
+const LOADER = /(^|[^a-z])(pre)?load(ing|er)|spinner/i;
+const MAYBE_LOADER = /splash|progress/i; // Games have such parts too.
 const CLEAR = /^rgba\(.*, 0\)$/;
 
 /** @param {Visible} visible */
@@ -78,12 +79,13 @@ export function lookAt(canvases) {
   // A canvas that lets clicks through is there for effects.
   const stage = large.find((each) => areaOf(each) >= LEAST_STAGE_PX2 && each.style.pointerEvents !== "none");
   const texts = [document.body, ...all.map(({ element }) => element)].map(textOf).filter(Boolean);
-  const loaders = all.filter(({ element }) => LOADER.test(nameOf(element)));
-  const hasLoadingCanvas = loaders.some(({ element }) => element instanceof HTMLCanvasElement);
-  if (hasLoadingCanvas || (texts.some(saysLoading) && texts.join("").length < FEW_CHARACTERS)) return "nothing";
   const content = all.filter((each) => isContent(each) && !(stage && each.element.contains(stage.element)));
-  if (!content.length && !texts.length) return "nothing";
-  if (!stage) return loaders.length && !texts.length && content.length <= 2 * loaders.length ? "nothing" : "game";
+  const loaders = all.filter(({ element }) => LOADER.test(nameOf(element)) || MAYBE_LOADER.test(nameOf(element)));
+  const hasLoadingCanvas = loaders.some(({ element }) => element instanceof HTMLCanvasElement);
+  const isSparse = texts.join("").length < FEW_CHARACTERS && content.length < FEW_PARTS;
+  if (hasLoadingCanvas || (isSparse && texts.some(saysLoading)) || !(content.length || texts.length)) return "nothing";
+  const spins = content.some(({ element }) => LOADER.test(nameOf(element)) && !textOf(element));
+  if (!stage) return isSparse && (spins || (loaders.length && !texts.length)) ? "nothing" : "game";
 
   const controls = content.filter(({ element, style }) => {
     const mayBeClicked = element.matches(CONTROL) || (style.cursor === "pointer" && !element.closest("a"));

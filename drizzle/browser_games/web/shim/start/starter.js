@@ -57,6 +57,7 @@ export class Starter {
     watchElements(tell, isLoading);
     watchWorkers(tell);
     refusePeers(tell);
+    this.#restGamepads();
     this.#channel?.addEventListener("message", ({ data }) => this.#hear(data, true));
     for (const type of [...PRESSES, "pointermove"]) addEventListener(type, (event) => this.#onInput(event), { capture: true, passive: false });
     addEventListener("load", () => (this.rule.isLoaded = true));
@@ -102,6 +103,12 @@ export class Starter {
 
   get #hasBegun() {
     return !Number.isNaN(this.#beganMs);
+  }
+
+  /** Before its clock starts, a game gets presses only for a menu. */
+  get #takesInput() {
+    if (this.#hasBegun) return true;
+    return this.trial.start === "ready" ? this.rule.isUncovered || !this.trial.has_server : this.rule.isUncovered && this.#look !== "nothing";
   }
 
   get #life() {
@@ -156,14 +163,26 @@ export class Starter {
     if (!event.isTrusted) return;
     this.rule.touched(performance.now());
     if (event.type === "pointermove" || (event instanceof KeyboardEvent && event.key === "Escape")) return;
-    const hasOwnMenu = this.trial.start === "ready" && !this.trial.has_server;
-    const isOnShow = this.rule.isUncovered && (this.#look !== "nothing" || this.trial.start === "ready");
-    if (this.#hasBegun || hasOwnMenu || isOnShow) {
+    if (this.#takesInput) {
       if (!this.#presses++) this.#changesAtPress = this.#changes;
       return;
     }
     event.stopImmediatePropagation();
-    if (event.cancelable && !(event instanceof KeyboardEvent && (event.ctrlKey || event.metaKey || event.altKey))) event.preventDefault();
+    const wouldAct = event instanceof KeyboardEvent ? event.type === "keypress" || /^(Arrow|Page)/.test(event.key) : /click|wheel/.test(event.type);
+    if (wouldAct) event.preventDefault();
+  }
+
+  /** A game asks for a gamepad's state, so there is no event to keep from it. */
+  #restGamepads() {
+    const real = navigator.getGamepads?.bind(navigator);
+    if (!real) return;
+    /** @param {Gamepad} pad */
+    const atRest = ({ id, index, connected, mapping, timestamp, vibrationActuator, buttons, axes }) => ({
+      ...{ id, index, connected, mapping, timestamp, vibrationActuator },
+      buttons: buttons.map(() => ({ pressed: false, touched: false, value: 0 })),
+      axes: axes.map(() => 0),
+    });
+    navigator.getGamepads = () => (this.#takesInput ? real() : [...real()].map((pad) => pad && atRest(pad)));
   }
 
   /** @param {Sign} sign */
