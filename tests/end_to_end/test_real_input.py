@@ -135,8 +135,9 @@ def test_drops_are_late_and_what_cannot_be_is_counted(desktop, framed, opens):
     assert framed.end()[1].measurements.undelayed_inputs == 2  # the bar and the slider
 
 
-def test_a_lock_counts_as_lost_unless_the_game_gave_it_up(desktop, framed, opens):
-    game = opens()
+@pytest.mark.parametrize("sandboxed", [False, True])
+def test_a_lock_counts_as_lost_unless_the_game_gave_it_up(desktop, framed, opens, sandboxed):
+    game = opens(sandboxed=sandboxed)
     game.page.evaluate("""window.escapes = 0;
       addEventListener("message", ({ data }) => (escapes += data.drizzle?.type === "escape"))""")
     for key in ("x", "Escape"):
@@ -153,3 +154,4 @@ def test_a_lock_counts_as_lost_unless_the_game_gave_it_up(desktop, framed, opens
     desktop.does("key q")
     assert framed.end()[1].measurements.pointer_lock_losses == 2  # Esc, and the refusal
     assert game.page.evaluate("escapes") == 1
+    game.page.wait_for_timeout(1500)  # After Esc, Chromium refuses every lock for 1.25 s.

@@ -163,6 +163,7 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
     document.addEventListener("visibilitychange", () => document.hidden && end({ stopped: "hidden" }), { signal });
     if (document.hidden) end({ stopped: "hidden" });
     hooks.signal?.addEventListener("abort", () => end({ stopped: "closed" }), { signal });
+    if (hooks.signal?.aborted) end({ stopped: "closed" });
     line?.ended.then(async (reason) => {
       if (reason !== "server_exit") return end({ stopped: "disconnected" });
       // The shim ends the game, so that its log is whole. Between two of its pages it hears nothing.
