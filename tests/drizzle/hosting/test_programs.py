@@ -134,7 +134,7 @@ def answer():
     seen = {p.as_posix(): p.is_file() and p.read_text() for p in Path().rglob("*") if p.stem != "server"}
     Path("data/best.txt").write_text("9"); Path("data/new.txt").touch(); Path(".env").unlink()
     Path("saves/a/b").mkdir(parents=True)
-    return seen, os.stat("server.py").st_ino
+    return seen, os.stat("server.py").st_ctime_ns
 """
     game = write_server(matches.home, code + LISTENS, data__best_txt="0", _env="KEY=1")
     (game / "saves").mkdir()
