@@ -23,4 +23,4 @@ from drizzle.hosting.server.messages import (
     Starting,
 )
 from drizzle.hosting.server.spec import Hold, Pacing, ServerSpec, chained_hold, pacing
-from drizzle.keeper.marks import stop_all
+from drizzle.warden.marks import stop_all

@@ -11,7 +11,7 @@ import msgspec
 from drizzle.files.limits import tail_of
 from drizzle.hosting.capacity import local_cores, local_places
 from drizzle.hosting.cluster.programs import NodePrograms
-from drizzle.hosting.cluster.shipping import Piece
+from drizzle.hosting.cluster.shipping import FilePiece
 from drizzle.hosting.jobs import Job, run_job
 from drizzle.hosting.server.hosts import Hosts
 from drizzle.hosting.server.messages import Exited, HostCommand, HostNews, StartServer
@@ -41,9 +41,9 @@ class Agent:
     def exchange(self, commands: bytes, parcel: bytes) -> bytes:
         """Carry out a list of `HostCommand`, and return a list of `HostNews`. Both are JSON.
 
-        The parcel has files for the commands, as a list of `Piece` in MessagePack.
+        The parcel has files for the commands, as a list of `FilePiece` in MessagePack.
         """
-        self._programs.unpack(msgspec.msgpack.decode(parcel, type=list[Piece]))
+        self._programs.unpack(msgspec.msgpack.decode(parcel, type=list[FilePiece]))
         for command in msgspec.json.decode(commands, type=list[HostCommand]):
             if isinstance(command, StartServer):
                 command = msgspec.structs.replace(command, log=str(self._log(command.key)))

@@ -25,7 +25,7 @@ from drizzle.hosting.programs.spec import ProgramSpec
 from drizzle.hosting.server.handle import Server, Servers
 from drizzle.hosting.server.messages import Exited, HostCommand, HostNews, NodeLost
 from drizzle.hosting.server.spec import ServerSpec
-from drizzle.keeper.messages import Bridge
+from drizzle.warden.messages import Bridge
 
 _JOIN_S, _SILENCE_S = 45, 5
 _BUSY_S, _IDLE_S = 0.04, 1  # between exchanges

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from drizzle.hosting.cluster.shipping import Piece, unpack
+from drizzle.hosting.cluster.shipping import FilePiece, unpack
 from drizzle.hosting.external.results import MOST_BYTES
 from drizzle.hosting.programs.running import Programs
 from drizzle.hosting.server.messages import (
@@ -26,7 +26,7 @@ class NodePrograms:
         self._programs = Programs(on_news)
         self._sent: dict[int, int] = {}  # how much of each running server's log
 
-    def unpack(self, parcel: list[Piece]) -> None:
+    def unpack(self, parcel: list[FilePiece]) -> None:
         unpack(parcel, self._store)
 
     def carry_out(self, command: HostCommand) -> None:

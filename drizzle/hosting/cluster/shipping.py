@@ -17,7 +17,7 @@ from drizzle.hosting.server.messages import DismissServer, HostCommand, StartPro
 _PARCEL_BYTES, _PARCEL_FILES = 4 * 2**20, 1000
 
 
-class Piece(msgspec.Struct, array_like=True):
+class FilePiece(msgspec.Struct, array_like=True):
     name: str  # of a file in the store
     offset: int
     data: bytes
@@ -28,9 +28,9 @@ class Shipper:
         self.waiting: list[StartProgram] = []  # for their files
         self._sent: set[str] = set()
         self._versions: set[str] = set()
-        self._pieces: Iterator[Piece] | None = None
+        self._pieces: Iterator[FilePiece] | None = None
 
-    def pack(self, commands: list[HostCommand]) -> tuple[list[Piece], list[HostCommand]]:
+    def pack(self, commands: list[HostCommand]) -> tuple[list[FilePiece], list[HostCommand]]:
         """The next parcel, and the commands that can be carried out once it has arrived.
 
         A server that is dismissed while it waits for its files is passed on at once, to be ended.
@@ -46,8 +46,8 @@ class Shipper:
         self.waiting = [each for each in self.waiting if each not in due]
         return parcel, [*due, *(each for each in commands if not isinstance(each, StartProgram))]
 
-    def _parcel(self) -> list[Piece]:
-        pieces: list[Piece] = []
+    def _parcel(self) -> list[FilePiece]:
+        pieces: list[FilePiece] = []
         size = 0
         while size < _PARCEL_BYTES and len(pieces) < _PARCEL_FILES:
             needed = [each for each in self.waiting if each.spec.version not in self._versions]
@@ -62,7 +62,7 @@ class Shipper:
                 size += len(piece.data)
         return pieces
 
-    def _pieces_of(self, command: StartProgram) -> Iterator[Piece]:
+    def _pieces_of(self, command: StartProgram) -> Iterator[FilePiece]:
         """If the files cannot be read, the node gets no listing, and that fails only this match."""
         spec = command.spec
         with contextlib.suppress(OSError, DrizzleError, msgspec.DecodeError):
@@ -74,13 +74,13 @@ class Shipper:
         self._versions.add(spec.version)
 
 
-def _read(path: Path) -> Iterator[Piece]:
+def _read(path: Path) -> Iterator[FilePiece]:
     with path.open("rb") as file:
         for offset in range(0, max(path.stat().st_size, 1), _PARCEL_BYTES):
-            yield Piece(path.name, offset, file.read(_PARCEL_BYTES))
+            yield FilePiece(path.name, offset, file.read(_PARCEL_BYTES))
 
 
-def unpack(pieces: list[Piece], store: Path) -> None:
+def unpack(pieces: list[FilePiece], store: Path) -> None:
     store.mkdir(exist_ok=True)
     for piece in pieces:
         with (store / piece.name).open("ab" if piece.offset else "wb") as file:

@@ -23,8 +23,6 @@ from drizzle.hosting.external.results import read_metrics, with_metrics
 from drizzle.hosting.external.side_probe import SideProbe
 from drizzle.hosting.external.spec import ExternalSpec
 from drizzle.hosting.server.messages import Connected, Ended, Starting
-from drizzle.keeper.command import fill
-from drizzle.keeper.marks import stop_all
 from drizzle.match.output import GAME_RESULTS_FILE, RESULT_FILE, STARTED_FILE
 from drizzle.match.result import Ending, Reason, Result
 from drizzle.match.telemetry import Measurements, of_echoes
@@ -34,6 +32,8 @@ from drizzle.network.measuring.checks import is_undelayed, latency_fault
 from drizzle.network.measuring.planned import Planned
 from drizzle.network.transport.sockets import LOOPBACK, listen
 from drizzle.processes import Parent, StoppedError
+from drizzle.warden.command import fill
+from drizzle.warden.marks import stop_all
 
 _POLL_S = 0.02
 _GRACE_S = 2

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from drizzle.keeper.marks import VARIABLE, mark_of, marked
+from drizzle.warden.marks import VARIABLE, mark_of, marked
 
 
 def start(command: Sequence[str], ticket: str, folder: str, log: Path) -> subprocess.Popen[bytes]:

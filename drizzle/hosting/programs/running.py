@@ -1,4 +1,4 @@
-"""The researchers' servers of one machine. Each has a keeper, and a thread here that listens to it."""
+"""The researchers' servers of one machine. Each has a warden, and a thread here that listens to it."""
 
 import contextlib
 import threading
@@ -19,11 +19,11 @@ from drizzle.hosting.server.messages import (
     ProgramEnded,
     StartProgram,
 )
-from drizzle.keeper.marks import mark_of, stop_all
-from drizzle.keeper.messages import Bridge, Closed, Layout, Opened, Run, Stop
 from drizzle.match.output import GAME_RESULTS_FILE
 from drizzle.match.result import Reason
 from drizzle.processes import Child
+from drizzle.warden.marks import mark_of, stop_all
+from drizzle.warden.messages import Bridge, Closed, FolderPlan, Opened, RunProgram, Stop
 
 START_S = 30  # the longest that a server may take to listen
 
@@ -36,20 +36,20 @@ class Program:
         self._results = Path(spec.folder, GAME_RESULTS_FILE).absolute()
         self._lock = threading.Lock()
         self._is_told = self.is_dismissed = False
-        self.keeper = Child("drizzle.keeper")
+        self.warden = Child("drizzle.warden")
 
     def run(self, files: GameFiles, on_open: Callable[[Opened], None]) -> ProgramEnded:
-        """Returns when the server has gone. Its keeper may still be tidying up."""
+        """Returns when the server has gone. Its warden may still be tidying up."""
         for folder in (self._results.parent, self._log.parent):
             folder.mkdir(parents=True, exist_ok=True)
         self._results.unlink(missing_ok=True)
         self._log.touch()
-        self.keeper.send(self._order(files))
+        self.warden.send(self._order(files))
         with self._lock:
             self._is_told = True
             if self.is_dismissed:
-                self.keeper.send(Stop())
-        while isinstance(news := self.keeper.receive(Opened | Closed), Opened):
+                self.warden.send(Stop())
+        while isinstance(news := self.warden.receive(Opened | Closed), Opened):
             on_open(news)
         if news is None:
             stop_all(self._spec.ticket, 0)
@@ -65,13 +65,13 @@ class Program:
         with self._lock:
             self.is_dismissed = True
             if self._is_told:
-                self.keeper.send(Stop())
+                self.warden.send(Stop())
 
-    def _order(self, files: GameFiles) -> Run:
-        return Run(
+    def _order(self, files: GameFiles) -> RunProgram:
+        return RunProgram(
             command=self._spec.command,
             values=self._spec.values,
-            layout=_layout(files, self._spec.store),
+            plan=_plan(files, self._spec.store),
             home=str(Path(self._spec.home).absolute()),
             log=str(self._log.absolute()),
             results=str(self._results),
@@ -82,11 +82,13 @@ class Program:
 
 
 @lru_cache(maxsize=8)
-def _layout(files: GameFiles, store: str) -> Layout:
+def _plan(files: GameFiles, store: str) -> FolderPlan:
     """Two stores may hold one version, which is why the cache is told the store."""
     sources = {name: str(path.absolute()) for name, path in files.sources.items()}
     part = files.for_server
-    return Layout(files.version, sources, part.links if part else {}, part.folders if part else [])
+    return FolderPlan(
+        files.version, sources, part.links if part else {}, part.folders if part else []
+    )
 
 
 class Programs:
@@ -109,9 +111,9 @@ class Programs:
     def close(self) -> None:
         running = list(self._running.values())
         for program, _ in running:
-            program.keeper.dismiss()
+            program.warden.dismiss()
         for program, thread in running:
-            program.keeper.stop()
+            program.warden.stop()
             thread.join(0.2)
 
     def _run(self, program: Program, command: StartProgram) -> None:
@@ -123,9 +125,9 @@ class Programs:
         except Exception as error:  # Whatever it is, the match must not hang.
             failed = ProgramEnded(Reason.SERVER_ERROR, str(error))
             ended = ProgramEnded() if program.is_dismissed else failed
-            program.keeper.dismiss()
+            program.warden.dismiss()
         self._on_news(HostNews(key, ended))
-        program.keeper.wait()
+        program.warden.wait()
         del self._running[key]
         self._on_news(HostNews(key, Exited()))
 

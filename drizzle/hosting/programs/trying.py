@@ -8,7 +8,7 @@ from typing import NamedTuple
 from drizzle.browser_games import GameFiles
 from drizzle.hosting.programs.running import Program
 from drizzle.hosting.programs.spec import ProgramSpec
-from drizzle.keeper.messages import Opened
+from drizzle.warden.messages import Opened
 
 
 class Tried(NamedTuple):
@@ -39,7 +39,7 @@ def try_program(files: GameFiles, command: list[str], values: dict[str, str], ho
         program = Program(spec, Path(folder, "server.log"))
         try:
             ended = program.run(files, on_open)
-            program.keeper.wait()
+            program.warden.wait()
         finally:
-            program.keeper.stop()
+            program.warden.stop()
     return Tried(ended.detail if ended.stopped else None, opened.waited_s, opened.beyond_loopback)

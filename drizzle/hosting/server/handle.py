@@ -32,8 +32,8 @@ from drizzle.hosting.server.messages import (
     StartServer,
 )
 from drizzle.hosting.server.spec import ServerSpec
-from drizzle.keeper.messages import Bridge
 from drizzle.match.output import in_folder
+from drizzle.warden.messages import Bridge
 
 NewsT = TypeVar("NewsT", bound=ServerNews)
 

@@ -8,9 +8,9 @@ import msgspec
 
 from drizzle.hosting.programs.spec import ProgramSpec
 from drizzle.hosting.server.spec import ServerSpec
-from drizzle.keeper.messages import Bridge
 from drizzle.match.result import Reason
 from drizzle.processes import Message
+from drizzle.warden.messages import Bridge
 
 
 class Release(Message, frozen=True):

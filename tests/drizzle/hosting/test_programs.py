@@ -12,7 +12,7 @@ import pytest
 from drizzle.browser_games import scan_with_server
 from drizzle.hosting import Listening, ProgramEnded, stop_all, try_program
 from drizzle.hosting.programs import running
-from drizzle.keeper import output, ports
+from drizzle.warden import output, ports
 from tests.support.live import is_gone
 from tests.support.programs import LISTENS, TICKET, ask, end, matches_in, pin, write_server
 from tests.support.waiting import eventually
@@ -158,15 +158,15 @@ def test_a_script_in_its_folder_may_start_the_server_and_exit(matches):
 
 
 @on_linux
-@pytest.mark.parametrize("killed", ["nothing", "the server", "the keeper", "the keeper's guard"])
+@pytest.mark.parametrize("killed", ["nothing", "the server", "the warden", "the warden's guard"])
 def test_nothing_that_it_started_is_left(matches, killed):
     write_server(matches.home, HAS_A_RUNAWAY + LISTENS)
     server = matches.start("python", "server.py")
-    own, runaway, keeper = map(psutil.Process, ask(server.expect(Listening)))
-    victims = {"the server": own, "the keeper": keeper, "the keeper's guard": keeper.parent()}
+    own, runaway, warden = map(psutil.Process, ask(server.expect(Listening)))
+    victims = {"the server": own, "the warden": warden, "the warden's guard": warden.parent()}
     if killed in victims:
         victims[killed].kill()
-    if killed in ("the server", "the keeper"):
+    if killed in ("the server", "the warden"):
         stopped = server.expect(ProgramEnded).stopped
         assert stopped == ("command_crashed" if killed == "the server" else "server_stopped")
     else:

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from drizzle.files import excerpt, virtual_environments
-from drizzle.keeper.messages import FaultError
-from drizzle.keeper.ports import LOOPBACK
+from drizzle.warden.messages import FaultError
+from drizzle.warden.ports import LOOPBACK
 
 # Only what programs need in order to run. Any other variable may be a secret, even NODE_AUTH_TOKEN.
 _PASSED_ON = {

@@ -1,4 +1,4 @@
-"""What a keeper is told, and what it says."""
+"""What a warden is told, and what it says."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ from drizzle.processes import Message
 Fault = Literal["command_missing", "command_crashed", "port_in_use", "server_hung", "server_error"]
 
 
-class Layout(msgspec.Struct, frozen=True):
+class FolderPlan(msgspec.Struct, frozen=True):
     """One version of a game's folder. A name is a path in it, with `/` between its parts."""
 
     version: str
@@ -25,12 +25,12 @@ class Bridge(msgspec.Struct, frozen=True):
     peer: str  # the address of the study's machine. No other may connect.
 
 
-class Run(Message, frozen=True, kw_only=True):
-    """The first message to a keeper."""
+class RunProgram(Message, frozen=True, kw_only=True):
+    """The first message to a warden."""
 
     command: list[str]
     values: dict[str, str]
-    layout: Layout
+    plan: FolderPlan
     home: str
     log: str
     results: str

@@ -1,7 +1,7 @@
 """A program and all its descendants, which none of them can leave.
 
-On Linux, a process whose parent has gone becomes the keeper's child. On Windows, all are in one job,
-which ends with the keeper. macOS has neither, so there they are known by their session or their mark.
+On Linux, a process whose parent has gone becomes the warden's child. On Windows, all are in one job,
+which ends with the warden. macOS has neither, so there they are known by their session or their mark.
 """
 
 import contextlib
@@ -15,10 +15,10 @@ from pathlib import Path
 
 import psutil
 
-from drizzle.keeper import marks
+from drizzle.warden import marks
 
 if sys.platform == "win32":
-    from drizzle.keeper import windows
+    from drizzle.warden import windows
 
 # On Windows, a console that nobody sees. Ctrl+C in the study's own does not reach it.
 _OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -26,7 +26,7 @@ _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def stand_guard() -> None:
-    """The keeper calls this first, before it has a second thread.
+    """The warden calls this first, before it has a second thread.
 
     On Linux it returns in a child, and the first process only waits. If either of the two is killed,
     the other ends the family. Ray does kill the children of a process that it ends.
@@ -34,13 +34,13 @@ def stand_guard() -> None:
     if sys.platform == "win32":
         windows.join_new_job()
     else:
-        os.setsid()  # What kills the study's process group must leave the keeper to tidy up.
+        os.setsid()  # What kills the study's process group must leave the warden to tidy up.
     if sys.platform == "linux":
         _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-        keeper = os.fork()
-        if keeper:
-            signal.signal(signal.SIGTERM, lambda *_: os.kill(keeper, signal.SIGTERM))
-            os.waitpid(keeper, 0)
+        warden = os.fork()
+        if warden:
+            signal.signal(signal.SIGTERM, lambda *_: os.kill(warden, signal.SIGTERM))
+            os.waitpid(warden, 0)
             marks.kill(_descendants)
             _reap()
             os._exit(0)
@@ -106,7 +106,7 @@ def _in_session(leader: int) -> list[psutil.Process]:
 
 
 def _set_signals() -> None:
-    """This runs in the new process, which would inherit that the keeper ignores some."""
+    """This runs in the new process, which would inherit that the warden ignores some."""
     if sys.platform != "win32":
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.signal(signal.SIGHUP, signal.SIG_DFL)

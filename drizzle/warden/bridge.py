@@ -4,7 +4,7 @@ import contextlib
 import socket
 import threading
 
-from drizzle.keeper.messages import Bridge
+from drizzle.warden.messages import Bridge
 
 
 def open_bridge(bridge: Bridge, server: tuple[str, int]) -> int:

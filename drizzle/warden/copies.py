@@ -2,10 +2,10 @@
 
 A copy serves one match at a time. Afterwards, all that the server changed in it is undone, which is
 much quicker than copying thousands of files again. A copy's name says whose it is, and renaming is
-atomic, so keepers need no lock:
+atomic, so wardens need no lock:
 
     ready-VERSION-BOOT-RANDOM   as pinned. Nothing is synced, so it counts only until the next boot.
-    used-PID                    that keeper's. If the keeper has gone, it is rubbish.
+    used-PID                    that warden's. If the warden has gone, it is rubbish.
 """
 
 import contextlib
@@ -19,19 +19,19 @@ import msgspec
 import psutil
 
 from drizzle.files import is_link, make_link
-from drizzle.keeper.messages import Layout
+from drizzle.warden.messages import FolderPlan
 
 _UNUSED_S = 24 * 3600  # after which a copy is deleted
 
 _Stamp = tuple[int, int, int]
 
 
-class Copy:
-    def __init__(self, pool: Path, layout: Layout) -> None:
-        self._pool, self._layout = pool, layout
+class WorkingCopy:
+    def __init__(self, pool: Path, plan: FolderPlan) -> None:
+        self._pool, self._plan = pool, plan
         self._place = pool / f"used-{os.getpid()}"
         self._boot = f"{psutil.boot_time() // 10:.0f}"
-        self._ready = f"ready-{layout.version}-{self._boot}"
+        self._ready = f"ready-{plan.version}-{self._boot}"
         self.folder = self._place / "game"
 
     def take(self) -> None:
@@ -42,7 +42,7 @@ class Copy:
         if not any(map(self._claim, self._pool.glob(f"{self._ready}-*"))):
             self.folder.mkdir(parents=True)
             self._fill({})
-        for name, target in self._layout.links.items():  # On Windows, none survives a renaming.
+        for name, target in self._plan.links.items():  # On Windows, none survives a renaming.
             make_link(self.folder / name, target)
 
     def give_back(self) -> None:
@@ -73,14 +73,14 @@ class Copy:
     def _claim(self, other: Path) -> bool:
         try:
             other.rename(self._place)
-        except OSError:  # Another keeper was quicker.
+        except OSError:  # Another warden was quicker.
             return False
         return True
 
     def _folders(self) -> set[str]:
-        layout = self._layout
-        inner = {name.rpartition("/")[0] for name in (*layout.files, *layout.links)}
-        inner.update(layout.folders)
+        plan = self._plan
+        inner = {name.rpartition("/")[0] for name in (*plan.files, *plan.links)}
+        inner.update(plan.folders)
         return inner | {str(each) for name in inner for each in PurePosixPath(name).parents}
 
     def _strip(self, stamps: dict[str, _Stamp]) -> dict[str, _Stamp]:
@@ -106,7 +106,7 @@ class Copy:
         """Add the files that have no stamp. Each may be run: a backup or Windows keeps no such mark."""
         for name in sorted(self._folders()):
             (self.folder / name).mkdir(exist_ok=True)
-        for name, source in self._layout.files.items():
+        for name, source in self._plan.files.items():
             if name not in stamps:
                 path = self.folder / name
                 shutil.copyfile(source, path)

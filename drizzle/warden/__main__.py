@@ -8,13 +8,13 @@ from pathlib import Path
 
 import psutil
 
-from drizzle.keeper import command, marks, ports
-from drizzle.keeper.bridge import open_bridge
-from drizzle.keeper.copies import Copy
-from drizzle.keeper.family import Family, stand_guard
-from drizzle.keeper.messages import Closed, FaultError, Opened, Run, Stop
-from drizzle.keeper.output import Output
 from drizzle.processes import Parent
+from drizzle.warden import command, marks, ports
+from drizzle.warden.bridge import open_bridge
+from drizzle.warden.copies import WorkingCopy
+from drizzle.warden.family import Family, stand_guard
+from drizzle.warden.messages import Closed, FaultError, Opened, RunProgram, Stop
+from drizzle.warden.output import Output
 
 _POLL_S, _FAMILY_S = 0.015, 0.1  # between looks at its sockets, and at who its children are
 _LOOKING_SHARE = 0.15  # of a core, at most. With many connections about, a look takes longer.
@@ -23,15 +23,15 @@ _LEAVING_S = 0.25  # for a server that writes its results when it sees that the 
 _GRACE_S, _HURRIED_GRACE_S = 2, 0.5  # from being asked to stop to being killed
 
 
-class Keeper:
-    def __init__(self, run: Run, parent: Parent) -> None:
+class Warden:
+    def __init__(self, run: RunProgram, parent: Parent) -> None:
         self._run, self._parent = run, parent
         self._changed = threading.Event()
         self._is_dismissed = False
         self._has_results = any("{results}" in each for each in run.command)
         parent.on_news = self._changed.set
 
-    def keep(self, copy: Copy) -> Closed:
+    def run(self, copy: WorkingCopy) -> Closed:
         try:
             copy.take()
         except OSError as error:
@@ -98,7 +98,7 @@ class Keeper:
             time.sleep(max(_POLL_S, (time.thread_time() - used_s) / _LOOKING_SHARE))
         return None
 
-    def _why_not(self, port: int, found: list[ports.Listener]) -> str:
+    def _why_not(self, port: int, found: list[ports.OpenPort]) -> str:
         if not found:
             return f"The server did not listen on port {port} within {self._run.start_s:g} s."
         others = " and ".join(map(str, sorted({each.port for each in found})))
@@ -107,7 +107,7 @@ class Keeper:
             "port of its own, which is in the variable PORT and in the placeholder {port}."
         )
 
-    def _announce(self, ours: ports.Listener, found: list[ports.Listener], waited_s: float) -> None:
+    def _announce(self, ours: ports.OpenPort, found: list[ports.OpenPort], waited_s: float) -> None:
         address, bridge = (ours.reached_at, ours.port), self._run.bridge
         if bridge:
             address = bridge.host, open_bridge(bridge, address)
@@ -153,11 +153,11 @@ class Keeper:
 def main() -> None:
     stand_guard()
     parent = Parent(grace_s=5)
-    run = parent.receive(Run)
+    run = parent.receive(RunProgram)
     if run is None:
         return
-    copy = Copy(Path(run.home, "run", "servers"), run.layout)
-    closed = Keeper(run, parent).keep(copy)
+    copy = WorkingCopy(Path(run.home, "run", "servers"), run.plan)
+    closed = Warden(run, parent).run(copy)
     parent.send(closed)
     copy.give_back()
     copy.sweep()

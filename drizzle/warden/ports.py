@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from drizzle.keeper.messages import FaultError
+from drizzle.warden.messages import FaultError
 
 LOOPBACK = "127.0.0.1"
 # No system gives these to outgoing connections, so none is taken while its server starts.
 _PORTS = range(20_000, 26_000)
 
 
-class Listener(NamedTuple):
+class OpenPort(NamedTuple):
     host: ipaddress.IPv4Address | ipaddress.IPv6Address
     port: int
     process: psutil.Process
@@ -36,7 +36,7 @@ class Listener(NamedTuple):
 
 @contextlib.contextmanager
 def reserved_port() -> Iterator[int]:
-    """A free port that no other keeper on this machine will choose, even one of another study.
+    """A free port that no other warden on this machine will choose, even one of another study.
 
     The port itself must stay free for the server, so we hold its twin in the next range as a lock.
     """
@@ -53,13 +53,13 @@ def reserved_port() -> Iterator[int]:
     raise FaultError("port_in_use", f"No port from {_PORTS[0]} to {_PORTS[-1]} is free.")
 
 
-def listeners(processes: list[psutil.Process], given: int) -> list[Listener]:
+def listeners(processes: list[psutil.Process], given: int) -> list[OpenPort]:
     found = []
     for process, each in _sockets(processes, given):
         if each.status == psutil.CONN_LISTEN and each.laddr:
             host = ipaddress.ip_address(each.laddr.ip)
             plain = getattr(host, "ipv4_mapped", None) or host
-            found.append(Listener(plain, each.laddr.port, process))
+            found.append(OpenPort(plain, each.laddr.port, process))
     return found
 
 
