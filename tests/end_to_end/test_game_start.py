@@ -94,6 +94,17 @@ def test_a_button_beside_a_blank_canvas_can_be_used_and_ready_starts_the_clock(f
         assert framed.end()[1].status == "completed"
 
 
+@pytest.mark.parametrize(("act", "status"), [("", "completed"), ("this.remove()", "failed")])
+def test_a_menu_on_a_blank_canvas_starts_the_clock_but_must_lead_to_a_picture(
+    framed, opens, act, status
+):
+    button = f"<button style='position: fixed; left: 99px; top: 99px' onclick='{act}'>Play</button>"
+    game = opens(CANVAS + button + KEYS)
+    game.frame.click("button")
+    game.presses("q")
+    assert framed.end()[1].status == status
+
+
 def test_tags_and_tests_for_webrtc_stop_nothing(framed, opens):
     page = f"""<script async src="http://{ELSEWHERE}/async.js"></script>{CANVAS}{KEYS}<script>
       const tag = (name) => `http://{ELSEWHERE}/${{name}}`;

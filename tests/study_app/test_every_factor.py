@@ -135,6 +135,7 @@ def met_on_a_path(delay, udp):
 VIRTUAL_SCREEN = """(trial) => {
   let nowMs = 0, waiting = [];
   Object.assign(window, { name: `drizzle:${trial}`, seen: [], refreshes: 0, setTimeout() {} });
+  window.postMessage = () => {}; // It has no host, and would take its own words for that one's.
   window.MessageChannel = class { port1 = {}; port2 = { postMessage() {} }; };
   window.requestAnimationFrame = (callback) => waiting.push(callback);
   performance.now = () => (nowMs += 0.001); // The shim may wait in a loop.
@@ -150,6 +151,7 @@ WATCHING_GAME = """() => {
   const note = (what) => seen.push([refreshes, what]);
   for (const type of ["keydown", "mousemove"]) addEventListener(type, () => note(type));
   const draw = () => (note(getComputedStyle(document.body).cursor), requestAnimationFrame(draw));
+  drizzle.ready();
   draw();
   refresh(5);
 }"""
@@ -176,7 +178,8 @@ def verdict(folder, request):
             return met_on_a_path(spec.delay, spec.udp)
         if spec.seat and part == "network":
             return met_on_a_path(spec.seat.delay, spec.seat.datagrams)
-        alone = msgspec.structs.replace(spec.page, has_server=False)  # or it would wait for one
+        # Otherwise it would wait for a server, and for a picture.
+        alone = msgspec.structs.replace(spec.page, has_server=False, start="ready")
         return met_in_the_shim(alone, request.getfixturevalue("page"), folder.path / "blank.html")
 
     def verdict(kind, name, company=""):

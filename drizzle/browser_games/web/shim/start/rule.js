@@ -122,7 +122,7 @@ export class StartRule {
       if (this.trial.start === "ready") return `The game never called drizzle.ready(), which game.start = "ready" waits for. It was idle for ${MENU_MS / 1000} s.`;
     }
     const nor = this.trial.start === "ready" && !this.isCalledReady ? " Nor did it call drizzle.ready()." : "";
-    return `The game never drew: its screen was still blank, or a loading screen, ${IDLE_MS / 1000} s after its last download.${nor}`;
+    return `The game never drew: its screen was still blank, or a loading screen, ${Math.round(idleMs / 1000)} s after its last download.${nor}`;
   }
 
   /** @param {number} nowMs */

@@ -31,6 +31,7 @@ export class Starter {
   #beganMs = NaN;
   #isFailing = false;
   #hasShown = false;
+  #hasThrown = false;
   /** @type {{ detail: string, atMs: number, life: number, presses: number } | null} */
   #suspicion = null;
   /** @type {Look} */
@@ -98,6 +99,8 @@ export class Starter {
   /** The last look, before the game's end is told. */
   finish() {
     this.#review();
+    // A player may never get past the menu. That is no fault of the game's, unless it threw.
+    if (!this.#told.has("drew") && !this.#hasThrown && this.#see() === "menu") this.#tellOnce({ type: "drew" });
     if (this.#isFrozen()) this.#fail(String(this.#suspicion?.detail));
   }
 
@@ -120,7 +123,8 @@ export class Starter {
     const look = lookAt(this.#canvases);
     if (look !== "nothing" && !this.#hasShown) this.onShown();
     this.#hasShown ||= look !== "nothing";
-    const isOfElements = look !== "nothing" && this.#changes > this.#changesAtPress && !this.#canvases.paints && !this.#canvases.isPaintedElsewhere;
+    const isUnpainted = !(this.#canvases.paints || this.#canvases.isPaintedElsewhere || this.#hasThrown);
+    const isOfElements = look !== "nothing" && isUnpainted && this.#changes > this.#changesAtPress;
     if (look !== "game" && !isOfElements) return look;
     this.#tellOnce({ type: "drew" });
     return "game";
@@ -234,6 +238,7 @@ export class Starter {
     this.#lastError = detail;
     setTimeout(() => (this.#lastError = ""));
     if (!this.#hasBegun) return this.#fail(detail);
+    this.#hasThrown = true;
     this.link.count("errors");
     this.link.batch.error ??= detail;
     this.#suspect(`The game did nothing after this error: ${detail}`);
