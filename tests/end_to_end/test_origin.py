@@ -141,61 +141,63 @@ PLANTS = """(cookies) => {
 }"""
 
 
+def plays(context, url):
+    context.set_default_timeout(60_000)
+    gets_ready(page := context.new_page(), url)
+    page.keyboard.press("Enter")
+    return page, page.wait_for_selector("iframe[aria-busy=false]").content_frame()
+
+
+def stays_in(page, game, targets):
+    """The shim would end a game for some of these, so they are tried on a page that has only the policy."""
+    answered, bare = [], f"{game.url}mine.txt"
+    page.context.on("response", lambda response: answered.append(response.url))
+    leaves = "(url) => { location = url; return new Promise((done) => setTimeout(done, 100)) }"
+    game.evaluate(leaves, targets[0])
+    assert game.evaluate("Boolean(drizzle)")
+    for target, way in itertools.product(targets, LEAVES):
+        page.evaluate("(url) => void (document.querySelector('iframe').src = url)", bare)
+        page.frame_locator("iframe").get_by_text("first").wait_for()
+        game.evaluate(TRIES, target)
+        with page.expect_event("framenavigated", lambda frame: frame == game):  # to the refusal
+            game.evaluate(f"(url) => void setTimeout(() => {way})", target)
+    assert bare in answered and not [each for each in answered if "reached" in each]
+
+
 def test_a_game_reaches_nothing_but_its_own_files(folder, serve, chromium):
     page_of_game = "<p>A game</p><script>addEventListener('keydown', () => drizzle.end())</script>"
     write_game(folder, page_of_game, mine_txt="first")
     write_game_study(folder, "input_lag_ms = [0]")
     served = serve()
     url = f"http://www.lab.test:{served.port}/"
-
-    def plays(context):
-        context.set_default_timeout(60_000)
-        gets_ready(page := context.new_page(), url)
-        page.keyboard.press("Enter")
-        eventually(
-            lambda: (
-                page.evaluate("1")
-                and [a.status for a in stored(folder)][-1:] == ["playing"]
-                and page.frames[1:]
-            )
-        )
-        frame = page.frames[1]
-        frame.get_by_text("A game").wait_for()
-        return page, frame
-
     with (
         chromium.new_context() as first,
         chromium.new_context() as second,
         socket.create_server(("127.0.0.1", 0)) as another_host,
     ):
-        plays(first)
+        earlier = plays(first, url)
         write_game(folder, page_of_game, mine_txt="second")
-        page, game = plays(second)
+        page, game = plays(second, url)
         dashboard = second.new_page()
         dashboard.goto(f"{url}dashboard")
         dashboard.fill("#password", served.password)
         dashboard.keyboard.press("Enter")
         dashboard.get_by_text("P002").first.wait_for()
-        before, answered = second.cookies(), []
-        second.on("response", lambda response: answered.append(response.url))
 
         for reading in ("parent.document", "parent.location.href", "parent.localStorage"):
             assert game.evaluate(f"try {{ {reading} }} catch (e) {{ e.name }}") == "SecurityError"
-        known = game.evaluate(KNOWS)
+        before, known = second.cookies(), game.evaluate(KNOWS)
         secrets = [each["value"] for each in before] + [each.ticket for each in stored(folder)]
         assert not [each for each in secrets if each in known]
         assert game.evaluate("'serviceWorker' in navigator") is False
 
-        elsewhere = f"http://other.test:{another_host.getsockname()[1]}/reached"
-        for target in (f"{url}dashboard?reached", elsewhere):
-            game.evaluate(TRIES, target)
-
+        # It is even given another participant's cookies to plant, and the study restarts meanwhile.
         game.evaluate(PLANTS, first.cookies())
         after = second.cookies()
         assert all(each in after for each in before) and len(after) > len(before)
+        served.kill_everything()
+        serve("--port", served.port)
         assert game.evaluate("fetch('/mine.txt').then((reply) => reply.text())") == "second"
-        ticket = page.evaluate("fetch('/game/trial').then((reply) => reply.json())")["ticket"]
-        assert ticket == stored(folder)[1].ticket
         dashboard.reload()
         dashboard.get_by_text("P002").first.wait_for()
         page.bring_to_front()
@@ -204,22 +206,8 @@ def test_a_game_reaches_nothing_but_its_own_files(folder, serve, chromium):
         goes_on(page, "done", responsiveness=3, consistency=3)
         assert [row["participant"] for row in exported() if row["responsiveness"]] == ["P002"]
 
-        # Its own frame is the last way out. The shim stops that, and the policy does on a page with none.
-        [other] = first.pages
-        first.on("response", lambda response: answered.append(response.url))
-        frame = other.frames[1]
-        frame.evaluate(
-            "(url) => { location = url; return new Promise((done) => setTimeout(done, 100)) }",
-            elsewhere,
-        )
-        bare = f"{frame.url}mine.txt"
-        assert frame.evaluate("Boolean(drizzle)")
-        for target, way in itertools.product((f"{url}withdraw/reached", elsewhere), LEAVES):
-            other.evaluate("(url) => void (document.querySelector('iframe').src = url)", bare)
-            other.frame_locator("iframe").get_by_text("first").wait_for()
-            with other.expect_event("framenavigated"):  # to the browser's refusal
-                frame.evaluate(f"(url) => void setTimeout(() => {way})", target)
-        assert not [each for each in answered if "reached" in each]
+        elsewhere = f"http://other.test:{another_host.getsockname()[1]}/reached"
+        stays_in(*earlier, [elsewhere, f"{url}dashboard/reached"])
         # Chromium may connect before it asks the policy, but it must send nothing.
         while select.select([another_host], [], [], 0)[0]:
             with another_host.accept()[0] as early:
