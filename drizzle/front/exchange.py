@@ -79,4 +79,4 @@ class Exchange:
                         return False
             else:
                 client.sendall(response.get_data())
-        return self._http.their_state is h11.DONE and not has_body
+        return self._http.their_state is h11.DONE and (b"connection", b"close") not in head.headers

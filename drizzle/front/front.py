@@ -34,7 +34,12 @@ from drizzle.network.gateway.gateway import Gateway
 
 _CHOOSERS, _SENDERS = 4, 512
 _NO_TICKET = "This is a game port, and the request has no valid ticket."
-_INERT = {"Content-Security-Policy": "sandbox; default-src 'none'", "Cache-Control": "no-store"}
+# A stranger gets one short reply to a connection, so that none can hold a sender by not reading.
+_FOR_STRANGERS = {
+    "Content-Security-Policy": "sandbox; default-src 'none'",
+    "Cache-Control": "no-store",
+    "Connection": "close",
+}
 
 
 class Front:
@@ -84,15 +89,15 @@ class Front:
             case ["", ".enter", ticket] if admission := self._tickets.find(ticket):
                 return entry_reply(exchange, Policy(admission), self._tickets.cookie_name, ticket)
             case ["", ".ready"]:
-                return plain(200, "true", _INERT | {"Access-Control-Allow-Origin": "*"})
+                return plain(200, "true", _FOR_STRANGERS | {"Access-Control-Allow-Origin": "*"})
             case ["", ".enter", _]:
-                return plain(403, _NO_TICKET, _INERT)
+                return plain(403, _NO_TICKET, _FOR_STRANGERS)
         ticket, admission = self._holder(exchange)
         # The cookie also comes with what the study's own pages ask of the gateway.
         if admission is None or exchange.header("origin") not in ("", "null", admission.origin):
             if exchange.target == echo.PATH:
                 return partial(self._gateway.echoes.admit, client, exchange.read)
-            return plain(403, _NO_TICKET, _INERT)
+            return plain(403, _NO_TICKET, _FOR_STRANGERS)
         policy = Policy(admission)
         if reply := _our_reply(exchange, policy):
             return reply

@@ -32,10 +32,13 @@ class Tickets:
 
     def admit(self, ticket: str, admission: Admission) -> str:
         """Returns the address by which the frame enters."""
-        self.folder.mkdir(exist_ok=True)
-        draft = self.folder / f"{secrets.token_hex(8)}.part"
-        draft.write_bytes(msgspec.json.encode(admission))
-        draft.replace(self._file(ticket))
+        if (
+            self.find(ticket) != admission
+        ):  # Windows cannot replace a file that the front is reading.
+            self.folder.mkdir(exist_ok=True)
+            draft = self.folder / f"{secrets.token_hex(8)}.part"
+            draft.write_bytes(msgspec.json.encode(admission))
+            draft.replace(self._file(ticket))
         return f"{admission.origin}/.enter/{ticket}"
 
     def dismiss(self, ticket: str) -> None:

@@ -80,11 +80,11 @@ def test_a_ticket_opens_its_own_game_at_the_root_until_it_is_dismissed(front, en
     assert (
         one.gets(script, Cookie=f'{front.tickets.cookie_name}="../x; {one.cookie}').body == b"one"
     )
-    assert one.gets(script, Cookie="").status == 403
+    assert one.http.sock is connection
+    assert one.gets(script, Cookie="").status == 403 and one.http.sock is None
     assert one.gets(script, Origin="http://127.0.0.1:2").status == 403
     front.tickets.dismiss(one.ticket)
     assert one.gets(script).status == one.gets(f"/.enter/{one.ticket}").status == 403
-    assert one.http.sock is connection
 
 
 def test_every_reply_holds_the_game_in_and_none_leads_out_of_its_files(enter):
@@ -191,3 +191,9 @@ def test_a_games_server_sees_and_sets_only_the_games_own_cookies(origin, prefix,
 
 def test_two_fronts_on_one_host_have_cookies_of_different_names(tmp_path):
     assert Tickets(tmp_path / "a").cookie_name != Tickets(tmp_path / "b").cookie_name
+
+
+def test_a_stranger_gets_one_reply_to_a_connection(front):
+    with socket.create_connection(("127.0.0.1", front.port), 30) as client:
+        client.sendall(b"GET /.ready HTTP/1.1\r\nHost: a\r\n\r\n" * 2)
+        assert b"".join(iter(lambda: client.recv(4096), b"")).count(b"HTTP/1.1 200") == 1
