@@ -27,7 +27,7 @@ for (const type of ["pointermove", "pointerdown", "pointerup"]) {
 }"""
 PAGE = """<!doctype html>
 <style>body > * { position: absolute; left: 20px; width: 60px; height: 60px; margin: 0 }</style>
-<div id=card draggable=true style="top: 20px; background: teal">card</div>
+<div id=card onmousedown="this.draggable = true" style="top: 20px; background: teal">card</div>
 <img id=picture src=tile.svg style="top: 100px">
 <div id=stuck draggable=true onmousedown="return false" style="top: 180px">stuck</div>
 <div id=basket style="left: 240px; top: 20px; height: 220px; background: silver"></div>

@@ -8,9 +8,20 @@ const LONG_PRESS_MS = 500; // A finger drags only after it has rested.
 const REPEAT_MS = 50; // of `drag` and `dragover`, while the pointer rests
 const USUAL_EFFECTS = ["copy", "move", "link"];
 
-/** @param {EventTarget} node */
+/** @param {Node} node */
 const isDraggable = (node) =>
   node instanceof HTMLElement && node.draggable && getComputedStyle(node).getPropertyValue("-webkit-user-drag") !== "none";
+
+/**
+ * Ask only once the pointer has moved, because a game may make an element draggable when it is pressed.
+ * @param {EventTarget} pressed
+ */
+function draggableAt(pressed) {
+  /** @type {Node | null} */
+  let node = pressed instanceof Element && pressed.isConnected && !pressed.matches("input, textarea, select") ? pressed : null;
+  while (node && !isDraggable(node)) node = node instanceof ShadowRoot ? node.host : node.parentNode;
+  return /** @type {HTMLElement | null} */ (node);
+}
 
 class Drag {
   #data = new DataTransfer();
@@ -92,7 +103,7 @@ class Drag {
 }
 
 export class Dragging {
-  /** @type {{ source: HTMLElement, press: PointerEvent } | null} */
+  /** @type {{ target: EventTarget, press: PointerEvent } | null} */
   #pressed = null;
   /** @type {Drag | null} */
   #drag = null;
@@ -125,7 +136,7 @@ export class Dragging {
       }
     } else if (event instanceof PointerEvent) {
       if (type === "pointerdown" || !(event.buttons || /up|click/.test(type))) this.#hasPointer = false;
-      if (type === "pointerdown") this.#press(event, target);
+      if (type === "pointerdown") this.#pressed = event.button === 0 ? { target, press: event } : null;
       else if (type === "pointerup" || type === "pointercancel") this.#pressed = null;
       else if (type === "pointermove") this.#startIfFar(event);
     }
@@ -137,25 +148,15 @@ export class Dragging {
     if (/^(pointerdown|mousedown|touchstart)$/.test(event.type)) this.#pressed = null;
   }
 
-  /**
-   * @param {PointerEvent} press
-   * @param {EventTarget} target
-   */
-  #press(press, target) {
-    /** @type {Node | null} */
-    let node = target instanceof Element && !target.matches("input, textarea, select") ? target : null;
-    while (node && !isDraggable(node)) node = node instanceof ShadowRoot ? node.host : node.parentNode;
-    const mayDrag = press.button === 0 && !document.pointerLockElement;
-    this.#pressed = mayDrag && node instanceof HTMLElement ? { source: node, press } : null;
-  }
-
   /** @param {PointerEvent} move */
   #startIfFar(move) {
     if (!this.#pressed) return;
-    const { source, press } = this.#pressed;
+    const { target, press } = this.#pressed;
     if (Math.hypot(move.clientX - press.clientX, move.clientY - press.clientY) < THRESHOLD_PX) return;
     this.#pressed = null;
-    if (!source.isConnected || (press.pointerType === "touch" && move.timeStamp - press.timeStamp < LONG_PRESS_MS)) return;
+    const isSwipe = press.pointerType === "touch" && move.timeStamp - press.timeStamp < LONG_PRESS_MS;
+    const source = !isSwipe && !document.pointerLockElement && draggableAt(target);
+    if (!source) return;
     const drag = new Drag(source, press);
     if (!drag.start()) return;
     [this.#drag, this.#hasPointer] = [drag, true];
