@@ -38,7 +38,8 @@ def play(page):
         if message.startswith("exit"):
             os._exit(int(message[-1]))
 
-with serve(play, "127.0.0.1", int(os.environ["PORT"]), process_request=answer, open_timeout=None) as server:
+address = "127.0.0.1", int(os.environ["PORT"])
+with serve(play, *address, process_request=answer, open_timeout=None) as server:
     server.serve_forever()
 """
 PAGE = """<!doctype html><p>A game</p><script>
@@ -48,7 +49,11 @@ const ways = {
   socket: (done) => { socket.onmessage = done; socket.send("echo ".repeat(99)); },
   events: (done) => { events.onmessage = done; socket.send("event"); },
   fetch: (done) => fetch("/state").then(done),
-  xhr: (done) => { const xhr = new XMLHttpRequest(); xhr.onload = done; xhr.open("GET", "/state"); xhr.send(); },
+  xhr: (done) => {
+    const xhr = Object.assign(new XMLHttpRequest(), { onload: done });
+    xhr.open("GET", "/state");
+    xhr.send();
+  },
 };
 window.isOpen = () => socket.readyState === 1 && events.readyState === 1;
 window.play = async (status) => {

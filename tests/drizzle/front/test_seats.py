@@ -352,6 +352,14 @@ def test_a_line_must_come_and_stay_and_serves_once(seated, front):
     assert crashed.news().detail == "It fell."
 
 
+@pytest.mark.system  # It waits for the whole silence.
+def test_a_line_that_answers_no_ping_is_lost(seated):
+    seat = seated(checking_s=FOR_EVER_MS)
+    line = seat.send(f"/.line/{seat.ticket}", UPGRADE | {"Sec-WebSocket-Key": "A" * 22 + "=="})
+    assert "101" in read_head(line)[0]
+    assert seat.news().stopped is Reason.DISCONNECTED
+
+
 def test_a_request_past_a_limit_is_refused_at_once(seated):
     seat = seated()
     too_long = {"Content-Length": limits.MOST_BODY_BYTES + 1}
