@@ -112,7 +112,7 @@ def test_tags_and_tests_for_webrtc_stop_nothing(framed, opens):
         {{ src: tag("injected.js"), onerror: () => fail(new Error("No adverts")) }})));
       navigator.sendBeacon(tag("beacon"));
       new Image().src = tag("pixel.gif");
-      fetch(tag("collect"));
+      for (let beat = 0; beat < 9; beat++) fetch(tag("collect"));
       import(tag("module.js"));
       fetch("none.png");
       new RTCPeerConnection({{ iceServers: [] }}).createDataChannel("test");
@@ -137,7 +137,8 @@ def test_tags_and_tests_for_webrtc_stop_nothing(framed, opens):
     [
         ("pen().fillRect(0, 0, 400, 200); drizzle.end()", ["never drew"]),
         ("draw(); new WebSocket(`ws://${location.host}/play`)", ["WebSocket to /play", "game.server."]),
-        (f"draw(); fetch('//{ELSEWHERE}/socket.io/?EIO=4')", [f'server_names = ["{ELSEWHERE}"]']),
+        (f"draw(); setInterval(async () => await fetch('//{ELSEWHERE}/state'), 20)",
+         [f'server_names = ["{ELSEWHERE}"]']),
         (f"document.write('<script src=//{ELSEWHERE}/lib.js><\\/script><script>Lib.run()<\\/script>')",
          ["Lib is not defined", f"{ELSEWHERE}/lib.js", "[game.copies]"]),
         ("draw(); new RTCPeerConnection().setLocalDescription()", ["uses WebRTC"]),

@@ -46,6 +46,22 @@ export function awaited(tell, work) {
 }
 
 /**
+ * Calls `act` if anything waits for a reply. A tag sends its report, and waits for none.
+ * @param {Promise<Response>} reply
+ * @param {() => void} act
+ */
+function onceWanted(reply, act) {
+  let isWanted = false;
+  /** @type {typeof reply.then} */
+  const then = (onReply, onError) => {
+    if (onReply && !isWanted) act();
+    isWanted ||= Boolean(onReply);
+    return /** @type {any} */ (Promise.prototype.then.call(reply, onReply, onError));
+  };
+  return Object.assign(reply, { then, constructor: Object }); // `await` would pass over a plain promise's `then`.
+}
+
+/**
  * @param {Serving} trial
  * @param {Tell} tell
  * @param {() => boolean} isLoading false once no download can matter
@@ -114,16 +130,27 @@ export function watchRequests(trial, tell, isLoading) {
   }
 
   const real = fetch.bind(self);
-  self.fetch = async (input, init) => {
+  self.fetch = (input, init) => {
     const given = input instanceof Request ? input : null;
-    const followed = follow(addressOf(given?.url ?? String(input)), {
+    const url = addressOf(given?.url ?? String(input));
+    const how = {
       by: "fetch",
       isGet: /^get$/i.test(init?.method ?? given?.method ?? "GET"),
       range: new Headers(init?.headers ?? given?.headers).get("range"),
       isTag: (init?.mode ?? given?.mode) === "no-cors" || (init?.keepalive ?? given?.keepalive),
-    });
+    };
+    if (!isElsewhere(url)) return fetched(follow(url, how), input, init);
+    tell({ type: "blocked", url: url.href });
+    return onceWanted(real(input, init), () => follow(url, how));
+  };
+
+  /**
+   * @param {ReturnType<typeof follow>} followed
+   * @param {Parameters<typeof fetch>} asking
+   */
+  async function fetched(followed, ...asking) {
     try {
-      const response = await real(input, init);
+      const response = await real(...asking);
       followed?.headed(response.status, ["content-length", "content-encoding"].some((name) => response.headers.has(name)));
       if (followed?.isDownload()) drain(response.clone()).then(followed.over, followed.over);
       return response;
@@ -132,7 +159,7 @@ export function watchRequests(trial, tell, isLoading) {
       followed?.over();
       throw error;
     }
-  };
+  }
 
   /** @type {WeakMap<XMLHttpRequest, [method: string, url: URL]>} */
   const opened = new WeakMap();
