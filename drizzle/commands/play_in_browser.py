@@ -1,6 +1,5 @@
 """`drizzle play` for a web game. Its options are the keys of a study's [game]."""
 
-import contextlib
 import functools
 import json
 import os
@@ -18,6 +17,7 @@ import msgspec
 from drizzle import browser_games
 from drizzle.browser_games import BrowserSpec, GameFiles
 from drizzle.commands.impairments import Number
+from drizzle.commands.terminal import until_interrupted
 from drizzle.errors import GameError
 from drizzle.hosting import PLACEHOLDERS, placeholders_in
 from drizzle.local.settings import LocalImpairments
@@ -84,7 +84,7 @@ def play_in_browser(name: str, web: WebOptions, local: LocalImpairments, delay: 
     next_game()  # What cannot be played is refused at once.
     with open_stage() as stage:
         site = PlaySite(stage, next_game, lambda _, result: click.echo(summary(result)))
-        with site.serving() as url, contextlib.suppress(KeyboardInterrupt):
+        with site.serving() as url, until_interrupted():
             click.echo(f"Play at {url} and stop with Ctrl+C.")
             if not web.no_browser:
                 webbrowser.open(url)

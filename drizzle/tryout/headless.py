@@ -204,7 +204,9 @@ def headless(program: str) -> Iterator[HeadlessBrowser]:
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    env=os.environ | webgl,
+                    env=os.environ
+                    | webgl
+                    | {"TMPDIR": str(profile)},  # It is killed, and cannot tidy up.
                 )
             stack.callback(_end, process)
             url = _address_of(process, log) + "/session" * is_firefox

@@ -5,11 +5,12 @@ No line moves, so errors name the right one.
 
 import html
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from drizzle.browser_games.links.addresses import Addresses, joined, place_of
+from drizzle.browser_games.links.addresses import Addresses, joined, place_of, server_place
 from drizzle.browser_games.links.references import (
     ImportMap,
     Reference,
@@ -43,9 +44,20 @@ def rewritten_file(path: Path, name: str, addresses: Addresses) -> bytes | None:
     if not (is_style or name.lower().endswith(_SCRIPTS)) or path.stat().st_size > _MOST_BYTES:
         return None
     code = path.read_bytes().decode(errors="surrogateescape")
+    # A search for addresses holds up every seat's traffic, so a library that names none is spared it.
+    if not any(word in code for word in _telling_words(name, addresses)):
+        return None
     references = in_style(code) if is_style else in_script(code)
     edits = list(_of_code(references, addresses, addresses.original_of(name) or ""))
     return _edited(code, edits).encode(errors="surrogateescape") if edits else None
+
+
+def _telling_words(name: str, addresses: Addresses) -> Iterator[str]:
+    """An address that has a stand-in holds one of these, even if it is relative."""
+    others = (address for address, each in addresses.copies if each != name)
+    yield from (re.split("[?#]", address)[0].rpartition("/")[2] for address in others)
+    places = filter(None, map(server_place, addresses.server_names))
+    yield from (f":{place.port}" if place.port else place.host for place in places)
 
 
 def _edited(text: str, edits: Iterable[_Edit]) -> str:

@@ -27,7 +27,7 @@ def test_play_serves_a_folder_under_the_condition(tmp_path):
             with browser.open(urljoin(trial["url"], "/")) as reply:
                 assert reply.read().endswith(b"</script><p>Hello")
         finally:
-            process.kill()
+            process.terminate()
     assert (trial["local"]["input_lag_ms"], trial["options"]) == (100, {"speed": 2})
 
 

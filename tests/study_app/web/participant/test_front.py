@@ -84,6 +84,19 @@ def test_with_one_origin_a_game_that_needs_its_own_is_refused(folder, app, visit
     assert person.transport.request("/play")[0] == 503 and "--games-url" in caplog.text
 
 
+def test_with_one_origin_each_player_keeps_the_copies_that_they_began_with(folder, app, visit):
+    page = '<script src="https://cdn.example/lib.js"></script>'
+    write_game(folder, page, old_js="", new_js="")
+    app.extensions["study"].reach = Reach(behind_proxy=True)
+    players = {}
+    for copy in ("old.js", "new.js"):
+        write_game_study(folder, more=f'[game.copies]\n"https://cdn.example/lib.js" = "{copy}"')
+        players[copy] = visit().gets_ready()
+    for copy, person in players.items():
+        url = starts_trial(person)["game"]["url"]
+        assert f'src="{url.replace("index.html", copy)}"' in person.transport.request(url)[2]
+
+
 def test_the_games_url_is_an_origin_as_a_browser_writes_it():
     for typed, taken in [
         (" HTTPS://Games.Example.org:443/ ", "https://games.example.org"),
