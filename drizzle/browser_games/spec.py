@@ -6,6 +6,8 @@ import msgspec
 
 from drizzle.local.settings import LocalImpairments
 
+JOINING_ROUND_TRIPS = 2  # that a game may need, once connected, before it has something to show
+
 
 class BrowserSpec(msgspec.Struct, frozen=True, kw_only=True):
     seed: int

@@ -15,7 +15,7 @@ import click
 import msgspec
 
 from drizzle import browser_games
-from drizzle.browser_games import BrowserSpec, GameFiles
+from drizzle.browser_games import JOINING_ROUND_TRIPS, BrowserSpec, GameFiles
 from drizzle.commands.impairments import Number
 from drizzle.commands.terminal import until_interrupted
 from drizzle.errors import GameError
@@ -27,7 +27,6 @@ from drizzle.tryout.site import PlaySite, summary
 from drizzle.tryout.stage import open_stage
 
 _LONGEST_S, _WITH_SERVER_S = 3600, 60
-_JOINING_ROUND_TRIPS = 2
 
 
 class WebOptions(NamedTuple):
@@ -105,7 +104,7 @@ def web_game(name: str, web: WebOptions, local: LocalImpairments, delay: Delay) 
         copies=_copies(web.copies),
         has_server=bool(web.server),
         server_names=list(web.server_names),
-        settle_ms=_JOINING_ROUND_TRIPS * (delay.steady_ms + delay.swing_ms),
+        settle_ms=JOINING_ROUND_TRIPS * (delay.steady_ms + delay.swing_ms),
     )
     files = _files(path.parent if page else path, page, spec)
     return WebGame(files, page, spec, _server(web, spec, delay) if web.server else None)

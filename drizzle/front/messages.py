@@ -1,6 +1,6 @@
 """What the front is told at its start and of each seat that has a server, and the news that it sends back."""
 
-from drizzle.match.result import Reason
+from drizzle.match.result import Ending, Reason, Result
 from drizzle.match.telemetry import Measurements
 from drizzle.network.impairments.delay import Delay
 from drizzle.processes import Message, Request
@@ -45,3 +45,14 @@ class SeatEnded(Message, frozen=True, kw_only=True):
     stopped: Reason | None = None  # why the game cannot count, if it cannot
     detail: str = ""
     measurements: Measurements = Measurements()  # of the network alone
+
+    def as_result(self, fault: tuple[Reason, str] | None) -> Result:
+        """`fault` is the reason to stop that counts, with its detail. It may be the server's."""
+        reason, detail = fault or (None, "")
+        return Result(
+            status=reason.ending if reason else Ending.COMPLETED,
+            reason=reason or "",
+            detail=detail,
+            started=self.started,
+            measurements=self.measurements,
+        )

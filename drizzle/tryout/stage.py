@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import structs
-
 from drizzle import FRAME_RATE
 from drizzle.browser_games import BrowserSpec, GameFiles, PlayLog, Served, Store, joined, result_of
 from drizzle.errors import GameError
@@ -141,18 +139,8 @@ class _Seat:
         self._server.dismiss()
         self._is_over.wait()
         self._front.close(self._ticket)
-        part = Result(
-            status=Ending.COMPLETED,
-            reason="",
-            started=seat.started,
-            measurements=seat.measurements,
-        )
-        part = with_metrics(part, self._program.metrics)
-        for each in (self._program, seat):
-            if each.stopped:
-                ending = each.stopped.ending
-                return structs.replace(part, status=ending, reason=each.stopped, detail=each.detail)
-        return part
+        faults = ((each.stopped, each.detail) for each in (self._program, seat) if each.stopped)
+        return with_metrics(seat.as_result(next(faults, None)), self._program.metrics)
 
     def _next_news(self) -> Listening | ProgramEnded:
         while True:

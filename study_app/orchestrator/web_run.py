@@ -14,7 +14,7 @@ from drizzle import DrizzleError
 from drizzle.browser_games import SYMPTOMS
 from drizzle.front import EndSeat, FrontProcess, SeatEnded
 from drizzle.hosting import Launcher, Listening, NodeLost, ProgramEnded, with_metrics
-from drizzle.match import LOG_FILE, Ending, Reason, Result
+from drizzle.match import LOG_FILE, Reason, Result
 from drizzle.processes import Message
 from study_app.design.statuses import AttemptStatus
 from study_app.storage.database import Database
@@ -143,13 +143,6 @@ class WebRun:
 
     def _our_part(self) -> Result:
         seat = self._seat or SeatEnded(ticket=self.ticket, started=False)
-        part = Result(
-            status=Ending.COMPLETED, reason="", started=seat.started, measurements=seat.measurements
-        )
-        part = with_metrics(part, self._program.metrics if self._program else {})
-        fault = self._fault
         if self._program is None:  # Its results may be missing.
-            fault = fault or (Reason.SERVER_STOPPED, "")
-        if fault is None:
-            return part
-        return structs.replace(part, status=fault[0].ending, reason=fault[0], detail=fault[1])
+            return seat.as_result(self._fault or (Reason.SERVER_STOPPED, ""))
+        return with_metrics(seat.as_result(self._fault), self._program.metrics)

@@ -45,7 +45,8 @@ def _add(contents: Contents, path: Path, name: str, top: Path) -> None:
                 contents.links[each.name] = each.link
             else:
                 contents.files[each.name] = Path(each.path)
-    elif path.is_symlink():
+    elif path.is_symlink() and ("/" in name or top.is_relative_to(path.resolve())):
+        # One at the top is followed: the attempts may be on another disk, or a game in its own repository.
         if _is_in_a_game(name) and path.resolve().is_relative_to(top):
             target = os.path.relpath(path.resolve(), path.parent.resolve())
             contents.links[name] = Path(target).as_posix()

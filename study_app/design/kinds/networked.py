@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from msgspec import structs
 
+from drizzle.browser_games import JOINING_ROUND_TRIPS
 from drizzle.engine import About
 from drizzle.front import OpenSeat
 from drizzle.hosting import PLACEHOLDERS, Launcher, ProgramSpec, stop_all
@@ -26,7 +27,6 @@ from study_app.design.treatment import Network, Treatment, fingerprint
 _KEY = "game.server"
 _PLAYERS = "players"
 _BACKEND = "relay"  # Only the front can tell a game's traffic from its files.
-_JOINING_ROUND_TRIPS = 2  # that a game may need, once connected, before it has something to show
 
 
 class NetworkedGame(BrowserGame, frozen=True, kw_only=True, tag="networked"):
@@ -107,7 +107,7 @@ class Networked(Framed):
             super().spec(launching).page,
             has_server=True,
             server_names=web.server_names,
-            settle_ms=_JOINING_ROUND_TRIPS * longest_ms,
+            settle_ms=JOINING_ROUND_TRIPS * longest_ms,
         )
         values = {
             "seed": str(launching.seed),

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import sys
 import zipfile
 
 import pytest
@@ -27,6 +28,19 @@ def test_a_backup_taken_mid_write_restores_the_same_rows_and_games(
     assert exported("--kind", "simulated") == rows
     assert replays(StudyFolder.locate()) == games
     assert [game["problem"] for game in games] == [None] * 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="A link needs privileges there.")
+def test_attempts_that_are_kept_on_another_disk_are_in_a_backup(folder, tmp_path):
+    run("init")
+    (tmp_path / "disk" / "P001").mkdir(parents=True)
+    (tmp_path / "disk" / "P001" / "log.txt").write_text("kept", "utf-8")
+    folder.attempts.symlink_to(tmp_path / "disk")
+    (folder.path / "round").symlink_to(folder.path)
+    assert run("backup", tmp_path / "b.zip").exit_code == 0
+    with zipfile.ZipFile(tmp_path / "b.zip") as backup:
+        assert backup.read("attempts/P001/log.txt") == b"kept"
+        assert not any(name.startswith("round") for name in backup.namelist())
 
 
 def test_nothing_is_overwritten_unasked(folder, tmp_path):
