@@ -120,7 +120,8 @@ def _why_not(need: Need, files: GameFiles, has_server: bool) -> str | None:
     if need.name is not None:
         hint = "" if need.name in files.paths else _hint(need.name, files)
         is_missing = need.name not in files.paths and (hint or not has_server)
-        return f"{loads}, which is not in the game's folder.{hint}" if is_missing else None
+        advice = hint or " If the game can do without it, take that line out."
+        return f"{loads}, which is not in the game's folder.{advice}" if is_missing else None
     if need.is_aside:
         return (
             f"{loads}, from another host. It stays blocked, and the game plays without it. If the "

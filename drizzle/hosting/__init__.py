@@ -23,4 +23,5 @@ from drizzle.hosting.server.messages import (
     Starting,
 )
 from drizzle.hosting.server.spec import Hold, Pacing, ServerSpec, chained_hold, pacing
+from drizzle.warden.copies import abandoned_copies
 from drizzle.warden.marks import stop_all

@@ -19,6 +19,7 @@ from drizzle.warden.output import Output
 _POLL_S, _FAMILY_S = 0.015, 0.1  # between looks at its sockets, and at who its children are
 _LOOKING_SHARE = 0.15  # of a core, at most. With many connections about, a look takes longer.
 _OTHER_PORT_S = 5  # how long it may listen only on ports that it was not given
+_OUTLIVED_S = 1  # how long a script may take to pass on its server's exit
 _LEAVING_S = 0.25  # for a server that writes its results when it sees that the player has left
 _GRACE_S, _HURRIED_GRACE_S = 2, 0.5  # from being asked to stop to being killed
 
@@ -115,13 +116,24 @@ class Warden:
         self._parent.send(Opened(*address, waited_s, beyond))
 
     def _wait_for_end(self, family: Family, listener: psutil.Process) -> None:
-        """A script may start the real server and exit. Then the match lasts as long as that does."""
+        """A script may start the real server. Then the match lasts as long as that server does.
+
+        The script may exit at once, or with the server's status. One that outlives its server, as
+        `node --watch` does, is hiding a crash.
+        """
+        is_wrapped, seen_at = listener.pid != family.head.pid, time.monotonic()
         while True:
             self._changed.clear()
-            has_exited = self._has_exited(family)
-            if self._is_over() or (has_exited and not marks.living([listener])):
+            has_exited, is_listening = self._has_exited(family), bool(marks.living([listener]))
+            if self._is_over() or (has_exited and not is_listening):
                 return
-            self._changed.wait(_FAMILY_S if has_exited else None)
+            if is_listening:
+                seen_at = time.monotonic()
+            elif time.monotonic() - seen_at > _OUTLIVED_S:
+                raise FaultError(
+                    "command_crashed", "The server has gone, and what started it has not."
+                )
+            self._changed.wait(_FAMILY_S if is_wrapped else None)
 
     def _watch(self, family: Family) -> None:
         family.head.wait()
@@ -156,7 +168,7 @@ def main() -> None:
     run = parent.receive(RunProgram)
     if run is None:
         return
-    copy = WorkingCopy(Path(run.home, "run", "servers"), run.plan)
+    copy = WorkingCopy(Path(run.home), run.plan)
     closed = Warden(run, parent).run(copy)
     parent.send(closed)
     copy.give_back()

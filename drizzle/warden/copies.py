@@ -21,15 +21,16 @@ import psutil
 from drizzle.files import is_link, make_link
 from drizzle.warden.messages import FolderPlan
 
+_POOL = "run/servers"  # in the study's folder
 _UNUSED_S = 24 * 3600  # after which a copy is deleted
 
 _Stamp = tuple[int, int, int]
 
 
 class WorkingCopy:
-    def __init__(self, pool: Path, plan: FolderPlan) -> None:
-        self._pool, self._plan = pool, plan
-        self._place = pool / f"used-{os.getpid()}"
+    def __init__(self, home: Path, plan: FolderPlan) -> None:
+        self._pool, self._plan = home / _POOL, plan
+        self._place = self._pool / f"used-{os.getpid()}"
         self._boot = f"{psutil.boot_time() // 10:.0f}"
         self._ready = f"ready-{plan.version}-{self._boot}"
         self.folder = self._place / "game"
@@ -63,7 +64,7 @@ class WorkingCopy:
             with contextlib.suppress(OSError, ValueError):
                 state, *details = each.name.split("-")
                 if state == "used":
-                    is_rubbish = not psutil.pid_exists(int(details[0]))
+                    is_rubbish = _is_abandoned(each)
                 else:
                     is_old = time.time() - each.stat().st_mtime > _UNUSED_S
                     is_rubbish = is_old or self._boot not in details
@@ -113,6 +114,18 @@ class WorkingCopy:
                 path.chmod(0o700)
                 stamps[name] = _stamp(path)
         (self._place / "stamps.json").write_bytes(msgspec.json.encode(stamps))
+
+
+def abandoned_copies(home: Path) -> list[Path]:
+    """Those that a killed warden left, with whatever their servers wrote about the players."""
+    return [each for each in (home / _POOL).glob("used-*") if _is_abandoned(each)]
+
+
+def _is_abandoned(used: Path) -> bool:
+    pid = used.name.removeprefix("used-")
+    return not (pid.isdecimal() and psutil.pid_exists(int(pid))) or (
+        used.exists() and used.stat().st_mtime < psutil.boot_time()
+    )
 
 
 def _stamp(path: str | Path) -> _Stamp:

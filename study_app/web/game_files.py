@@ -1,6 +1,6 @@
 """Serves the pinned files of browser games. A game's frame has no cookies, so these routes read none."""
 
-from flask import Blueprint, request, url_for
+from flask import Blueprint, abort, request, url_for
 from werkzeug import Response
 
 from drizzle.browser_games import Addresses, file_response, shim_response
@@ -28,6 +28,8 @@ def file(version: str, name: str) -> Response:
     copies = _copies(files_version, study_version) if study_version.isalnum() else {}
     addresses = Addresses.of(copies, root=url_for(".file", version=version, name=""))
     files = site().folder.pinned.find(files_version)
+    if files and files.for_server:  # Such a game is played on the front, which asks for a ticket.
+        abort(404)
     return file_response(files, name, request.environ, url_for(".shim"), addresses)
 
 

@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from tests.support.actors import DEMOGRAPHICS
+from tests.support.browser_games import write_game, write_game_study
 from tests.support.browsing import gets_ready, goes_on, reaches
 from tests.support.framed import InChromium
 from tests.support.pinging import write_pinging_study
@@ -11,10 +12,19 @@ from tests.support.studies import exported, stored
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.system
+POLLS = """<p>It asks by HTTP, and its server speaks no WebSocket.</p><script>
+  let refused = false;
+  new WebSocket(`ws://${location.host}/play`).onerror = () => setTimeout(() => (refused = true), 2100);
+  fetch("/state/");
+  addEventListener("keydown", async () => {
+    await fetch("/state/");
+    if (refused) drizzle.end("quit");
+  });
+</script>"""
 
 
 def statuses(page, folder):
-    page.evaluate("1")  # The page's events are handled only while we talk to it.
+    page.wait_for_timeout(1)  # The page's events are handled only while we talk to it.
     return [each.status for each in stored(folder)]
 
 
@@ -108,3 +118,28 @@ def test_a_match_takes_a_place_and_a_total_counts_the_own_round_trip(folder, ser
     for attempt in stored(folder):
         assert attempt.status == "completed" and attempt.own_rtt_ms > 0
         assert attempt.metrics["least_trip_ms"] >= 499 - attempt.own_rtt_ms
+
+
+def test_a_game_whose_sockets_are_all_refused_is_flagged(folder, serve, page):
+    write_pinging_study(
+        folder, "latency_ms = [0]", server=["python", "-m", "http.server", "{port}"]
+    )
+    write_game(folder, POLLS, state__txt="ok")
+    gets_ready(page, serve().url)
+    page.keyboard.press("Enter")
+    eventually(lambda: statuses(page, folder) == ["playing"])
+    InChromium(page).waits_for("refused")
+    page.keyboard.press("q")
+    reaches(page, "rate")
+    [attempt] = stored(folder)
+    assert "game_error" in attempt.flags and "WebSocket was refused" in attempt.detail
+
+
+def test_a_firewall_before_the_games_port_is_named_and_leaves_a_way_on(folder, serve, page):
+    write_game_study(folder, "input_lag_ms = [0]")
+    gets_ready(page, serve().url)
+    page.route("**/.ready", lambda route: route.abort())
+    page.keyboard.press("Enter")
+    page.locator("#start .notice").first.wait_for()
+    [attempt] = stored(folder)
+    assert not attempt.started and "firewall" in attempt.detail

@@ -6,6 +6,8 @@ import pytest
 
 from drizzle.match import Ending, Measurements, Reason, Result
 from study_app.design.statuses import AttemptStatus
+from study_app.storage.models import Participant
+from study_app.workflow.people.withdrawal import withdraw
 from study_app.workflow.playing import attempts, browser_attempts, matches
 from tests.support.browser_games import packed, reports, sends, starts_trial
 from tests.support.pinging import write_pinging_study
@@ -40,12 +42,16 @@ class Seated:
 
 @pytest.fixture
 def seated(folder, visit, database):
-    write_pinging_study(folder, "latency_ms = [100]", told=["/home/someone/key"])
+    write_pinging_study(
+        folder, "latency_ms = [100]", more='on_withdrawal = "erase"', told=["/home/someone/key"]
+    )
     return Seated(visit().gets_ready(), database)
 
 
 def test_a_result_waits_for_both_parts_and_has_the_servers_score(seated, tmp_path):
-    assert seated.page_says(metrics={"kills": 1, "fps": 60}) == {"pending": True}
+    assert seated.page_says(metrics={"kills": 1, "fps": 60}, frames_ms=[0, 7, 14]) == {
+        "pending": True
+    }
     assert seated.person.reloads().step == "play"
     seated.we_say(SERVED)
     assert reports(seated.person, seated.trial, outcome="") == {"next": None}
@@ -60,6 +66,7 @@ def test_a_result_waits_for_both_parts_and_has_the_servers_score(seated, tmp_pat
     with zipfile.ZipFile(shared) as package:
         texts = b"".join(map(package.read, package.namelist()))
     assert b"web_keys" in texts and b"someone" not in texts
+    assert row["frame_rate_fps"] == "142.86" and b"142.86" not in texts
 
 
 def test_a_log_that_comes_after_a_restart_still_counts_if_its_match_had_ended(seated, folder):
@@ -105,3 +112,16 @@ def test_the_methods_say_how_the_game_ran(seated):
     seated.page_says()
     seated.person.reloads().rates(3, 3)
     assert "the game ran as a web page, which was connected to a server" in report_text()
+
+
+def test_its_files_are_not_served_without_a_ticket(seated, app):
+    version = seated.launch.treatment.game.files_hash
+    assert app.test_client().get(f"/games/{version}/server.py").status_code == 404
+
+
+def test_an_erasure_takes_what_a_killed_server_left(seated, folder, database):
+    left = folder.path / "run" / "servers" / "used-2000000000" / "chat.txt"
+    left.parent.mkdir(parents=True)
+    left.touch()
+    withdraw(database, stored(folder, Participant)[0].id)
+    assert not left.parent.exists()

@@ -14,8 +14,7 @@ _CLOSING_S = 2  # Either end may close its socket a moment before the game's end
 
 class Activity:
     def __init__(self) -> None:
-        self.last_at = -math.inf  # when either end last sent the other anything of the game's
-        self._answered_at = -math.inf  # when the server last did
+        self.answered_at = -math.inf  # when the server last sent anything of the game's
         self._refusal = ""
         self._has_socket = False
         self._streams: dict[object, bool] = {}  # those that are open, and whether each has answered
@@ -40,11 +39,8 @@ class Activity:
         if stream in self._polls:
             self._given_up.append((self._polls.pop(stream), now))
 
-    def sent(self, now: float) -> None:
-        self.last_at = now
-
     def answered(self, stream: object, now: float) -> None:
-        self.last_at = self._answered_at = now
+        self.answered_at = now
         if stream in self._streams:
             self._streams[stream] = True
 
@@ -61,8 +57,8 @@ class Activity:
         late = max(middle, ended - _CLOSING_S)
         listened = any(self._streams.values()) or self._stream_ended_at > late
         waits = [*self._given_up, *((since, ended) for since in self._polls.values())]
-        polled = self._answered_at > -math.inf and any(a < middle and b > late for a, b in waits)
-        if self._answered_at >= began or listened or polled:
+        polled = self.answered_at > -math.inf and any(a < middle and b > late for a, b in waits)
+        if self.answered_at >= began or listened or polled:
             return None
         if self._streams:
             cause = "The game connected, but its server sent nothing on that connection."

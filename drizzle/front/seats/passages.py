@@ -99,11 +99,8 @@ class SeatPassage(Passage):
                 sizes += [self._message_bytes] * piece.ends
         for due, (parts, sizes) in together.items():
             flow.put(b"".join(parts), due, partial(self._count, arrived, sizes))
-        if any(not piece.is_control for piece in pieces):
-            if self._is_up:
-                self.traffic.activity.sent(arrived)
-            else:
-                self.traffic.activity.answered(flow.connection, arrived)
+        if not self._is_up and any(not piece.is_control for piece in pieces):
+            self.traffic.activity.answered(flow.connection, arrived)
 
     def _due(self, piece: FramePiece, arrived: float) -> float | None:
         """A message's first piece decides whether all of it is dropped."""

@@ -129,7 +129,8 @@ class Seat:
             return 411, "a request must give the length of its body"
         if int(header(request, b"content-length") or 0) > MOST_BODY_BYTES:
             return 413, f"a request's body may have {MOST_BODY_BYTES // MB} MB at most"
-        if self._traffic.count_connections() >= MOST_CONNECTIONS:
+        self._traffic.forget_closed()
+        if len(self._traffic.connections) >= MOST_CONNECTIONS:
             return 503, f"a game may have {MOST_CONNECTIONS} connections at most"
         return None
 
@@ -199,10 +200,11 @@ class Seat:
         """What is sent from now on, such as a score, was no part of play."""
         traffic, ended = self._traffic, time.perf_counter()
         assert traffic.began is not None
+        traffic.forget_closed()
         self._played = _Played(
             traffic.began,
             ended - traffic.began,
-            ended - max(traffic.activity.last_at, traffic.began),
+            ended - max(traffic.activity.answered_at, traffic.began),
             Counted.of(traffic.path.counts(ended), self._spec.delay),
             traffic.activity.fault(traffic.began, ended),
         )

@@ -35,9 +35,12 @@ class Traffic:
         self.page_bytes = 0  # of the pages that are being gathered
         self._held_up_s, self._held_up_until = 0.0, -math.inf
 
-    def count_connections(self) -> int:
+    def forget_closed(self) -> None:
+        """A request whose connection the server refused is no long poll."""
+        for each in self.connections:
+            if each.closed:
+                self.activity.replied(each)
         self.connections = [each for each in self.connections if not each.closed]
-        return len(self.connections)
 
     def full_for_s(self, held_bytes: int, most_bytes: int) -> float:
         """A flow may always hold one read, so that a stuck download stops no small message."""

@@ -32,7 +32,7 @@ CARRIED: Mapping[str, Measure] = {
         "The game's bytes that reached its server through the delay.",
     ),
     "delayed_bytes_down": ("integer", "The same for its client."),
-    "quiet_end_s": ("number", "For how long nothing had passed the delay when the game ended."),
+    "quiet_end_s": ("number", "For how long its server had been silent when the game ended."),
 }
 """The columns of a game whose server is not ours, which show that it took the delayed path."""
 

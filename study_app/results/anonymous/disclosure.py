@@ -68,14 +68,18 @@ class CellRule(NamedTuple):
     is_safe: Callable[[str, Mapping[str, Cell]], bool]  # given the cell and its row
 
 
+def _in_frame(row: Mapping[str, Cell]) -> bool:
+    return row.get("result_source") in ("browser", "both")
+
+
 def _screen_rules(studies: Sequence[Study]) -> dict[str, CellRule]:
     """Where a game has an option called frame_cap_fps, that column does not show that we capped it."""
     is_ours = not any("frame_cap_fps" in g.options for s in studies for g in s.games.values())
 
     def is_safe(_: str, row: Mapping[str, Cell]) -> bool:
-        return row.get("result_source") != "browser" or (is_ours and bool(row.get("frame_cap_fps")))
+        return not _in_frame(row) or (is_ours and bool(row.get("frame_cap_fps")))
 
-    spacing = CellRule(SCREEN, lambda _, row: row.get("result_source") != "browser")
+    spacing = CellRule(SCREEN, lambda _, row: not _in_frame(row))
     rules = dict.fromkeys(_SCREEN_SPACING, spacing)
     return rules | dict.fromkeys(_SCREEN_RATE, CellRule(SCREEN, is_safe))
 

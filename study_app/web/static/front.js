@@ -2,6 +2,8 @@
 
 import { answerTo, reload, stage } from "./stage.js";
 
+const PATIENCE_MS = 15_000;
+
 /**
  * This page may frame only the front that it was served with, and a restart may have moved that.
  * @param {string} url the game's
@@ -12,8 +14,14 @@ export async function followFront(url) {
   await new Promise(() => {});
 }
 
-/** A frame that cannot load says nothing and never tries again, so it is made only once this is done. */
+/**
+ * A frame that cannot load says nothing and never tries again, so it is made only once this is done.
+ * @returns {Promise<object | null>} the trial's log, if the front cannot be reached
+ */
 export async function reachFront() {
   const { front, trialUrl = "" } = stage.dataset;
-  await answerTo(front ? `${front}/.ready` : trialUrl);
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  await answerTo(front ? `${front}/.ready` : trialUrl, signal);
+  const detail = `The browser could not reach ${front ?? "the study"}, where the games are. A firewall or a proxy may be in the way.`;
+  return signal.aborted ? { stopped: "disconnected", detail } : null;
 }

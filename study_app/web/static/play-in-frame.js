@@ -63,10 +63,15 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
   report.watch();
   if (lastEndMs === undefined) await countDown(countdown_s);
   if (line && !(await line.checked)) {
-    await ((await line.ended) === "failed" ? report.outcome() : report.close(false));
+    await report.outcome(); // The seat says why. Or another tab has the line, and plays.
     return null;
   }
-  await reachFront();
+  const unreached = await reachFront();
+  if (unreached) {
+    line?.end();
+    await report.send(await packed(unreached));
+    return null;
+  }
   cover.hidden = !line;
   const slow = setTimeout(() => (loading.hidden = false), SLOW_LOAD_MS);
   const loaded = () => (clearTimeout(slow), (loading.hidden = true));

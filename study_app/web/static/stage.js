@@ -31,11 +31,12 @@ export function say(text) {
 /**
  * Asks until the study answers. It may be restarting, and nothing is lost by waiting.
  * @param {string} url
+ * @param {AbortSignal} [signal] gives up the asking, and the answer is then undefined
  */
-export async function answerTo(url) {
-  for (;;) {
+export async function answerTo(url, signal) {
+  while (!signal?.aborted) {
     try {
-      const response = await fetch(url);
+      const response = await fetch(url, { signal });
       if (response.ok) return await response.json();
     } catch {
       // The message below covers it.

@@ -20,6 +20,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from drizzle.files import write_durably
+from drizzle.hosting import abandoned_copies
 from study_app.errors import DamagedCopyError
 from study_app.storage import drafts, erased_copies, ledger
 from study_app.storage.archive import is_backup
@@ -140,6 +141,9 @@ class _Job:
         for each in here:
             with self.trying(f"{folder.attempts / each.code} cannot be deleted", [each]):
                 _remove(folder.attempts / each.code)
+        for left in abandoned_copies(folder.path):
+            with self.trying(f"{left} cannot be deleted", here):
+                _remove(left)
         self._remove_reports(here)
         self._scrub([each for each in here if each not in self._done.scrubbed])
         made = [each.path for each in noted if each.path and each.what == "backup"]

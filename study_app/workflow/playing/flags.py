@@ -34,7 +34,7 @@ MEANINGS = {
     "focus_lost": "the game lost the keyboard",
     "pointer_lock_lost": "a browser game that wanted the mouse for itself lost it, or was refused it",
     **_meanings(NETWORK_IMPAIRMENTS),
-    "path_quiet": "none of the game's traffic passed the delay in its second half, and for over "
+    "path_quiet": "nothing came from the game's own server in its second half, and for over "
     f"{QUIET_S} s",
     **_meanings(LOCAL_IMPAIRMENTS),
     "low_frame_rate": f"the client drew under {LOWEST_RATE_PERCENT}% of the planned frames a second "

@@ -256,6 +256,15 @@ def _is_ignored(seat):
     seconds_to_cross(server, game, frame(b"", Opcode.PING))
 
 
+def _finds_nobody_listening(seat):
+    seat.fetch(EMPTY, "/join")
+    seat.listener.close()
+    seat.begin()
+    with contextlib.suppress(ConnectionError):
+        seat.send("/poll").recv(1)
+    time.sleep(0.2)  # so that the request was early enough to pass for a long poll
+
+
 def _finds_no_http(seat):
     seat.begin()
     assert seat.fetch(b"WELCOME\r\n\r\n", "/play", UPGRADE)[1].status == 502
@@ -268,6 +277,7 @@ def _finds_no_http(seat):
         (_is_refused, "the server answered 403"),
         (_is_thrown_out, "was closed"),
         (_is_ignored, "sent nothing"),
+        (_finds_nobody_listening, "got no answer"),
         (_finds_no_http, "not HTTP"),
     ],
 )
@@ -294,6 +304,16 @@ def test_a_player_who_only_thinks_does_not_fail(seated, polls):
     news = seat.end()
     assert news.stopped is None
     assert news.measurements.quiet_end_s >= 0.1
+
+
+def test_a_server_that_has_hung_is_quiet_however_much_its_game_says(seated):
+    seat = seated().check()
+    game, server = seat.socket()
+    seconds_to_cross(server, game, HELLO)
+    seat.begin()
+    time.sleep(0.5)
+    seconds_to_cross(game, server, ASK)
+    assert seat.end().measurements.quiet_end_s >= 0.5
 
 
 def test_a_score_that_is_sent_after_play_is_carried_but_is_not_play(seated):

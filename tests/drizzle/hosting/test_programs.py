@@ -87,6 +87,15 @@ def test_a_server_that_exits_ends_its_match_and_bad_results_are_named(matches):
     assert "is not JSON" in ended.detail and ended.detail.endswith("bye")
 
 
+def test_a_crash_is_seen_under_a_script_that_lives_on(matches):
+    write_server(matches.home, "def answer(): os._exit(3)" + LISTENS)
+    watcher = "import subprocess, sys; subprocess.run([sys.executable, 'server.py']); input()"
+    server = matches.start("python", "-c", watcher)
+    at = server.expect(Listening)
+    with socket.create_connection((at.host, at.port)):
+        assert server.expect(ProgramEnded).stopped == "command_crashed"
+
+
 def test_a_server_that_never_listens_is_given_up(matches, monkeypatch):
     monkeypatch.setattr(running, "START_S", 0.05)
     write_server(matches.home, "time.sleep(600)")

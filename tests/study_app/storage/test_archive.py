@@ -31,13 +31,12 @@ def test_a_backup_taken_mid_write_restores_the_same_rows_and_games(
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="A link needs privileges there.")
-def test_attempts_that_are_kept_on_another_disk_are_in_a_backup(folder, tmp_path):
-    run("init")
+def test_attempts_that_are_kept_on_another_disk_are_in_a_backup(folder, database, tmp_path):
     (tmp_path / "disk" / "P001").mkdir(parents=True)
     (tmp_path / "disk" / "P001" / "log.txt").write_text("kept", "utf-8")
     folder.attempts.symlink_to(tmp_path / "disk")
     (folder.path / "round").symlink_to(folder.path)
-    assert run("backup", tmp_path / "b.zip").exit_code == 0
+    assert run("backup", tmp_path / "b.zip").stderr == ""
     with zipfile.ZipFile(tmp_path / "b.zip") as backup:
         assert backup.read("attempts/P001/log.txt") == b"kept"
         assert not any(name.startswith("round") for name in backup.namelist())

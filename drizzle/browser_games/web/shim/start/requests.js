@@ -7,6 +7,7 @@
  * @typedef {{ type: "load", more: number }
  *   | { type: "call", isSocket: boolean, url: string }
  *   | { type: "answer", isSocket: boolean, outcome: "reached" | "refused" | "not found" }
+ *   | { type: "dropped" }
  *   | { type: "blocked" | "missing", url: string, isData?: boolean }
  *   | { type: "needed", url: string, by: string }
  *   | { type: "error", text: string }} Sign
@@ -14,6 +15,7 @@
 /** @typedef {(sign: Sign) => void} Tell */
 /** @typedef {{ has_server: boolean, settle_ms: number }} Serving */
 
+const BROKEN_CODES = [1006, 1011]; // A socket was cut, or its server met an error.
 // How socket.io, Colyseus, SignalR and SockJS begin.
 const HANDSHAKE = /[?&]EIO=\d|\/matchmake\/|\/negotiate(\?|$)|\/info\?t=\d/;
 const FILE = /\.(?!php$|aspx?$|cgi$)[a-z]\w{0,11}$/i;
@@ -206,6 +208,7 @@ export function watchRequests(trial, tell, isLoading) {
         const answer = call(url, isSocket);
         connection.addEventListener("open", () => answer("reached"));
         connection.addEventListener("error", () => answer("refused"));
+        connection.addEventListener("close", (/** @type {CloseEvent} */ { code }) => BROKEN_CODES.includes(code) && tell({ type: "dropped" }));
         if (!isSocket) setTimeout(answer, trial.settle_ms + HELD_MS, "reached");
         return connection;
       },

@@ -17,6 +17,7 @@ import { WORKERS_CHANNEL, watchWorkers } from "./workers.js";
 const PRESSES = ["keydown", "keypress", "pointerdown", "pointerup", "mousedown", "mouseup", "click", "dblclick", "auxclick", "wheel", "touchstart", "touchend"];
 const LOOK_MS = 250; // between two looks at a game whose clock runs
 const EARLY_MS = 3000; // A game that throws so soon, and then does nothing, never ran.
+const DROPPED_MS = 2000; // A server that ends the game may cut its socket a moment before.
 const FROZEN_MS = 10_000;
 const MOST_ADDRESSES = 50;
 
@@ -24,6 +25,7 @@ export class Starter {
   #canvases = new Canvases();
   #channel = origin === "null" ? null : new BroadcastChannel(WORKERS_CHANNEL);
   #told = new Set();
+  #droppedMs = Infinity; // since when it has been without the socket that it wanted
   #changes = 0; // to the page, or to the results
   #presses = 0;
   #changesAtPress = NaN;
@@ -99,6 +101,10 @@ export class Starter {
   /** The last look, before the game's end is told. */
   finish() {
     this.#review();
+    // It may have fallen back to polling, so this is a doubt and no failure.
+    if (this.#hasBegun && performance.now() - this.#droppedMs > DROPPED_MS) {
+      this.#noteError("The game's WebSocket was refused or broke, and no other was opened.");
+    }
     // A player may never get past the menu. That is no fault of the game's, unless it threw.
     if (!this.#told.has("drew") && !this.#hasThrown && this.#see() === "menu") this.#tellOnce({ type: "drew" });
     if (this.#isFrozen()) this.#fail(String(this.#suspicion?.detail));
@@ -194,7 +200,10 @@ export class Starter {
     this.rule.hear(sign, performance.now(), isFromWorker);
     switch (sign.type) {
       case "answer":
+        if (sign.isSocket && sign.outcome === "reached") this.#droppedMs = Infinity;
         return sign.outcome === "reached" && this.#tellOnce({ type: "reached" });
+      case "dropped":
+        return void (this.#droppedMs = Math.min(this.#droppedMs, performance.now()));
       case "call":
         return sign.isSocket && !this.trial.has_server && this.#fail(this.#whyNeeded(sign.url, "WebSocket"));
       case "needed":
