@@ -59,7 +59,12 @@ class Warden:
         if listener and self._has_results:
             marks.wait_for([listener], self._late_after(_LEAVING_S))
             grace_s = _GRACE_S
-        family.end(self._late_after(grace_s))
+        is_late = self._late_after(grace_s)
+        family.end(is_late)
+        was_killed = grace_s == _GRACE_S and is_late() and not self._parent.gone.is_set()
+        if was_killed and not Path(self._run.results).exists():
+            why = f"The server had not written {{results}} {_GRACE_S} s after it was asked to stop."
+            return Closed("bad_results", f"{why}\n{output.finish()}".strip())
         return Closed(detail=output.finish())
 
     def _start(self, folder: Path, port: int) -> Family:

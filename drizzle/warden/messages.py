@@ -6,7 +6,14 @@ import msgspec
 
 from drizzle.processes import Message
 
-Fault = Literal["command_missing", "command_crashed", "port_in_use", "server_hung", "server_error"]
+Fault = Literal[
+    "command_missing",
+    "command_crashed",
+    "port_in_use",
+    "server_hung",
+    "server_error",
+    "bad_results",
+]
 
 
 class FolderPlan(msgspec.Struct, frozen=True):

@@ -105,6 +105,17 @@ def test_a_menu_on_a_blank_canvas_starts_the_clock_but_must_lead_to_a_picture(
     assert framed.end()[1].status == status
 
 
+@pytest.mark.parametrize(("paints", "status"), [("true", "completed"), ("false", "failed")])
+def test_a_game_that_says_it_is_ready_may_be_black_but_must_paint(framed, opens, paints, status):
+    page = f"""<canvas></canvas><script>
+      if ({paints}) document.querySelector("canvas").getContext("2d").fillRect(0, 0, 300, 150);
+      onkeydown = () => drizzle.end("quit");
+      drizzle.ready();
+    </script>"""
+    opens(page, web={"start": "ready"}).presses("q")
+    assert framed.end()[1].status == status
+
+
 def test_tags_and_tests_for_webrtc_stop_nothing(framed, opens):
     page = f"""<script async src="http://{ELSEWHERE}/async.js"></script>{CANVAS}{KEYS}<script>
       const tag = (name) => `http://{ELSEWHERE}/${{name}}`;

@@ -185,5 +185,7 @@ class _Reply(SeatPassage):
             return
         whole, now = dressed.result(), time.perf_counter()
         for at in range(0, len(whole), READ_BYTES):
-            flow.put(whole[at : at + READ_BYTES], now)
-        flow.put(b"", now)
+            self.pass_on(whole[at : at + READ_BYTES], now, flow)
+        self.pass_on(b"", now, flow)
+        if not self._is_file:
+            self.traffic.activity.answered(flow.connection, now)

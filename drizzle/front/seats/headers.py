@@ -19,7 +19,7 @@ Headers = list[tuple[bytes, bytes]]
 
 _PAGE_DESTINATIONS = {b"document", b"iframe", b"frame", b"embed", b"object"}
 _FILE_ENDINGS = set(
-    b".js .mjs .css .map .wasm .data .pck .unityweb .bundle .love .pak .bin .mem .zip .br .gz "
+    b".js .mjs .css .map .wasm .data .pck .unityweb .bundle .love .pak .mem .zip .br .gz "
     b".png .jpg .jpeg .gif .webp .avif .svg .ico .bmp .ktx .ktx2 .basis .dds .hdr .exr .atlas "
     b".glb .gltf .obj .mtl .fbx .drc .babylon .tmx .tsx .glsl .wgsl .vert .frag "
     b".mp3 .ogg .oga .opus .wav .m4a .aac .flac .mp4 .webm .ogv "

@@ -29,7 +29,8 @@ class SeatPassage(Passage):
         super().__init__(traffic.path.line(direction))
         self.traffic, self.purpose, self._is_up = traffic, purpose, direction == "up"
         self.frames: Frames | None = None
-        self._is_file = purpose in (Purpose.PAGE, Purpose.FILE)
+        # A page that is asked for in play may be the answer to a move, made by a link or a form.
+        self._is_file = purpose is Purpose.FILE or (purpose is Purpose.PAGE and not traffic.began)
         self.pace = traffic.file_pace if self._is_file else traffic.game_pace
         self._even_bytes = even_bytes(traffic.path.delay.link_kbps)
         self._drops = False  # the message whose pieces are coming

@@ -96,6 +96,16 @@ def test_files_never_wait_and_other_loading_waits_for_the_slowest_condition(seat
         assert time.perf_counter() - began >= 0.1
 
 
+@pytest.mark.parametrize(("target", "headers"), [("/move?to=e4", PAGE), ("/state.bin", {})])
+def test_a_move_is_delayed_in_whatever_form_it_is_made(seated, target, headers):
+    seat = seated(Delay(100), longest_ms=100).check()
+    seat.begin()
+    began = time.perf_counter()
+    seat.fetch(OK + b"Content-Length: 2\r\n\r\nok", target, headers)
+    assert time.perf_counter() - began >= 0.1
+    assert seat.end().stopped is None
+
+
 def test_a_thin_link_is_shared_and_slows_nothing_before_the_clock(seated):
     seat = seated(Delay(bandwidth_kbps=400)).check()
     (game, server), (other_game, other_server) = seat.socket(), seat.socket()

@@ -96,6 +96,14 @@ def test_a_crash_is_seen_under_a_script_that_lives_on(matches):
         assert server.expect(ProgramEnded).stopped == "command_crashed"
 
 
+@on_unix
+@pytest.mark.system  # It takes over 2 s.
+def test_results_that_come_too_late_are_missed(matches):
+    write_server(matches.home, "signal.signal(signal.SIGTERM, signal.SIG_IGN)" + LISTENS)
+    matches.plays("python", "server.py", "{results}")
+    assert matches.ended.stopped == "bad_results"
+
+
 def test_a_server_that_never_listens_is_given_up(matches, monkeypatch):
     monkeypatch.setattr(running, "START_S", 0.05)
     write_server(matches.home, "time.sleep(600)")

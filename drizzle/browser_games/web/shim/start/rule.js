@@ -95,9 +95,9 @@ export class StartRule {
    * @param {number} nowMs
    */
   mayBegin(look, nowMs) {
-    if (look !== "nothing") this.#shownMs ||= nowMs;
     const asksReady = this.trial.start === "ready";
-    const isShown = look !== "nothing" || (asksReady && this.isCalledReady && !this.trial.has_server);
+    const isShown = look !== "nothing" || (asksReady && this.isCalledReady);
+    if (isShown) this.#shownMs ||= nowMs;
     this.isUncovered ||= isShown && this.#isSettled(nowMs);
     const isReady = asksReady ? this.isCalledReady : look === "game" || look === "menu";
     return this.isUncovered && isReady && !this.#isTrying;
@@ -122,7 +122,8 @@ export class StartRule {
       if (this.trial.start === "ready") return `The game never called drizzle.ready(), which game.start = "ready" waits for. It was idle for ${MENU_MS / 1000} s.`;
     }
     const nor = this.trial.start === "ready" && !this.isCalledReady ? " Nor did it call drizzle.ready()." : "";
-    return `The game never drew: its screen was still blank, or a loading screen, ${Math.round(idleMs / 1000)} s after its last download.${nor}`;
+    const advice = this.trial.start === "ready" ? "" : ' If it is meant to begin plain black or white, set game.start = "ready".';
+    return `The game never drew: its screen was still blank, or a loading screen, ${Math.round(idleMs / 1000)} s after its last download.${nor}${advice}`;
   }
 
   /** @param {number} nowMs */

@@ -105,6 +105,9 @@ export class Starter {
     if (this.#hasBegun && performance.now() - this.#droppedMs > DROPPED_MS) {
       this.#noteError("The game's WebSocket was refused or broke, and no other was opened.");
     }
+    // A game that says when it is ready may be plain black or white on purpose.
+    const isVouchedFor = this.trial.start === "ready" && this.#hasBegun && this.rule.isCalledReady && !this.#hasThrown;
+    if (isVouchedFor && (this.#canvases.paints || this.#hasShown)) this.#tellOnce({ type: "drew" });
     // A player may never get past the menu. That is no fault of the game's, unless it threw.
     if (!this.#told.has("drew") && !this.#hasThrown && this.#see() === "menu") this.#tellOnce({ type: "drew" });
     if (this.#isFrozen()) this.#fail(String(this.#suspicion?.detail));
