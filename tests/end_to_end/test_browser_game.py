@@ -7,7 +7,7 @@ import pytest
 from study_app.storage.models import Participant
 from study_app.workflow.people.moving import return_code
 from tests.support.browser_games import PROBE, write_game, write_game_study
-from tests.support.browsing import gets_ready, goes_on, reaches, resizes, violations
+from tests.support.browsing import gets_ready, goes_on, reaches, resizes, statuses, violations
 from tests.support.framed import InChromium
 from tests.support.studies import exported, run, stored
 from tests.support.waiting import eventually
@@ -22,11 +22,7 @@ BOTH_IN_VIEW = """() => {
 
 def is_playing(page, folder, number):
     """Waits until the study has heard that its attempt of this number has begun."""
-    eventually(
-        lambda: (
-            page.evaluate("1") and [a.status for a in stored(folder)][number - 1 :] == ["playing"]
-        )
-    )
+    eventually(lambda: statuses(page, folder)[number - 1 :] == ["playing"])
     return InChromium(page)
 
 

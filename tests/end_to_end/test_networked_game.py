@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.actors import DEMOGRAPHICS
 from tests.support.browser_games import write_game, write_game_study
-from tests.support.browsing import gets_ready, goes_on, reaches
+from tests.support.browsing import gets_ready, goes_on, reaches, statuses
 from tests.support.framed import InChromium
 from tests.support.pinging import write_pinging_study
 from tests.support.studies import exported, stored
@@ -21,11 +21,6 @@ POLLS = """<p>It asks by HTTP, and its server speaks no WebSocket.</p><script>
     if (refused) drizzle.end("quit");
   });
 </script>"""
-
-
-def statuses(page, folder):
-    page.wait_for_timeout(1)  # The page's events are handled only while we talk to it.
-    return [each.status for each in stored(folder)]
 
 
 def is_playing(page, folder, number):

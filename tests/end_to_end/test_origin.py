@@ -8,7 +8,7 @@ import socket
 import pytest
 
 from tests.support.browser_games import write_game, write_game_study
-from tests.support.browsing import gets_ready, goes_on, reaches
+from tests.support.browsing import gets_ready, goes_on, reaches, statuses
 from tests.support.live import free_port
 from tests.support.studies import exported, stored
 from tests.support.waiting import eventually
@@ -220,5 +220,5 @@ def test_a_front_that_cannot_have_its_cookie_fails_the_game_and_says_why(folder,
     served = serve("--game-port", port, "--games-url", f"http://elsewhere.test:{port}")
     gets_ready(page, served.url)
     page.keyboard.press("Enter")
-    eventually(lambda: page.evaluate("1") and [a.status for a in stored(folder)] == ["failed"])
+    eventually(lambda: statuses(page, folder) == ["failed"])
     assert "same domain" in stored(folder)[0].detail

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.browser_games import write_game, write_game_study
-from tests.support.browsing import gets_ready, reaches
+from tests.support.browsing import gets_ready, reaches, statuses
 from tests.support.framed import InChromium
 from tests.support.studies import exported, stored
 from tests.support.waiting import eventually
@@ -34,7 +34,8 @@ class Network:
 
 
 def test_a_game_is_loaded_again_and_not_blamed(folder, serve, page):
-    outages = [("/.enter/", True), ("shim", True), ("game.js", True), ("game.js", False)]
+    # The shim comes first, because the browser then keeps it and may never ask again.
+    outages = [("shim", True), ("/.enter/", True), ("game.js", True), ("game.js", False)]
     write_game(folder, PAGE, game_js=SCRIPT, tile_svg=TILE)
     write_game_study(folder, "input_lag_ms = [0]", f"[design]\ntrials = {len(outages)}")
     gets_ready(page, serve().url)
@@ -43,11 +44,7 @@ def test_a_game_is_loaded_again_and_not_blamed(folder, serve, page):
     for done, outage in enumerate(outages):
         network.fails_at, network.is_lasting = outage
         page.keyboard.press("a" if done else "Enter")
-        eventually(
-            lambda done=done: (
-                page.evaluate("1") and [a.status for a in stored(folder)][done:] == ["playing"]
-            )
-        )
+        eventually(lambda done=done: statuses(page, folder)[done:] == ["playing"])
         assert network.fails_at is None
     InChromium(page).presses("a")
     reaches(page, "rate")

@@ -3,6 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.support.actors import DEMOGRAPHICS
+from tests.support.studies import stored
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
 
@@ -42,3 +43,9 @@ def starts_game(page):
     """Returns when the first frame has been drawn."""
     page.keyboard.press("Enter")
     page.wait_for_selector(".cover", state="hidden")
+
+
+def statuses(page, folder):
+    """Of all attempts. The page's events are handled only while we talk to it, and it may be reloading."""
+    page.wait_for_timeout(1)
+    return [each.status for each in stored(folder)]

@@ -28,7 +28,7 @@ def plays(page, folder, transport):
     """Plays the next game, and rates it."""
 
     def begun():
-        page.evaluate("1")  # The page's events are handled only while we talk to it.
+        page.wait_for_timeout(1)  # The page's events are handled only while we talk to it.
         return [each for each in stored(folder)[before:] if each.started or each.end_reason]
 
     before = sum(each.status == "completed" for each in stored(folder))
