@@ -14,6 +14,12 @@ const QUICK_FAILURE_MS = 10_000;
 const MOST_LOADS = 3;
 const LOST = { stopped: "disconnected", detail: "The game could not be loaded, because the study could not be reached." };
 
+/**
+ * The log of a trial whose frame was never made.
+ * @param {string} origin where the games are
+ */
+export const unreached = (origin) => ({ ...LOST, detail: `The browser could not reach ${origin}. A firewall or a proxy may be in the way.` });
+
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 

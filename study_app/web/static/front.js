@@ -1,5 +1,6 @@
 // What the page must know of the front, the origin that web games have to themselves.
 
+import { unreached } from "../browser-games/outage.js";
 import { answerTo, reload, stage } from "./stage.js";
 
 const PATIENCE_MS = 15_000;
@@ -22,6 +23,5 @@ export async function reachFront() {
   const { front, trialUrl = "" } = stage.dataset;
   const signal = AbortSignal.timeout(PATIENCE_MS);
   await answerTo(front ? `${front}/.ready` : trialUrl, signal);
-  const detail = `The browser could not reach ${front ?? "the study"}, where the games are. A firewall or a proxy may be in the way.`;
-  return signal.aborted ? { stopped: "disconnected", detail } : null;
+  return signal.aborted ? unreached(front ?? location.origin) : null;
 }
