@@ -49,10 +49,14 @@ FACTORS = dict(_declared())
 IMPAIRMENTS: list[Impairment[Any]] = [*LOCAL_IMPAIRMENTS, *NETWORK_IMPAIRMENTS]
 SETTINGS = {name: setting for each in IMPAIRMENTS for name, setting in each.settings.items()}
 """What is declared of those factors that are impairments."""
+OTHERS = {f"other_{name}": name for name in SETTINGS}
+"""The factors that give the other seats of a match a level of their own, and the impairment of each."""
 
 
 def level_of(treatment: Treatment, name: str) -> Level | None:
     """A game's own option comes first, so it keeps its meaning if we later take up its name."""
+    if name in OTHERS and name not in treatment.game.options:
+        return dict(treatment.company.levels).get(OTHERS[name], level_of(treatment, OTHERS[name]))
     if name in treatment.game.options or name not in FACTORS:
         return treatment.game.options.get(name, treatment.game.name if name == GAME else None)
     level: Level = getattr(getattr(treatment, FACTORS[name].part), name)
@@ -63,6 +67,9 @@ def with_levels(treatment: Treatment, levels: Condition) -> Treatment:
     for name, level in levels.items():
         if name in treatment.game.options:
             treatment = treatment.changing("game", options=treatment.game.options | {name: level})
+        elif name in OTHERS:
+            others = dict(treatment.company.levels) | {OTHERS[name]: level}
+            treatment = treatment.changing("company", levels=tuple(sorted(others.items())))
         else:
             treatment = treatment.changing(FACTORS[name].part, **{name: level})
     return treatment

@@ -15,14 +15,15 @@ from drizzle.hosting import chained_hold
 from drizzle.local import LocalImpairments
 from drizzle.network import Delay
 from study_app.design.chosen_game import ChosenGame
-from study_app.design.factors import FACTORS, Condition, distinct, with_levels
+from study_app.design.factors import FACTORS, OTHERS, Condition, with_levels
 from study_app.design.schedule import Booking, groups_of, written_conditions
 from study_app.design.settings import GAME, DesignTable
+from study_app.design.sides import as_met, dealt
 from study_app.design.steps import STEP_KINDS
 from study_app.design.steps.play import with_chained_games
-from study_app.design.steps.step import DONE, History, Phase, Slot, Step, Surroundings
+from study_app.design.steps.step import DONE, PARTY_LOST, History, Phase, Slot, Step, Surroundings
 from study_app.design.study import Study
-from study_app.design.treatment import Treatment, fingerprint
+from study_app.design.treatment import Level, Treatment, fingerprint
 from study_app.design.wording.words import speaking
 
 _KINDS = sorted(STEP_KINDS, key=lambda kind: kind.rank)
@@ -35,7 +36,9 @@ class Plan:
         self.study = study
         self.design = study.settings.design
         self._written = written_conditions(self.design)
-        self.conditions = distinct(self._written)
+        options = {name for game in study.games.values() for name in game.options}
+        self.other_factors = sorted(self.design.factors.keys() & OTHERS.keys() - options)
+        self.conditions = as_met(self._written, self.other_factors)
         self.groups = groups_of(self.design, self._written)
         self.order = self.groups[0].order  # All groups and blocks have the same kind.
         self._settings = {name: _setting(study, game) for name, game in study.games.items()}
@@ -61,6 +64,18 @@ class Plan:
             treatment = treatment.changing("network", jitter_version=self.study.jitter_version)
         return treatment
 
+    @cached_property
+    def levels(self) -> dict[str, list[Level]]:
+        """Those of each factor that anyone meets, on either side of a condition."""
+        return {
+            name: list(dict.fromkeys([*own, *(e[name] for e in self.conditions if name in e)]))
+            for name, own in self.design.factors.items()
+        }
+
+    def by_seat(self, order: Sequence[Condition], first: int) -> list[list[Condition]]:
+        """A party's order as each seat meets it. `first` is as for `sides.dealt`."""
+        return dealt(order, self._written, self.other_factors, self.study.players, first)
+
     def played(self, game: str) -> list[tuple[Condition, Treatment]]:
         """The conditions of one game, with their treatments."""
         both = zip(self.conditions, self.treatments, strict=True)
@@ -81,7 +96,8 @@ class Plan:
     @property
     def balance(self) -> int:
         """At every so many participants, the groups are equal and their orders are balanced."""
-        return len(self.groups) * math.lcm(*(group.sequences or 1 for group in self.groups))
+        parties = len(self.groups) * math.lcm(*(group.sequences or 1 for group in self.groups))
+        return self.study.players * parties
 
     @cached_property
     def example(self) -> list[Booking]:
@@ -114,6 +130,8 @@ class Plan:
     def next_step(self, history: History) -> Step:
         """Of someone who is active."""
         due = [step for step in self.steps_of(history.slots) if step.is_due(history)]
+        if PARTY_LOST in history.passed:
+            due = [step for step in due if step.outlasts_party(history)]
         return next((step for step in due if step.comes_first), due[0]) if due else DONE
 
     def fraction_done(self, history: History) -> float:
@@ -139,6 +157,11 @@ class Plan:
             if (value := getattr(design, key)) != getattr(usual, key)
         ]
         return fingerprint((design.order, design.repetitions, played, *arranged))
+
+    @cached_property
+    def party_identity(self) -> str:
+        """Those who share this would play the same games, so they can be in one party."""
+        return fingerprint((self.design_identity, [each.identity() for each in self.practices]))
 
     @property
     def pooled_keys(self) -> dict[str, object]:
@@ -240,6 +263,7 @@ def _setting(study: Study, chosen: ChosenGame) -> Treatment:
     A factor with only one level is a setting, so it is part of this, unless it is a kind of latency.
     """
     treatment = study.kind(chosen).treatment(chosen, study.settings)
+    treatment = treatment.changing("company", players=chosen.web.players)
     in_practice = {name for name, factor in FACTORS.items() if factor.in_practice}
     fixed = {
         name: levels[0]

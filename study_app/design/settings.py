@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from drizzle.games import DEFAULT_GAME
 from drizzle.streaming import DEFAULT_MODE
@@ -87,6 +87,13 @@ class WebKeys(Struct, kw_only=True):
     server: list[str] = []
     server_names: Annotated[list[str], ONE_OR_MORE] = []
     messages: Literal["stream", "datagrams"] = "stream"
+    players: Annotated[int, Meta(ge=1, le=16)] = 1
+
+
+class LobbyTable(Struct, kw_only=True):
+    wait_minutes: Annotated[float, Meta(ge=0.01, le=600)] = 5.0
+    rejoin_seconds: Annotated[float, Meta(ge=1, le=3600)] = 60.0
+    fill: Literal["never", "bot"] = "never"
 
 
 class NetworkTable(Struct, kw_only=True):
@@ -119,3 +126,4 @@ class Settings(Struct, kw_only=True):
     external: ExternalTable | None = None
     recruitment: RecruitmentTable | None = None
     check: CheckTable | None = None
+    lobby: LobbyTable | UnsetType = UNSET  # Left out, it changes no earlier study's version.

@@ -21,6 +21,7 @@ class ParticipantStatus(StrEnum):
     ABANDONED = auto()
     SCREENED_OUT = auto()
     STOPPED = auto()  # Their games kept failing.
+    UNMATCHED = auto()  # They waited for other players in vain, or lost them.
     WITHDRAWN = auto()
 
 
@@ -50,11 +51,12 @@ _P, _S, _A = ParticipantStatus, SessionStatus, AttemptStatus
 _ENDED = (_A.COMPLETED, _A.INTERRUPTED, _A.FAILED)
 
 MOVES: dict[Status, tuple[Status, ...]] = {
-    _P.ACTIVE: (_P.FINISHED, _P.ABANDONED, _P.SCREENED_OUT, _P.STOPPED, _P.WITHDRAWN),
+    _P.ACTIVE: (_P.FINISHED, _P.ABANDONED, _P.SCREENED_OUT, _P.STOPPED, _P.UNMATCHED, _P.WITHDRAWN),
     _P.FINISHED: (_P.ACTIVE, _P.WITHDRAWN),
     _P.ABANDONED: (_P.ACTIVE, _P.WITHDRAWN),
     _P.SCREENED_OUT: (_P.ACTIVE, _P.WITHDRAWN),
     _P.STOPPED: (_P.ACTIVE, _P.WITHDRAWN),
+    _P.UNMATCHED: (_P.ACTIVE, _P.WITHDRAWN),
     _P.WITHDRAWN: (),
     _S.PENDING: (_S.PLAYED, _S.DONE, _S.MISSING),
     _S.PLAYED: (_S.DONE, _S.PENDING),

@@ -17,7 +17,7 @@ from study_app.design.questions.question import STAGES, Question, Stage
 from study_app.design.questions.scores import ScoredScale, scored_scales
 from study_app.design.questions.sets import ScoreTable
 from study_app.design.questions.types import typed
-from study_app.design.settings import Settings, WebKeys
+from study_app.design.settings import LobbyTable, Settings, WebKeys
 from study_app.design.treatment import JITTER_VERSION, fingerprint
 from study_app.design.wording.language import Language
 
@@ -104,6 +104,15 @@ class Study(msgspec.Struct, kw_only=True):
             )
         ]
         return {each.name: each for each in chosen}
+
+    @property
+    def players(self) -> int:
+        """The seats of each match, and so the members of a party."""
+        return max(each.web.players for each in self.games.values())
+
+    @property
+    def lobby(self) -> LobbyTable:
+        return self.settings.lobby or LobbyTable()
 
     def kind(self, game: ChosenGame) -> GameKind:
         return kind_named(game.name, self.settings, game.web)

@@ -112,11 +112,22 @@ def impairments(delay: Delay, local: LocalImpairments) -> dict[Impairment[Any], 
     return dict.fromkeys(NETWORK_IMPAIRMENTS, delay) | dict.fromkeys(LOCAL_IMPAIRMENTS, local)
 
 
+class Company(Struct, frozen=True, kw_only=True):
+    """Who else is in a seat's match, and what they get."""
+
+    players: int = 1  # all the seats, this one too
+    levels: tuple[tuple[str, Level], ...] = ()  # of each impairment that has an `other_` factor
+    # These two are known only once the match is made.
+    unlike_seats: int = 0  # those whose impairments differ from this one's
+    bots: int = 0
+
+
 class Treatment(Struct, frozen=True, kw_only=True):
     game: GamePart
     network: Network = Network()
     client: Client = Client()
     compensation: Compensation = Compensation()
+    company: Company = Company()
 
     def values(self) -> dict[str, Any]:
         """Every field by its path, such as `client.sound` or `game.options.rules`."""

@@ -99,6 +99,10 @@ class StudyFolder:
     def attempt(self, participant: str, position: int, number: int) -> Path:
         return self.attempts / participant / f"{position:02}-{number}"
 
+    def match(self, match_id: int) -> Path:
+        """For what a match of several seats leaves that is no one seat's: its server's output."""
+        return self.attempts / "matches" / f"{match_id:04}"
+
     def run_file(self, name: str) -> Path:
         """A lock, an address or the like, which matters only while the study runs."""
         (self.path / "run").mkdir(exist_ok=True)

@@ -26,6 +26,7 @@ WHY_NOT_FINISHED = {
     ParticipantStatus.WITHDRAWN: "withdrew",
     ParticipantStatus.SCREENED_OUT: "did not pass the check of their computer",
     ParticipantStatus.STOPPED: "stopped because their games kept failing",
+    ParticipantStatus.UNMATCHED: "had nobody to play with",
     ParticipantStatus.ABANDONED: "abandoned the study",
     ParticipantStatus.ACTIVE: "has not finished",
 }

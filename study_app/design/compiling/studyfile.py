@@ -38,7 +38,7 @@ from study_app.design.reading.files import (
 from study_app.design.reading.problems import Problem, are_sound, at, gathering, report, stop
 from study_app.design.reading.toml import read_toml
 from study_app.design.reading.values import choose, lowered, read_struct, read_table
-from study_app.design.settings import Settings
+from study_app.design.settings import LobbyTable, Settings
 from study_app.design.study import Device, Study
 from study_app.design.wording.words import _, language, speaking, translated
 
@@ -128,7 +128,12 @@ def read_operation(path: Path) -> Operation:
 def _read_all_but_game(raw: dict[str, Any]) -> Settings:
     """The keys of [game] depend on the game."""
     top = read_table("", raw, _TOP_KEYS)
-    return read_struct("", {k: v for k, v in top.items() if k not in (LABELS, "game")}, Settings)
+    plain = {k: v for k, v in top.items() if k not in (LABELS, "game", "lobby")}
+    settings = read_struct("", plain, Settings)
+    if "lobby" in top:
+        with at("lobby"):
+            settings.lobby = read_struct("lobby", top["lobby"], LobbyTable)
+    return settings
 
 
 def _read_games_and_design(

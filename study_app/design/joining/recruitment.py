@@ -48,12 +48,14 @@ class RecruitmentTable(Struct, kw_only=True):
     screened_out_url: str = ""
     stopped_code: str = ""
     stopped_url: str = ""
+    unmatched_code: str = ""
+    unmatched_url: str = ""
     redirect: bool = False
     workspace_id: str = ""
 
     def __post_init__(self) -> None:
         self.parameter = self.parameter or _PARAMETERS.get(self.platform, "")
-        for key in ("completion_url", "screened_out_url", "stopped_url"):
+        for key in ("completion_url", "screened_out_url", "stopped_url", "unmatched_url"):
             if (url := getattr(self, key)) and not re.fullmatch(r"https?://[!-~]+", url):
                 report(wrong(f"recruitment.{key}", url, "a whole https:// address"))
         link, workspace = "recruitment.completion_url", "recruitment.workspace_id"
@@ -105,5 +107,6 @@ class RecruitmentTable(Struct, kw_only=True):
             ParticipantStatus.FINISHED: (self.completion_code, self.completion_url),
             ParticipantStatus.SCREENED_OUT: (self.screened_out_code, self.screened_out_url),
             ParticipantStatus.STOPPED: (self.stopped_code, self.stopped_url),
+            ParticipantStatus.UNMATCHED: (self.unmatched_code, self.unmatched_url),
         }.get(status, ("", ""))
         return code, url.replace("{id}", quote(recruitment_id))

@@ -21,7 +21,7 @@ from drizzle.hosting import ProgramSpec
 from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.match import Ending, Result
 from study_app.design.chosen_game import PINNED, ChosenGame
-from study_app.design.factors import FACTORS, Vocabulary, show_condition
+from study_app.design.factors import FACTORS, OTHERS, Vocabulary, show_condition
 from study_app.design.kinds.kind import Found, GameKind, Launching, Played, Shown, Sought
 from study_app.design.kinds.web_files import file_problems, files_of, require_place
 from study_app.design.kinds.web_options import named_factors, own_options
@@ -94,7 +94,7 @@ class Framed(GameKind):
             named_factors(settings.design),
         )
         has_company = GAME in first_levels and GAME not in known.types
-        unread = [each for each in first_levels if each not in known.types]
+        unread = [each for each in first_levels if each not in (*known.types, *OTHERS)]
         if name in TASKS or has_company or not unread:
             return known
         factor = unread[0]

@@ -12,6 +12,7 @@ from drizzle.front import OpenSeat
 from drizzle.hosting import PLACEHOLDERS, Launcher, ProgramSpec, stop_all
 from drizzle.network import LOOPBACK
 from study_app.design.chosen_game import PINNED, ChosenGame
+from study_app.design.factors import FACTORS, OTHERS, Vocabulary
 from study_app.design.kinds.browser import BrowserGame, Framed, FramedSpec
 from study_app.design.kinds.commands import (
     PASSED_ON,
@@ -64,6 +65,12 @@ class Networked(Framed):
             raise problem
         return found
 
+    def vocabulary(self, name: str, about: About, settings: Settings) -> Vocabulary:
+        types, usual = super().vocabulary(name, about, settings)
+        return Vocabulary(
+            {other: FACTORS[own].type for other, own in OTHERS.items()} | types, usual
+        )
+
     def _commanded(self, web: WebKeys) -> set[str]:
         return placeholders_of(_KEY, web.server) - {*PLACEHOLDERS, *PASSED_ON, _PLAYERS}
 
@@ -112,7 +119,7 @@ class Networked(Framed):
         values = {
             "seed": str(launching.seed),
             "seconds": f"{game.session_seconds:g}",
-            _PLAYERS: "1",
+            _PLAYERS: str(launching.treatment.company.players),
         }
         program = ProgramSpec(
             command=web.server,

@@ -8,6 +8,8 @@ from typing import ClassVar, NamedTuple
 from study_app.design.statuses import SessionStatus
 from study_app.design.study import Study
 
+PARTY_LOST = "party lost"  # It is among the keys of a history once that party has broken up.
+
 
 class Slot(NamedTuple):
     """What decides the steps round one of a participant's sessions."""
@@ -83,6 +85,10 @@ class Step:
 
     def is_due(self, history: History) -> bool:
         return not self.is_done(history)
+
+    def outlasts_party(self, history: History) -> bool:
+        """Whether it is still asked of someone who has nobody left to play with."""
+        return self.closes or self.session_status(history) not in (None, SessionStatus.PENDING)
 
 
 class LastPage(Step):

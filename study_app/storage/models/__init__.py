@@ -14,4 +14,5 @@ from study_app.storage.models.participants import (
     Party,
     Session,
 )
+from study_app.storage.models.presence import Presence
 from study_app.storage.models.study import Decline, FormerBrowser, StudySetting, Version

@@ -41,10 +41,15 @@ class Party(Base):
     seed: Mapped[str]  # of its order and of its matches
     group_index: Mapped[int | None]  # which of the plan's groups, from 0, if it has several
     sequence: Mapped[int | None]  # which of a balanced order's sequences it holds, from 0
+    broke_up_at: Mapped[datetime | None]  # if it lost a member before its last game
 
     members: Mapped[list[Participant]] = relationship(
         back_populates="party", order_by="Participant.id"
     )
+
+    @property
+    def code(self) -> str:
+        return f"PARTY{self.id:03}"
 
 
 class Participant(HasStatus, Base):
@@ -79,6 +84,8 @@ class Participant(HasStatus, Base):
         sa.JSON(none_as_null=True)
     )
     ended_at: Mapped[datetime | None]
+    waited_s: Mapped[float | None]  # in the lobby
+    left_party_at: Mapped[datetime | None]  # if their party broke up for want of them
 
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
     party: Mapped[Party | None] = relationship(back_populates="members", lazy="joined")
@@ -267,6 +274,10 @@ class Match(Base):
     follows: Mapped[int | None]  # of a chained game: the id of the match that it waited behind
 
     attempts: Mapped[list[Attempt]] = relationship(back_populates="match", order_by="Attempt.seat")
+
+    @property
+    def code(self) -> str:
+        return f"MATCH{self.id:04}"
 
 
 _HOLDS_THE_TRIAL = sa.text(f"status IN {tuple(map(str, (*LIVE, AttemptStatus.COMPLETED)))}")

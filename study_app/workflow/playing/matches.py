@@ -72,10 +72,10 @@ def add(
     party = session.participant.party or form_party(tx, [session.participant])
     seed = _seed(party, session.position, _retry(session, follows))
     match = Match(seed=seed, follows=follows.id if follows else None)
-    for seat, (member, own_rtt_ms) in enumerate(zip(party.members, round_trips, strict=True), 1):
-        own = member.session_at(session.position)
-        assert own is not None
-        treatment = own.planned_for(trial).as_played_now()
+    sessions = [each for one in party.members if (each := one.session_at(session.position))]
+    for seat, (own, own_rtt_ms) in enumerate(zip(sessions, round_trips, strict=True), 1):
+        unlike = sum(each.condition != own.condition for each in sessions)
+        treatment = own.planned_for(trial).as_played_now().changing("company", unlike_seats=unlike)
         is_ready = kind_of(treatment).page_runs_it_alone
         live = AttemptStatus.READY if is_ready else AttemptStatus.REQUESTED
         attempt = Attempt(

@@ -122,7 +122,8 @@ def form_party(tx: Transaction, members: list[Participant]) -> Party:
     return party
 
 
-def _give_place(database: Database, tx: Transaction, party: Party) -> None:
+def _give_place(database: Database, tx: Transaction, party: Party) -> int:
+    """Returns how many parties its group had already."""
     first, chance = party.members[0], random.Random(party.seed)
     plan = first.plan
     balance = balance_of(database, tx, first.kind, plan)
@@ -130,6 +131,7 @@ def _give_place(database: Database, tx: Transaction, party: Party) -> None:
         party.group_index = _emptiest(balance.groups, chance)
     if fills := balance.sequences[index := party.group_index or 0]:
         party.sequence = _emptiest(_with_parts(plan.groups[index], fills), chance)
+    return sum(each.held for each in fills) if fills else balance.groups[index].held
 
 
 def past_sessions(participant: Participant) -> list[PastSession]:
@@ -143,17 +145,20 @@ def past_sessions(participant: Participant) -> list[PastSession]:
 
 
 def add_sessions(database: Database, tx: Transaction, participant: Participant) -> None:
-    """Add as many sessions as the order can choose now. The participant has finished all others."""
+    """Add as many sessions as the order can choose now. Their whole party gets them."""
     plan = participant.plan
     if not plan.order.adaptive and len(participant.ordered_sessions) == plan.session_count:
         return
     party, past = participant.party or form_party(tx, [participant]), past_sessions(participant)
-    if not any(each.ordered_sessions for each in party.members):
-        _give_place(database, tx, party)
+    earlier = 0 if past else _give_place(database, tx, party)
     group = plan.groups[party.group_index or 0]
     bookings = group.book(OrderHistory(party.seed, party.sequence, past))
-    participant.sessions += [
-        Session(position=position, **booking._asdict())
-        for position, booking in enumerate(bookings, len(past) + 1)
-    ]
+    seats = plan.by_seat([each.condition for each in bookings], earlier)
+    for member, conditions in zip(party.members, seats, strict=True):
+        member.sessions += [
+            Session(position=position, **booking._replace(condition=met)._asdict())
+            for position, (booking, met) in enumerate(
+                zip(bookings, conditions, strict=True), len(past) + 1
+            )
+        ]
     tx.flush()

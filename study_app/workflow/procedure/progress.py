@@ -14,7 +14,7 @@ from study_app.design.questions.question import Question, Value
 from study_app.design.statuses import Kind, ParticipantStatus, SessionStatus, require_move
 from study_app.design.steps.pages import Page, Rating
 from study_app.design.steps.play import Play, Practice
-from study_app.design.steps.step import DONE, Step
+from study_app.design.steps.step import DONE, PARTY_LOST, Step
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session, now
 from study_app.workflow.lookup import find, load
@@ -115,11 +115,12 @@ def move_on(database: Database, tx: Transaction, participant: Participant) -> No
     participant.active_at, participant.refused = now(), None
     if participant.status is not ParticipantStatus.ACTIVE:
         return
-    if participant.next_step.closes:
+    has_party = PARTY_LOST not in participant.passed
+    if participant.next_step.closes and has_party:
         add_sessions(database, tx, participant)
     step = participant.next_step
     if step is DONE:
-        end(participant, ParticipantStatus.FINISHED)
+        end(participant, ParticipantStatus.FINISHED if has_party else ParticipantStatus.UNMATCHED)
     elif isinstance(step, Practice) and not participant.session_at(step.position):
         participant.sessions.append(Session(position=step.position, condition={}))
         tx.flush()

@@ -1,0 +1,22 @@
+"""Who waits for other players, for how long they waited, and which parties broke up."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0010"
+down_revision = "0009"
+
+
+def upgrade() -> None:
+    op.add_column("participants", sa.Column("waited_s", sa.Float))
+    op.add_column("participants", sa.Column("left_party_at", sa.DateTime))
+    op.add_column("parties", sa.Column("broke_up_at", sa.DateTime))
+    op.create_table(
+        "presences",
+        sa.Column("participant_id", sa.Integer, sa.ForeignKey("participants.id"), primary_key=True),
+        sa.Column("place", sa.Text, nullable=False),
+        sa.Column("since", sa.DateTime, nullable=False),
+        sa.Column("seen_at", sa.DateTime),
+        sa.Column("ready_since", sa.DateTime),
+        sa.Column("own_rtt_ms", sa.Float),
+    )
