@@ -19,6 +19,8 @@ class BrowserSpec(msgspec.Struct, frozen=True, kw_only=True):
     has_server: bool = False
     server_names: list[str] = []  # addresses that mean its server
     settle_ms: float = 0  # how long it is covered after its connection opens, in any condition
+    seat: int = 1  # from 1
+    players: int = 1
 
 
 class Served(msgspec.Struct, frozen=True, kw_only=True):

@@ -16,6 +16,10 @@ class OpenSeat(Request, frozen=True, kw_only=True):
     """Lead this ticket's traffic to a server. The delay is in place by the reply, which is `Done`."""
 
     ticket: str
+    # The seats that name one match go through their stages together. Without it, a seat is alone.
+    match: str = ""
+    seat: int = 1  # from 1
+    players: int = 1  # how many seats of this match will be opened
     host: str
     port: int
     delay: Delay

@@ -1,10 +1,11 @@
-"""Reads the JSON file that an external game may write."""
+"""Reads the JSON file that an external game or a game's server may write."""
 
 import json
 import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
@@ -14,8 +15,45 @@ from drizzle.match.result import Result
 
 MOST_BYTES = 2**20
 
+Metrics = dict[str, int | float | str | None]
 
-def read_metrics(path: Path) -> dict[str, float | str | None]:
+
+def read_metrics(path: Path) -> Metrics:
+    return _checked(_read(path), str(path))
+
+
+def read_seats(path: Path, players: int) -> tuple[Metrics, list[Metrics]]:
+    """The figures for all the seats, and each seat's own in order, if the file gives any."""
+    shared = _read(path)
+    if not isinstance(shared.get("seats"), list | dict):  # Any other `seats` is a figure.
+        return _checked(shared, str(path)), []
+    seats = []
+    for seat, own in enumerate(_in_order(shared.pop("seats"), players, path), 1):
+        where = f"{path}, seat {seat}"
+        if not isinstance(own, dict):
+            raise DrizzleError(f'{where}: its result must be an object, such as {{"score": 12}}.')
+        seats.append(_checked(own, where))
+    return _checked(shared, str(path)), seats
+
+
+def _in_order(seats: list[Any] | dict[str, Any], players: int, path: Path) -> list[Any]:
+    if isinstance(seats, list):
+        if len(seats) != players:
+            raise DrizzleError(
+                f"{path}: seats must have one result for each seat, with seat 1's first. "
+                f"The game has {players}, and the list has {len(seats)}."
+            )
+        return seats
+    numbers = [str(seat) for seat in range(1, players + 1)]
+    if set(seats) != set(numbers):
+        raise DrizzleError(
+            f"{path}: seats must have one result for each seat, under the keys "
+            f"{json.dumps(numbers)}. Its keys are {excerpt(json.dumps(list(seats)))}."
+        )
+    return [seats[number] for number in numbers]
+
+
+def _read(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     if path.stat().st_size > MOST_BYTES:
@@ -26,13 +64,17 @@ def read_metrics(path: Path) -> dict[str, float | str | None]:
         raise DrizzleError(f"{path} is not JSON: {error}.") from None
     if not isinstance(metrics, dict):
         raise DrizzleError(f'{path} must hold one object, such as {{"score": 12}}.')
+    return metrics
+
+
+def _checked(metrics: dict[str, Any], where: str) -> Metrics:
     for name, value in metrics.items():
         if not re.fullmatch(r"[A-Za-z]\w{0,39}", name, re.ASCII):
             shown = excerpt(repr(name))
-            raise DrizzleError(f"{path}: {shown} is not a column's name: letters, digits and _.")
+            raise DrizzleError(f"{where}: {shown} is not a column's name: letters, digits and _.")
         is_number = isinstance(value, int | float) and abs(value) < 2**53 and math.isfinite(value)
         if not (is_number or value is None or (isinstance(value, str) and value.isprintable())):
-            raise DrizzleError(f"{path}: {name} must be a number, a line of text or null.")
+            raise DrizzleError(f"{where}: {name} must be a number, a line of text or null.")
     return {
         name: int(value) if isinstance(value, bool) else value for name, value in metrics.items()
     }

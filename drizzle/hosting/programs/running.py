@@ -8,7 +8,7 @@ from pathlib import Path
 
 from drizzle.browser_games import GameFiles, Store
 from drizzle.errors import DrizzleError
-from drizzle.hosting.external.results import read_metrics
+from drizzle.hosting.external.results import read_seats
 from drizzle.hosting.programs.spec import ProgramSpec
 from drizzle.hosting.server.messages import (
     DismissServer,
@@ -57,9 +57,10 @@ class Program:
         if news.fault:
             return ProgramEnded(Reason(news.fault), news.detail)
         try:
-            return ProgramEnded(metrics=dict(read_metrics(self._results)))
+            metrics, seats = read_seats(self._results, self._spec.players)
         except DrizzleError as error:
             return ProgramEnded(Reason.BAD_RESULTS, f"{error}\n{news.detail}".strip())
+        return ProgramEnded(metrics=metrics, seats=seats)
 
     def dismiss(self) -> None:
         with self._lock:
@@ -70,7 +71,7 @@ class Program:
     def _order(self, files: GameFiles) -> RunProgram:
         return RunProgram(
             command=self._spec.command,
-            values=self._spec.values,
+            values=self._spec.values | {"players": str(self._spec.players)},
             plan=_plan(files, self._spec.store),
             home=str(Path(self._spec.home).absolute()),
             log=str(self._log.absolute()),

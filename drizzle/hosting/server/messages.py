@@ -110,8 +110,13 @@ class ProgramEnded(Message, frozen=True):
 
     stopped: Reason | None = None  # None if it exited with status 0, or when it was dismissed
     detail: str = ""
-    # what it wrote to {results}
+    # What it wrote to {results}: for all the seats, and for each seat in order if it wrote that.
     metrics: dict[str, int | float | str | None] = msgspec.field(default_factory=dict)
+    seats: list[dict[str, int | float | str | None]] = msgspec.field(default_factory=list)
+
+    def metrics_of(self, seat: int) -> dict[str, int | float | str | None]:
+        """Seats count from 1. A seat's own figure takes the place of one for all."""
+        return self.metrics | (self.seats[seat - 1] if self.seats else {})
 
 
 ServerNews = Listening | Connected | Starting | Lateness | Decided | Ended | ProgramEnded | NodeLost
