@@ -209,6 +209,11 @@ def simulate(participants: int, seed: int, cluster: str | None) -> None:
         for _ in progress(games, "Simulating", total):
             pass
         click.echo(f"Simulated {participants} participants. To see them, use --kind simulated.")
+        if left_over := participants % plan.study.players:
+            click.echo(
+                f"A party has {plan.study.players} players, so {left_over} of the bots waited in "
+                "the lobby in vain, and ended as unmatched."
+            )
         if plan.study.uses_frames:
             click.echo(
                 "Bots cannot play a browser game, so they passed over it, and it has no scores or "

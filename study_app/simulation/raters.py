@@ -10,6 +10,9 @@ from study_app.design.orders.staircase import CHOICES, WHICH
 from study_app.design.questions.question import Question, Value
 from study_app.design.questions.sets import READY_SETS
 
+OTHERS_RTT = "others_rtt_ms"  # the mean of the other seats of the match
+_SHARE_OF_OTHERS = 0.25  # how much of their round trip a bot feels as its own
+
 
 class Rater:
     def __init__(self, key: str) -> None:
@@ -40,6 +43,7 @@ class Rater:
         lag_ms = slower_ms + sum(
             measured.get(name) or 0 for name in ("rtt_p50_ms", "input_lag_p50_ms")
         )
+        lag_ms += _SHARE_OF_OTHERS * measured.get(OTHERS_RTT, 0)
         felt = {
             "responsiveness": 4.6 - 1.1 * math.log2(1 + lag_ms / 100),
             "consistency": 4.4 - 1.2 * math.log2(1 + corrections / max(duration_s, 1)),

@@ -3,20 +3,23 @@
 import secrets
 from collections.abc import Generator, Mapping
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from drizzle.browser_games import NOT_PLAYED
 from drizzle.hosting import Job, Launcher
 from drizzle.local import USUAL_SCREEN_HZ
-from drizzle.match import Ending
+from drizzle.match import Ending, Result
 from study_app.design.joining.screening import Readings
-from study_app.design.statuses import Kind
+from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.steps.check import Check
+from study_app.design.steps.lobby import Lobby
 from study_app.design.steps.pages import Compare, Page
 from study_app.design.steps.play import Play
+from study_app.design.steps.step import Step
 from study_app.design.study import Study
 from study_app.errors import StudyError
-from study_app.simulation.raters import Rater
+from study_app.simulation.raters import OTHERS_RTT, Rater
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt, Participant
 from study_app.workflow.experimenter import changes
@@ -25,8 +28,9 @@ from study_app.workflow.playing import attempts, matches
 from study_app.workflow.playing.launch import Launch
 from study_app.workflow.playing.summary import result_of
 from study_app.workflow.procedure import progress, screening
+from study_app.workflow.together import parties
 
-_BATCH = 32  # bots whose next games are played side by side
+_BATCH = 32  # the most bots whose next games are played side by side
 
 
 def _felt(attempt: Attempt) -> Mapping[str, Any]:
@@ -34,7 +38,10 @@ def _felt(attempt: Attempt) -> Mapping[str, Any]:
     if attempt.end_reason != NOT_PLAYED:
         return attempt.measurements
     client = attempt.treatment.client
+    others = [each for each in attempt.match.attempts if each is not attempt]
     return {
+        "rtt_p50_ms": attempt.treatment.network.latency_ms,
+        OTHERS_RTT: fmean([each.treatment.network.latency_ms for each in others] or [0]),
         "input_lag_p50_ms": client.input_lag_ms,
         "planned_frame_rate_fps": client.frame_cap_fps or USUAL_SCREEN_HZ,
     }
@@ -54,14 +61,18 @@ class _Bot:
             self._key = f"{seed}/{tx.get_one(Participant, self.id).code}"
         self._rater = Rater(self._key)
 
-    def next_game(self) -> tuple[Launch, Job] | None:
-        """Fill in the pages up to the next game, and ask for that."""
+    def game(self, launch: Launch) -> Job | Result:
+        return launch.kind.simulated(launch.spec, self._key, self._rater.skill)
+
+    def fill_in_pages(self) -> Step:
+        """Returns the first step that the bot cannot take alone: the lobby, a game or the end."""
         while True:
             with self._database.read() as tx:
                 participant = tx.get_one(Participant, self.id)
                 step = participant.next_step
                 session = participant.session_at(step.position)
                 counted = result_of(session) if session else None
+                felt = _felt(counted) if counted else {}
                 stairs = participant.plan.design.staircase
             if isinstance(step, Check):  # Virtual time has no network of its own.
                 screening.record_try(self._database, self.id, 0, Readings(rtt_ms=0))
@@ -72,28 +83,57 @@ class _Bot:
                     compared = self._rater.compares(difference, session.level_trial)
                 answers = partial(
                     self._rater.answers,
-                    measured=_felt(counted) if counted else {},
+                    measured=felt,
                     duration_s=(counted.duration_s or 0) if counted else 0,
                     decided=compared,
                 )
                 progress.submit_page(self._database, self._token, step.name, step.position, answers)
-            elif not isinstance(step, Play):
-                return None
-            elif launch := matches.request(self._database, self.id, step.position, virtual=True):
-                game = launch.kind.simulated(launch.spec, self._key, self._rater.skill)
-                if isinstance(game, Job):
-                    return launch, game
-                attempts.record(self._database, launch.id, game)
+            else:
+                return step
+
+
+def _through_the_lobby(database: Database, bots: list[_Bot], seats: int) -> None:
+    with database.write() as tx:
+        people = [tx.get_one(Participant, bot.id) for bot in bots]
+        if len(people) == seats:
+            parties.seat(database, tx, people)
+        for each in people if len(people) < seats else ():
+            progress.end(each, ParticipantStatus.UNMATCHED)
+
+
+def _next_games(database: Database, party: list[_Bot], seats: int) -> list[tuple[Launch, Job]]:
+    """Take a party up to its next match that has to be played, and ask for each seat of that."""
+    while True:
+        step, *_ = [bot.fill_in_pages() for bot in party]
+        if isinstance(step, Lobby):
+            _through_the_lobby(database, party, seats)
+            continue
+        if not isinstance(step, Play):
+            return []
+        launches = [matches.request(database, bot.id, step.position, virtual=True) for bot in party]
+        games = []
+        for bot, launch in zip(party, launches, strict=True):
+            if launch is None:  # The experimenter has just ended someone's part.
+                return []
+            if isinstance(game := bot.game(launch), Job):
+                games.append((launch, game))
+            else:
+                attempts.record(database, launch.id, game)
+        if games:
+            return games
 
 
 def simulate(
     database: Database, study: Study, count: int, seed: int, launcher: Launcher
 ) -> Generator[None, None, None]:
     """Yields after each game. Bots that are cut short are marked abandoned."""
-    for first in range(0, count, _BATCH):
-        bots = [_Bot(database, study, seed) for _ in range(min(_BATCH, count - first))]
+    seats = study.players
+    batch = _BATCH // seats * seats
+    for first in range(0, count, batch):
+        bots = [_Bot(database, study, seed) for _ in range(min(batch, count - first))]
+        together = [bots[at : at + seats] for at in range(0, len(bots), seats)]
         try:
-            while games := [game for bot in bots if (game := bot.next_game())]:
+            while games := [e for party in together for e in _next_games(database, party, seats)]:
                 results = launcher.play_virtually([job for _, job in games])
                 for (launch, _), result in zip(games, results, strict=True):
                     attempts.record(database, launch.id, result)

@@ -1,7 +1,9 @@
 from collections import Counter
 from itertools import pairwise
+from statistics import fmean
 
 from study_app.storage.models import Participant
+from tests.support.parties import write_party_study
 from tests.support.studies import QUESTIONS, exported, run, stored, write_study
 
 
@@ -31,3 +33,30 @@ def test_a_seed_gives_the_same_data_in_any_folder(folder, tmp_path, monkeypatch)
         return [{k: v for k, v in row.items() if not k.endswith("_at")} for row in rows]
 
     assert simulated("a", 1) == simulated("b", 1) != simulated("c", 2)
+
+
+def test_bots_go_in_whole_parties_and_rate_by_their_own_latency_most(folder, monkeypatch):
+    monkeypatch.setattr("study_app.simulation.simulate._BATCH", 3)
+    factors = "latency_ms = [0, 800]\nother_latency_ms = [0, 800]"
+    more = '[questions]\nstandard = ["responsiveness"]'
+    write_party_study(folder, factors, more, practice_seconds=0)
+    assert (
+        "1 of the bots waited in the lobby in vain" in run("simulate", "--participants", 7).output
+    )
+    people = stored(folder, Participant)
+    assert [(each.party_id, each.status) for each in people] == [
+        *[(party, "finished") for party in (1, 1, 2, 2, 3, 3)],
+        (None, "unmatched"),
+    ]
+    rows = [row for row in exported("--kind", "simulated") if row["position"]]
+    assert (len(rows), {row["score"] for row in rows}) == (24, {""})
+    cells = [(own, other) for own in ("0", "800") for other in ("0", "800")]
+    neither, other, own, _ = (
+        fmean(
+            int(row["responsiveness"])
+            for row in rows
+            if (row["latency_ms"], row["other_latency_ms"]) == cell
+        )
+        for cell in cells
+    )
+    assert neither > other > own
