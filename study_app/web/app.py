@@ -148,4 +148,6 @@ def _secure(response: Response) -> Response:
     elif request.path.endswith(".js"):
         # Windows' registry may call it plain text, which browsers refuse as a module.
         response.mimetype = "text/javascript"
+        # A page with this header starts a worker only from a script that has it too.
+        response.headers["Cross-Origin-Embedder-Policy"] = "require-corp"
     return response

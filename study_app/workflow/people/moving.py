@@ -16,6 +16,7 @@ from study_app.workflow.codes import bare_code, derive_code
 from study_app.workflow.experimenter.changes import log
 from study_app.workflow.lookup import find, token_hash
 from study_app.workflow.procedure.progress import move_on, reopen
+from study_app.workflow.together import lobby
 
 _REOPENED = (ParticipantStatus.ABANDONED, ParticipantStatus.SCREENED_OUT, ParticipantStatus.STOPPED)
 
@@ -33,8 +34,9 @@ def by_code(database: Database, code: str, new_token: str) -> bool:
         valid = Participant.resume_hash == token_hash(typed), Participant.resume_until > now()
         if participant := tx.scalar(sa.select(Participant).where(*valid)):
             participant.resume_hash = None
-            if participant.status in _REOPENED:
+            if _is_reopened(participant):
                 reopen(participant)
+            lobby.start_anew(tx, participant)
             _move(database, tx, participant, new_token, "with the experimenter's code")
             return True
         people = sa.select(Participant.id, Participant.consented_at)
@@ -45,6 +47,13 @@ def by_code(database: Database, code: str, new_token: str) -> bool:
                 )
                 return True
     return False
+
+
+def _is_reopened(participant: Participant) -> bool:
+    """Someone who lost their party gets no second one. They hold a seat and an order in the first,
+    and have answered the closing questions."""
+    waited_in_vain = participant.status is ParticipantStatus.UNMATCHED and not participant.party
+    return waited_in_vain or participant.status in _REOPENED
 
 
 def by_link(database: Database, participant_id: int, new_token: str) -> None:

@@ -1,0 +1,3 @@
+// The worker of steady-timer.js.
+
+onmessage = ({ data }) => setTimeout(() => postMessage(data.id), data.ms);
