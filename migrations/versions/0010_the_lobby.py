@@ -8,9 +8,15 @@ down_revision = "0009"
 
 
 def upgrade() -> None:
-    op.add_column("participants", sa.Column("waited_s", sa.Float))
+    op.add_column("participants", sa.Column("seat", sa.Integer))
+    op.execute("UPDATE participants SET seat = 1 WHERE party_id IS NOT NULL")
+    op.add_column("participants", sa.Column("waited_s", sa.Double))
     op.add_column("participants", sa.Column("left_party_at", sa.DateTime))
     op.add_column("parties", sa.Column("broke_up_at", sa.DateTime))
+    op.add_column(
+        "matches",
+        sa.Column("has_erased_seat", sa.Boolean, nullable=False, server_default=sa.false()),
+    )
     op.create_table(
         "presences",
         sa.Column("participant_id", sa.Integer, sa.ForeignKey("participants.id"), primary_key=True),
@@ -18,5 +24,5 @@ def upgrade() -> None:
         sa.Column("since", sa.DateTime, nullable=False),
         sa.Column("seen_at", sa.DateTime),
         sa.Column("ready_since", sa.DateTime),
-        sa.Column("own_rtt_ms", sa.Float),
+        sa.Column("own_rtt_ms", sa.Double),
     )

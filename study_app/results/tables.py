@@ -34,6 +34,7 @@ from study_app.results.columns.game_columns import (
 from study_app.results.columns.game_names import told_apart
 from study_app.results.columns.impairment_columns import spike_events
 from study_app.results.columns.labelling import with_labels
+from study_app.results.columns.party_columns import MATCH, party_columns
 from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
 from study_app.storage.database import Transaction
@@ -105,6 +106,7 @@ class Tables:
         self.studies = [version.study for version in self.versions] or [default_plan().study]
         self._labels = current_labels(folder, self.studies[-1])
         self._about_attempt = attempt_columns(self.studies)
+        self._party = party_columns(self.studies)
         self.factors = factor_columns(self.studies)
         stored = sa.select(Attempt.metrics).join(Session).join(Participant).where(self._is_ours)
         stored = stored.order_by(Attempt.id).execution_options(yield_per=1000)
@@ -122,6 +124,7 @@ class Tables:
             *question_columns(self.studies, "block"),
             *columns.EXPOSURE,
             design_columns.BLOCK,
+            *self._party.of_match,
             *columns.ABOUT_SESSION,
             *design_columns.averaged(self._about_attempt, self.studies),
             *self._about_participant(),
@@ -140,6 +143,8 @@ class Tables:
             *self.metrics,
             *columns.EXPOSURE,
             design_columns.BLOCK,
+            *self._party.of_seat,
+            *self._party.of_match,
             *(each for each in columns.LAUNCH if each.name in ("attempt", "flags")),
             *self._about_attempt,
             *self._standing(),
@@ -163,6 +168,8 @@ class Tables:
             columns.SCORE,
             *self.metrics,
             *columns.EXPOSURE,
+            *self._party.of_seat,
+            *self._party.of_match,
             *self._about_attempt,
         ]
         return _table(chosen, self._attempts())
@@ -225,6 +232,7 @@ class Tables:
         """One row a participant, with a column for each outcome in each condition."""
         asked = {stage: question_columns(self.studies, stage) for stage in ("session", "block")}
         outcomes = [columns.SCORE, *self.metrics, *asked["session"]]
+        outcomes += (each for each in self._party.of_match if each is not MATCH)
         return wide_table(
             self._kept("participants"),
             self._kept("sessions"),
@@ -249,6 +257,7 @@ class Tables:
 
     def _released(self, name: str, table: Table) -> Table:
         """The table as it may leave the study: here, with its factors' and outcomes' labels."""
+        table = table._replace(columns=[self._party.explained(each) for each in table.columns])
         own = (columns.SCORE, *self.metrics, *self.factors)
         return with_labels(table, {each.name for each in own}, self.studies, self._labels)
 
@@ -321,6 +330,7 @@ class Tables:
         return [
             columns.KIND,
             *(each for each in columns.ABOUT_PARTICIPANT if each.name in wanted),
+            *self._party.standing,
             *design_columns.pool_columns(self.versions),
             *design_columns.group_columns(self.studies),
         ]
@@ -330,6 +340,7 @@ class Tables:
             columns.KIND,
             *columns.PLATFORM_IDS * self._with_ids,
             *columns.ABOUT_PARTICIPANT,
+            *self._party.of_person,
             *design_columns.pool_columns(self.versions),
             *design_columns.group_columns(self.studies),
             *consent_columns(self.studies),

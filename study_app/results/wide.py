@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from operator import itemgetter
 
-from study_app.design.factors import show_level
+from study_app.design.factors import OTHERS, show_level
 from study_app.design.labels import Labels
+from study_app.design.plan import shared_plan
 from study_app.design.study import Study
 from study_app.design.treatment import Level
 from study_app.results.columns.column import Cell, Column, Table
@@ -45,11 +46,15 @@ def wide_table(
     designs, names = [each.settings.design for each in studies], sessions.names
     column_of = {each.factor: each.name for each in sessions.columns if each.factor}
     levels: dict[str, list[Level]] = defaultdict(list)
-    for design in designs:
-        for factor, own in design.factors.items():
+    plans = [shared_plan(each) for each in studies]
+    for plan in plans:
+        for factor, own in plan.levels.items():
             if name := column_of.get(factor):
                 levels[name] += (each for each in own if each not in levels[name])
     between = [n for n in levels if all(n in map(column_of.get, each.between) for each in designs)]
+    # Players change sides, so a person may meet two levels of such a factor even within one group.
+    sided = {column_of.get(n) for p in plans for o in p.other_factors for n in (o, OTHERS[o])}
+    between = [name for name in between if name not in sided]
     within = [name for name in levels if levels[name][1:] and name not in between]
     blocks = [n for n in within if any(n == column_of.get(each.block_by) for each in designs)]
     on_stairs = all(each.staircase for each in designs)  # Its levels differ from person to person.

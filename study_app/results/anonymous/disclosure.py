@@ -48,6 +48,7 @@ _FIXED_WORDS = {
     *("session_status", "status", "flags", "end_reason", "factor", "threshold_bound"),
     *("spike_times_s", "rtt_method", "latency_is", "backend", "pointer_type"),
     *("result_source", "game_files"),
+    *("party", "match"),  # They get new codes, as the participants do.
     *("input", "key", "button", "event"),
 }
 

@@ -3,7 +3,7 @@
 import hmac
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 
 import msgspec
@@ -15,11 +15,12 @@ from study_app.design.treatment import BUILT_IN
 from study_app.results.anonymous.disclosure import Disclosure, with_large_numbers
 from study_app.results.anonymous.left_out import WITHDREW, left_out_of_publication
 from study_app.results.columns.column import Cell, Column, Table
+from study_app.results.columns.party_columns import MATCH, PARTY
 from study_app.results.spool import Spool
 from study_app.results.tables import Tables
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Attempt, Participant, Session, Version
+from study_app.storage.models import Attempt, Match, Participant, Session, Version
 
 _REMOVED_COLUMNS = [
     Column(name, "string", f"Of the column removed: its {name}.", itemgetter(index))
@@ -34,7 +35,7 @@ _LEFT_OUT_COLUMNS = [
 ]
 
 
-def new_codes(key: str, codes: list[str]) -> dict[str, str]:
+def new_codes(key: str, codes: list[str], letter: str = "A") -> dict[str, str]:
     """A new code for each old one, such as A3F9C1-007, in an order that only the key gives.
 
     The same people always get the same codes, so tables that are exported one by one join. With one
@@ -45,7 +46,7 @@ def new_codes(key: str, codes: list[str]) -> dict[str, str]:
     tag = hmac.digest(roster, b"tag", "sha256").hex()[:5].upper()
     shuffled = sorted(codes, key=lambda code: hmac.digest(roster, code.encode(), "sha256"))
     width = max(3, len(str(len(codes))))
-    return {code: f"A{tag}-{number:0{width}}" for number, code in enumerate(shuffled, 1)}
+    return {code: f"{letter}{tag}-{number:0{width}}" for number, code in enumerate(shuffled, 1)}
 
 
 class AnonymousTables(Tables):
@@ -59,7 +60,10 @@ class AnonymousTables(Tables):
         self.left_out = Counter(reasons.values())
         with FileLock(folder.run_file("setup.lock")):
             key = folder.secret_key()
-        self._codes = new_codes(key, [each.code for each in tx.scalars(self._everyone())])
+        people = tx.scalars(self._everyone()).all()
+        self._codes = {"participant": new_codes(key, [each.code for each in people])}
+        if self._party.names:
+            self._codes |= self._shared_codes(key, people)
         played = sa.select(Attempt.treatment).join(Session).join(Participant)
         ours = played.where(self._is_ours).execution_options(yield_per=1000)
         games = (each.game for each in tx.scalars(ours))
@@ -67,6 +71,20 @@ class AnonymousTables(Tables):
         self._disclosure = Disclosure(self.studies, own_game=not all(built_in))
         self._removed: dict[tuple[str, str], str] = {}  # the reason, by table and column
         self._emptied: dict[str, Counter[tuple[str, str]]] = {}  # by table, column and reason
+
+    def _shared_codes(self, key: str, people: Sequence[Participant]) -> dict[str, dict[str, str]]:
+        """Parties and matches are numbered in the order of arrival too, so each gets a shuffle.
+
+        Only those that are in the tables count, so no gap says that a party was left out.
+        """
+        key += ",".join(each.code for each in people)  # They change when the people's codes do.
+        parties = {each.party.code for each in people if each.party}
+        played = sa.select(Match).join(Attempt).join(Session).join(Participant).where(self._is_ours)
+        matches = {each.code for each in self._tx.scalars(played)}
+        return {
+            PARTY.name: new_codes(key, list(parties), "T"),
+            MATCH.name: new_codes(key, list(matches), "M"),
+        }
 
     def _released(self, name: str, table: Table) -> Table:
         table = self._recoded(self._without_unsafe_cells(name, super()._released(name, table)))
@@ -125,7 +143,7 @@ class AnonymousTables(Tables):
         return msgspec.json.encode(study).decode()
 
     def without_sessions(self) -> list[str]:
-        return sorted(self._codes[code] for code in super().without_sessions())
+        return sorted(self._codes["participant"][code] for code in super().without_sessions())
 
     def account(self) -> Iterator[str]:
         """What was done to the tables that have been read, in words."""
@@ -149,16 +167,35 @@ class AnonymousTables(Tables):
             "Answers to choices and numbers are kept. A rare combination, such as of age and "
             "gender, can still identify someone, so look at them before you publish."
         )
+        if self._party.names:
+            yield (
+                "Parties and matches have new codes too, and partners stay linked. A player who "
+                "recognises their own scores can thus read their partners' answers, or see that a "
+                "partner was left out. If players know each other, share these tables only with "
+                "other researchers."
+            )
 
     def _recoded(self, table: Table) -> Table:
         """The rows follow the new codes, and can be read again. Each participant's keep their order."""
         if "participant" not in table.names:
             return table._replace(rows=Spool(table.rows))
         at = table.names.index("participant")
-        rows = (
-            [*row[:at], row[at] and self._codes[str(row[at])], *row[at + 1 :]] for row in table.rows
+        coded = [
+            (index, self._codes[each.name])
+            for index, each in enumerate(table.columns)
+            if each.name in self._codes and not (each.from_game or each.factor)
+        ]
+
+        def recoded(row: list[Cell]) -> list[Cell]:
+            row = list(row)
+            for index, codes in coded:
+                if row[index]:
+                    row[index] = ";".join(codes[each] for each in str(row[index]).split(";"))
+            return row
+
+        return table._replace(
+            rows=Spool(map(recoded, table.rows), key=lambda row: str(row[at] or ""))
         )
-        return table._replace(rows=Spool(rows, key=lambda row: str(row[at] or "")))
 
 
 def _with(table: Table, name: str, cells: Iterable[Cell]) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from study_app.design.factors import FACTORS, level_of
+from study_app.design.factors import FACTORS, OTHERS, level_of
 from study_app.design.plan import shared_plan
 from study_app.design.questions.sets import STANDARD_NAMES
 from study_app.design.settings import GAME
@@ -15,6 +15,7 @@ from study_app.results.columns.browser_columns import browser_columns, uses_fram
 from study_app.results.columns.column import Cell, Column, ColumnType, Source
 from study_app.results.columns.game_names import Names, as_json, told_apart
 from study_app.results.columns.impairment_columns import impairment_columns
+from study_app.results.columns.party_columns import party_columns
 
 _OTHERS = "other_metrics"
 _LEVEL_TYPES: dict[type, ColumnType] = {
@@ -39,7 +40,7 @@ def _beside_ours(games: list[Column], studies: Sequence[Study], *more: str) -> l
         *(design_columns.BLOCK, design_columns.TRIAL, *design_columns.group_columns(studies)),
     ]
     taken = {design_columns.POOL, _OTHERS, *STANDARD_NAMES, *more, *(each.name for each in ours)}
-    taken.update(*(study.answer_names for study in studies))
+    taken.update(party_columns(studies).names, *(study.answer_names for study in studies))
     taken.update(each.name for each in games if each.name.startswith("q_"))
     return told_apart(games, taken)
 
@@ -86,6 +87,10 @@ def _level_type(levels: Iterable[Cell]) -> ColumnType:
 def _meaning(factor: str, treatment: Treatment, study: Study) -> str:
     if factor == GAME and study.game_levels:
         return "The game that was played."
+    if factor in shared_plan(study).other_factors:
+        whose = "the other player" if study.players == 2 else "the seats that unlike_seats counts"
+        own = OTHERS[factor]
+        return f"The {own} of {whose}: {FACTORS[own].description}"
     is_ours = factor in FACTORS and factor not in treatment.game.options
     return FACTORS[factor].description if is_ours else "An option of the game, as a factor."
 
@@ -96,7 +101,7 @@ def factor_columns(studies: Sequence[Study]) -> list[Column]:
     def column(name: str) -> Column:
         setting = [each for each in studies if name in each.settings.design.factors]
         met = [(t, study) for study in setting or studies for t in shared_plan(study).treatments]
-        levels = [level for each in setting for level in each.settings.design.factors[name]]
+        levels = [level for each in setting for level in shared_plan(each).levels[name]]
         return Column(
             name,
             _level_type(levels or [level_of(treatment, name) for treatment, _ in met]),

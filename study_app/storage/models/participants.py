@@ -63,6 +63,7 @@ class Participant(HasStatus, Base):
     version_id: Mapped[str] = mapped_column(sa.ForeignKey("versions.id"))
     status: Mapped[ParticipantStatus] = mapped_column(default=ParticipantStatus.ACTIVE)
     party_id: Mapped[int | None] = mapped_column(sa.ForeignKey("parties.id"), index=True)
+    seat: Mapped[int | None]  # in their party, from 1. It stays when another member is erased.
     consented_at: Mapped[datetime] = mapped_column(default=now)
     software: Mapped[str]  # the version of Drizzle Study at the time
     seed: Mapped[int]  # the study's, or that of a simulation
@@ -272,6 +273,8 @@ class Match(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     seed: Mapped[int]
     follows: Mapped[int | None]  # of a chained game: the id of the match that it waited behind
+    # Whether someone who had a seat in it was erased. Nothing that its server said may then be kept.
+    has_erased_seat: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
 
     attempts: Mapped[list[Attempt]] = relationship(back_populates="match", order_by="Attempt.seat")
 

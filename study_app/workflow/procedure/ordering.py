@@ -7,6 +7,8 @@ Invariants:
 - The place is given once, after the practice, so that those who leave early never hold one.
 - A place is held while a member has finished or is still going, and is not excluded. Places are
   counted and never stored, so leaving frees one. So does a long silence: most who quit never say so.
+- A party that broke up holds no place. Any other counts with all its seats, whatever became of one
+  member, so that enrolment never opens for one person whom nobody could join.
 - Each kind of participant, and each design, is balanced apart.
 - The caller's transaction holds the write lock, so no two parties see the same counts.
 """
@@ -44,6 +46,10 @@ class Balance(NamedTuple):
     sequences: list[list[Fill]]  # each group's, so none for an order that is not balanced
 
     @property
+    def parties(self) -> Fill:
+        return _sum(self.groups)
+
+    @property
     def still_needed(self) -> int | None:
         """How many more parties must finish for every place to be as full as the fullest."""
         parts = [each or [fill] for each, fill in zip(self.sequences, self.groups, strict=True)]
@@ -69,17 +75,20 @@ def balance_of(database: Database, tx: Transaction, kind: Kind, plan: Plan) -> B
     )
     place, party = (Party.group_index, Party.sequence), Party.id.distinct()
     counts = (sa.func.count(party), sa.func.count(party).filter(finished))
+    unseated = sa.func.count().filter(Party.id.is_(None))
     rows = tx.execute(
-        sa.select(*place, *counts, sa.func.count(), sa.func.count().filter(finished))
+        sa.select(*place, *counts, unseated, sa.func.count().filter(finished))
         .outerjoin_from(Participant, Party)
         .where(Participant.kind == kind, Participant.version_id.in_(alike))
         .where(finished | going, Participant.exclusion_reason.is_(None))
+        .where(Party.broke_up_at.is_(None))
         .group_by(*place)
     ).all()
     places = {(group, sequence): Fill(held, done) for group, sequence, held, done, _, _ in rows}
+    people = (Fill(plan.study.players * held + alone, done) for *_, held, _, alone, done in rows)
     indices = range(len(plan.groups)) if plan.design.between else [None]
     return Balance(
-        everyone=_sum(Fill(held, done) for *_, held, done in rows),
+        everyone=_sum(people),
         groups=[_sum(f for (of, _), f in places.items() if of == index) for index in indices],
         sequences=[
             [places.get((index, number), Fill(0, 0)) for number in range(group.sequences)]
@@ -116,6 +125,8 @@ def _with_parts(group: Group, fills: list[Fill]) -> list[tuple[int, ...]]:
 def form_party(tx: Transaction, members: list[Participant]) -> Party:
     """Its seed stays when a member is erased, so that of several people has none of their codes."""
     first, *others = members
+    for seat, member in enumerate(members, 1):
+        member.seat = seat
     tx.add(party := Party(seed="", members=members))
     tx.flush()
     party.seed = f"{first.seed}/party {party.id}" if others else f"{first.seed}/{first.code}"

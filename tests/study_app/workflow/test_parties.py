@@ -68,7 +68,7 @@ def test_a_party_has_one_order_and_one_place_in_the_balance(folder, database, pa
     with database.read() as tx:
         balance = balance_of(database, tx, Kind.REAL, load_plan(folder))
     assert sorted(balance.sequences[0]) == [Fill(0, 0), Fill(0, 0), Fill(1, 0), Fill(1, 1)]
-    assert balance.everyone == Fill(3, 2)
+    assert balance.parties == Fill(2, 1)
 
 
 def test_one_match_has_a_seat_for_each_once_both_have_come(folder, database, formed):
