@@ -28,6 +28,11 @@ class Vocabulary(NamedTuple):
 
     types: dict[str, Any]
     settings: Mapping[str, Level]  # the level of each when it is not varied, if it has one
+    sides: Mapping[str, str] = {}  # those of `OTHERS` that it can have
+
+    def own_sides(self, names: Iterable[str]) -> list[str]:
+        """The impairments whose `other_` factors are among these. A study then has them too."""
+        return [self.sides[name] for name in names if name in self.sides]
 
 
 def _declared() -> Iterator[tuple[str, Factor]]:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from study_app.design.chosen_game import ChosenGame, short_name
-from study_app.design.factors import FACTORS, SETTINGS, show_level
+from study_app.design.factors import FACTORS, OTHERS, SETTINGS, show_level
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.problems import Problem, at
 from study_app.design.reading.values import SWITCH_WORDS, lowered, one_of, read_value, wrong
@@ -119,6 +119,13 @@ for _name, _setting in SETTINGS.items():
     _USUAL[_name] = Label(_setting.label or _made.text, _made.unit, _words)
 
 
+def _of_others(own: Label) -> Label:
+    return own._replace(text=f"Other's {own.noun}")
+
+
+_USUAL |= {other: _of_others(_USUAL[own]) for other, own in OTHERS.items()}
+
+
 class Labels(NamedTuple):
     """It gives a column's label. What the researcher chose goes before the usual one."""
 
@@ -148,6 +155,12 @@ def study_labels(study: Study, chosen: Mapping[str, Label]) -> Labels:
     }
     if not any("latency_ms" in each.options for each in study.games.values()):
         usual["latency_ms"] = Label(f"{study.settings.network.latency.title()} latency", "ms")
+    for other in OTHERS.keys() & study.settings.design.factors if study.players > 1 else ():
+        plain = Labels(usual=usual)(OTHERS[other])
+        usual[OTHERS[other]], usual[other] = (
+            plain._replace(text=f"Own {plain.noun}"),
+            _of_others(plain),
+        )
     usual[GAME] = Label.typed("Game", {each.name: game_title(each) for each in study.game_levels})
     return Labels(chosen, usual)
 

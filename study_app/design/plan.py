@@ -18,7 +18,7 @@ from study_app.design.chosen_game import ChosenGame
 from study_app.design.factors import FACTORS, OTHERS, Condition, with_levels
 from study_app.design.schedule import Booking, groups_of, written_conditions
 from study_app.design.settings import GAME, DesignTable
-from study_app.design.sides import as_met, dealt
+from study_app.design.sides import as_met, reverse, turns
 from study_app.design.steps import STEP_KINDS
 from study_app.design.steps.play import with_chained_games
 from study_app.design.steps.step import DONE, PARTY_LOST, History, Phase, Slot, Step, Surroundings
@@ -72,9 +72,21 @@ class Plan:
             for name, own in self.design.factors.items()
         }
 
+    @property
+    def keeps_sides(self) -> bool:
+        """Whether one seat is singled out throughout, since each person is to get only one level."""
+        return any({name, OTHERS[name]} & {*self.design.between} for name in self.other_factors)
+
     def by_seat(self, order: Sequence[Condition], first: int) -> list[list[Condition]]:
-        """A party's order as each seat meets it. `first` is as for `sides.dealt`."""
-        return dealt(order, self._written, self.other_factors, self.study.players, first)
+        """A party's order as each seat meets it. `first` is as for `sides.turns`."""
+        names, players = self.other_factors, self.study.players
+        singled_out = (
+            [first % players] * len(order)
+            if self.keeps_sides
+            else turns(order, self._written, names, players, first)
+        )
+        both = list(zip(order, singled_out, strict=True))
+        return [[c if seat == s else reverse(c, names) for c, s in both] for seat in range(players)]
 
     def played(self, game: str) -> list[tuple[Condition, Treatment]]:
         """The conditions of one game, with their treatments."""
@@ -265,9 +277,11 @@ def _setting(study: Study, chosen: ChosenGame) -> Treatment:
     treatment = study.kind(chosen).treatment(chosen, study.settings)
     treatment = treatment.changing("company", players=chosen.web.players)
     in_practice = {name for name, factor in FACTORS.items() if factor.in_practice}
+    design = study.settings.design
+    in_practice -= {name for name in in_practice if len(design.levels_in_any_seat(name)) > 1}
     fixed = {
         name: levels[0]
-        for name, levels in study.settings.design.factors.items()
+        for name, levels in design.factors.items()
         if len(levels) == 1 and name in (*in_practice, *treatment.game.options)
     }
     return with_levels(treatment, fixed)

@@ -50,6 +50,10 @@ class DesignTable(Struct, kw_only=True):
     def games_a_session(self) -> int:
         return 2 if self.staircase else self.trials
 
+    def levels_in_any_seat(self, factor: str) -> list[Any]:
+        both = [*self.factors.get(factor, ()), *self.factors.get(f"other_{factor}", ())]
+        return list(dict.fromkeys(both))
+
     def key_of(self, factor: str = "") -> str:
         """Where the study file gives a factor's levels, or else all factors'."""
         if self.staircase and self.staircase.factor == factor:

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 
 from study_app.design.factors import OTHERS, Condition, distinct
 
+_Key = frozenset[tuple[str, object]]
+
 
 def reverse(condition: Condition, names: Iterable[str]) -> Condition:
     """`names` are the study's `other_` factors. A game's own option of such a name is not one."""
@@ -26,27 +28,31 @@ def as_met(written: Sequence[Condition], names: Sequence[str]) -> list[Condition
     return distinct([*written, *(reverse(each, names) for each in written)])
 
 
-def dealt(
+def turns(
     order: Sequence[Condition],
     written: Sequence[Condition],
     names: Sequence[str],
     players: int,
     first: int,
-) -> list[list[Condition]]:
-    """A party's order as each seat meets it. `first` is the seat, from 0, that is singled out first.
+) -> list[int]:
+    """The seat, from 0, that is singled out in each session of a party's order. `first` begins.
 
-    Each time that a condition comes again, the next seat is singled out. Two players whose design has
-    both a condition and its reverse thus meet both. A condition whose reverse it lacks begins one
-    seat further on than the last such one, so that nobody has the same side throughout.
+    Two players whose design has a condition as often as its reverse meet both as they are. Otherwise
+    the next seat is singled out each time that a condition comes again. Each such condition also
+    begins one seat further on than the one before, so that nobody has the same side throughout.
     """
-    lone = [each for each in distinct(written) if reverse(each, names) not in written]
-    times = Counter[frozenset[object]]()
-    seats: list[list[Condition]] = [[] for _ in range(players)]
-    for condition in order:
-        key = frozenset(condition.items())
-        shift = lone.index(condition) if condition in lone else 0
-        singled_out = (first + shift + times[key]) % players
+    counts = Counter(map(_key, written))
+    shifts: dict[_Key, int] = {}
+    for each in written:
+        this, turned = _key(each), _key(reverse(each, names))
+        if this != turned and (players > 2 or counts[this] != counts[turned]):
+            shifts.setdefault(this, shifts.get(turned, len(set(shifts.values()))))
+    times, seats = Counter[_Key](), []
+    for key in map(_key, order):
+        seats.append((first + shifts[key] + times[key]) % players if key in shifts else 0)
         times[key] += 1
-        for seat, met in enumerate(seats):
-            met.append(condition if seat == singled_out else reverse(condition, names))
     return seats
+
+
+def _key(condition: Condition) -> _Key:
+    return frozenset(condition.items())

@@ -127,7 +127,7 @@ class Study(msgspec.Struct, kw_only=True):
 
     def as_played_now(self) -> "Study":
         """With the jitter that games get today, whichever it was pinned or locked with."""
-        has_jitter = any(self.settings.design.factors.get("jitter_ms", ()))
+        has_jitter = any(self.settings.design.levels_in_any_seat("jitter_ms"))
         return structs.replace(self, jitter_version=JITTER_VERSION if has_jitter else 1)
 
     def as_only_tried(self) -> "Study":

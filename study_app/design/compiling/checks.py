@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from study_app.design.compiling.chosen_games import ReadGame
 from study_app.design.compiling.impairments import idle_impairments, impairment_problems
+from study_app.design.compiling.players import player_problems
 from study_app.design.factors import FACTORS
 from study_app.design.plan import Plan
 from study_app.design.questions.sets import STANDARD_NAMES
@@ -18,7 +19,7 @@ MAX_SEQUENCES = 10_000
 def plan_problems(
     plan: Plan, chosen: Sequence[ReadGame], running: Study | None
 ) -> Iterator[Problem]:
-    for check in (_of_names, _of_warp, _of_screening, _of_groups):
+    for check in (_of_names, _of_warp, _of_screening, _of_groups, player_problems):
         yield from check(plan)
     yield from impairment_problems(plan, [e.table.name for e in chosen if not e.game.uses_pointer])
     # To take an idle factor out of a design that people have met would split them from the rest.
@@ -108,11 +109,11 @@ def _of_groups(plan: Plan) -> Iterator[Problem]:
     if (count := max(group.sequences for group in plan.groups)) > MAX_SEQUENCES:
         yield Problem(
             "design.order",
-            f"this design would need {count:,} people for balance. "
+            f"this design would need {count * plan.study.players:,} people for balance. "
             f"{'Make the blocks the same size' if design.block_by else 'List fewer sessions'}, "
             'or use design.order = "shuffle".',
         )
-    if design.participants and design.participants < len(plan.groups):
+    if design.participants and design.participants < len(plan.groups) * plan.study.players:
         yield Problem(
             "design.participants",
             f"design.participants is {design.participants}, which is too few for "

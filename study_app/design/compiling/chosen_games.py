@@ -10,6 +10,7 @@ from drizzle import DrizzleError, games
 from drizzle.browser_games import is_browser_game
 from drizzle.engine import About
 from study_app.design.chosen_game import RULES_KEY, proper_name, short_name
+from study_app.design.compiling.players import ONLY_WITH_A_SERVER
 from study_app.design.compiling.web_keys import read_web_keys
 from study_app.design.factors import Vocabulary
 from study_app.design.kinds import kind_named
@@ -23,10 +24,12 @@ from study_app.errors import StudyError
 
 _TABLE_KEYS = GameTable.__struct_fields__
 _WEB_KEYS = WebKeys.__struct_fields__
+_PLAYERS = "players"  # Any game may say that it has one.
 _CHOOSING = ("game.name", "game.server", "external.server", "external.client")  # what the game is
 _OWN_KEYS = (RULES_KEY, "practice_seconds", "session_seconds")  # besides a game's options
 _ONLY_ON_THE_WEB = (
-    f'Only a web game has {", ".join(_WEB_KEYS)}. Name one as in name = "my-game/index.html".'
+    f"Only a web game has {', '.join(key for key in _WEB_KEYS if key != _PLAYERS)}. "
+    'Name one as in name = "my-game/index.html".'
 )
 
 
@@ -40,9 +43,9 @@ class ReadGame(NamedTuple):
     web_keys: WebKeys | msgspec.UnsetType  # as in `ChosenGame`
 
     def vocabulary(self, settings: Settings) -> Vocabulary:
-        types, usual = self.kind.vocabulary(self.table.name, self.game, settings)
+        words = self.kind.vocabulary(self.table.name, self.game, settings)
         chosen = {"streaming": settings.game.streaming, "cursor": self.cursor} | self.table.options
-        return Vocabulary(types, {name: chosen.get(name, each) for name, each in usual.items()})
+        return words._replace(settings={k: chosen.get(k, v) for k, v in words.settings.items()})
 
 
 class _Finder(NamedTuple):
@@ -68,6 +71,9 @@ class _Finder(NamedTuple):
         kind, web = self.kind(name), self._web(name)
         table = _read_table(raw, found, _WEB_KEYS * kind.in_frame)
         table.name = name
+        is_alone = not kind.in_frame and _PLAYERS not in table.options
+        if is_alone and read_value("game.players", self._table(name).get(_PLAYERS, 1), int) != 1:
+            raise Problem("game.players", f"{name} is {kind.name}. {ONLY_WITH_A_SERVER}")
         cursor = "delayed" if found.delays_cursor and not self._had_own_cursor(name) else "local"
         game = found.about(**table.options)
         web_keys = msgspec.UNSET if web == WebKeys() else web
@@ -148,7 +154,9 @@ def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
     any_option = dict.fromkeys(option for each in options.values() for option in each)
     web_keys = {name: _WEB_KEYS * finder.kind(name).in_frame for name in names}
     any_web_key = max(web_keys.values())
-    keys = dict.fromkeys((*_TABLE_KEYS, RULES_KEY, *any_web_key, *any_option, *tables.values()))
+    keys = dict.fromkeys(
+        (*_TABLE_KEYS, RULES_KEY, _PLAYERS, *any_web_key, *any_option, *tables.values())
+    )
     shared = read_table("game", finder.raw, keys)
     shared_options = read_table("game.options", shared.pop("options", {}), any_option)
     for name, table in tables.items():
@@ -180,6 +188,7 @@ def _read_table(raw: Any, found: Found, web_keys: tuple[str, ...]) -> GameTable:
         if not isinstance(default, Level):
             raise StudyError(f"The game's option {option} must be a number, text, true or false.")
     known = dict.fromkeys((*_TABLE_KEYS, RULES_KEY, *web_keys, *kind.__struct_fields__))
+    known |= dict.fromkeys(lowered(raw).keys() & {_PLAYERS})
     is_misplaced = (lowered(raw).keys() - known.keys()) & set(_WEB_KEYS)
     hint = _ONLY_ON_THE_WEB if is_misplaced else found.hint
     table = read_table("game", raw, known, hint, needs=(*_CHOOSING, *LEVEL_KEYS))

@@ -52,6 +52,9 @@ def read_design(
     else:
         is_only_stairs = design.staircase and not has_factors
         design.factors = {} if is_only_stairs else _read_factors(design.factors, types)
+        for each in words.values():
+            for own in each.own_sides(design.factors):
+                design.factors.setdefault(own, [each.settings[own]])
     if design.staircase:
         with at("design.staircase"):
             _read_staircase(design, design.staircase, types)
@@ -176,6 +179,8 @@ def _read_conditions(
     known = [*types, TIMES]
     tables = [read_table(*each, known) for each in zip(keys, design.conditions, strict=True)]
     names = list(dict.fromkeys(name for table in tables for name in table if name != TIMES))
+    own_sides = [own for each in words.values() for own in each.own_sides(names)]
+    names = list(dict.fromkeys([*(own for own in own_sides if own not in names), *names]))
     if not names:
         raise StudyError(f"design.conditions name no factor. Give them one of: {', '.join(types)}.")
     design.conditions = []
@@ -206,6 +211,10 @@ def _read_condition(
                 raise StudyError(f"{game} has no option {name}.")
             if name in table:
                 condition[name] = read_value(f"{key}.{name}", table[name], own[name])
+            elif name in words[game].sides:
+                mine = words[game].sides[name]
+                level = table.get(mine, words[game].settings[mine])
+                condition[name] = read_value(f"{key}.{mine}", level, own[name])
             elif name in words[game].settings:
                 condition[name] = words[game].settings[name]
             elif name in own:

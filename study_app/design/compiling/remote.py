@@ -26,10 +26,10 @@ def default_check(study: Study) -> CheckTable:
 
 
 def _least_frame_rate(study: Study) -> float:
-    factors = study.settings.design.factors
-    lags = (sorted(factors.get(name, ())) for name in ("latency_ms", "input_lag_ms"))
+    levels_of = study.settings.design.levels_in_any_seat
+    lags = (sorted(levels_of(name)) for name in ("latency_ms", "input_lag_ms"))
     is_fine = any(b - a < _BLURRED_UNDER_MS for levels in lags for a, b in pairwise(levels))
-    cap = max(map(float, factors.get("frame_cap_fps", ())), default=0)
+    cap = max(map(float, levels_of("frame_cap_fps")), default=0)
     if study.uses_frames and cap > USUAL_SCREEN_HZ:
         return min(round(_SHARE_OF_CAP * cap, 0), MOST_RATE_FPS)
     return FULL_RATE_FPS if study.uses_frames or is_fine else CheckTable().min_frame_rate_fps

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from study_app.design.compiling.players import ONLY_WITH_A_SERVER
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import read_struct, show, wrong
 from study_app.design.settings import WebKeys
@@ -26,6 +27,8 @@ def read_web_keys(typed: Mapping[str, Any]) -> WebKeys:
     keys = read_struct("game", {**typed, "copies": {}}, WebKeys)
     keys.copies = _copies(typed.get("copies", {}))
     keys.server_names = _server_names(keys.server_names)
+    if keys.players > 1 and not keys.server:
+        raise Problem("game.players", ONLY_WITH_A_SERVER)
     for key in ("server_names", "messages"):
         if "server" not in typed and getattr(keys, key) != getattr(WebKeys(), key):
             raise Problem(f"game.{key}", f"game.{key} would change nothing without game.server.")

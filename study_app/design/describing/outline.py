@@ -39,13 +39,14 @@ def _design(plan: Plan) -> Iterator[str]:
             f"until {stairs.reversals} reversals or {stairs.most} comparisons"
         )
     else:
-        yield f"Conditions: {len(plan.conditions)}"
         times = Counter(map(plan.conditions.index, written_conditions(design)))
-        for index, condition in enumerate(plan.conditions):
-            repeats = f"  ({times[index]} times)" * (times[index] > 1)
-            yield f"  {index + 1:>3}  {_in_words(condition)}{repeats}"
+        yield f"Conditions: {len(times)}"
+        for index, count in times.items():
+            repeats = f"  ({count} times)" * (count > 1)
+            yield f"  {index + 1:>3}  {_in_words(plan.conditions[index])}{repeats}"
     if design.between:
-        yield f"Groups: {len(plan.groups)}. Each newcomer joins the least filled."
+        who = "party" if plan.study.players > 1 else "newcomer"
+        yield f"Groups: {len(plan.groups)}. Each {who} joins the least filled."
         for number, group in enumerate(plan.groups, 1):
             yield f"  {number:>3}  {_in_words(group.levels)}"
     if design.block_by:
@@ -59,6 +60,30 @@ def _design(plan: Plan) -> Iterator[str]:
         yield f"Trials: {design.trials} games in each session"
     if design.rate == "once":
         yield "Ratings: one for each condition, after one of its sessions, chosen at random"
+
+
+def _company(plan: Plan) -> Iterator[str]:
+    players, lobby = plan.study.players, plan.study.lobby
+    yield (
+        f"Players: {players} in each party. People wait for one for up to "
+        f"{in_full(lobby.wait_minutes)} min, and for a member who has gone for "
+        f"{in_full(lobby.rejoin_seconds)} s."
+    )
+    parties = plan.balance // players
+    yield f"Balanced at: every {plan.balance} people, who make {parties} part{'ies' if parties > 1 else 'y'}"
+    if not plan.other_factors:
+        return
+    rest = "the other" if players == 2 else "each of the others"
+    yield f"Sides: one seat meets each condition as it is written, and {rest} its reverse."
+    seats = plan.by_seat([each.condition for each in plan.example], 0)
+    met = [Counter(map(plan.conditions.index, each)) for each in seats]
+    if plan.keeps_sides:
+        yield "  Each person keeps their side throughout."
+    elif any(each != met[0] for each in met):
+        yield (
+            "  The seats take turns, but not everyone meets each side equally often. They would if "
+            f"design.repetitions were a multiple of {players}."
+        )
 
 
 def _in_numbers(plan: Plan, bookings: list[Booking]) -> str:
@@ -119,12 +144,19 @@ def outline(plan: Plan) -> Iterator[str]:
             "What they read may change their ratings, in later sessions too."
         )
     yield from _orders(plan)
+    if study.players > 1:
+        yield from _company(plan)
     yield f"Steps: {', '.join(dict.fromkeys(step.name for step in plan.steps))}"
     if recruitment := study.settings.recruitment:
         ends = recruitment.completion_code or recruitment.completion_url
         yield f"Recruitment: the link must end in ?{recruitment.parameter}=ID. " + (
             f"Those who finish get {ends}" if ends else "Those who finish get no code and no link."
         )
+        if study.players > 1 and not (recruitment.unmatched_code or recruitment.unmatched_url):
+            yield (
+                "Unmatched: those who wait in vain are told to ask you for their pay. Give them a "
+                "recruitment.unmatched_code or unmatched_url."
+            )
         if not study.settings.contact:
             yield 'Contact: none. Add a line such as contact = "lab@example.org" to the top of the file.'
     if check := study.settings.check:

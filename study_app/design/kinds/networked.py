@@ -66,10 +66,10 @@ class Networked(Framed):
         return found
 
     def vocabulary(self, name: str, about: About, settings: Settings) -> Vocabulary:
-        types, usual = super().vocabulary(name, about, settings)
-        return Vocabulary(
-            {other: FACTORS[own].type for other, own in OTHERS.items()} | types, usual
-        )
+        words, options = super().vocabulary(name, about, settings), about.options.__struct_fields__
+        sides = {k: own for k, own in OTHERS.items() if k not in options and own not in options}
+        types = words.types | {other: FACTORS[own].type for other, own in sides.items()}
+        return Vocabulary(types, words.settings, sides)
 
     def _commanded(self, web: WebKeys) -> set[str]:
         return placeholders_of(_KEY, web.server) - {*PLACEHOLDERS, *PASSED_ON, _PLAYERS}

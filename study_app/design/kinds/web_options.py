@@ -6,7 +6,7 @@ from typing import Any
 
 from drizzle import browser_games
 from drizzle.browser_games import GameFiles
-from study_app.design.factors import FACTORS
+from study_app.design.factors import FACTORS, OTHERS
 from study_app.design.kinds.kind import Sought
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.toml import MOST_KEYS
@@ -29,7 +29,8 @@ def own_options(sought: Sought, files: GameFiles, commanded: Collection[str]) ->
     raw, design, earlier = sought.table.get("options", {}), sought.settings.design, sought.earlier
     names = {name.strip().lower() for name in raw} if isinstance(raw, dict) else set()
     declared = read_table("game.options", raw, names)
-    taken = {*declared, GAME, *FACTORS.keys() - commanded}
+    of_other_seats = OTHERS.keys() if sought.web.players > 1 else set()
+    taken = {*declared, GAME, *FACTORS.keys() - commanded, *of_other_seats}
     varied = {name: each for name, each in named_factors(design).items() if name not in taken}
     count = len(declared) + len(varied)
     if count > MOST_KEYS:
@@ -54,6 +55,11 @@ def own_options(sought: Sought, files: GameFiles, commanded: Collection[str]) ->
             raise Problem(
                 f"game.options.{name}",
                 f"{name} belongs under [game]. An option needs another name.",
+            )
+        if name in of_other_seats:
+            raise Problem(
+                f"game.options.{name}",
+                f"{name} belongs under [design.factors]. An option needs another name.",
             )
         # Unread, it would take the place of our factor and do nothing.
         is_kept = earlier is not None and name in earlier.options
