@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Generator, Mapping
+from datetime import timedelta
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -11,7 +12,7 @@ from drizzle.hosting import Job, Launcher
 from drizzle.local import USUAL_SCREEN_HZ
 from drizzle.match import Ending, Result
 from study_app.design.joining.screening import Readings
-from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.statuses import Kind
 from study_app.design.steps.check import Check
 from study_app.design.steps.lobby import Lobby
 from study_app.design.steps.pages import Compare, Page
@@ -21,14 +22,15 @@ from study_app.design.study import Study
 from study_app.errors import StudyError
 from study_app.simulation.raters import OTHERS_RTT, Rater
 from study_app.storage.database import Database
-from study_app.storage.models import Attempt, Participant
+from study_app.storage.models import Attempt, Participant, now
 from study_app.workflow.experimenter import changes
 from study_app.workflow.people import enrolment
 from study_app.workflow.playing import attempts, matches
 from study_app.workflow.playing.launch import Launch
 from study_app.workflow.playing.summary import result_of
 from study_app.workflow.procedure import progress, screening
-from study_app.workflow.together import parties
+from study_app.workflow.together import lobby
+from study_app.workflow.together.matching import HERE_FOR
 
 _BATCH = 32  # the most bots whose next games are played side by side
 
@@ -92,21 +94,20 @@ class _Bot:
                 return step
 
 
-def _through_the_lobby(database: Database, bots: list[_Bot], seats: int) -> None:
-    with database.write() as tx:
-        people = [tx.get_one(Participant, bot.id) for bot in bots]
-        if len(people) == seats:
-            parties.seat(database, tx, people)
-        for each in people if len(people) < seats else ():
-            progress.end(each, ParticipantStatus.UNMATCHED)
+def _through_the_lobby(database: Database, bots: list[_Bot], step: Lobby) -> None:
+    """They come at one moment. Those who are too few for a party then wait out their time."""
+    came = now() + 2 * HERE_FOR  # Any bot of `rehearse` that waits just now is not there by then.
+    for at in (came, came + timedelta(minutes=step.limits.wait_minutes, seconds=1)):
+        for bot in bots:
+            lobby.visit(database, bot.id, at=at)
 
 
-def _next_games(database: Database, party: list[_Bot], seats: int) -> list[tuple[Launch, Job]]:
+def _next_games(database: Database, party: list[_Bot]) -> list[tuple[Launch, Job]]:
     """Take a party up to its next match that has to be played, and ask for each seat of that."""
     while True:
         step, *_ = [bot.fill_in_pages() for bot in party]
         if isinstance(step, Lobby):
-            _through_the_lobby(database, party, seats)
+            _through_the_lobby(database, party, step)
             continue
         if not isinstance(step, Play):
             return []
@@ -133,7 +134,7 @@ def simulate(
         bots = [_Bot(database, study, seed) for _ in range(min(batch, count - first))]
         together = [bots[at : at + seats] for at in range(0, len(bots), seats)]
         try:
-            while games := [e for party in together for e in _next_games(database, party, seats)]:
+            while games := [e for party in together for e in _next_games(database, party)]:
                 results = launcher.play_virtually([job for _, job in games])
                 for (launch, _), result in zip(games, results, strict=True):
                     attempts.record(database, launch.id, result)
