@@ -24,6 +24,7 @@ from study_app.storage.models import Change, Decline, Participant
 from study_app.web import visitor
 from study_app.web.dashboard import glance, people, reports
 from study_app.web.dashboard.access import blueprint, chosen_kind, is_blind, refuse_if_blind
+from study_app.web.dashboard.lobby import lobby_glance
 from study_app.web.site import site
 from study_app.workflow import lookup, settings
 from study_app.workflow.experimenter import changes, locking, versions
@@ -117,6 +118,7 @@ def overview() -> ResponseReturnValue:
             how_to_get_spss=how_to_install("spss"),
             other_tables=[name for name in _DOWNLOADS if name != MAIN_TABLE],
             queue=waiting.queue(tx),
+            lobby=lobby_glance(tx, kind, plan),
             headroom=headroom,
             capacity=plan and headroom and headroom.capacity(site().folder, plan),
         )

@@ -10,6 +10,7 @@ from study_app.web.participant import (
     game,
     guard,
     joining,
+    lobby,
     pages,
     stale,
     strangers,

@@ -3,8 +3,9 @@
 from flask import Blueprint, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from study_app.design.joining.recruitment import RecruitmentTable
 from study_app.design.statuses import ParticipantStatus
-from study_app.design.steps.step import LastPage
+from study_app.design.steps.step import PARTY_LOST, LastPage
 from study_app.storage.models import Participant
 from study_app.web import visitor
 from study_app.web.participant.frame import anyones_page, participants_page
@@ -17,7 +18,7 @@ from study_app.workflow.playing import setbacks
 blueprint = Blueprint("ending", __name__)
 
 # Withdrawing after the end costs nobody their pay. Their id may be erased, so their browser keeps it.
-_OWED = "finished_as"
+_OWED, _OWED_AS = "finished_as", "paid_as"
 
 
 @serves(LastPage)
@@ -33,11 +34,15 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
         g.tx.rollback()  # This page's own view of the data would hold up the erasure.
         g.remnants = erasure.remnants_of(site().database, key)
     recruitment, headers = recruitment_of(site().folder, participant.study), {}
+    if participant.status is ParticipantStatus.WITHDRAWN and _OWED in session:
+        status = ParticipantStatus(session.get(_OWED_AS, ParticipantStatus.FINISHED))
+        owed = _owed(participant, recruitment, status, session[_OWED])
+        return render_template("participant/done.html", **owed)
+    if participant.status is ParticipantStatus.UNMATCHED:  # It never redirects: they are told why.
+        lost = PARTY_LOST in participant.passed
+        return render_template("participant/done.html", lost_party=lost, **owed_to(participant))
     if not recruitment:
         return render_template("participant/done.html")
-    if participant.status is ParticipantStatus.WITHDRAWN and _OWED in session:
-        code, url = recruitment.way_back(ParticipantStatus.FINISHED, session[_OWED])
-        return render_template("participant/done.html", had_finished=True, code=code, url=url)
     code, url = recruitment.way_back(participant.status, participant.recruitment_id or "")
     finished = participant.status is ParticipantStatus.FINISHED
     if (
@@ -51,13 +56,36 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
     return render_template("participant/done.html", code=code, url=url), headers
 
 
+def paid_as(
+    participant: Participant, recruitment: RecruitmentTable | None
+) -> ParticipantStatus | None:
+    """The ending whose code and link they have earned, if they have done all that they could.
+
+    Whoever was left by their party is paid as a finisher, unless the study has a way for them.
+    """
+    if participant.status is ParticipantStatus.UNMATCHED:
+        was_left = PARTY_LOST in participant.passed and participant.left_party_at is None
+        has_way = recruitment and any(recruitment.way_back(participant.status, ""))
+        return ParticipantStatus.FINISHED if was_left and not has_way else participant.status
+    return participant.status if participant.status is ParticipantStatus.FINISHED else None
+
+
 def owed_to(participant: Participant) -> dict[str, object]:
-    """What `way_back.html` is given on a page other than the last, if they have finished."""
+    """What `way_back.html` is given, if they have earned their pay."""
     recruitment = recruitment_of(site().folder, participant.study)
-    if not recruitment or participant.status is not ParticipantStatus.FINISHED:
-        return {}
-    code, url = recruitment.way_back(participant.status, participant.recruitment_id or "")
-    return {"had_finished": True, "code": code, "url": url}
+    status = paid_as(participant, recruitment)
+    recruitment_id = participant.recruitment_id or ""
+    return _owed(participant, recruitment, status, recruitment_id) if status else {}
+
+
+def _owed(
+    participant: Participant,
+    recruitment: RecruitmentTable | None,
+    status: ParticipantStatus,
+    recruitment_id: str,
+) -> dict[str, object]:
+    code, url = recruitment.way_back(status, recruitment_id) if recruitment else ("", "")
+    return {"paid_as": status, "code": code, "url": url, "own_code": participant.code}
 
 
 def come_back(participant: Participant) -> ResponseReturnValue:
@@ -77,8 +105,9 @@ def withdraw() -> ResponseReturnValue:
         if request.method != "POST":
             participants_page(participant, "withdraw")
             return render_template("participant/withdraw.html", **owed_to(participant))
-        if participant.status is ParticipantStatus.FINISHED and participant.recruitment_id:
-            session[_OWED] = participant.recruitment_id
+        status = paid_as(participant, recruitment_of(site().folder, participant.study))
+        if status is ParticipantStatus.UNMATCHED or (status and participant.recruitment_id):
+            session.update({_OWED: participant.recruitment_id or "", _OWED_AS: status.value})
     withdrawal.withdraw(site().database, participant.id)
     return onward()
 

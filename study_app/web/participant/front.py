@@ -30,7 +30,7 @@ def front_origin() -> str | None:
             raise StudyError("The study is served over https, so --games-url needs https too.")
         site().keeper.ensure()
         return reach.games_url
-    is_beside = reach.gateway_is_beside or name in ("localhost", LOOPBACK)
+    is_beside = reach.gateway_is_beside or name == LOOPBACK or name.split(".")[-1] == "localhost"
     if reach.behind_proxy or request.is_secure or not is_beside:
         return None
     # By the page's own name for the host, or the frame would be another site's and have no cookies.

@@ -21,7 +21,7 @@ from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.simulation.passes import HEADER, is_valid_pass
 from study_app.storage.database import Transaction
 from study_app.storage.models import Participant
-from study_app.web import visitor
+from study_app.web import pilot_pass, visitor
 from study_app.web.participant.ending import come_back, owed_to
 from study_app.web.participant.frame import anyones_page, newcomers_page
 from study_app.web.participant.guard import current_participant, to_step
@@ -193,6 +193,19 @@ def resume() -> ResponseReturnValue:
         return redirect(url_for(".resume", wrong=1), 303)
     anyones_page("resume")
     return render_template("participant/resume.html", wrong="wrong" in request.args)
+
+
+@blueprint.route("/pilot/<code>", methods=_BOTH)
+def pilot(code: str) -> ResponseReturnValue:
+    """The dashboard's link for piloting one seat of several, in a browser that is not logged in."""
+    if not pilot_pass.is_valid(code):
+        abort(403, "This link for a pilot is out of date. The dashboard has a new one.")
+    with site().database.read() as tx:
+        own = current_participant(tx)
+        if own and (own.kind, own.status) == (Kind.PILOT, ParticipantStatus.ACTIVE):
+            return come_back(own)
+        taken = bool(own or moving.left_at(tx, visitor.token()))
+        return _welcome(tx, Kind.PILOT, None, taken=taken)
 
 
 @blueprint.get("/rehearse")

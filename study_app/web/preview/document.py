@@ -11,15 +11,18 @@ from werkzeug.datastructures import MultiDict
 
 from study_app.design.plan import Plan
 from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.steps.lobby import Lobby
 from study_app.design.steps.pages import Page
 from study_app.design.steps.play import Play
 from study_app.design.steps.step import Step
 from study_app.storage.models import Participant, Version
 from study_app.web.participant.forms import QuestionForm
 from study_app.web.participant.game import heading_of
+from study_app.web.participant.lobby import in_words
 from study_app.web.preview.inert import inert_body
 from study_app.web.preview.samples import EXAMPLE_CODE, Sample, chapters
 from study_app.workflow.playing.chaining import Turn
+from study_app.workflow.together.lobby import Standing
 
 
 class _Sheet(NamedTuple):
@@ -77,6 +80,8 @@ def _for_step(plan: Plan, step: Step | None) -> dict[str, object]:
     if isinstance(step, Page):
         form = QuestionForm(step.questions, MultiDict())
         return {"page": step, "form": form, "wait_s": step.least_seconds}
+    if isinstance(step, Lobby):
+        return {"words": in_words(Standing(plan.study.players - 1, step.seconds))}
     if isinstance(step, Play):
         turn = Turn(step, 1)
         following = next(iter(plan.steps[plan.steps.index(step) + 1 :]), None)
@@ -95,6 +100,7 @@ def _stand_in(plan: Plan, status: ParticipantStatus) -> Participant:
         number=1,
         status=status,
         checks=[{}],
+        waited_s=60 * plan.study.lobby.wait_minutes,
         erased=status is ParticipantStatus.WITHDRAWN and settings.on_withdrawal == "erase",
         recruitment_hash=settings.recruitment and EXAMPLE_CODE,
         version=Version(document=msgspec.json.encode(plan.study).decode()),

@@ -9,8 +9,9 @@ from study_app.design.statuses import ParticipantStatus
 from study_app.design.steps.check import Check
 from study_app.design.steps.pages import Instructions, Page
 from study_app.design.steps.play import Play, Practice
-from study_app.design.steps.step import Slot, Step
-from study_app.storage.models import now
+from study_app.design.steps.step import PARTY_LOST, Slot, Step
+from study_app.storage.models import Participant, now
+from study_app.web.participant.ending import paid_as
 from study_app.workflow.playing.setbacks import Setback, Trouble
 
 # A preview is passed around, and a real completion code in it would let anyone claim payment.
@@ -87,12 +88,27 @@ def _ending(plan: Plan, caption: str, status: ParticipantStatus) -> Sample:
     return Sample(caption, "done", {"code": code and EXAMPLE_CODE, "url": url and "/"}, status)
 
 
+def _without_players(plan: Plan) -> Iterator[Sample]:
+    table, status = plan.study.settings.recruitment, ParticipantStatus.UNMATCHED
+    endings: dict[str, dict[str, str]] = {
+        "They wait for other players in vain": {},
+        "They lose their party": {PARTY_LOST: ""},
+    }
+    for caption, passed in endings.items():
+        paid = paid_as(Participant(status=status, passed=passed), table)
+        shown = _ending(plan, caption, paid or status)
+        more = {"paid_as": paid, "own_code": "P001", "lost_party": bool(passed)}
+        yield shown._replace(values={**shown.values, **more}, status=status)
+
+
 def _other_endings(plan: Plan) -> Iterator[Sample]:
     yield Sample("They do not consent", "declined")
     yield Sample("They ask to withdraw", "withdraw", status=ParticipantStatus.ACTIVE)
     yield _ending(plan, "They have withdrawn", ParticipantStatus.WITHDRAWN)
     if plan.study.settings.check:
         yield _ending(plan, "They fail the check", ParticipantStatus.SCREENED_OUT)
+    if plan.study.players > 1:
+        yield from _without_players(plan)
     yield _ending(plan, "Their games keep failing", ParticipantStatus.STOPPED)
     yield _ending(plan, "The experimenter ends their part", ParticipantStatus.ABANDONED)
     yield Sample("The study is closed or full", "closed")

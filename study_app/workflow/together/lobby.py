@@ -20,7 +20,6 @@ from study_app.design.steps.lobby import Lobby
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Participant, Presence, now
 from study_app.workflow import settings
-from study_app.workflow.experimenter.changes import log
 from study_app.workflow.lookup import load
 from study_app.workflow.procedure.progress import end
 from study_app.workflow.together import parties
@@ -83,7 +82,8 @@ def visit(
             Presence(participant_id=waiter.id, place=Lobby.name, since=waiter.since, seen_at=at)
         )
         # Waiting is not idling, so it keeps their place among those whom the study wants.
-        participant.active_at, participant.waited_s = at, waiter.waited_s(at)
+        participant.active_at = at
+        _count(participant, waiter, at)
         for party in verdict.parties:
             seat(database, tx, party, at)
         if verdict.goes_home:
@@ -110,6 +110,11 @@ def _waiter(participant: Participant, since: datetime, seen_at: datetime | None)
     )
 
 
+def _count(participant: Participant, waiter: Waiter, at: datetime) -> None:
+    """They may be paid by this, so a second wait never takes the place of a longer one."""
+    participant.waited_s = max(participant.waited_s or 0, waiter.waited_s(at))
+
+
 def waiter_of(presence: Presence) -> Waiter:
     return _waiter(presence.participant, presence.since, presence.seen_at)
 
@@ -122,7 +127,7 @@ def waiting(tx: Transaction, kind: Kind) -> Sequence[Presence]:
 def seat(database: Database, tx: Transaction, waiters: Sequence[Waiter], at: datetime) -> None:
     people = [load(tx, each.id) for each in waiters]
     for person, waiter in zip(people, waiters, strict=True):
-        person.waited_s = waiter.waited_s(at)
+        _count(person, waiter, at)
     parties.seat(database, tx, people)
 
 
@@ -131,13 +136,13 @@ def leave(database: Database, participant_id: int) -> None:
     with database.write() as tx:
         participant, own = load(tx, participant_id), tx.get(Presence, participant_id)
         if own and isinstance(participant.next_step, Lobby):
-            participant.waited_s, own.seen_at = waiter_of(own).waited_s(now()), None
+            _count(participant, waiter_of(own), now())
+            own.seen_at = None
 
 
 def start_anew(tx: Transaction, participant: Participant) -> None:
-    """If they have no party, their next visit begins a whole new wait. The log keeps the last one."""
+    """If they have no party, their next visit begins a whole new wait."""
     if participant.party is None and (own := tx.get(Presence, participant.id)):
-        log(tx, "began a new wait", participant, f"after {participant.waited_s or 0:.0f} s")
         tx.delete(own)
 
 

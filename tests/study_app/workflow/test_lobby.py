@@ -182,5 +182,6 @@ def test_a_code_to_resume_gives_a_new_wait_but_no_second_party(room, database):
     for name in ("ann", "ben"):
         assert moving.by_code(database, changes.resume_code(database, room.ids[name]), name * 2)
     assert room.visit("ann", 1000) == (1, 300)
+    assert room["ann"].waited_s == 300
     assert room.visit("ben", 1000) is None
     assert (room["ben"].status, room["ben"].ended_at) == ("unmatched", ended_at)
