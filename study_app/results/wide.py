@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from operator import itemgetter
 
-from study_app.design.factors import OTHERS, show_level
+from study_app.design.factors import show_level
 from study_app.design.labels import Labels
 from study_app.design.plan import shared_plan
 from study_app.design.study import Study
 from study_app.design.treatment import Level
 from study_app.results.columns.column import Cell, Column, Table
+from study_app.results.columns.design_columns import between_factors
 from study_app.results.spool import Spool
 from study_app.workflow.playing.summary import mean_of
 
@@ -51,10 +52,7 @@ def wide_table(
         for factor, own in plan.levels.items():
             if name := column_of.get(factor):
                 levels[name] += (each for each in own if each not in levels[name])
-    between = [n for n in levels if all(n in map(column_of.get, each.between) for each in designs)]
-    # Players change sides, so a person may meet two levels of such a factor even within one group.
-    sided = {column_of.get(n) for p in plans for o in p.other_factors for n in (o, OTHERS[o])}
-    between = [name for name in between if name not in sided]
+    between = [n for n in levels if all(n in map(column_of.get, between_factors(p)) for p in plans)]
     within = [name for name in levels if levels[name][1:] and name not in between]
     blocks = [n for n in within if any(n == column_of.get(each.block_by) for each in designs)]
     on_stairs = all(each.staircase for each in designs)  # Its levels differ from person to person.

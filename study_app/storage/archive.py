@@ -2,27 +2,30 @@
 
 import contextlib
 import hashlib
+import io
 import os
 import re
 import shutil
 import time
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from importlib import metadata
 from pathlib import Path, PureWindowsPath
 from typing import IO, NamedTuple
 
 import msgspec
+import sqlalchemy as sa
 
 from drizzle.files import excerpt, sync_file, sync_folder
 from study_app.errors import DamagedCopyError, StudyError
 from study_app.storage import drafts, ledger
 from study_app.storage.contents import NOT_THE_STUDY, contents_of, make_links, require_safe
 from study_app.storage.database import Database
+from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder, unquoted
 from study_app.storage.erased_rows import erased_in
 from study_app.storage.folder import StudyFolder, require_room
-from study_app.storage.models import now
+from study_app.storage.models import Presence, now
 
 FORMAT = 1
 _MANIFEST = "drizzle-study-backup.json"
@@ -61,17 +64,20 @@ def back_up(database: Database, target: Path) -> int:
         database.copy_to(snapshot := scratch / folder.sqlite_file.name)
         with database.read() as tx:  # Their recordings may be waiting to be deleted.
             erased = tuple(map(recordings_of, erased_in(tx.connection())))
+            matches = MatchFiles(tx.connection())
         contents = contents_of(folder)
         files = [
             (name, path)
             for name, path in contents.files.items()
-            if not name.startswith(erased) and _is_taken(name, path, folder)
+            if not (name.startswith(erased) or matches.must_go(name))
+            and _is_taken(name, path, folder)
         ]
         with _packing(target, scratch) as archive:
             for name, path in [(snapshot.name, snapshot), *files]:
                 # It may have been erased in the meantime.
                 with contextlib.suppress(FileNotFoundError), path.open("rb") as source:
-                    hashes[name] = _pack(archive, name, source)
+                    cleared = unquoted(path.read_bytes()) if name in matches.quoting else None
+                    hashes[name] = _pack(archive, name, io.BytesIO(cleared) if cleared else source)
             software, origin = metadata.version("drizzle-study"), ledger.spelled(folder.path)
             manifest = _Manifest(FORMAT, software, hashes, origin, contents.links, contents.folders)
             archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
@@ -95,8 +101,8 @@ def restore(source: Path, folder: StudyFolder, *, force: bool) -> Restored:
         manifest = _unpack(source, unpacked.path)
         if not unpacked.sqlite_file.exists():
             raise StudyError(f"{source} holds no database.")
-        with Database(unpacked):  # refuses one from a newer version, before anything is moved
-            pass
+        with Database(unpacked) as database:  # refuses a newer one, before anything is moved
+            _forget_the_moment(database)
         aside = folder.backups / f"replaced-{now():%Y%m%dT%H%M%S%fZ}"
         for path in present:
             aside.mkdir(parents=True, exist_ok=True)
@@ -107,6 +113,17 @@ def restore(source: Path, folder: StudyFolder, *, force: bool) -> Restored:
     make_links(folder, manifest.links)
     origin = ledger.unspelled(manifest.origin) if manifest.origin else None
     return Restored(aside if present else None, origin)
+
+
+def _forget_the_moment(database: Database) -> None:
+    """Nobody is waiting or ready any more. And a match that began while the backup was being made
+    has left files under a number that another match will get."""
+    names = match_folders(database.folder)
+    with database.write() as tx:
+        tx.execute(sa.delete(Presence))
+        matches = MatchFiles(tx.connection())
+    for name in filter(matches.must_go, names):
+        remove_folder(database.folder.path / name)
 
 
 def recordings_of(person: ledger.Erased) -> str:
@@ -123,8 +140,16 @@ def unpack_database(backup: Path, path: Path) -> list[str]:
         return list(manifest.files)
 
 
-def repack(backup: Path, database: Path, without: Collection[str]) -> None:
-    """Give a backup another database, and take some of its files out."""
+def read_files(backup: Path, names: Collection[str]) -> dict[str, bytes]:
+    """These must be small."""
+    with _reading(backup) as (archive, _):
+        return {name: archive.read(name) for name in names}
+
+
+def repack(
+    backup: Path, database: Path, without: Collection[str], changed: Mapping[str, bytes]
+) -> None:
+    """Give a backup another database, take some of its files out, and change others."""
     was = backup.stat()
     with (
         drafts.scratch_folder(backup.parent) as scratch,
@@ -133,9 +158,10 @@ def repack(backup: Path, database: Path, without: Collection[str]) -> None:
     ):
         with database.open("rb") as source:
             hashes = {database.name: _pack(new, database.name, source)}
+        hashes |= {name: _pack(new, name, io.BytesIO(data)) for name, data in changed.items()}
         # Its owner may have added files, which the manifest does not list.
         for name in dict.fromkeys([*manifest.files, *old.namelist()]):
-            if name in (database.name, _MANIFEST) or name in without:
+            if name in (database.name, _MANIFEST) or name in without or name in changed:
                 continue
             with old.open(name) as member:
                 found = _pack(new, name, member)

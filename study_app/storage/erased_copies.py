@@ -18,6 +18,7 @@ from study_app.design.chosen_game import PINNED
 from study_app.errors import DamagedCopyError
 from study_app.storage import archive, drafts
 from study_app.storage.database import cause
+from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder, unquoted
 from study_app.storage.erased_rows import erase_rows, erased_in, found_in
 from study_app.storage.folder import StudyFolder, require_room
 from study_app.storage.ledger import Erased
@@ -62,12 +63,15 @@ def erased_in_copy(folder: StudyFolder, copy: Path) -> list[Erased]:
 
 def _erase_from_archive(copy: Path, people: list[Erased], draft: Path) -> None:
     names = archive.unpack_database(copy, draft)
-    found, is_changed = _erase(draft, people)
+    found, is_changed, matches = _erase(draft, people)
     theirs = tuple(map(archive.recordings_of, found))
     dropped = {name for name in names if name.startswith(theirs)}
-    if is_changed or dropped:
+    dropped.update(filter(matches.must_go, names) if found else ())
+    quoting = archive.read_files(copy, matches.quoting.intersection(names) - dropped)
+    changed = {name: new for name, old in quoting.items() if (new := unquoted(old))}
+    if is_changed or dropped or changed:
         require_room(copy.parent, copy.stat().st_size)
-        archive.repack(copy, draft, dropped)
+        archive.repack(copy, draft, dropped, changed)
 
 
 def _erase_from_database(copy: Path, people: list[Erased], draft: Path) -> None:
@@ -75,12 +79,14 @@ def _erase_from_database(copy: Path, people: list[Erased], draft: Path) -> None:
     if copy == old.sqlite_file and old.postgres_file.exists():
         raise DamagedCopyError(f"its data is on the server that its {old.postgres_file.name} names")
     _fetch(copy, draft)
-    found, _ = _erase(draft, people)
+    found, _, matches = _erase(draft, people)
     if not found:
         return
-    for each in found if copy == old.sqlite_file else ():
-        if (recordings := old.attempts / each.code).exists():
-            shutil.rmtree(recordings)
+    if copy == old.sqlite_file:
+        for each in found:
+            remove_folder(old.attempts / each.code)
+        for name in matches.due(match_folders(old)):
+            matches.clear(old, name)
     if _log_of(copy).exists():  # The log must never meet the new file, so it is taken in first.
         with _opened(copy):
             pass
@@ -100,17 +106,17 @@ def _fetch(copy: Path, draft: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def _erase(draft: Path, people: list[Erased]) -> tuple[list[Erased], bool]:
-    """Gives those who were found, and whether anything of theirs was left."""
+def _erase(draft: Path, people: list[Erased]) -> tuple[list[Erased], bool, MatchFiles]:
+    """Gives those who were found, whether anything of theirs was left, and what they shared."""
     with _opened(draft) as connection:
         if not connection:
-            return [], False
+            return [], False, MatchFiles(None)
         found = found_in(connection, people)
         changed = [erase_rows(connection, key, person) for person, key in found.items()]
         connection.commit()
         if found:
             connection.exec_driver_sql("VACUUM")
-        return list(found), any(changed)
+        return list(found), any(changed), MatchFiles(connection)
 
 
 @contextlib.contextmanager

@@ -5,8 +5,18 @@ from typing import Any
 import sqlalchemy as sa
 
 from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.storage.erased_matches import has_parties
 from study_app.storage.ledger import Erased
-from study_app.storage.models import Answer, Attempt, Change, Match, Participant, Party, Session
+from study_app.storage.models import (
+    Answer,
+    Attempt,
+    Change,
+    Match,
+    Participant,
+    Party,
+    Presence,
+    Session,
+)
 
 KEPT = (
     *("id", "kind", "number", "consented_at", "version_id", "software", "seed"),
@@ -37,7 +47,15 @@ def found_in(connection: sa.Connection, people: list[Erased]) -> dict[Erased, in
 def erase_rows(connection: sa.Connection, key: int, person: Erased) -> bool:
     """Returns whether anything was left to erase."""
     theirs = sa.select(Session.id).where(Session.participant_id == key)
+    played = sa.select(Attempt.match_id).where(Attempt.session_id.in_(theirs))
+    shared = [
+        sa.update(Match).where(Match.id.in_(played)).values(has_erased_seat=True),
+        # It may quote the server, or a message that the server passed on.
+        sa.update(Attempt).where(Attempt.match_id.in_(played)).values(detail=None),
+        sa.delete(Presence).where(Presence.participant_id == key),
+    ]
     statements = [
+        *(shared if has_parties(connection) else ()),
         sa.delete(Attempt).where(Attempt.session_id.in_(theirs)),
         sa.delete(Session).where(Session.participant_id == key),
         sa.delete(Answer).where(Answer.participant_id == key),

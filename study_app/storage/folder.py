@@ -18,6 +18,7 @@ from study_app.design.reading.files import STUDY_FILE, is_present, require_folde
 from study_app.design.study import Study
 from study_app.errors import StudyError
 
+SERVER_RESULT_FILE = "server-result.json"  # in the folder of a networked web game's attempt
 _SPARE_BYTES = 2**20
 
 
@@ -77,6 +78,10 @@ class StudyFolder:
         return self.path / "attempts"
 
     @property
+    def matches(self) -> Path:
+        return self.attempts / "matches"
+
+    @property
     def pinned(self) -> Store:
         return Store(self.path / PINNED)
 
@@ -101,7 +106,7 @@ class StudyFolder:
 
     def match(self, match_id: int) -> Path:
         """For what a match of several seats leaves that is no one seat's: its server's output."""
-        return self.attempts / "matches" / f"{match_id:04}"
+        return self.matches / f"{match_id:04}"
 
     def run_file(self, name: str) -> Path:
         """A lock, an address or the like, which matters only while the study runs."""

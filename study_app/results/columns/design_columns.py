@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from study_app.design.factors import show_condition
+from study_app.design.factors import OTHERS, Condition, show_condition
 from study_app.design.orders.staircase import Bound, Judged, Walk, track_of
+from study_app.design.plan import Plan
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column, Source
 from study_app.storage.models import Participant, Session, Version
@@ -27,9 +28,27 @@ TRIAL = Column(
 )
 
 
+def between_factors(plan: Plan) -> set[str]:
+    """Those of which each person meets one level. An impairment and its `other_` factor go together."""
+    named = set(plan.design.between)
+    pairs = ({other, OTHERS[other]} for other in plan.other_factors)
+    return named.union(*(pair for pair in pairs if pair & named))
+
+
+def group_as_met(participant: Participant) -> Condition | None:
+    """Their party's group, seen from their own side of it."""
+    if (index := participant.group_index) is None:
+        return None
+    plan = participant.plan
+    if not plan.keeps_sides:
+        return plan.groups[index].levels
+    names = between_factors(plan)
+    return {k: v for k, v in participant.ordered_sessions[0].condition.items() if k in names}
+
+
 def _group(source: Source) -> Cell:
-    index, groups = source.participant.group_index, source.participant.plan.groups
-    return None if index is None else show_condition(groups[index].levels)
+    levels = group_as_met(source.participant)
+    return None if levels is None else show_condition(levels)
 
 
 def group_columns(studies: Sequence[Study]) -> list[Column]:

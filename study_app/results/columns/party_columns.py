@@ -76,7 +76,7 @@ _ALSO = {
     "participant_status": "Or unmatched: they waited in vain for other players, or lost their party.",
     "session_status": "One that is pending after its party broke up was never played.",
     "sequence": "A party shares one.",
-    "group": "It is their party's, as the study file writes it. The factors have what they met.",
+    "group": "Partners on the two sides of an unequal condition are in different ones.",
 }
 
 

@@ -7,7 +7,6 @@ do. Nobody is told that they are erased but by what it returns.
 
 import contextlib
 import os
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -25,6 +24,7 @@ from study_app.errors import DamagedCopyError
 from study_app.storage import drafts, erased_copies, ledger
 from study_app.storage.archive import is_backup
 from study_app.storage.database import Database, cause, rescue
+from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder
 from study_app.storage.erased_rows import erase_rows, erased_in, found_in
 from study_app.storage.folder import StudyFolder
 from study_app.storage.ledger import Erased
@@ -140,10 +140,11 @@ class _Job:
         here = self._erase_rows()
         for each in here:
             with self.trying(f"{folder.attempts / each.code} cannot be deleted", [each]):
-                _remove(folder.attempts / each.code)
+                remove_folder(folder.attempts / each.code)
+        self._clear_matches(here)
         for left in abandoned_copies(folder.path):
             with self.trying(f"{left} cannot be deleted", here):
-                _remove(left)
+                remove_folder(left)
         self._remove_reports(here)
         self._scrub([each for each in here if each not in self._done.scrubbed])
         made = [each.path for each in noted if each.path and each.what == "backup"]
@@ -176,6 +177,17 @@ class _Job:
                 self._done.reports = [ledger.spelled(each) for each in files]
             self._done.seen.update(due)
         return list(here)
+
+    def _clear_matches(self, people: list[Erased]) -> None:
+        """This is done every time, because a server that is being stopped may write once more."""
+        if not self._folder.matches.exists():
+            return
+        names = match_folders(self._folder)
+        with self._database.read() as tx:
+            matches = MatchFiles(tx.connection())
+        for name in matches.due(names):
+            with self.trying(f"{self._folder.path / name} cannot be cleared", people):
+                matches.clear(self._folder, name)
 
     def _remove_reports(self, people: list[Erased]) -> None:
         due, self._done.reports = self._done.reports, []
@@ -263,13 +275,6 @@ def _elsewhere(
 
 def _is_ours(folder: StudyFolder, path: Path) -> bool:
     return path.is_relative_to(folder.path) and is_backup(path)
-
-
-def _remove(path: Path) -> None:
-    """A game that is being stopped may delete its own folder in there meanwhile."""
-    shutil.rmtree(path, ignore_errors=True)
-    if path.exists():
-        shutil.rmtree(path)
 
 
 def _changed_at(path: Path) -> datetime:

@@ -98,3 +98,13 @@ def test_anonymous_partners_stay_linked_in_an_order_that_tells_nothing(folder, d
     for codes in list(zip(*map(str.split, sorted(links)), strict=True))[1:]:
         numbers = [int(each[-3:]) for each in codes]
         assert numbers != sorted(numbers) == [1, 2, 3, 4, 5]
+
+
+def test_a_group_is_named_by_the_side_that_each_person_met(folder, database):
+    between = f"{NO_QUESTIONS}\n[design]\nbetween = ['latency_ms']"
+    write_party_study(folder, "latency_ms = [100, 200]\nother_latency_ms = [0]", between)
+    play_together(database, seated(database, "ab"))
+    rows = exported("--wide")
+    assert {"0"} < {row["latency_ms"] for row in rows} and all(row["score"] for row in rows)
+    for row in rows:
+        assert re.findall(r"\d+", row["group"]) == [row["latency_ms"], row["other_latency_ms"]]

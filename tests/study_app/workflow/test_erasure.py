@@ -220,7 +220,9 @@ def test_a_backup_is_as_it_was_if_its_rewriting_fails(
 def test_a_backup_has_no_recording_that_waits_to_be_deleted(
     database, leaver, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(erasure, "_remove", Mock(side_effect=PermissionError(13, "It is open")))
+    monkeypatch.setattr(
+        erasure, "remove_folder", Mock(side_effect=PermissionError(13, "It is open"))
+    )
     withdraw(database, 1)
     (place := tmp_path / "disk").mkdir()
     assert "is not finished" in run("backup", place / "b.zip").stderr
