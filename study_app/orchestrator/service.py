@@ -37,7 +37,7 @@ class Orchestrator:
         self._database = database
         self._runs: list[Run | WebRun] = []
         self._handovers = Handovers(database)
-        self._unrecorded: dict[int, Result] = {}  # of attempts that could not start
+        self._unrecorded: list[dict[int, Result]] = []  # of matches that could not start
         self._complaint: str | None = None
         self._sweep_at = 0.0
         self._noted: Headroom | None = None
@@ -90,10 +90,15 @@ class Orchestrator:
         self._complaint = complaint
 
     def _recover(self) -> None:
+        left: dict[int, list[Launch]] = {}
         for launch in attempts.with_status(self._database, *_LAUNCHED):
+            left.setdefault(launch.match_id, []).append(launch)
+        for match_id, seats in left.items():
+            launch = seats[0]
             launch.kind.clean_up(launch.ticket)
             if launch.kind.in_frame:
-                browser_attempts.recover(self._database, launch)
+                if launch.kind.networked:
+                    browser_attempts.recover(self._database, match_id, len(seats))
                 continue
             result = read_result(launch.folder)
             if result.status is Ending.INTERRUPTED:
@@ -119,9 +124,9 @@ class Orchestrator:
             self._gateway = self._start_gateway(self.address.host, self.address.port)
             self._clear_rules()
             self._publish(self.address.host)
-        for attempt_id in list(self._unrecorded):
-            attempts.record(self._database, attempt_id, self._unrecorded[attempt_id])
-            del self._unrecorded[attempt_id]
+        while self._unrecorded:
+            attempts.record_seats(self._database, self._unrecorded[0])
+            del self._unrecorded[0]
         if time.monotonic() > self._sweep_at:
             browser_attempts.end_overdue(self._database)
             self._sweep_at = time.monotonic() + _SWEEP_S
@@ -150,7 +155,7 @@ class Orchestrator:
     def _pass_on_news(self) -> None:
         while news := self._gateway.news():
             for run in self._runs:
-                if isinstance(run, WebRun) and run.ticket == news.ticket:
+                if isinstance(run, WebRun) and news.ticket in run.tickets:
                     run.hear(news)
 
     def _headroom(self, places: int) -> Headroom:
@@ -159,7 +164,7 @@ class Orchestrator:
 
     def _start_next(self) -> None:
         if seats := waiting.next_in_line(self._database):
-            [launch] = seats  # Each of our servers has one seat.
+            launch = seats[0]  # A match takes one place, however many seats it has.
             places = self._launcher.places if launch.kind.runs_anywhere else local_places()
             headroom = self._headroom(places)
             if not headroom.places:
@@ -173,11 +178,16 @@ class Orchestrator:
             if matches.move(
                 self._database, launch.match_id, AttemptStatus.REQUESTED, AttemptStatus.STARTING
             ):
-                self._start(launch)
+                self._start(seats)
 
-    def _start(self, launch: Launch) -> None:
-        run = WebRun if launch.kind.in_frame else Run
+    def _start(self, seats: list[Launch]) -> None:
+        given = self._database, self._gateway, self._launcher
         try:
-            self._runs.append(run(self._database, self._gateway, self._launcher, launch, self.wake))
+            if seats[0].kind.in_frame:
+                self._runs.append(WebRun(*given, seats, self.wake))
+            else:
+                [launch] = seats  # Any other kind of game has one seat.
+                self._runs.append(Run(*given, launch, self.wake))
         except (OSError, DrizzleError) as error:
-            self._unrecorded[launch.id] = Result.cut_short(Reason.SERVER_ERROR, str(error))
+            failure = Result.cut_short(Reason.SERVER_ERROR, str(error))
+            self._unrecorded.append({each.id: failure for each in seats})

@@ -37,7 +37,7 @@ class Seated:
         return sends(self.person, self.trial, packed(**log))
 
     def we_say(self, part):
-        browser_attempts.take_our_part(self.database, self.launch.id, part)
+        browser_attempts.take_our_parts(self.database, self.launch.match_id, [part])
 
 
 @pytest.fixture
@@ -71,13 +71,13 @@ def test_a_result_waits_for_both_parts_and_has_the_servers_score(seated, tmp_pat
 
 def test_a_log_that_comes_after_a_restart_still_counts_if_its_match_had_ended(seated, folder):
     seated.we_say(SERVED)
-    browser_attempts.recover(seated.database, seated.launch)
+    browser_attempts.recover(seated.database, seated.launch.match_id, 1)
     seated.page_says()
     assert [(each.status, each.score) for each in stored(folder)] == [("completed", 9)]
 
 
 def test_a_restart_in_mid_match_interrupts_it_whatever_the_page_says(seated, folder):
-    browser_attempts.recover(seated.database, seated.launch)
+    browser_attempts.recover(seated.database, seated.launch.match_id, 1)
     seated.page_says()
     assert [(each.end_reason, each.started) for each in stored(folder)] == [
         ("server_stopped", True)

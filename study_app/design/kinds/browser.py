@@ -171,6 +171,8 @@ class Framed(GameKind):
             local=local,
             start=web.start,
             copies=web.copies,
+            seat=launching.seat,
+            players=launching.treatment.company.players,
         )
         return FramedSpec(page)
 

@@ -66,12 +66,17 @@ class Launching(NamedTuple):
     ticket: str
     folder: Path  # the attempt's own
     home: Path  # the study's folder
+    match: str  # its code
+    match_folder: Path  # for what is no one seat's
+    seat: int  # from 1
+    treatments: Sequence[Treatment]  # of all the match's seats, in their order
+    other_factors: Sequence[str]  # the study's
     delay: Delay
     local: LocalImpairments | None
     own_rtt_ms: float
     tolerance_ms: float
     hold: Hold | None  # of a chained game
-    # These are the same in every condition, so that none gives its condition away.
+    # These are the same in every condition and seat, so that none gives its condition away.
     pacing: Pacing
     longest_delay_ms: float
     modes: list[str]

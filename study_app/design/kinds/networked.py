@@ -39,6 +39,17 @@ class NetworkedGame(BrowserGame, frozen=True, kw_only=True, tag="networked"):
         return self.messages == "datagrams"
 
 
+def _levels(launching: Launching) -> dict[str, str]:
+    """A level that the study lets differ by seat is always a list, such as `0,200`, even in a game
+    in which it does not. So a server has only one form to read."""
+    seats = [levels_of(each) for each in launching.treatments]
+    unlike = {OTHERS[other] for other in launching.other_factors}
+    return {
+        name: ",".join(each[name] for each in seats) if name in unlike else level
+        for name, level in levels_of(launching.treatment).items()
+    }
+
+
 class Networked(Framed):
     name, rank = "a web game with a server", 40
     part = NetworkedGame
@@ -116,22 +127,22 @@ class Networked(Framed):
             server_names=web.server_names,
             settle_ms=JOINING_ROUND_TRIPS * longest_ms,
         )
-        values = {
-            "seed": str(launching.seed),
-            "seconds": f"{game.session_seconds:g}",
-            _PLAYERS: str(launching.treatment.company.players),
-        }
+        values = {"seed": str(launching.seed), "seconds": f"{game.session_seconds:g}"}
         program = ProgramSpec(
             command=web.server,
-            values=levels_of(launching.treatment) | values,
+            values=_levels(launching) | values,
+            players=page.players,
             store=str(launching.home / PINNED),
             version=str(game.files_hash),
             home=str(launching.home),
-            folder=str(launching.folder),
+            folder=str(launching.match_folder),
             ticket=launching.ticket,
         )
         seat = OpenSeat(
             ticket=launching.ticket,
+            match=launching.match,
+            seat=page.seat,
+            players=page.players,
             host=LOOPBACK,
             port=0,
             delay=launching.delay,

@@ -8,37 +8,30 @@ Invariants:
 - A page keeps its log until it is told that this is stored.
 - Each part is on disk before it is used, and whichever comes last completes the result. So a restart
   of the study ends no attempt, unless its server was still running.
+- Our parts of all a match's seats are in one file, so a crash leaves all of them or none.
 """
 
 import shutil
+from collections.abc import Collection, Sequence
 from datetime import timedelta
-from pathlib import Path
 
 import msgspec
 import sqlalchemy as sa
 from filelock import FileLock
 
-from drizzle.browser_games import (
-    MOST_PACKED_BYTES,
-    NOT_PLAYED,
-    PLAY_LOG_FILE,
-    PlayLog,
-    joined,
-    needs_no_log,
-    result_of,
-)
+from drizzle.browser_games import MOST_PACKED_BYTES, PLAY_LOG_FILE, PlayLog
 from drizzle.errors import RecordingError
 from drizzle.files import write_durably
-from drizzle.match import Reason, Result
+from drizzle.match import Ending, Reason, Result
 from study_app.design.kinds import kind_of
-from study_app.design.statuses import LIVE, AttemptStatus, Kind
-from study_app.storage.database import Database
-from study_app.storage.models import Attempt, now
-from study_app.workflow.playing import attempts
-from study_app.workflow.playing.launch import Launch, folder_of
+from study_app.design.statuses import LIVE, AttemptStatus
+from study_app.storage.database import Database, Transaction
+from study_app.storage.models import Attempt, Match, now
+from study_app.workflow.playing import attempts, parts
+from study_app.workflow.playing.launch import folder_of, match_folder_of
 
 WAITS_FOR_LOG = timedelta(minutes=60)  # after the time limit
-_RECEIVED_FILE, _OUR_PART_FILE = "play-log.part", "server-result.json"
+_RECEIVED_FILE = "play-log.part"
 _LOCK = "play-logs.lock"
 
 
@@ -52,10 +45,23 @@ def cut_short(
     database: Database, attempt_id: int, reason: Reason, *, started: bool = False
 ) -> None:
     """End an attempt whose log will never come."""
+    _cut_short(database, [attempt_id], reason, started)
+
+
+def _cut_short(database: Database, ids: Sequence[int], reason: Reason, started: bool) -> None:
+    """These are seats of one match. Nothing is held against a page that has sent its log, or whose
+    game another seat has already ended."""
     with database.read() as tx:
-        attempt = tx.get(Attempt, attempt_id)
-        started = started or bool(attempt and attempt.started)
-    attempts.record(database, attempt_id, Result.cut_short(reason, started=started))
+        seats = [each for key in ids if (each := tx.get(Attempt, key)) and each.status in LIVE]
+        if not seats:
+            return
+        ours = parts.ours(database.folder, seats[0].match)
+        results = parts.results(database.folder, seats[0].match)
+        for attempt in seats:
+            is_excused = attempt in ours and ours[attempt].reason == Reason.OTHER_SEAT
+            if not (is_excused or has_sent_log(database, attempt)):
+                results[attempt] = Result.cut_short(reason, started=started or attempt.started)
+    _record(database, results)
 
 
 def receive(database: Database, attempt_id: int, piece: bytes, offset: int, total: int) -> int:
@@ -97,79 +103,101 @@ def receive(database: Database, attempt_id: int, piece: bytes, offset: int, tota
         return total
 
 
-def forget_our_part(folder: Path) -> None:
-    (folder / _OUR_PART_FILE).unlink(missing_ok=True)
-
-
-def take_our_part(database: Database, attempt_id: int, part: Result) -> None:
+def take_our_parts(database: Database, match_id: int, by_seat: Sequence[Result]) -> None:
     """Doing so twice changes nothing."""
     with FileLock(database.folder.run_file(_LOCK)):
         with database.read() as tx:
-            attempt = tx.get(Attempt, attempt_id)
-            if attempt is None or attempt.status not in LIVE:
+            match = tx.get(Match, match_id)
+            if match is None or not all(each.status in LIVE for each in match.attempts):
                 return
-            path = folder_of(database.folder, attempt) / _OUR_PART_FILE
-            part = msgspec.structs.replace(part, started=part.started or attempt.started)
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_durably(path, msgspec.json.encode(part))
-        _settle(database, attempt_id)
+            first, begun = match.attempts[0], any(each.started for each in match.attempts)
+            folder = match_folder_of(database.folder, first)
+        replace = msgspec.structs.replace
+        parts.keep_ours(folder, [replace(each, started=each.started or begun) for each in by_seat])
+        _settle(database, first.id)
 
 
-def recover(database: Database, launch: Launch) -> None:
+def recover(database: Database, match_id: int, seats: int) -> None:
     """After a restart, a page may yet send its log, but a server has gone."""
-    if launch.kind.networked:
-        take_our_part(database, launch.id, Result.cut_short(Reason.SERVER_STOPPED))
+    take_our_parts(database, match_id, [Result.cut_short(Reason.SERVER_STOPPED)] * seats)
 
 
 def _settle(database: Database, attempt_id: int, log: PlayLog | None = None) -> None:
-    """Store the result, if all the parts that it needs have come."""
+    """Store the results of its match's seats that have all the parts that they need."""
     with database.read() as tx:
         if (attempt := tx.get(Attempt, attempt_id)) is None:
             return
-        folder, treatment = folder_of(database.folder, attempt), attempt.treatment
-        is_bot = attempt.session.participant.kind is Kind.SIMULATED
-    if log is None and (folder / PLAY_LOG_FILE).exists():
-        log = PlayLog.from_bytes((folder / PLAY_LOG_FILE).read_bytes())
-    result = result_of(log, treatment.client.local()) if log else None
-    is_passed_over = is_bot and result and result.reason == NOT_PLAYED
-    if kind_of(treatment).networked and not is_passed_over:
-        result = _with_our_part(result, folder / _OUR_PART_FILE)
-    if result:
-        attempts.record(database, attempt_id, result)
+        results = parts.results(database.folder, attempt.match, {attempt: log} if log else {})
+    _record(database, results)
 
 
-def _with_our_part(played: Result | None, path: Path) -> Result | None:
-    if not path.exists():
-        return None
-    ours = msgspec.json.decode(path.read_bytes(), type=Result)
-    if played:
-        return joined(played, ours)
-    return ours if needs_no_log(ours) else None
+def _record(database: Database, results: dict[Attempt, Result]) -> None:
+    if results:
+        attempts.record_seats(database, {each.id: result for each, result in results.items()})
+
+
+def settle_without(
+    database: Database, tx: Transaction, match_id: int, participant_ids: Collection[int]
+) -> None:
+    """End a match for good, in the write that breaks its party up for want of these people.
+
+    If the game ran to its end for all, and only their logs are missing, the others' results count.
+    """
+    match = tx.get(Match, match_id)
+    if match is None or not (live := [each for each in match.attempts if each.status in LIVE]):
+        return
+    ours, results = parts.ours(database.folder, match), parts.results(database.folder, match)
+    gone = [each for each in live if each.session.participant_id in participant_ids]
+    silent = [each for each in live if each not in results and not attempts.is_held(each)]
+    ran_to_end = bool(ours) and all(
+        each.status is Ending.COMPLETED for each in (*ours.values(), *results.values())
+    )
+    counts = ran_to_end and set(silent) <= set(gone)
+    started = any(each.started for each in live)
+    for attempt in silent if counts else gone:
+        known = results.get(attempt) or ours.get(attempt)
+        results[attempt] = _of_silence(known, started)
+    if not (counts or gone):  # Whoever is missed has no seat in it.
+        results = {each: Result.cut_short(Reason.OTHER_SEAT, started=started) for each in live}
+    attempts.close(match, results, for_all=not counts)
+    attempts.go_on(database, tx, match)
+
+
+def _of_silence(known: Result | None, started: bool) -> Result:
+    """The result of a seat whose player has gone. A cause that is known is kept."""
+    if known is None:
+        reason = Reason.DISCONNECTED if started else Reason.NO_CLIENT
+        return Result.cut_short(reason, started=started)
+    if known.status is not Ending.COMPLETED:
+        return known
+    return msgspec.structs.replace(known, status=Ending.INTERRUPTED, reason=Reason.DISCONNECTED)
+
+
+def has_sent_log(database: Database, attempt: Attempt) -> bool:
+    return (folder_of(database.folder, attempt) / PLAY_LOG_FILE).exists()
 
 
 def ended_without_log(database: Database, attempt: Attempt) -> bool:
-    log = folder_of(database.folder, attempt) / PLAY_LOG_FILE
-    return attempt.status is AttemptStatus.INTERRUPTED and not log.exists()
+    """Whether a log that has just come is too late. After another seat's fault, none would count."""
+    is_own = attempt.status is AttemptStatus.INTERRUPTED and attempt.end_reason != Reason.OTHER_SEAT
+    return is_own and not has_sent_log(database, attempt)
 
 
 def end_overdue(database: Database) -> None:
     """End the attempts whose pages vanished without a word, so that nobody is shown playing for ever.
 
-    Such a page may only have lost its connection, so its log can still count.
+    Such a page may only have lost its connection, so the log of someone who plays alone can still count.
     """
     waited = now() - WAITS_FOR_LOG
     query = sa.select(Attempt).where(Attempt.status.in_(LIVE), Attempt.seen_at < waited)
+    overdue: dict[int, list[int]] = {}  # by match
     with database.read() as tx:
-        overdue = [
-            each.id
-            for each in tx.scalars(query)
-            if kind_of(each.treatment).in_frame
-            and each.seen_at
-            and each.seen_at + timedelta(seconds=each.treatment.game.session_seconds) < waited
-        ]
-    for attempt_id in overdue:
-        cut_short(database, attempt_id, Reason.DISCONNECTED)
+        for each in tx.scalars(query):
+            limit = timedelta(seconds=each.treatment.game.session_seconds)
+            if kind_of(each.treatment).in_frame and each.seen_at and each.seen_at + limit < waited:
+                overdue.setdefault(each.match_id, []).append(each.id)
+    for ids in overdue.values():
+        _cut_short(database, ids, Reason.DISCONNECTED, started=False)
 
 
 def dismiss_ended(database: Database) -> None:

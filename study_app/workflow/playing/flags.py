@@ -44,8 +44,21 @@ MEANINGS = {
     "clamped_input": "some input came too late to be put where it belonged",
     "attention": "the participant failed an attention check that bears on this session",
 }
-_SOME_IMPAIRMENT = "impairment_off"
-BLIND_MEANINGS = {_SOME_IMPAIRMENT: "an impairment was not as asked"}
+_OTHER, _SOME_IMPAIRMENT = "other_", "impairment_off"
+# The other seats have the first three anyway, and do not meet the last.
+_NOT_PASSED_ON = "retried", "missing", "redone", "attention"
+
+
+def _with_others(meanings: dict[str, str]) -> dict[str, str]:
+    return meanings | {
+        _OTHER + flag: f"in another seat of the match, {meaning}"
+        for flag, meaning in meanings.items()
+        if flag not in _NOT_PASSED_ON
+    }
+
+
+ALL_MEANINGS = _with_others(MEANINGS)  # A study of one player has only `MEANINGS`.
+BLIND_MEANINGS = _with_others({_SOME_IMPAIRMENT: "an impairment was not as asked"})
 
 
 def attempt_flags(
@@ -84,6 +97,12 @@ def attempt_flags(
     return [flag for flag in MEANINGS if raised.get(flag)]
 
 
+def met_by_others(flags: Iterable[str]) -> list[str]:
+    """What these flags, of a match's other seats, become on a seat's own row."""
+    met = {_OTHER + flag for flag in flags}
+    return [flag for flag in ALL_MEANINGS if flag in met]
+
+
 def _draws_too_few(got: Measurements, venue: Venue) -> bool:
     share = LOWEST_RATE_PERCENT / 100
     is_screen_slow = (got.refresh_rate_hz or LOWEST_REFRESH_HZ) < LOWEST_REFRESH_HZ
@@ -109,7 +128,9 @@ def session_flags(session: Session, blind: bool = False) -> list[str]:
 def blinded(flags: list[str]) -> list[str]:
     """A short game hints at its condition, and so does the name of an impairment that was off."""
     shown = (
-        _SOME_IMPAIRMENT if flag.endswith("_off") else flag for flag in flags if flag != "short"
+        _OTHER * flag.startswith(_OTHER) + _SOME_IMPAIRMENT if flag.endswith("_off") else flag
+        for flag in flags
+        if flag.removeprefix(_OTHER) != "short"
     )
     return list(dict.fromkeys(shown))
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 from sqlalchemy.orm import object_session
 
+from drizzle.engine import digest
 from drizzle.hosting import Hold, chained_hold, pacing
 from drizzle.network import Delay
 from study_app.design.kinds import kind_of
@@ -24,6 +25,7 @@ class Launch(NamedTuple):
     match_id: int
     ticket: str
     folder: Path  # the attempt's own
+    match_folder: Path
     plan: Plan
     treatment: Treatment
     spec: Any  # of its kind's own making
@@ -40,6 +42,13 @@ def folder_of(folder: StudyFolder, attempt: Attempt) -> Path:
     return folder.attempt(session.participant.code, session.position, attempt.number)
 
 
+def match_folder_of(folder: StudyFolder, attempt: Attempt) -> Path:
+    """Where its server's output goes. That may tell of all the players, so it is in no one's folder
+    unless they play alone."""
+    is_alone = attempt.treatment.company.players == 1
+    return folder_of(folder, attempt) if is_alone else folder.match(attempt.match_id)
+
+
 def launch_of(folder: StudyFolder, attempt: Attempt) -> Launch:
     launching = _launching(folder, attempt)
     return Launch(
@@ -47,6 +56,7 @@ def launch_of(folder: StudyFolder, attempt: Attempt) -> Launch:
         attempt.match_id,
         attempt.ticket,
         launching.folder,
+        launching.match_folder,
         attempt.session.participant.plan,
         attempt.treatment,
         kind_of(attempt.treatment).spec(launching),
@@ -66,11 +76,20 @@ def _hold(attempt: Attempt, longest_ms: float) -> Hold | None:
     return structs.replace(hold, client_has_sounds=same_game)
 
 
+def _own_seed(attempt: Attempt) -> int:
+    """Of its impairments. The seats share the game's seed, but must not share each spike and loss."""
+    return attempt.seed if attempt.seat == 1 else digest(attempt.seed, attempt.seat) % 2**31
+
+
 def _launching(folder: StudyFolder, attempt: Attempt) -> Launching:
     treatment, plan = attempt.treatment, attempt.session.participant.plan
     backend, own_rtt_ms = treatment.network.backend, attempt.own_rtt_ms or 0
-    delay = plan.delay(treatment, own_rtt_ms, attempt.seed)
-    longest_ms = plan.longest_delay_ms(own_rtt_ms)
+    delay = plan.delay(treatment, own_rtt_ms, _own_seed(attempt))
+    # Each seat waits as long as any could have to. Where the latency is a total, the most is added
+    # for the player with the shortest round trip of their own.
+    seats = attempt.match.attempts if treatment.company.players > 1 else [attempt]
+    own_rtts_ms = [each.own_rtt_ms or 0 for each in seats]
+    longest_ms = plan.longest_delay_ms(min(own_rtts_ms))
     return Launching(
         treatment=treatment,
         game=plan.study.game(treatment.game.name),
@@ -78,12 +97,17 @@ def _launching(folder: StudyFolder, attempt: Attempt) -> Launching:
         ticket=attempt.ticket,
         folder=folder_of(folder, attempt),
         home=folder.path,
+        match=attempt.match.code,
+        match_folder=match_folder_of(folder, attempt),
+        seat=attempt.seat,
+        treatments=[each.treatment for each in seats],
+        other_factors=plan.other_factors,
         delay=delay,
-        local=plan.local(treatment, attempt.seed),
+        local=plan.local(treatment, _own_seed(attempt)),
         own_rtt_ms=own_rtt_ms,
         tolerance_ms=current_operation(folder, plan.study).tolerance_ms + own_rtt_ms,
         hold=_hold(attempt, longest_ms),
-        pacing=pacing(delay, longest_ms, backend, own_rtt_ms, plan.longest_local_pause_ms),
+        pacing=pacing(delay, longest_ms, backend, max(own_rtts_ms), plan.longest_local_pause_ms),
         longest_delay_ms=longest_ms,
         modes=plan.streaming_modes,
         lettering=plan.lettering,

@@ -2,7 +2,8 @@
 
 Invariants:
 - A match is made with all its seats: one attempt for each member of the party.
-- Its seats wait, start and are called off together. Each has a result of its own.
+- Its seats wait, start and are called off together. Each has a result of its own, but all
+  have one outcome, as `attempts` explains.
 """
 
 import secrets
@@ -113,10 +114,10 @@ def call_off(match: Match) -> None:
 
 def interrupt_others(ended: Attempt) -> None:
     """A match that has ended early for one seat is over for all. That costs the others no retry."""
+    started = any(each.started for each in ended.match.attempts)
     for attempt in ended.match.attempts:
-        if attempt.status in LIVE:
-            attempt.started = ended.started
-            attempt.cut_short(Reason.CALLED_OFF if ended.was_called_off else Reason.OTHER_SEAT)
+        attempt.started = started
+        attempt.cut_short(Reason.OTHER_SEAT)
 
 
 def live_statuses(database: Database) -> dict[int, AttemptStatus]:
