@@ -23,7 +23,7 @@ from study_app.workflow import settings
 from study_app.workflow.lookup import load
 from study_app.workflow.procedure.progress import end
 from study_app.workflow.together import parties
-from study_app.workflow.together.matching import HERE_FOR, Verdict, Waiter, decide
+from study_app.workflow.together.matching import HERE_FOR, Ruling, Waiter, decide
 
 _NOTE_EVERY = timedelta(seconds=3)  # well within `HERE_FOR`
 
@@ -48,18 +48,18 @@ class Standing(NamedTuple):
 class _Visit(NamedTuple):
     participant: Participant
     waiter: Waiter  # as they were before this visit
-    verdict: Verdict
+    ruling: Ruling
     at: datetime
 
     @property
     def needs_writing(self) -> bool:
         seen_at = self.waiter.seen_at
         is_noted = seen_at is not None and timedelta(0) <= self.at - seen_at < _NOTE_EVERY
-        return not is_noted or self.verdict.goes_home or bool(self.verdict.parties)
+        return not is_noted or self.ruling.goes_home or bool(self.ruling.parties)
 
     @property
     def standing(self) -> Standing:
-        return Standing(self.verdict.missing, self.waiter.left_s(self.at))
+        return Standing(self.ruling.missing, self.waiter.left_s(self.at))
 
 
 def visit(
@@ -77,16 +77,16 @@ def visit(
         found = _look(tx, participant_id, at or now())
         if found is None:
             return None
-        participant, waiter, verdict, at = found
+        participant, waiter, ruling, at = found
         tx.merge(
             Presence(participant_id=waiter.id, place=Lobby.name, since=waiter.since, seen_at=at)
         )
         # Waiting is not idling, so it keeps their place among those whom the study wants.
         participant.active_at = at
         _count(participant, waiter, at)
-        for party in verdict.parties:
+        for party in ruling.parties:
             seat(database, tx, party, at)
-        if verdict.goes_home:
+        if ruling.goes_home:
             end(participant, ParticipantStatus.UNMATCHED)
         return found.standing if isinstance(participant.next_step, Lobby) else None
 
@@ -99,8 +99,8 @@ def _look(tx: Transaction, participant_id: int, at: datetime) -> _Visit | None:
     waiter = _waiter(participant, own.since if own else at, own.seen_at if own else None)
     lately = tx.scalars(_SEEN_LATELY, {"kind": participant.kind, "after": at - HERE_FOR})
     others = [waiter_of(each) for each in lately if each is not own]
-    verdict = decide(waiter, others, at, held=is_held(tx, participant.kind))
-    return _Visit(participant, waiter, verdict, at)
+    ruling = decide(waiter, others, at, held=is_held(tx, participant.kind))
+    return _Visit(participant, waiter, ruling, at)
 
 
 def _waiter(participant: Participant, since: datetime, seen_at: datetime | None) -> Waiter:

@@ -31,7 +31,7 @@ class Waiter(NamedTuple):
         return self.limit_s - self.waited_s(now)
 
 
-class Verdict(NamedTuple):
+class Ruling(NamedTuple):
     """What follows from one person's visit."""
 
     parties: list[list[Waiter]]
@@ -48,8 +48,8 @@ def lines(waiters: Iterable[Waiter], now: datetime) -> dict[Hashable, list[Waite
     return found
 
 
-def decide(visitor: Waiter, others: Iterable[Waiter], now: datetime, *, held: bool) -> Verdict:
-    """Only the visitor can be sent home, and only if this very verdict has no seat for them.
+def decide(visitor: Waiter, others: Iterable[Waiter], now: datetime, *, held: bool) -> Ruling:
+    """Only the visitor can be sent home, and only if this very ruling has no seat for them.
 
     While the lobby is `held`, the experimenter does the seating.
     """
@@ -58,6 +58,6 @@ def decide(visitor: Waiter, others: Iterable[Waiter], now: datetime, *, held: bo
     seated = 0 if held else len(line) - len(line) % size
     parties = [line[first : first + size] for first in range(0, seated, size)]
     if visitor in line[:seated]:
-        return Verdict(parties, goes_home=False, missing=0)
+        return Ruling(parties, goes_home=False, missing=0)
     missing = max(size - len(line[seated:]), 0)
-    return Verdict(parties, goes_home=visitor.left_s(now) <= 0, missing=missing)
+    return Ruling(parties, goes_home=visitor.left_s(now) <= 0, missing=missing)

@@ -65,13 +65,13 @@ def test_the_rule_seats_full_parties_of_one_line_in_the_order_of_coming(people, 
         Waiter(key, line, size, at(since), at(seen), 60)
         for key, (line, since, seen) in enumerate(people)
     )
-    verdict = decide(visitor, others, at(100), held=False)
+    ruling = decide(visitor, others, at(100), held=False)
     here = [visitor, *(e for e in others if e.line == visitor.line and e.seen_at >= at(92))]
     line = [each.id for each in sorted(here, key=lambda each: each.since)]
-    seats = [each.id for party in verdict.parties for each in party]
-    assert all(len(party) == size for party in verdict.parties)
+    seats = [each.id for party in ruling.parties for each in party]
+    assert all(len(party) == size for party in ruling.parties)
     assert seats == line[: len(line) // size * size]
-    assert verdict.goes_home == (visitor.id not in seats and visitor.since <= at(40))
+    assert ruling.goes_home == (visitor.id not in seats and visitor.since <= at(40))
 
 
 def test_fault_a_closed_tab_still_counts_as_waiting(room):
