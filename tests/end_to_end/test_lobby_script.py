@@ -12,7 +12,7 @@ pytestmark = pytest.mark.system
 
 # Playwright keeps every page in view, so this stands in for a tab that is behind another.
 BEHIND_ANOTHER = """
-if (sessionStorage.behind) {
+if (location.host && sessionStorage.behind) {
   window.setTimeout = () => 0;
   Document.prototype.hasFocus = () => false;
 }
