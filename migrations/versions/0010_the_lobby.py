@@ -25,4 +25,5 @@ def upgrade() -> None:
         sa.Column("seen_at", sa.DateTime),
         sa.Column("ready_since", sa.DateTime),
         sa.Column("own_rtt_ms", sa.Double),
+        sa.Column("input_at", sa.DateTime),
     )

@@ -154,7 +154,10 @@ class Participant(HasStatus, Base):
         check = self.study.settings.check
         has_tries = check is not None and len(self.checks) < check.tries
         screened_out = self.status is ParticipantStatus.SCREENED_OUT
-        return self.status is ParticipantStatus.STOPPED or (screened_out and has_tries)
+        has_games = not (self.party and self.party.broke_up_at)
+        return (self.status is ParticipantStatus.STOPPED and has_games) or (
+            screened_out and has_tries
+        )
 
     def session_at(self, position: int | None) -> Session | None:
         if position is None:

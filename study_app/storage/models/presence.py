@@ -20,5 +20,6 @@ class Presence(Base):
     seen_at: Mapped[datetime | None]  # None once their page has said that it is closing
     ready_since: Mapped[datetime | None]  # for their party's next match
     own_rtt_ms: Mapped[float | None]  # as their page measured it then
+    input_at: Mapped[datetime | None]  # when they last used a key or the pointer, in a party
 
     participant: Mapped[Participant] = relationship()

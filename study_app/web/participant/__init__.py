@@ -12,6 +12,7 @@ from study_app.web.participant import (
     joining,
     lobby,
     pages,
+    party,
     stale,
     strangers,
 )

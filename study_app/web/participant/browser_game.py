@@ -37,6 +37,7 @@ def trial() -> ResponseReturnValue:
         return {
             "ticket": attempt.ticket,
             "begun": attempt.started,
+            "has_sent_log": browser_attempts.has_sent_log(site().database, attempt),
             "countdown_s": game.countdown_seconds,
             "game": msgspec.to_builtins(spec) | {"url": url},
         }

@@ -14,11 +14,13 @@ from study_app.web import visitor
 from study_app.web.participant import front
 from study_app.web.participant.gateway import game_origin, reading
 from study_app.web.participant.guard import blueprint, current_participant, onward, serves, to_page
+from study_app.web.participant.party import party_place
 from study_app.web.site import site
 from study_app.workflow.lookup import token_hash
-from study_app.workflow.playing import attempts, chaining, matches, setbacks, waiting
+from study_app.workflow.playing import attempts, chaining, setbacks, waiting
 from study_app.workflow.playing.chaining import Turn
 from study_app.workflow.procedure import practice
+from study_app.workflow.together import attendance
 
 _MOST_DIGITS = 10  # of an id that the database can look up
 
@@ -45,11 +47,11 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
     if participant.plan.needs_server or not step.in_frame:
         g.game_origin = game_origin()
     if posted:
-        launch = matches.request(
-            site().database, participant.id, step.position, own_rtt_ms=reading("rtt_ms")
+        taken = attendance.get_ready(
+            site().database, participant.id, step.position, reading("rtt_ms")
         )
         # The page's script takes any other answer, a redirect included, as a refusal.
-        return ("", 204) if launch and "from_script" in request.form else to_page(step)
+        return ("", 204) if taken and "from_script" in request.form else to_page(step)
     session = participant.session_at(step.position)
     assert session is not None
     last_status = attempts.last_status(g.tx, session.id)
@@ -65,6 +67,8 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
         leads_to=chaining.turn_after(participant, turn),
         live=live,
         trouble=trouble,
+        ready_for=party_place(participant),
+        was_paused=plan.study.players > 1 and not trouble and chaining.was_paused(session),
         may_practise=practice.may_practise_again(participant),
     )
 
@@ -79,7 +83,9 @@ def next_game() -> ResponseReturnValue:
         g.study = participant.study  # for its language
         key, plan, is_bot = participant.id, participant.plan, participant.kind is Kind.SIMULATED
     if "call_off" in request.form:
-        chaining.call_off_next(database, key, _attempt_id(request.form["call_off"]))
+        named = request.form["call_off"]
+        if (attempt_id := _attempt_id(named)) or named == "any":
+            chaining.call_off_next(database, key, attempt_id)
         return jsonify(None)
     if (upcoming := chaining.request_next(database, key)) is None:
         return jsonify(None)

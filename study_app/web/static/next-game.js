@@ -42,9 +42,9 @@ export class NextGame {
     return null;
   }
 
-  async callOff() {
+  async callOff(attempt = this.attempt) {
     const body = fieldsOf(this.form);
-    body.set("call_off", this.attempt);
+    body.set("call_off", attempt);
     // If this fails, the game's server gives up by itself when it has no client.
     await fetch(this.url, { method: "POST", body, keepalive: true }).catch(() => {});
   }

@@ -14,7 +14,7 @@ import { _ } from "./words.js";
 
 /** @import { Log } from "../browser-games/host.js" */
 /** @import { Trial } from "../browser-games/shim/link.js" */
-/** @typedef {{ ticket: string, begun: boolean, countdown_s: number, game: Trial & { url: string, has_server: boolean } }} Attempt */
+/** @typedef {{ ticket: string, begun: boolean, has_sent_log: boolean, countdown_s: number, game: Trial & { url: string, has_server: boolean } }} Attempt */
 
 // The result is shown for this long, however quickly it is stored, so the wait tells nothing.
 const RESULT_MS = 900;
@@ -23,6 +23,7 @@ const SLOW_LOAD_MS = 1500;
 const ASK_AGAIN_MS = 1000;
 const pauseButton = new PauseButton(true);
 const seats = new Seats(pauseButton);
+const company = "readyFor" in stage.dataset ? new (await import("./ready.js")).Company() : null;
 const [count, unfocused, loading, elsewhere] = ["#count", "#unfocused", "#loading", "#elsewhere"].map((each) => find(each, HTMLElement));
 /** @type {string | null} The ticket of a game that began in another browser, while its result may yet come. */
 let awaited = null;
@@ -85,6 +86,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
     onBegin() {
       gapMs = lastEndMs && Math.round(performance.now() - lastEndMs);
       report.begin();
+      company?.setInPlay(true);
       seats.prepareNext();
     },
     onEscape: () => pauseButton.ask(),
@@ -94,6 +96,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
     },
   });
   const endMs = performance.now();
+  company?.setInPlay(false);
   loaded();
   unfocused.hidden = true;
   showResult(log);
@@ -118,12 +121,14 @@ async function playChain(first) {
     if (isTooLate) return sayTooLate();
     if (!next || !pauseButton.offered || pauseButton.asked.aborted || document.hidden) break;
     find("[name=position]", HTMLInputElement, form).value = String(next.position);
-    if (await requestGame(form, null)) break;
+    // A party goes on only into the match that was made ahead, which anyone's pause calls off.
+    if (!company && (await requestGame(form, null))) break;
     [attempt, lastEndMs] = [await liveAttempt(), endMs];
+    if (!attempt) break;
     announce(next);
     pauseButton.offer(next.leads_on);
   }
-  await seats.callOffNext();
+  await seats.callOffNext(Boolean(company));
   reload({ paused: pauseButton.asked.aborted });
 }
 
@@ -136,8 +141,13 @@ async function start() {
   if (givenUp) await new TrialReport(givenUp).close(true);
   const refusal = await requestGame(form, echoUrl);
   if (refusal) return explain(refusal);
+  if (company) company.whenAllAreReady(begin);
+  else await begin();
+}
+
+function begin() {
   pauseButton.offer(Boolean(stage.dataset.leadsTo));
-  await takeUp();
+  return takeUp();
 }
 
 /**
@@ -146,6 +156,7 @@ async function start() {
  */
 async function awaitResult(ticket) {
   awaited = ticket;
+  company?.leave();
   form.hidden = elsewhere.hidden = false;
   say("");
   offerStart(start);
@@ -161,6 +172,11 @@ async function takeUp() {
   const attempt = await liveAttempt();
   for (const each of notes()) if (!(each.ticket === attempt?.ticket || each.log || isAlive(each))) forget(each.ticket);
   const note = notes().find((each) => each.ticket === attempt?.ticket);
+  if (attempt?.has_sent_log) {
+    say(_("Your game is over. We are waiting for the other players' results."));
+    await new TrialReport(attempt.ticket).outcome();
+    return reload({});
+  }
   if (!attempt || !note) return attempt?.begun ? awaitResult(attempt.ticket) : playChain(attempt);
   if (isAlive(note)) {
     say(_("This game is being played in another tab. This page goes on when it is over."));
@@ -179,5 +195,7 @@ addEventListener("keydown", (event) => form.hidden && /^(Arrow|Page)/.test(event
 if ((await deliverWaiting()).length) reload({});
 else if ("live" in stage.dataset) {
   say(_("Get ready"));
-  takeUp();
+  company?.join();
+  if (company) begin(); // The others' pages go on to any game that is chained to this one.
+  else takeUp();
 } else offerStart(start);

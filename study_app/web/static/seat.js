@@ -40,10 +40,14 @@ export class Seats {
     if (offered && !asked.aborted) this.#ahead = this.#next.prepare().then((next) => next && this.#lineTo(next.url));
   }
 
-  /** Gives up the match that was made ready, if there is one. */
-  async callOffNext() {
+  /**
+   * Gives up the match that was made ready, if there is one.
+   * @param {boolean} inParty whether another player's page may have asked for it
+   */
+  async callOffNext(inParty) {
     await this.#ahead;
-    if (this.#ahead && this.#next.attempt) await this.#next.callOff();
+    if (inParty) await this.#next.callOff("any");
+    else if (this.#ahead && this.#next.attempt) await this.#next.callOff();
   }
 
   /** @param {string} url */

@@ -24,7 +24,7 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** @param {string} text */
 export function say(text) {
-  status.textContent = text;
+  if (status.textContent !== text) status.textContent = text; // A screen reader would say it again.
   cover.hidden = false;
 }
 
@@ -92,7 +92,9 @@ export function offerStart(start) {
   }
 
   form.addEventListener("start", pressed);
-  if (noted.paused) status.textContent = _("The study is paused. Take as long as you like.");
+  if (!("readyFor" in stage.dataset)) {
+    if (noted.paused) status.textContent = _("The study is paused. Take as long as you like.");
+  } else if (noted.paused || "paused" in stage.dataset) status.textContent = _("The study is paused for all players.");
   if (noted.goOnTo && noted.goOnTo === stage.dataset.turn) start();
   else pressed();
 }

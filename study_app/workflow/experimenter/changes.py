@@ -12,6 +12,7 @@ from study_app.storage.models import Change, Participant, now
 from study_app.workflow import settings
 from study_app.workflow.codes import bare_code, derive_code
 from study_app.workflow.lookup import token_hash
+from study_app.workflow.playing import leaving
 from study_app.workflow.procedure.progress import end
 
 RESUME_HOURS = 24
@@ -35,11 +36,15 @@ def switch(database: Database, name: str, on: bool) -> None:
 
 
 def abandon(database: Database, participant_id: int) -> None:
-    """End an unfinished run. Its data is kept, and its place in the order is freed."""
+    """End an unfinished run. Its data is kept, and its place in the order is freed.
+
+    A party that has games left breaks up.
+    """
     with database.write() as tx:
         participant = tx.get_one(Participant, participant_id)
         if participant.status is ParticipantStatus.ACTIVE:
             end(participant, ParticipantStatus.ABANDONED)
+            leaving.leave(database, tx, participant)
             log(tx, "marked as abandoned", participant)
 
 

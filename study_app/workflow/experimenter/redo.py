@@ -13,6 +13,7 @@ from study_app.errors import StudyError
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session
 from study_app.workflow.experimenter.changes import log, still_in
+from study_app.workflow.procedure import parting
 from study_app.workflow.procedure.progress import move_on, reopen
 
 
@@ -25,8 +26,20 @@ class _Before(msgspec.Struct):
 
 def redo(database: Database, participant_id: int, position: int) -> None:
     with database.write() as tx:
-        for each in still_in(tx, participant_id).players:
-            _redo(database, tx, still_in(tx, each.id), position)
+        participant = still_in(tx, participant_id)
+        if not can_redo(participant):
+            raise StudyError(
+                f"{participant.code}'s party has lost a player, so no session can be played again."
+            )
+        for each in participant.players:
+            _redo(database, tx, each, position)
+
+
+def can_redo(participant: Participant) -> bool:
+    """Someone alone can be asked back however they ended, but a party needs all its members."""
+    if participant.study.players == 1 or participant.party is None:
+        return True
+    return not participant.party.broke_up_at and parting.missing_members(participant) is None
 
 
 def _redo(database: Database, tx: Transaction, participant: Participant, position: int) -> None:
@@ -64,7 +77,8 @@ def can_undo(session: Session) -> bool:
 def undo(database: Database, participant_id: int, position: int) -> None:
     with database.write() as tx:
         for each in still_in(tx, participant_id).players:
-            _undo(database, tx, still_in(tx, each.id), position)
+            if each.status is not ParticipantStatus.WITHDRAWN:
+                _undo(database, tx, each, position)
 
 
 def _undo(database: Database, tx: Transaction, participant: Participant, position: int) -> None:
@@ -87,6 +101,7 @@ def _undo(database: Database, tx: Transaction, participant: Participant, positio
                 for question, value in attempt.replaced_answers.items()
             ]
             attempt.status, attempt.replaced_answers = AttemptStatus.COMPLETED, {}
+    parting.mend(participant)
     history = participant.history
     all_done = all(step.is_done(history) for step in participant.steps)
     if before.finished_at and all_done and participant.status is not ParticipantStatus.ACTIVE:

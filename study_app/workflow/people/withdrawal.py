@@ -1,14 +1,16 @@
 """Withdrawal. Afterwards nothing more is written about the participant."""
 
+import sqlalchemy as sa
+
 from drizzle.match import Reason
-from study_app.design.statuses import LIVE, ParticipantStatus
+from study_app.design.statuses import LIVE, AttemptStatus, ParticipantStatus
 from study_app.storage.database import Database
 from study_app.storage.erased_rows import erase_rows
 from study_app.storage.ledger import Erased
-from study_app.storage.models import Participant, now
+from study_app.storage.models import Participant, Presence, now
 from study_app.workflow.experimenter.changes import log
 from study_app.workflow.people import erasure
-from study_app.workflow.playing import matches
+from study_app.workflow.playing import leaving, matches
 from study_app.workflow.procedure.progress import end
 
 
@@ -21,9 +23,13 @@ def withdraw(database: Database, participant_id: int, *, by_experimenter: bool =
         end(participant, ParticipantStatus.WITHDRAWN)
         participant.resume_hash = None
         launched = [attempt for session in participant.sessions for attempt in session.attempts]
-        for attempt in (each for each in launched if each.status in LIVE):
-            attempt.cut_short(Reason.WITHDRAWN)
+        live = [each for each in launched if each.status in LIVE]
+        leaving.leave(database, tx, participant)
+        for attempt in live:
             matches.interrupt_others(attempt)
+            if attempt.status is AttemptStatus.INTERRUPTED:
+                attempt.end_reason = str(Reason.WITHDRAWN)  # So its files are not kept.
+        tx.execute(sa.delete(Presence).filter_by(participant_id=participant_id))
         log(tx, "recorded a withdrawal" if by_experimenter else "withdrew", participant)
         erases = participant.study.settings.on_withdrawal == "erase"
         if erases:

@@ -7,17 +7,20 @@ Invariants:
 - A participant is in at most two live matches: the one at their next step, and one that follows it.
 - The write that ends their attempt also calls off the match that follows, unless that is now their
   next game. So a chained match that has outlived the one before it may begin.
+- Any member's page may request that match or call it off, and does so for the whole party.
 """
 
 from typing import NamedTuple
 
+import sqlalchemy as sa
+
 from drizzle.match import STARTED_FILE
 from study_app.design.kinds import kind_of
-from study_app.design.statuses import AttemptStatus, SessionStatus
+from study_app.design.statuses import LIVE, AttemptStatus, SessionStatus
 from study_app.design.steps.play import Play
 from study_app.design.steps.step import History
 from study_app.storage.database import Database
-from study_app.storage.models import Attempt, Participant
+from study_app.storage.models import Attempt, Participant, Session
 from study_app.workflow.lookup import load
 from study_app.workflow.playing import matches
 from study_app.workflow.playing.launch import folder_of
@@ -103,14 +106,22 @@ def request_next(database: Database, participant_id: int) -> Upcoming | None:
 
 
 def call_off_next(database: Database, participant_id: int, attempt_id: int | None) -> None:
-    """End the chained match of one of the participant's attempts, unless its play has begun."""
+    """End the chained match of one of the participant's attempts, unless its play has begun.
+
+    With no attempt named, it is any of theirs, since another member's page may have requested it.
+    """
+    theirs = Session.participant_id == participant_id, Attempt.status.in_(LIVE)
     with database.write() as tx:
-        attempt = tx.get(Attempt, attempt_id) if attempt_id else None
-        if (
-            attempt
-            and attempt.match.follows
-            and attempt.session.participant_id == participant_id
-            and not attempt.started
-            and not (folder_of(database.folder, attempt) / STARTED_FILE).exists()
-        ):
-            matches.call_off(attempt.match)
+        for attempt in tx.scalars(sa.select(Attempt).join(Session).where(*theirs)).all():
+            if (
+                attempt_id in (None, attempt.id)
+                and attempt.match.follows
+                and not any(each.started for each in attempt.match.attempts)
+                and not (folder_of(database.folder, attempt) / STARTED_FILE).exists()
+            ):
+                matches.call_off(attempt.match)
+
+
+def was_paused(session: Session) -> bool:
+    """Whether its next game would have started by itself, had nobody paused."""
+    return any(each.was_called_off for each in session.tries[-1:])

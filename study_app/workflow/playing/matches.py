@@ -7,6 +7,7 @@ Invariants:
 """
 
 import secrets
+from collections.abc import Mapping
 
 import sqlalchemy as sa
 
@@ -50,14 +51,26 @@ def request(
         steps = (each.next_step for each in players)
         if not (session and all(isinstance(s, Play) and s.position == position for s in steps)):
             return None
-        if not session.live:
-            round_trips = [
-                own_round_trip(each, own_rtt_ms if each is participant else None)
-                for each in players
-            ]
-            add(tx, session, session.trials_played + 1, round_trips, virtual=virtual)
+        begin(tx, session, {participant_id: own_rtt_ms}, virtual=virtual)
         assert session.live is not None
         return launch_of(database.folder, session.live)
+
+
+def begin(
+    tx: Transaction,
+    session: Session,
+    measured_ms: Mapping[int, float | None],
+    *,
+    virtual: bool = False,
+) -> None:
+    """Make the match of a session's next trial, unless it has a live one.
+
+    `measured_ms` has the round trips that the members' pages have just measured, by their ids.
+    """
+    if not session.live:
+        players = session.participant.players
+        round_trips = [own_round_trip(each, measured_ms.get(each.id)) for each in players]
+        add(tx, session, session.trials_played + 1, round_trips, virtual=virtual)
 
 
 def add(

@@ -3,6 +3,9 @@
 Only a game that the player's own side interrupted after tick 0 spends one of their retries, because
 only then could they have chosen to leave it. Every other setback is free, so there is a way out of
 those too: it is offered after a few, and taken for them if the game keeps failing outright.
+
+Retries are each player's own, but a session is given up for their whole party, which so stays at
+one position. Whoever stops breaks the party up.
 """
 
 from enum import StrEnum, auto
@@ -13,14 +16,12 @@ from study_app.design.statuses import AttemptStatus, ParticipantStatus, SessionS
 from study_app.design.steps.play import Play
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt, Participant, Session
+from study_app.workflow.procedure import parting
 from study_app.workflow.procedure.progress import end, move_on, reopen
 
 MAX_RETRIES = 2
 _OFFER_TO_STOP_AT, _STOP_AT = 3, 6
-_OUTAGES = (
-    *(Reason.SERVER_STOPPED, Reason.SERVER_STALLED, Reason.GATEWAY_STOPPED, Reason.NODE_LOST),
-    Reason.OTHER_SEAT,
-)
+_OUTAGES = Reason.SERVER_STOPPED, Reason.SERVER_STALLED, Reason.GATEWAY_STOPPED, Reason.NODE_LOST
 
 
 class Setback(StrEnum):
@@ -28,6 +29,7 @@ class Setback(StrEnum):
     NOT_BEGUN = auto()
     OUTAGE = auto()
     FAILURE = auto()
+    OTHER_PLAYER = auto()
 
 
 class Trouble(NamedTuple):
@@ -45,6 +47,10 @@ def _setback(attempt: Attempt) -> Setback | None:
         return None
     if attempt.end_reason in _OUTAGES:
         return Setback.OUTAGE
+    if attempt.end_reason == Reason.OTHER_SEAT:
+        causes = [_setback(e) for e in attempt.match.attempts if e.end_reason != Reason.OTHER_SEAT]
+        ours = (each for each in (Setback.FAILURE, Setback.OUTAGE) if each in causes)
+        return next(ours, Setback.OTHER_PLAYER)
     return Setback.INTERRUPTED if attempt.started else Setback.NOT_BEGUN
 
 
@@ -61,16 +67,28 @@ def trouble(session: Session) -> Trouble | None:
 
 
 def give_up_if_due(session: Session) -> None:
-    """Call this when an attempt has just ended without a result."""
-    setbacks, participant = _setbacks(session), session.participant
-    if setbacks.count(Setback.INTERRUPTED) > MAX_RETRIES:
-        session.status = SessionStatus.MISSING
-    elif (
-        setbacks[-1:] == [Setback.FAILURE]
-        and setbacks.count(Setback.FAILURE) % _STOP_AT == 0  # Trying again gives as many more.
-        and participant.status is ParticipantStatus.ACTIVE
-    ):
-        end(participant, ParticipantStatus.STOPPED)
+    """Call this when a match has just ended without a result, and then move every member on."""
+    participant = session.participant
+    sessions = [each for one in participant.players if (each := one.session_at(session.position))]
+    if any(_setbacks(each).count(Setback.INTERRUPTED) > MAX_RETRIES for each in sessions):
+        for each in (each for each in sessions if each.status is SessionStatus.PENDING):
+            each.status = SessionStatus.MISSING
+    elif stopped := [each.participant for each in sessions if _keeps_failing(each)]:
+        for member in stopped:
+            end(member, ParticipantStatus.STOPPED)
+        if participant.party and parting.is_needed(participant):
+            parting.mark_broken(participant.party, stopped)
+
+
+def _keeps_failing(session: Session) -> bool:
+    """Whether its match has failed too often, and in this very seat the last time."""
+    failures = _setbacks(session).count(Setback.FAILURE)
+    played = [each for each in session.tries if _setback(each)]
+    return (
+        [each.status for each in played[-1:]] == [AttemptStatus.FAILED]
+        and failures % _STOP_AT == 0  # Trying again gives as many more.
+        and session.participant.status is ParticipantStatus.ACTIVE
+    )
 
 
 def stop(database: Database, participant_id: int) -> None:
@@ -81,6 +99,8 @@ def stop(database: Database, participant_id: int) -> None:
         session = participant.session_at(step.position) if isinstance(step, Play) else None
         if session and not session.live and (found := trouble(session)) and found.may_stop:
             end(participant, ParticipantStatus.STOPPED)
+            if participant.party and parting.is_needed(participant):
+                parting.break_up(database, tx, participant.party, [participant])
 
 
 def try_again(database: Database, participant_id: int) -> None:

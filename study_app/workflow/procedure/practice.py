@@ -1,4 +1,4 @@
-"""Another go at the practice. Each go is one more trial of the practice's session."""
+"""Another go at the practice. Each go is one more trial of the practice's session, for the whole party."""
 
 from study_app.design.statuses import SessionStatus
 from study_app.design.steps.play import Play, Practice
@@ -33,5 +33,7 @@ def practise_again(database: Database, participant_id: int) -> None:
         participant = tx.get_one(Participant, participant_id)
         practice = _practice_just_played(participant)
         if practice and may_practise_again(participant):
-            practice.status, practice.redone_after = SessionStatus.PENDING, len(practice.attempts)
-            move_on(database, tx, participant)
+            for member in participant.players:
+                if own := member.session_at(practice.position):
+                    own.status, own.redone_after = SessionStatus.PENDING, len(own.attempts)
+                move_on(database, tx, member)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from study_app.design.steps.lobby import Lobby
-from study_app.design.steps.step import PARTY_LOST
 from study_app.storage.database import Database, Transaction
-from study_app.storage.models import Participant, Party, now
+from study_app.storage.models import Participant, Party
 from study_app.workflow.procedure.ordering import form_party
+from study_app.workflow.procedure.parting import break_up
 from study_app.workflow.procedure.progress import mark_passed, move_on
+
+__all__ = ["break_up", "seat"]
 
 
 def seat(database: Database, tx: Transaction, people: Sequence[Participant]) -> Party:
@@ -20,14 +22,3 @@ def seat(database: Database, tx: Transaction, people: Sequence[Participant]) -> 
     for each in people:
         move_on(database, tx, each)
     return party
-
-
-def break_up(
-    database: Database, tx: Transaction, party: Party, gone: Sequence[Participant]
-) -> None:
-    """No more games are played. Each member has only the pages left that need no other player."""
-    party.broke_up_at = now()
-    for each in party.members:
-        each.left_party_at = party.broke_up_at if each in gone else None
-        each.passed = each.passed | {PARTY_LOST: party.broke_up_at.isoformat()}
-        move_on(database, tx, each)
