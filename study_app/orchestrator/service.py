@@ -164,7 +164,7 @@ class Orchestrator:
 
     def _start_next(self) -> None:
         if seats := waiting.next_in_line(self._database):
-            launch = seats[0]  # A match takes one place, however many seats it has.
+            launch = seats[0]
             places = self._launcher.places if launch.kind.runs_anywhere else local_places()
             headroom = self._headroom(places)
             if not headroom.places:

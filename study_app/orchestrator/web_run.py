@@ -1,8 +1,8 @@
 """One match of a web game with a server: the researcher's program, and the seats that lead to it.
 
-The program is ended once all the seats have ended, and they are ended when it has. A fault of one
-seat ends the others, and a fault of the program or of ours is every seat's. What the program and a
-seat say is *our part* of that seat's result, which `browser_attempts` joins with its page's log.
+The program is ended once all the seats have ended, and they are ended when it has. The front ends
+all the seats when one has a fault, and a fault of the program or of ours is every seat's. What the
+program and a seat say is *our part* of that seat's result, which is joined with its page's log.
 """
 
 import shutil
@@ -54,7 +54,7 @@ class WebRun:
         if launch.follows is None:
             self.release(None)
         launch.match_folder.mkdir(parents=True, exist_ok=True)
-        parts.forget_ours(launch.match_folder)
+        parts.forget(seats)
         log = launch.match_folder / LOG_FILE
         self._server = launch.kind.start(launch.spec, launcher, log, wake)
 
@@ -65,10 +65,6 @@ class WebRun:
     def hear(self, news: SeatEnded) -> None:
         self._ended[news.ticket] = news
         self._open.discard(news.ticket)
-        if news.stopped is Reason.COMMAND_CRASHED:  # The program ended before the game had begun.
-            self._fault = self._fault or (news.stopped, news.detail)
-        if news.stopped:
-            self._end_seats(Reason.OTHER_SEAT)
         if not self._open:
             self._server.dismiss()
 
@@ -162,9 +158,7 @@ class WebRun:
 
     def _our_part(self, ticket: str, seat: int) -> Result:
         news = self._ended.get(ticket) or SeatEnded(ticket=ticket, started=False)
-        fault = self._fault
-        if not fault and self._seat_faults():
-            fault = (news.stopped, news.detail) if news.stopped else (Reason.OTHER_SEAT, "")
+        fault = self._fault or ((news.stopped, news.detail) if news.stopped else None)
         if self._program is None:  # Its results may be missing.
             return news.as_result(fault or (Reason.SERVER_STOPPED, ""))
         return with_metrics(news.as_result(fault), self._program.metrics_of(seat))

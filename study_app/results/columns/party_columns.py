@@ -75,6 +75,7 @@ _LEFT = Column(
 _ALSO = {
     "participant_status": "Or unmatched: they waited in vain for other players, or lost their party.",
     "session_status": "One that is pending after its party broke up was never played.",
+    "flags": "other_ before a flag's name: another seat of the match had that flag.",
     "sequence": "A party shares one.",
     "group": "Partners on the two sides of an unequal condition are in different ones.",
 }

@@ -107,7 +107,7 @@ def record_seats(database: Database, results: Mapping[int, Result]) -> None:
 
 
 def _is_news(attempt: Attempt, result: Result) -> bool:
-    if result.status is Ending.COMPLETED:
+    if result.status == Ending.COMPLETED:
         return awaits_result(attempt) and not is_held(attempt)
     return attempt.status in LIVE
 

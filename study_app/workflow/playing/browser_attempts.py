@@ -49,8 +49,8 @@ def cut_short(
 
 
 def _cut_short(database: Database, ids: Sequence[int], reason: Reason, started: bool) -> None:
-    """These are seats of one match. Nothing is held against a page that has sent its log, or whose
-    game another seat has already ended."""
+    """These are seats of one match. Nothing is held against a page whose log waits for other
+    parts, or whose game another seat has already ended."""
     with database.read() as tx:
         seats = [each for key in ids if (each := tx.get(Attempt, key)) and each.status in LIVE]
         if not seats:
@@ -59,7 +59,8 @@ def _cut_short(database: Database, ids: Sequence[int], reason: Reason, started: 
         results = parts.results(database.folder, seats[0].match)
         for attempt in seats:
             is_excused = attempt in ours and ours[attempt].reason == Reason.OTHER_SEAT
-            if not (is_excused or has_sent_log(database, attempt)):
+            waits = kind_of(attempt.treatment).networked and has_sent_log(database, attempt)
+            if not (is_excused or waits):
                 results[attempt] = Result.cut_short(reason, started=started or attempt.started)
     _record(database, results)
 

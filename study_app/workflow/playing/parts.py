@@ -8,20 +8,19 @@ import msgspec
 from drizzle.browser_games import (
     NOT_PLAYED,
     PLAY_LOG_FILE,
-    SYMPTOMS,
     PlayLog,
     joined,
     needs_no_log,
     result_of,
 )
 from drizzle.files import write_durably
-from drizzle.match import Reason, Result
+from drizzle.match import Ending, Reason, Result
 from study_app.design.kinds import kind_of
-from study_app.design.statuses import LIVE, Kind
+from study_app.design.statuses import LIVE, AttemptStatus, Kind
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Match
 from study_app.workflow.playing.attempts import is_held
-from study_app.workflow.playing.launch import folder_of, match_folder_of
+from study_app.workflow.playing.launch import Launch, folder_of, match_folder_of
 
 _OURS_FILE = "server-result.json"  # It has a line for each seat.
 
@@ -33,12 +32,17 @@ def keep_ours(match_folder: Path, by_seat: Sequence[Result]) -> None:
         write_durably(match_folder / _OURS_FILE, b"\n".join(map(msgspec.json.encode, by_seat)))
 
 
-def forget_ours(match_folder: Path) -> None:
-    (match_folder / _OURS_FILE).unlink(missing_ok=True)
+def forget(seats: Sequence[Launch]) -> None:
+    """A restored backup may have files that are newer than its database, of a game that was undone."""
+    (seats[0].match_folder / _OURS_FILE).unlink(missing_ok=True)
+    for each in seats:
+        (each.folder / PLAY_LOG_FILE).unlink(missing_ok=True)
 
 
 def ours(folder: StudyFolder, match: Match) -> dict[Attempt, Result]:
     """Our part of each seat's result. There are none until its server has ended."""
+    if match.attempts[0].status is AttemptStatus.REQUESTED:
+        return {}
     try:
         lines = (match_folder_of(folder, match.attempts[0]) / _OURS_FILE).read_bytes()
     except FileNotFoundError:
@@ -53,20 +57,18 @@ def results(
     """Of the seats whose parts decide one. `new` has the logs that have just come."""
     served, logs, found = ours(folder, match), dict(new or {}), {}
     for attempt in match.attempts:
-        # A log that waits for our part was looked at when it came, and can be large.
-        can_tell = served or not kind_of(attempt.treatment).networked
         is_open = attempt.status in LIVE and not is_held(attempt)
         path = folder_of(folder, attempt) / PLAY_LOG_FILE
-        if attempt not in logs and can_tell and is_open and path.exists():
+        # Until our part comes, a log says no more than it did when it came.
+        if served and attempt not in logs and is_open and path.exists():
             logs[attempt] = PlayLog.from_bytes(path.read_bytes())
         if result := _result(attempt, logs.get(attempt), served.get(attempt)):
             found[attempt] = result
-    unexplained = {
-        each: part for each, part in served.items() if each not in found and part.reason in SYMPTOMS
-    }
-    if unexplained and all(each.reason == Reason.OTHER_SEAT for each in found.values()):
-        return {}  # The page of the seat that ended the match knows why, and its log is on its way.
-    return found | unexplained
+    silent = {e: part for e, part in served.items() if e not in found and not is_held(e)}
+    completed = {e: result for e, result in found.items() if result.status is Ending.COMPLETED}
+    causes = {found[each].reason for each in found.keys() - completed} - {Reason.OTHER_SEAT}
+    # If a seat has ended the match and only its page knows why, that log is worth waiting for.
+    return found | silent if causes or not silent else completed
 
 
 def _result(attempt: Attempt, log: PlayLog | None, served: Result | None) -> Result | None:

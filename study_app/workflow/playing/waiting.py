@@ -56,9 +56,12 @@ def next_in_line(database: Database) -> list[Launch]:
     with database.read() as tx:
         if first := tx.scalar(waiting.order_by(Match.follows.is_(None), Match.id).limit(1)):
             return [launch_of(database.folder, each) for each in first.attempts]
-        gone = tx.scalars(
-            sa.select(Attempt.id).where(_QUEUED, Attempt.seen_at < now() - _GONE)
-        ).all()
-    for attempt_id in gone:
-        attempts.record(database, attempt_id, Result.cut_short(Reason.NO_CLIENT))
+        long_away = sa.select(Attempt.id, Attempt.match_id).where(
+            _QUEUED, Attempt.seen_at < now() - _GONE
+        )
+        gone: dict[int, dict[int, Result]] = {}  # by match
+        for attempt_id, match_id in tx.execute(long_away):
+            gone.setdefault(match_id, {})[attempt_id] = Result.cut_short(Reason.NO_CLIENT)
+    for seats in gone.values():
+        attempts.record_seats(database, seats)
     return []

@@ -6,6 +6,7 @@ from drizzle.hosting import capacity as measuring
 from study_app.design.compiling.studyfile import load_plan
 from study_app.orchestrator.headroom import Headroom, note_headroom
 from study_app.storage import doorbell
+from tests.support.parties import write_party_study
 from tests.support.studies import write_study
 
 IDLE = Headroom(places=20, games=0, late_ms=0)
@@ -42,6 +43,11 @@ def test_games_go_to_idle_machines_first_and_then_in_proportion_to_places(count,
 )
 def test_the_default_capacity_is_that_of_the_heaviest_mode(folder, modes, games):
     assert IDLE.capacity(folder, with_default_capacity(folder, f"streaming = {modes}")) == games
+
+
+def test_the_default_capacity_counts_each_seat_of_a_match(folder):
+    write_party_study(folder, "latency_ms = [0, 100]", players=4, network="# no capacity")
+    assert IDLE.capacity(folder, load_plan(folder)) == 5
 
 
 def test_while_ticks_run_late_the_default_admits_nobody_but_a_chosen_capacity_holds(folder):

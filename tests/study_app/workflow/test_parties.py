@@ -1,4 +1,4 @@
-"""A party of two, which these tests form as a lobby would."""
+"""A party of two, and what its members share."""
 
 from datetime import timedelta
 
@@ -10,24 +10,16 @@ from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import LIVE, AttemptStatus, Kind
 from study_app.storage.models import Attempt, Match, Participant, Party, Session, now
 from study_app.workflow.experimenter import redo
-from study_app.workflow.people import enrolment, withdrawal
+from study_app.workflow.people import withdrawal
 from study_app.workflow.playing import attempts, chaining, matches, setbacks, waiting
-from study_app.workflow.procedure import progress
-from study_app.workflow.procedure.ordering import Fill, balance_of, form_party
+from study_app.workflow.procedure.ordering import Fill, balance_of
 from tests.support.actors import COMPLETED
-from tests.support.studies import exported, run, stored, write_study
+from tests.support.parties import seated, write_party_study
+from tests.support.studies import exported, run, stored
 
 pytestmark = pytest.mark.both_databases
 
 STUDY = "on_withdrawal = 'erase'\n[questions]\nstandard = []"
-
-
-def enrol(database, token):
-    return enrolment.enrol(database, load_plan(database.folder).study, token)
-
-
-def read_instructions(database, token):
-    progress.submit_page(database, token, "instructions", None, lambda _: {})
 
 
 def start(database, match_id):
@@ -42,67 +34,55 @@ def play(database, position):
 
 
 @pytest.fixture
-def formed(folder, database):
-    write_study(folder, "latency_ms = [0, 50, 100, 200]", STUDY)
-    people = [enrol(database, token) for token in "ab"]
-    with database.write() as tx:
-        form_party(tx, [tx.get_one(Participant, each) for each in people])
-
-
-@pytest.fixture
-def pair(database, formed):
-    for token in "ab":
-        read_instructions(database, token)
+def pair(folder, database):
+    write_party_study(folder, "latency_ms = [0, 50, 100, 200]", STUDY)
+    seated(database, "ab")
 
 
 def test_a_party_has_one_order_and_one_place_in_the_balance(folder, database, pair):
-    enrol(database, "c")
-    read_instructions(database, "c")
+    seated(database, "cd")
     for position in range(1, 5):
         play(database, position)
-    first, second, alone = (
+    first, second, third = (
         [each.condition for each in stored(folder, Session) if each.participant_id == person]
         for person in (1, 2, 3)
     )
-    assert first == second != alone
+    assert first == second != third
     with database.read() as tx:
         balance = balance_of(database, tx, Kind.REAL, load_plan(folder))
     assert sorted(balance.sequences[0]) == [Fill(0, 0), Fill(0, 0), Fill(1, 0), Fill(1, 1)]
-    assert balance.parties == Fill(2, 1)
+    assert balance.everyone == Fill(4, 2)
 
 
-def test_one_match_has_a_seat_for_each_once_both_have_come(folder, database, formed):
-    read_instructions(database, "a")
-    assert matches.request(database, 1, 1) is None
-    read_instructions(database, "b")
+def test_one_match_has_a_seat_for_each_and_they_are_completed_together(folder, database, pair):
     second, first = (matches.request(database, person, 1) for person in (2, 1))
     assert waiting.next_in_line(database) == [first, second]
     [match] = stored(folder, Match)
     assert [(each.match_id, each.seat) for each in stored(folder)] == [(match.id, 1), (match.id, 2)]
-    assert first.spec.match.seed == second.spec.match.seed == match.seed
+    assert first.spec.page.seed == second.spec.page.seed == match.seed
     assert first.ticket != second.ticket
     assert [first.folder, second.folder] == [folder.attempt(c, 1, 1) for c in ("P001", "P002")]
 
     start(database, match.id)
-    assert [each.status for each in stored(folder)] == ["ready", "ready"]
-    attempts.record(database, first.id, COMPLETED)
-    assert matches.live_statuses(database) == {match.id: "ready"}
-    attempts.record(database, second.id, Result(status="completed", reason="won", started=True))
-    assert [each.end_reason for each in stored(folder)] == ["destroyed", "won"]
+    won = Result(status="completed", reason="won", started=True)
+    for result in (COMPLETED, won):
+        attempts.record(database, first.id, result)
+        assert [each.status for each in stored(folder)] == ["ready", "ready"]
+    attempts.record(database, second.id, won)
+    assert [(each.status, each.end_reason) for each in stored(folder)] == [
+        ("completed", "destroyed"),
+        ("completed", "won"),
+    ]
 
 
 def test_a_match_has_one_turn_in_the_queue_and_waits_for_all_its_seats(database, pair):
     matches.request(database, 1, 1)
-    alone = enrol(database, "c")
-    read_instructions(database, "c")
-    behind = matches.request(database, alone, 1)
+    behind = [matches.request(database, each, 1) for each in seated(database, "cd")]
     with database.read() as tx:
-        assert waiting.keep_place(database, tx, tx.get_one(Attempt, behind.id)) == 2
+        assert waiting.keep_place(database, tx, tx.get_one(Attempt, behind[0].id)) == 2
     with database.write() as tx:
-        tx.execute(
-            sa.update(Attempt).filter_by(seat=2).values(seen_at=now() - timedelta(minutes=1))
-        )
-    assert waiting.next_in_line(database) == [behind]
+        tx.execute(sa.update(Attempt).filter_by(id=2).values(seen_at=now() - timedelta(minutes=1)))
+    assert waiting.next_in_line(database) == behind
 
 
 def test_one_who_leaves_ends_the_match_and_the_next_for_both_at_their_own_cost(
