@@ -5,10 +5,15 @@ between neighbouring levels, so that sphericity does not hold. A figure is the l
 rate among a test's effects and the kinds of outcome: normal, 0-5 ratings and skewed scores, or yes/no.
 Follow-ups count once if any comparison of a factor's family is significant.
 
+In studies of several players, the factors are one's own latency and the others'. Partners are alike, and
+each party has its own response to each condition. Their outcomes are also zero-sum (a lead, a share and a
+win) and shared. "Ignoring parties" is the main test of the same data with each person as a unit.
+
 It fails if the main test or its follow-ups are over the limit in any row.
 """
 
 import argparse
+import itertools
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,7 +26,8 @@ from scipy import special
 
 from study_app.analysis.dataset import Dataset, Outcome, Rows, VariedFactor
 from study_app.analysis.inference.layout import crossed
-from study_app.analysis.inference.outcomes import Analysed, main_test, with_checks
+from study_app.analysis.inference.outcomes import Analysed, main_test, with_checks, with_sides
+from study_app.analysis.inference.parties import by_party
 from study_app.analysis.statistics import ALPHA, Floats
 from study_app.design.labels import Label
 
@@ -44,7 +50,16 @@ class Design(NamedTuple):
     within: bool = True  # Without it each person has one value, which is also tried with a ceiling.
 
 
-DESIGNS = {
+class Parties(NamedTuple):
+    sizes: tuple[int, ...]  # of the groups, in parties
+    players: int = 2
+    own: tuple[int, ...] = (0, 100, 200)  # the levels, as a study file would have them
+    other: tuple[int, ...] = (0, 100, 200)
+    gaps: float = 0  # the share of matches that are missing, and of single ratings
+    one_each: bool = False  # whether the latencies are between parties
+
+
+DESIGNS: dict[str, Design | Parties] = {
     **{f"{n} people": Design((n,)) for n in (10, 30)},
     "12 people, one gap": Design((12,), gaps=1 / 120),
     "12 people, 7% gaps, spherical": Design((12,), gaps=1 / 15, spherical=True),
@@ -65,6 +80,14 @@ DESIGNS = {
     "groups of 10 and 20, one value each, the first with 2 times the SD": Design(
         (10, 20), 2, within=False
     ),
+    **{f"{n} parties": Parties((n,)) for n in (6, 20)},
+    **{f"{n} parties, 2 by 2": Parties((n,), own=(0, 200), other=(0, 200)) for n in (6, 20)},
+    "12 parties, not crossed": Parties((12,), other=(0,)),
+    "12 parties, 10% gaps": Parties((12,), gaps=0.1),
+    "groups of 6 and 12 parties": Parties((6, 12)),
+    "32 parties, one condition each": Parties((32,), own=(0, 200), other=(0, 200), one_each=True),
+    **{f"{n} parties of three": Parties((n,), 3) for n in (6, 20)},
+    "12 parties of three, not crossed": Parties((12,), 3, other=(0,)),
 }
 
 
@@ -114,9 +137,93 @@ def analysed(random: np.random.Generator, design: Design, data: Floats) -> Analy
     return main_test(Dataset("", factors, crossed(factors), people, rows, [outcome]), outcome)
 
 
+def party_outcomes(
+    random: np.random.Generator, design: Parties, spread: Floats
+) -> dict[str, Floats]:
+    """By party, match and seat. `spread` is each match's."""
+    n, seats = sum(design.sizes), design.players
+    party, person = random.normal(0, 0.5, (n, 1, 1)), random.normal(0, 0.4, (n, 1, seats))
+    together = party + random.normal(0, 0.6, (n, len(spread), 1)) * spread[:, None]
+    alone = person + random.normal(0, 0.4, (n, len(spread), seats))
+    lost = np.where(random.random(together.shape) < design.gaps, np.nan, 0)
+    unrated = np.where(random.random(alone.shape) < design.gaps, np.nan, 0)
+    found = {
+        "normal": together + alone + unrated,
+        "ratings": (2.5 + together + alone).round().clip(0, 5) + unrated,
+        "yes or no": (together + alone > 0) + unrated,
+        "lead": (alone - alone.mean(axis=2, keepdims=True)) * spread[:, None],
+        "share": (100 * special.softmax(alone, axis=2)).round(1),
+        "win, yes or no": alone == alone.max(axis=2, keepdims=True),
+        "shared": together.repeat(seats, axis=2),
+        "shared, yes or no": (together > 0).repeat(seats, axis=2),
+    }
+    return {kind: each + lost for kind, each in found.items()}
+
+
+def party_study(random: np.random.Generator, design: Parties) -> tuple[Dataset, list[str]]:
+    """Its people as the subjects, and the party of each."""
+    written, n = list(itertools.product(design.own, design.other)), sum(design.sizes)
+    levels = sorted({*design.own, *design.other})
+    factors = [VariedFactor("group", Label("Group"), ["a", "b"], between=True)] * (
+        len(design.sizes) > 1
+    )
+    factors += [VariedFactor(x, Label(x), list(levels)) for x in ("latency_ms", "other_latency_ms")]
+    party, match, seat = np.indices((n, len(written), design.players)).reshape(3, -1)
+    is_singled_out = seat == (party + match) % design.players
+    first, second = np.searchsorted(levels, np.array(written)[match]).T
+    own, other = np.where(is_singled_out, [first, second], [second, first])
+    group = np.repeat(np.arange(len(design.sizes)), design.sizes)[party]
+    rows = Rows(
+        "",
+        party * design.players + seat,
+        (group * len(levels) + own) * len(levels) + other,
+        match=match,
+        unlike_seats=(own != other) * np.where(is_singled_out, design.players - 1, 1),
+    )
+    is_played = (match == party % len(written)) | (not design.one_each)
+    made = [
+        Outcome(
+            kind,
+            Label(kind),
+            rows,
+            np.where(is_played, values.ravel(), np.nan),
+            [each.name for each in factors],
+            answers=("no", "yes") if "yes" in kind else None,
+        )
+        for kind, values in party_outcomes(
+            random, design, 1 + np.sum(written, axis=1) / 400
+        ).items()
+    ]
+    people = [str(each) for each in range(n * design.players)]
+    parties = [str(each // design.players) for each in range(len(people))]
+    return Dataset("", factors, crossed(factors), people, rows, made), parties
+
+
+def study(
+    random: np.random.Generator, design: Design | Parties, checks: bool
+) -> Iterator[tuple[str, str, float | None]]:
+    """The p values of one simulated study, as `p_values` gives them."""
+    if isinstance(design, Design):
+        found = {kind: analysed(random, design, x) for kind, x in outcomes(random, design).items()}
+    else:
+        people, parties = party_study(random, design)
+        for outcome in people.outcomes:
+            for effect in main_test(people, outcome).effects:
+                yield "ignoring parties", f"{outcome.name} {effect.effect}", effect.p
+        dataset = by_party(people, parties)
+        found = {
+            each.name: with_sides(dataset, main_test(dataset, each)) for each in dataset.outcomes
+        }
+    for kind, each in found.items():
+        for test, case, p in p_values(with_checks(each) if checks else each):
+            yield test, f"{kind} {case}", p
+
+
 def p_values(found: Analysed) -> Iterator[tuple[str, str, float | None]]:
     """A test, one of its cases, and the p value."""
     yield from ((MAIN, each.effect, each.p) for each in found.effects)
+    for side in found.sides.values():
+        yield from ((MAIN, f"side {each.effect}", each.p) for each in side.effects)
     for factor, family in (found.comparisons | {"along": found.along_switch}).items():
         if family:
             corrected = (each.test.p_holm for each in family)
@@ -132,17 +239,15 @@ def p_values(found: Analysed) -> Iterator[tuple[str, str, float | None]]:
             yield "GEE, small-sample", wald.effect, wald.p_small_sample
 
 
-def rates(design: Design, studies: int, checks: bool) -> dict[str, list[float]]:
+def rates(design: Design | Parties, studies: int, checks: bool) -> dict[str, list[float]]:
     """By test, the percentage of studies in which each of its cases was significant."""
     random = np.random.default_rng(0)
     rejected: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for _ in range(studies):
-        for kind, data in outcomes(random, design).items():
-            found = analysed(random, design, data)
-            for test, case, p in p_values(with_checks(found) if checks else found):
-                rejected[test][f"{kind} {case}"].append(p is not None and p < ALPHA)
-    return {
-        test: [100 * float(np.mean(each)) for each in cases.values()]
+        for test, case, p in study(random, design, checks):
+            rejected[test][case].append(p is not None and p < ALPHA)
+    return {  # A case that chance makes in only some studies is still a share of them all.
+        test: [100 * sum(each) / studies for each in cases.values()]
         for test, cases in rejected.items()
     }
 

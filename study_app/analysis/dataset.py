@@ -1,5 +1,6 @@
 """What is analysed, whether it came from a study or from anyone's table."""
 
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,12 +16,23 @@ from study_app.design.treatment import Level
 _LAGS = ("latency_ms", "input_lag_ms")
 
 
+class Unit(NamedTuple):
+    """What the tests count."""
+
+    one: str
+    many: str
+
+
+PARTICIPANT, PARTY = Unit("participant", "participants"), Unit("party", "parties")
+
+
 class VariedFactor(NamedTuple):
     name: str
     label: Label
     levels: list[Level]
     between: bool = False
     technique: bool = False  # whether it may make up for latency
+    mirrors: str = ""  # the factor of which it is the other players' level
 
     def quantity(self, level: Level) -> float | None:
         """A level's place on an axis. A frame cap of 0 has none, because it means no cap."""
@@ -48,6 +60,7 @@ def across_of(factors: Sequence[VariedFactor]) -> VariedFactor | None:
             f.label.unit == "ms" and len(f.levels) > 2,
             len(f.levels),
             f.is_numeric,
+            not f.mirrors,
         ),
         default=None,
     )
@@ -61,6 +74,27 @@ class Rows(NamedTuple):
     condition: Ints
     position: Ints | None = None  # in the participant's order, if that is known
     flagged: Bools | None = None
+    match: Ints | None = None  # the same for the rows of a party's one match
+    unlike_seats: Ints | None = None  # how many of the others had other impairments
+    person: Ints | None = None  # where the subjects are parties: a place in `Dataset.party_of`
+
+    @property
+    def who(self) -> Ints:
+        """Each row's person, whatever the subjects are."""
+        return self.subject if self.person is None else self.person
+
+
+class Tie(NamedTuple):
+    """The values of every match add up to one `total` or, if that is None, are all the same."""
+
+    total: float | None
+    seats: int
+    slack: float  # what rounding may do to that
+    partial: int  # how many matches lack someone's value, and are left out
+
+    @property
+    def kind(self) -> str:
+        return "shared" if self.total is None else "zero-sum"
 
 
 class Outcome(NamedTuple):
@@ -77,7 +111,15 @@ class Outcome(NamedTuple):
     is_item: bool = False  # of a scored scale
     has_bounds: bool = False  # whether some of its thresholds are known only as bounds
     is_asked_once: bool = False  # for a block or a participant, though an export repeats it
-    left_out: Mapping[str, str] = {}  # by subject, why they have no values
+    left_out: Mapping[str, str] = {}  # by person, why they have no values
+    tie: Tie | None = None
+    set_aside: Bools | None = None  # the rows whose values a party's mean must not take in
+    held: Mapping[str, Level] = {}  # the levels that it is analysed at, if not at all of them
+
+    @property
+    def at(self) -> Condition:
+        """The levels of all its conditions."""
+        return {**self.only, **self.held}
 
 
 class Scale(NamedTuple):
@@ -86,8 +128,9 @@ class Scale(NamedTuple):
     name: str
     label: Label
     answers: Floats
-    subject: Ints
+    subject: Ints  # always a person
     condition: Ints
+    party: Ints | None = None
 
 
 class StaircaseTrack(NamedTuple):
@@ -113,13 +156,17 @@ class Movements(NamedTuple):
     time: Floats
     label: Label  # of the time
 
+    def take(self, kept: Bools) -> "Movements":
+        rows = Rows(self.rows.table, *(None if x is None else x[kept] for x in self.rows[1:]))  # type: ignore[arg-type]
+        return Movements(rows, self.distance[kept], self.size[kept], self.time[kept], self.label)
+
 
 @dataclass
 class Dataset:
     title: str
     factors: list[VariedFactor]  # those with two levels or more
     conditions: list[Condition]
-    subjects: list[str]
+    subjects: list[str]  # people or, if they played together, parties
     rows: Rows  # of its main table
     outcomes: list[Outcome]
     scales: list[Scale] = field(default_factory=list)
@@ -129,6 +176,21 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     simulated: bool = False
     subject_column: str = "participant"
+    party_of: dict[str, str] = field(default_factory=dict)  # by person, if subjects are parties
+
+    @property
+    def unit(self) -> Unit:
+        return PARTY if self.party_of else PARTICIPANT
+
+    @property
+    def people(self) -> list[str]:
+        return list(self.party_of) or self.subjects
+
+    @property
+    def sizes(self) -> Ints:
+        """How many people each subject is."""
+        members = Counter(self.party_of.values())
+        return np.array([members[each] or 1 for each in self.subjects], np.int64)
 
     @property
     def between(self) -> list[str]:

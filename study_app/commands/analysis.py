@@ -29,6 +29,7 @@ def _repeated(*names: str, metavar: str = "COL", about: str) -> Callable[[Comman
     "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--subject", metavar="COL", help="The FILE's column of participants.")
+@click.option("--party", metavar="COL", help="The FILE's column that says who played together.")
 @_repeated("--within", about="A factor of which each participant has several levels.")
 @_repeated("--between", about="A factor of which each participant has one level.")
 @_repeated("--outcome", "outcomes", about="A column of results.")

@@ -74,7 +74,10 @@ def power(
     comparisons: int,
     as_json: bool,
 ) -> None:
-    """How many participants an effect needs, rounded up so that the study is balanced."""
+    """How many participants an effect needs, rounded up so that the study is balanced.
+
+    With several players, the tests count parties, and the effect size is that of the parties' means.
+    """
     from study_app.analysis.statistics.power import MOST, PlannedTest, of_anova
 
     if math.isnan(effect_size + alpha + wanted + correlation) or (
@@ -87,9 +90,11 @@ def power(
         raise StudyError("--df and --effect go with --measure pes or f.")
     folder, effect = study_folder(), effect or usual
     plan = plan_in(folder) if folder.path.is_dir() else default_plan()
+    players = plan.study.players
+    units = "participants" if players == 1 else "parties"
     if effect == "within" and (between := plan.design.between):
         click.echo(
-            "This is for an effect within participants. A difference between the groups of "
+            f"This is for an effect within {units}. A difference between the groups of "
             f"{' and '.join(between)} needs more people: see --measure d and --effect.",
             err=True,
         )
@@ -104,30 +109,47 @@ def power(
         rho = correlation if is_anova and convention == "gpower" else None
         (test, measurements), pairs = of_anova(f_squared, effect, groups, df, rho, measurements), 1
     if (least := test.needed(alpha / comparisons, wanted)) is None:
-        raise StudyError(f"So small an effect needs over {MOST:,} participants.")
+        raise StudyError(f"So small an effect needs over {MOST:,} {units}.")
     # With other groups it is another design, whose orders we do not know.
-    needed, square = round(least * pairs), plan.balance if groups == own else groups
+    needed, square = round(least * pairs), plan.balance // players if groups == own else groups
     rounded = math.ceil(needed / square) * square
     reached = round(test.power(round(rounded / pairs), alpha / comparisons), 3)
     size = "partial eta squared" if measure == "pes" else "Cohen's f"
     meaning = _MEANINGS[convention if is_anova else measure].format(
         size=size, measurements=measurements, correlation=correlation
     )
+    if players > 1:
+        meaning += " The tests count parties, so it must be that of the parties' means."
     if as_json:
-        figures = {"needed": needed, "square": square, "participants": rounded, "power": reached}
+        # All but `parties` count people, as they do for one player.
+        figures = {"needed": needed * players, "square": square * players}
+        figures |= {
+            "participants": rounded * players,
+            **({"parties": rounded} if players > 1 else {}),
+        }
         echo_json(
-            figures | {"groups": groups, "per_group": needed // groups, "convention": meaning}
+            figures
+            | {
+                "power": reached,
+                "groups": groups,
+                "per_group": needed // groups * players,
+                "convention": meaning,
+            }
         )
     elif groups != own:
         click.echo(
             f"This study has {f'{own} groups' if own > 1 else 'no groups'}. One with "
-            f"{f'{groups} groups' if groups > 1 else 'none'} would need {needed} participants"
+            f"{f'{groups} groups' if groups > 1 else 'none'} would need {needed} {units}"
             f"{f', {needed // groups} in each,' * (groups > 1)} for a power of {wanted:g}. To have that "
             f"rounded to whole squares, set design.between first.\nThe effect size is {meaning}"
         )
     else:
         each = f" ({needed // groups} in each of {groups} groups)" * (groups > 1)
+        together, counted = (
+            (f" in {rounded} parties of {players}", " parties") if players > 1 else ("", "")
+        )
         click.echo(
-            f"{rounded} participants: {needed}{each} reach a power of {wanted:g}, rounded up to whole "
-            f"squares of {square}. That gives a power of {reached:g}.\nThe effect size is {meaning}"
+            f"{rounded * players} participants{together}: {needed}{counted}{each} reach a power of "
+            f"{wanted:g}, rounded up to whole squares of {square}. That gives a power of {reached:g}.\n"
+            f"The effect size is {meaning}"
         )

@@ -9,6 +9,8 @@ import pytest
 
 from study_app.workflow.experimenter import changes
 from tests.support.designs import listed
+from tests.support.parties import write_party_study
+from tests.support.party_tables import CROSSED, FIVE_CELLS, party_rows, party_table
 from tests.support.reports import FIXTURES, MIXED, analysed, staircase_table, write_table
 from tests.support.studies import run, write_study
 
@@ -16,6 +18,7 @@ pytestmark = [
     pytest.mark.system,
     pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed"),
 ]
+MAIN = "F", "df1", "df2", "p"
 
 
 def in_r(*arguments, cwd=None):
@@ -31,7 +34,12 @@ def expected_tests(printed):
     for name, outcome in printed["outcomes"].items():
         for game, own in outcome.get("by_game", {"": outcome}).items():
             title, binary = f"{name} in {game}" if game else name, own.get("binary", {})
-            yield f"{title}: main", own["main"]["effects"], ("F", "df1", "df2", "p"), 1e-6
+            for part in (own, *own.get("sides", {}).values()):
+                if held := " ".join(f"{k} {v}" for k, v in part.get("at", {}).items()):
+                    yield f"{title} at {held}: main", part["main"]["effects"], MAIN, 1e-6
+            if "at" in own:
+                continue
+            yield f"{title}: main", own["main"]["effects"], MAIN, 1e-6
             if anova := own["anova"] or binary.get("anova_of_shares"):
                 yield f"{title}: anova", anova, ("F", "df1_gg", "df2_gg", "p_gg", "pes"), 1e-6
             if mixed := own.get("mixed_model", {}).get("effects"):
@@ -111,6 +119,27 @@ def test_the_script_reproduces_a_study_from_its_export(folder, database, tmp_pat
     for name, form in (("results.csv", "csv"), ("package", "package")):
         run("export-results", "--kind", "simulated", "--format", form, "--output", tmp_path / name)
         assert "anova" in script_agrees(printed, tmp_path / "report", tmp_path / name)
+
+
+@pytest.mark.parametrize("conditions", [CROSSED, FIVE_CELLS])
+def test_the_script_counts_parties_and_tests_a_tied_outcome_once(tmp_path, conditions):
+    rows = party_rows(conditions)
+    rows = [*rows[3:], [*rows[-1][:4], 70, "", "", ""]]  # a gap, half a match, and a further rating
+    table = party_table(tmp_path, rows, "fun", "lead", "won", "total")
+    printed = analysed(*table, "--party", "team", "--output", tmp_path)
+    assert printed["outcomes"]["won"]["tie"]["kind"] == "zero-sum"
+    assert script_agrees(printed, tmp_path) >= {"main", "anova"}
+
+
+def test_the_script_reproduces_parties_of_three_from_their_export(folder, tmp_path):
+    write_party_study(
+        folder, more="[questions]\nstandard = ['acceptable', 'responsiveness']", players=3
+    )
+    run("simulate", "--participants", 19)
+    printed = analysed("--kind", "simulated", "--output", tmp_path / "report")
+    assert printed["outcomes"]["responsiveness"]["main"]["n"] == 6
+    run("export-results", "--kind", "simulated", "--output", tmp_path / "results.csv")
+    assert "main" in script_agrees(printed, tmp_path / "report", tmp_path / "results.csv")
 
 
 def numbers(code, cwd):

@@ -34,6 +34,7 @@ class FileOptions(NamedTuple):
     scores: Sequence[str] = ()
     staircase: bool = False
     fitts: tuple[str, str] | None = None
+    party: str | None = None
 
     @property
     def factors(self) -> list[str]:
@@ -62,11 +63,15 @@ class FileOptions(NamedTuple):
             raise StudyError(
                 "--subject, --within, --between and --outcome must name different columns."
             )
+        if self.party and folded(self.party) in map(folded, every):
+            raise StudyError("--party must name a column that no other option does.")
+        if self.party and self.staircase:
+            raise StudyError("A staircase follows one person's answers, so it takes no --party.")
         if self.staircase and (len(self.within), len(self.measured())) != (1, 1):
             raise StudyError(
                 "--staircase needs one --within, the level, and one --outcome, whether the answer was right."
             )
-        return list(dict.fromkeys([*named, *(self.fitts or ())]))
+        return list(dict.fromkeys([*named, *filter(None, [self.party]), *(self.fitts or ())]))
 
     def limits(self) -> dict[str, tuple[float, float] | None]:
         """None for a column that is no rating."""

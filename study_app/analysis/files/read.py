@@ -22,14 +22,10 @@ from study_app.analysis.files.cells import Cells, is_blank_label, yes_or_no
 from study_app.analysis.files.levels import Levels, read_levels, refuse_slip
 from study_app.analysis.files.options import FileOptions
 from study_app.analysis.files.outcomes import add_outcomes
-from study_app.analysis.files.people import (
-    check_repeats,
-    combined,
-    find_people,
-    identities,
-    without_the_marked,
-)
+from study_app.analysis.files.parties import chosen_rows, counts_in, find_parties, matches_in
+from study_app.analysis.files.people import check_repeats, combined, find_people, identities
 from study_app.analysis.files.sheets import MOST_MB, Sheet, read_sheet
+from study_app.analysis.inference.parties import by_party
 from study_app.analysis.statistics import Floats
 from study_app.design.compiling.design_table import MAX_CONDITIONS
 from study_app.design.factors import FACTORS
@@ -72,7 +68,7 @@ class _Reader:
     def __init__(self, sheet: Sheet, options: FileOptions) -> None:
         self.options, self.subject = options, str(options.subject)
         _refuse_many(sheet, options)
-        sheet, self.left_out = without_the_marked(_filled(sheet), self.subject, options.between)
+        sheet, self.party, self.left_out = chosen_rows(_filled(sheet), options)
         numeric = (sheet.named[name] for name in (*options.measured(), *options.factors))
         self.cells = Cells(numeric, sheet.separator, options.decimal, options.missing)
         self.sheet = _filled(self._without_empty_rows(_filled(sheet)))
@@ -145,11 +141,22 @@ class _Reader:
         if self.options.staircase:
             self._add_staircases(dataset, rows, within[0], *results.values())
             return dataset
+        parties = people.names
+        if self.party:
+            parties = find_parties(self.sheet, self.subject, self.party, people, between)
+            unlike_seats = counts_in(self.sheet, "unlike_seats")
+            dataset.rows = rows._replace(match=matches_in(self.sheet), unlike_seats=unlike_seats)
         check_repeats(self.sheet, people, condition)
         add_outcomes(dataset, self.sheet, self.options, self.labels, results)
         if self.options.fitts:
             dataset.movements = self._movements(dataset.outcomes[0], *self.options.fitts)
-        return dataset
+        together = by_party(dataset, parties)
+        self.notes += (
+            f"The members of a party differ in {name}, so it is tested within parties."
+            for name in dataset.between
+            if name not in together.between
+        )
+        return together
 
     def _factor(self, found: Levels, between: bool) -> VariedFactor:
         """A factor is taken for a technique by its name, or because its first level is none."""
@@ -197,8 +204,7 @@ class _Reader:
             raise StudyError(
                 f"For --fitts, no row has {' and '.join(columns)} above 0, and a time."
             )
-        rows = Rows(time.rows.table, time.rows.subject[usable], time.rows.condition[usable])
-        return Movements(rows, distance[usable], size[usable], time.values[usable], time.label)
+        return Movements(time.rows, distance, size, time.values, time.label).take(usable)
 
 
 def _filled(sheet: Sheet) -> Sheet:

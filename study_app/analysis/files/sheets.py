@@ -28,7 +28,15 @@ from study_app.results.columns.design_columns import POOL
 from study_app.results.formats.csv_format import as_entered
 
 # These are read whole, as this product's own export has them.
-_MARKS = ("excluded", "participant_status", "study_version", POOL, "reversal", "threshold_bound")
+_MARKS: tuple[str, ...] = (
+    "excluded",
+    "participant_status",
+    "study_version",
+    POOL,
+    "reversal",
+    "threshold_bound",
+)
+_MARKS += ("party", "match")
 _FEW = 20  # Any other column is kept only if it has so few values that they could be groups.
 MOST_MB = 500
 _ROWS_AT_ONCE = 250  # More would leave the processor's cache, and keep the garbage collector busy.

@@ -11,6 +11,7 @@ from scipy import special
 
 from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.inference.layout import Layout, crossed
+from study_app.analysis.inference.ties import Said
 from study_app.analysis.statistics import Floats, Ints
 from study_app.analysis.statistics.gee import GeeFit
 from study_app.analysis.statistics.independent import Independent, independent
@@ -52,12 +53,16 @@ class Tester(Protocol[TestT]):
         """The mean of some cells against that of others."""
 
 
+def _weights(cells: int, these: Ints, those: Ints) -> Floats:
+    weights = np.zeros(cells)
+    weights[these], weights[those] = 1 / len(these), -1 / len(those)
+    return weights
+
+
 def _contrast(
     fit: MainFit | MixedFit | GeeFit, cells: int, these: Ints, those: Ints, most_df: float = np.inf
 ) -> Contrast:
-    weights = np.zeros(cells)
-    weights[these], weights[those] = 1 / len(these), -1 / len(those)
-    difference, error, df = fit.estimate(weights)
+    difference, error, df = fit.estimate(_weights(cells, these, those))
     if error < 1e-12:
         return Contrast(difference)
     df = df and min(df, most_df)
@@ -152,24 +157,32 @@ def family(
     layout: Layout,
     source: Tester[TestT],
     factor: VariedFactor,
+    said: Said,
     apart: Sequence[VariedFactor] | None = None,
 ) -> list[Comparison[TestT]]:
     """Each level against the first, with Holm's correction. Named groups have no natural first, so
     a few of them are compared in all pairs.
 
     That is done at each combination of the factors `apart`, by default all the others. The rest are
-    averaged over.
+    averaged over. A comparison is left out if a tie makes it one that has been `said`.
     """
     apart = [each for each in layout.factors if each is not factor] if apart is None else apart
     pairs = list(itertools.combinations(factor.levels, 2))
     if not factor.between or factor.is_numeric or len(factor.levels) > _MOST_FOR_ALL_PAIRS:
         pairs = pairs[: len(factor.levels) - 1]
+
+    def is_new(at: Condition, *levels: Level) -> bool:
+        cells = (layout.cells_at(at | {factor.name: each}) for each in levels)
+        return layout.free is None or said.is_new(_weights(len(layout.conditions), *cells)[None])
+
     found = [
         compare(layout, source, factor, level, reference, at)
         for at in crossed(apart)
         for reference, level in pairs
+        if is_new(at, level, reference)
     ]
-    tests = [each.test for each in found]
+    if not (tests := [each.test for each in found]):
+        return found
     for corrected in (name for name in tests[0].__struct_fields__ if name.endswith("_holm")):
         raw = [getattr(each, corrected.removesuffix("_holm")) for each in tests]
         for test, p in zip(tests, holm(raw), strict=True):

@@ -27,7 +27,8 @@ def _reliability(scale: Scale) -> Reliability:
     """Conditions move all items together, which raises alpha. So it is also given without that."""
     answers = scale.answers
     result = Reliability(answers.shape[1], len(np.unique(scale.subject)), len(answers))
-    if found := cronbach_alpha(answers, scale.subject):
+    units = scale.subject if scale.party is None else scale.party  # which are resampled
+    if found := cronbach_alpha(answers, units):
         result.alpha, result.ci95 = found.value, found.ci95
     if len(answers) > result.n and len(conditions := np.unique(scale.condition)) > 1:
         means = np.array([answers[scale.condition == each].mean(axis=0) for each in conditions])
@@ -62,6 +63,8 @@ class Analysis(NamedTuple):
             "reliability": self.reliability,
             "fitts": [each.result for each in self.fitts],
         }
+        if dataset.party_of:
+            printed["parties"] = dataset.party_of
         if stairs := dataset.staircases:
             printed["staircase"] = {
                 "thresholds": {each.subject: each.walk.threshold for each in stairs.tracks},

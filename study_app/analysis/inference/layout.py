@@ -1,4 +1,4 @@
-"""An outcome's values, arranged by participant and cell. The design is read from what is there.
+"""An outcome's values, arranged by subject and cell. The design is read from what is there.
 
 Factors that are not fully crossed become one factor, whose levels are their combinations. So the
 conditions (0 ms, 0%), (100 ms, 0%) and (0 ms, 2%) are three levels of the factor `condition`.
@@ -8,11 +8,11 @@ import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from study_app.analysis.dataset import Dataset, Outcome, VariedFactor, across_of
+from study_app.analysis.dataset import Dataset, Outcome, Unit, VariedFactor, across_of
+from study_app.analysis.inference.ties import free_directions
 from study_app.analysis.statistics import Bools, Floats, Ints
 from study_app.design.factors import Condition, distinct, show_condition
 from study_app.design.labels import Label
@@ -28,8 +28,11 @@ class Layout:
     groups: Ints  # of each of them
     sums: Floats  # by subject, and cell within their group
     counts: Floats
+    means: Floats  # Repetitions are averaged, and then a party's members. A gap is NaN.
     absent: list[str]  # who should have values, and have none
     unobserved: list[Condition]  # in which nobody has one
+    unit: Unit
+    free: Floats | None = None  # as `ties.free_directions` gives them
 
     @property
     def names(self) -> list[str]:
@@ -52,10 +55,10 @@ class Layout:
     def group_count(self) -> int:
         return math.prod(self.between.values())
 
-    @cached_property
-    def means(self) -> Floats:
-        """Repetitions are averaged. A gap is NaN."""
-        return self.sums / np.where(self.counts, self.counts, np.nan)
+    @property
+    def pairs(self) -> list[tuple[VariedFactor, VariedFactor]]:
+        """Each factor that the other players have a level of too, and theirs."""
+        return [(a, b) for a in self.originals for b in self.originals if b.mirrors == a.name]
 
     @property
     def complete(self) -> Bools:
@@ -134,7 +137,7 @@ def _tested(
 
 def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
     rows, conditions = outcome.rows, dataset.conditions
-    is_its = are_at(conditions, outcome.only)
+    is_its = are_at(conditions, outcome.at)
     given = is_its[rows.condition] & ~np.isnan(outcome.values)
     used = {index: conditions[index] for index in np.unique(rows.condition[given]).tolist()}
     people, person = np.unique(rows.subject[given], return_inverse=True)
@@ -164,18 +167,32 @@ def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
         sums = np.bincount(person * len(cells) + cell, weights, len(people) * len(cells))
         return sums.reshape(len(people), len(cells)).astype(float)
 
+    sums, counts = total(outcome.values[given]), total(None)
+    weighted, weights = sums, counts
+    if (
+        rows.person is not None and not outcome.tie
+    ):  # Under a tie, it is each match that counts once.
+        keys = rows.person[given] * len(cells) + cell
+        _, own, repeats = np.unique(keys, return_inverse=True, return_counts=True)
+        weighted, weights = total(outcome.values[given] / repeats[own]), total(1 / repeats[own])
     elsewhere = np.setdiff1d(rows.subject, rows.subject[is_its[rows.condition]])
     absent = np.setdiff1d(np.arange(len(dataset.subjects)), np.union1d(people, elsewhere))
     wanted = distinct(part_of(each, possible) for each in itertools.compress(conditions, is_its))
     had = [part_of(each, possible) for each in used.values()]
-    return Layout(
+    layout = Layout(
         [*outer, *inner],
         originals,
         every,
         [dataset.subjects[each] for each in people],
         group_of,
-        total(outcome.values[given]),
-        total(None),
+        sums,
+        counts,
+        weighted / np.where(weights, weights, np.nan),
         [dataset.subjects[each] for each in absent],
         [each for each in wanted if each not in had],
+        dataset.unit,
     )
+    if outcome.tie and rows.match is not None and len(people):
+        means, cell = layout.in_all_cells(layout.means), place[rows.condition[given]]
+        layout.free = free_directions(outcome.tie, rows.match[given], cell, means)
+    return layout

@@ -29,6 +29,8 @@ from study_app.analysis.inference.comparisons import (
     family,
 )
 from study_app.analysis.inference.layout import Layout, arrange, crossed
+from study_app.analysis.inference.sides import says_it_all, sides_of
+from study_app.analysis.inference.ties import Said
 from study_app.analysis.inference.trends import (
     Curve,
     Midpoint,
@@ -46,6 +48,8 @@ from study_app.analysis.statistics.independent import Independent
 from study_app.analysis.statistics.main_test import MainEffect, fit_main
 from study_app.analysis.statistics.mixed import fit_mixed
 from study_app.analysis.statistics.paired import Paired
+from study_app.analysis.statistics.terms import orthonormal, terms
+from study_app.design.factors import Condition
 from study_app.design.treatment import Level
 
 Families = dict[str, list[Comparison[TestT]]]  # Each factor's are one family for Holm's correction.
@@ -76,6 +80,13 @@ class Binary(msgspec.Struct):
     anova_of_shares: list[Effect] = []  # in place of the model, if that did not converge
 
 
+class Tied(msgspec.Struct):
+    kind: str
+    total: float | None
+    repeated: list[str] = []  # the effects that are another over again, and so have no test
+    fixed: list[str] = []  # those that can only be 0
+
+
 class OutcomeAnalysis(msgspec.Struct):
     """`anova`, `cells`, `comparisons` and `friedman` are about the `n` who are not `dropped`."""
 
@@ -95,6 +106,9 @@ class OutcomeAnalysis(msgspec.Struct):
     worth: list[Worth] = []
     mixed_model: MixedModel | UnsetType = UNSET
     binary: Binary | UnsetType = UNSET
+    tie: Tied | UnsetType = UNSET
+    at: Condition | UnsetType = UNSET  # if it is of only the conditions with these levels
+    sides: dict[str, "OutcomeAnalysis"] | UnsetType = UNSET
     by_game: dict[str, "OutcomeAnalysis"] | UnsetType = UNSET
 
 
@@ -108,6 +122,8 @@ class Analysed:
     source: Main | None = None  # None if there is too little data for a test
     along_switch: list[Comparison[Contrast]] = field(default_factory=list)  # along `across`
     trends: list[Trend] = field(default_factory=list)
+    sides: dict[str, "Analysed"] = field(default_factory=dict)  # by factor
+    whole: "Analysed | None" = None  # if this is one side of it, from which the rest follows
 
     @property
     def n(self) -> int:
@@ -141,6 +157,8 @@ def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
     found, main = Analysed(outcome, layout, results), results.main
     if not layout.subjects:
         return found
+    results.at = dict(outcome.held) or UNSET
+    results.tie = Tied(outcome.tie.kind, outcome.tie.total) if outcome.tie else UNSET
     results.factors = {each.name: each.levels for each in layout.factors}
     main.n = len(layout.subjects)
     everyone = np.ones(main.n, bool)
@@ -152,30 +170,64 @@ def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
         corrected = Main(fit, layout, is_one_of_many=len(layout.conditions) > 2)
         main.comparisons = _families(layout, corrected)
         _compare_along_switch(found, corrected)
+    if results.tie and layout.free is not None:
+        _count_once(found, results.tie)
     return found
 
 
+def _count_once(found: Analysed, tie: Tied) -> None:
+    """What a tie fixes has no error, and what it repeats has no second test."""
+    layout, effects, said = found.layout, found.effects, Said(found.layout.free)
+    for cell, weights in zip(found.cells, np.eye(len(found.cells)), strict=True):
+        if said.is_empty(weights) and cell.n > 1:
+            cell.set_interval(0, 0)
+            cell.cm95_half = cell.cm95_half and 0
+    numbered = enumerate(terms(len(layout.factors)) if effects else ())
+    for index, term in sorted(
+        numbered, key=lambda e: sum(bool(layout.factors[p].mirrors) for p in e[1])
+    ):
+        if not said.is_new(contrasts := orthonormal(layout.shape, term)):
+            (tie.fixed if said.is_empty(contrasts) else tie.repeated).append(effects[index].effect)
+            effects[index] = MainEffect(effects[index].effect)
+
+
 def with_checks(found: Analysed) -> Analysed:
-    (_check_yes_or_no if found.outcome.answers else _check_numbers)(found)
+    if found.layout.free is not None:
+        _check_tied(found)
+    else:
+        (_check_yes_or_no if found.outcome.answers else _check_numbers)(found)
+    return found
+
+
+def with_sides(dataset: Dataset, found: Analysed) -> Analysed:
+    """If a tie makes one side say all that there is to say, that side is the analysis."""
+    for name, outcome in sides_of(dataset, found.outcome, found.layout):
+        side = main_test(dataset, outcome)
+        if says_it_all(found.layout, outcome):
+            side.whole = found
+            return side
+        found.sides[name] = side
+    found.results.sides = {name: each.results for name, each in found.sides.items()} or UNSET
     return found
 
 
 def analyse(dataset: Dataset, outcome: Outcome) -> Analysed:
-    found = main_test(dataset, outcome)
+    found = with_sides(dataset, main_test(dataset, outcome))
     if found.layout.subjects:
         _add_curves(with_checks(found))
     return found
 
 
 def _families(layout: Layout, source: Tester[TestT]) -> Families[TestT]:
-    return {each.name: family(layout, source, each) for each in layout.factors}
+    said, own_first = Said(layout.free), sorted(layout.factors, key=lambda f: bool(f.mirrors))
+    return {each.name: family(layout, source, each, said) for each in own_first}
 
 
 def _compare_along_switch(found: Analysed, source: Main) -> None:
     across, switch, results = found.layout.across, found.layout.switch, found.results
-    if not (across and switch):
+    if not (across and switch and found.comparisons[switch.name]):
         return
-    found.along_switch = family(found.layout, source, switch, [across])
+    found.along_switch = family(found.layout, source, switch, Said(found.layout.free), [across])
     for each in found.along_switch:
         if each.test.p_holm is not None and each.test.p_holm < ALPHA:
             rises = each.test.difference > 0
@@ -214,6 +266,13 @@ def _check_numbers(found: Analysed) -> None:
         model.comparisons = _families(layout, Modelled(fit, len(layout.conditions)))
 
 
+def _check_tied(found: Analysed) -> None:
+    """The models and Friedman's test take every cell to vary by itself, so only pairs are checked."""
+    found.results.cells = found.cells
+    if source := _complete_cases(found.layout):
+        found.results.comparisons = _families(found.layout, source)
+
+
 def _check_yes_or_no(found: Analysed) -> None:
     layout = found.layout
     found.results.binary = model = Binary(len(layout.subjects))
@@ -250,6 +309,7 @@ def _add_curves(found: Analysed) -> None:
     own = np.nan_to_num(layout.means), 1.0 - np.isnan(layout.means)
     sums, sizes = layout.evened_answers() if binary else (layout.in_all_cells(x, 0) for x in own)
     results.curves, found.trends = fit_trends(layout, sums, sizes, binary=binary)
-    if limits := (0, 1) if binary else outcome.limits:
+    is_zero_sum = outcome.tie and outcome.tie.total is not None  # Its midpoint is an even match.
+    if not is_zero_sum and (limits := (0, 1) if binary else outcome.limits):
         results.midpoints = [midpoint_of(each, sum(limits) / 2) for each in found.trends]
     results.worth = list(worths(layout, found.trends))

@@ -16,6 +16,7 @@ import numpy as np
 
 from study_app.analysis.dataset import VariedFactor, across_of
 from study_app.analysis.inference.layout import Layout, part_of
+from study_app.analysis.inference.ties import Said
 from study_app.analysis.statistics import Floats, curves
 from study_app.analysis.statistics.binomial import fit_binomial, logit
 from study_app.analysis.statistics.bootstrap import Interval, estimate, resampled_sums
@@ -79,8 +80,10 @@ def _lines(layout: Layout) -> Iterator[tuple[VariedFactor, Condition, Floats, Fl
     """Each row of means: its factor, where it is, its levels, and which cells make each point.
 
     Where there are groups, a factor within participants first gets its rows over all of them.
+    A row that a tie makes flat, or the image of another, is left out.
     """
-    for factor in layout.originals:
+    said = Said(layout.free)
+    for factor in sorted(layout.originals, key=lambda each: bool(each.mirrors)):
         others = [each for each in layout.originals if each is not factor]
         within = [each for each in others if not each.between]
         for apart in [others] if factor.between or within == others else [within, others]:
@@ -95,7 +98,8 @@ def _lines(layout: Layout) -> Iterator[tuple[VariedFactor, Condition, Floats, Fl
                 if len(xs := sorted(rows[key])) >= _LEAST_LEVELS:
                     cells = np.arange(len(layout.conditions))
                     picks = np.array([np.isin(cells, rows[key][x]) for x in xs], float)
-                    yield factor, at, np.array(xs), picks.T
+                    if said.is_new(np.diff(picks / picks.sum(axis=1, keepdims=True), axis=0)):
+                        yield factor, at, np.array(xs), picks.T
 
 
 def _noise(values: Floats, counts: Floats) -> float:

@@ -11,7 +11,7 @@ from study_app.design.statuses import Kind
 from study_app.design.treatment import fingerprint
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
-from study_app.storage.models import Decline, Participant
+from study_app.storage.models import Decline, Participant, Presence
 from study_app.workflow.operation import chosen_labels, current_operation
 
 _STAMP = re.compile(rb'<meta name="drizzle-data" content="(\d+)-(\w+)">')
@@ -38,7 +38,11 @@ def erased_count(tx: Transaction) -> int:
 def data_stamp(tx: Transaction, folder: StudyFolder, kind: Kind) -> DataStamp:
     """Of all that `read_study` reads. Every answer, game and redo moves its person's `active_at`."""
     person = Participant
-    query = sa.select(person.id, person.status, person.active_at, person.exclusion_reason)
+    # So does each look that a page takes at the lobby, which changes nothing that a report says.
+    has_waited = person.id.in_(sa.select(Presence.participant_id))
+    is_waiting = has_waited & person.party_id.is_(None) & person.ended_at.is_(None)
+    active_at = sa.case((~is_waiting, person.active_at))
+    query = sa.select(person.id, person.status, active_at, person.exclusion_reason)
     rows = tx.execute(query.where(person.kind == kind).order_by(person.id))
     people = [tuple(row) for row in rows]
     declined = kind is Kind.REAL and tx.scalar(sa.select(sa.func.count()).select_from(Decline))

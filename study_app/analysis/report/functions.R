@@ -118,16 +118,28 @@ test_gee <- function(rows, between, within) {
 }
 
 # Each factor is a name and its columns. Conditions that are not fully crossed have several columns.
-analyse <- function(table, outcome, tests, between = list(), within = list(), only = NULL,
-                    without = NULL, yes = NULL, once = FALSE) {
+#
+# Where people played together, a party's value is the mean of its members' means. If the outcome is `tied`
+# (zero-sum, or shared), it is the mean over the matches, and the `settled` effects repeat another or can
+# only be 0. `held` has factors and the levels that they are held at. `aside` has the sessions that are
+# left out, each as a participant and a position.
+analyse <- function(table, outcome, tests, between = list(), within = list(), only = NULL, held = NULL,
+                    aside = NULL, tied = FALSE, settled = NULL, without = NULL, yes = NULL, once = FALSE) {
   title <- paste(c(outcome, only[2]), collapse = " in ")
+  if (length(held)) title <- paste(c(title, "at", held), collapse = " ")
   rows <- read_table(table)
   if (!outcome %in% names(rows)) return(cat("\n==", title, "is not in this file. Give the package.\n"))
   keep <- rows[[id_column]] %in% setdiff(analysed, without) & rows[[outcome]] != ""
+  if (length(aside)) keep <- keep & !paste(rows[[id_column]], rows[["position"]]) %in% aside
+  for (i in 2 * seq_len(length(held) / 2)) {
+    level <- type.convert(tolower(c(held[i], rows[[held[i - 1]]])), as.is = TRUE)
+    keep <- keep & level[-1] %in% level[1]
+  }
   rows <- rows[if (is.null(only)) keep else keep & rows[[only[1]]] == only[2], ]
   cells <- sub("^false$", "0", sub("^true$", "1", rows[[outcome]]))
   y <- if (is.null(yes)) as.numeric(cells) else as.numeric(cells == yes | cells == paste0(yes, ".0"))
-  data <- data.frame(.id = factor(rows[[id_column]]), .y = y)
+  who <- rows[[id_column]]
+  data <- data.frame(.id = factor(units[match(who, analysed)]), .who = if (tied) "" else who, .y = y)
   factors <- c(between, within)
   names(factors) <- make.names(sapply(factors, `[[`, 1), unique = TRUE)
   for (name in names(factors)) {
@@ -136,6 +148,7 @@ analyse <- function(table, outcome, tests, between = list(), within = list(), on
   }
   if (once) data <- unique(data)
   means <- aggregate(.y ~ ., data, mean)
+  means <- aggregate(.y ~ ., means[names(means) != ".who"], mean)
   is_between <- seq_along(factors) <= length(between)
   for (test in tests) {
     cat("\n== ", title, ": ", test, "\n", sep = "")
@@ -143,6 +156,8 @@ analyse <- function(table, outcome, tests, between = list(), within = list(), on
     result <- try(run(if (test == "gee") data else means,
                       if (any(is_between)) names(factors)[is_between],
                       if (!all(is_between)) names(factors)[!is_between]))
-    if (is.data.frame(result)) print(result, digits = 8, row.names = FALSE)
+    if (!is.data.frame(result)) next
+    is_settled <- make.names(result$effect) %in% make.names(settled)
+    print(result[!is_settled, ], digits = 8, row.names = FALSE)
   }
 }

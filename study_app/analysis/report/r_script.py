@@ -9,7 +9,9 @@ import numpy as np
 from study_app.analysis.dataset import Dataset, Outcome, VariedFactor
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.inference.outcomes import Analysed
+from study_app.analysis.report.sections.sides import without_test
 from study_app.analysis.report.text import plain
+from study_app.design.factors import show_level
 from study_app.results.formats.csv_format import csv_lines
 
 
@@ -26,6 +28,11 @@ def _texts(values: Iterable[object]) -> str:
     return f"c({', '.join(map(_text, values))})"
 
 
+def _lines(values: list[str]) -> str:
+    rows = (", ".join(map(_text, values[start : start + 8])) for start in range(0, len(values), 8))
+    return "c(\n  " + ",\n  ".join(rows) + "\n)"
+
+
 def _factors(found: Analysed, tested: list[VariedFactor]) -> str:
     """Each by its name, with the columns that make it. A list of conditions is made of several."""
     layout, entries = found.layout, []
@@ -37,10 +44,19 @@ def _factors(found: Analysed, tested: list[VariedFactor]) -> str:
     return f"list({', '.join(entries)})"
 
 
-def _call(found: Analysed) -> Iterator[str]:
+def _set_aside(dataset: Dataset, outcome: Outcome) -> list[str]:
+    """Each as its participant and position, by which the script finds it in an export."""
+    rows, aside, people = outcome.rows, outcome.set_aside, dataset.people
+    if aside is None or rows.position is None:
+        return []
+    places = zip(rows.who[aside].tolist(), rows.position[aside].tolist(), strict=True)
+    return [f"{people[who]} {position}" for who, position in dict.fromkeys(places)]
+
+
+def _call(dataset: Dataset, found: Analysed) -> Iterator[str]:
     outcome, layout, results = found.outcome, found.layout, found.results
-    model = results.binary
-    tests = ["main"] * bool(found.effects)
+    model, settled = results.binary, without_test(found)
+    tests = ["main"] * (len(settled) < len(found.effects))
     tests += ["anova"] * bool(results.anova or (model and model.anova_of_shares))
     tests += ["mixed"] * bool(results.mixed_model) + ["gee"] * bool(model and model.effects)
     if not tests:
@@ -52,6 +68,10 @@ def _call(found: Analysed) -> Iterator[str]:
         "between": _factors(found, [each for each in layout.factors if each.between]),
         "within": _factors(found, [each for each in layout.factors if not each.between]),
         "only": _texts(each for pair in outcome.only.items() for each in pair),
+        "held": _texts(show_level(x) for pair in outcome.held.items() for x in pair),
+        "aside": _texts(_set_aside(dataset, outcome)),
+        "tied": outcome.tie and "TRUE",
+        "settled": _texts(settled),
         "without": _texts(outcome.left_out),
         "yes": outcome.answers and _text(outcome.answers[1]),
         "once": outcome.is_asked_once and "TRUE",
@@ -63,7 +83,7 @@ def _call(found: Analysed) -> Iterator[str]:
 def _data(dataset: Dataset, outcomes: list[Outcome]) -> bytes:
     """It has the export's columns, so that the script reads either."""
     rows = outcomes[0].rows
-    columns = {dataset.subject_column: np.array(dataset.subjects, object)[rows.subject]}
+    columns = {dataset.subject_column: np.array(dataset.people, object)[rows.who]}
     for name in (each.name for each in dataset.factors):
         levels = np.array([each.get(name) for each in dataset.conditions], object)
         columns[name] = levels[rows.condition]
@@ -79,13 +99,18 @@ def _data(dataset: Dataset, outcomes: list[Outcome]) -> bytes:
 
 def r_files(analysis: Analysis) -> dict[str, bytes]:
     dataset = analysis.dataset
-    calls = [call for each in analysis.tested for call in _call(each)]
+    calls = [
+        call
+        for one in analysis.tested
+        for each in (one, *one.sides.values())
+        for call in _call(dataset, each)
+    ]
     functions = resources.files(__package__).joinpath("functions.R").read_text("utf-8")
-    people = ",\n  ".join(
-        ", ".join(map(_text, dataset.subjects[start : start + 8]))
-        for start in range(0, len(dataset.subjects), 8)
+    settings = f"id_column <- {_text(dataset.subject_column)}\nanalysed <- {_lines(dataset.people)}"
+    parties = _lines(list(dataset.party_of.values())) if dataset.party_of else "analysed"
+    settings += (
+        f"\nunits <- {parties} # what the tests count: for each of those, their party or themselves"
     )
-    settings = f"id_column <- {_text(dataset.subject_column)}\nanalysed <- c(\n  {people}\n)"
     calls = calls or ['cat("There is too little data for any test.\\n")']
     files = {"analysis.R": "\n\n".join([functions.rstrip(), settings, *calls]).encode() + b"\n"}
     for table in dict.fromkeys(each.rows.table for each in dataset.outcomes):

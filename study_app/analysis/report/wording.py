@@ -8,7 +8,7 @@ import numpy as np
 from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.inference.layout import in_words
 from study_app.analysis.inference.outcomes import Analysed
-from study_app.analysis.report.text import NumberCell, capital, decimals_for, fixed, listed
+from study_app.analysis.report.text import NumberCell, capital, count, decimals_for, fixed, listed
 from study_app.design.factors import Condition
 from study_app.design.labels import Label
 from study_app.design.settings import GAME
@@ -89,6 +89,11 @@ def level_decimals(factor: VariedFactor) -> int:
     """For a place between a numeric factor's levels."""
     numbers = [x for x in map(factor.quantity, factor.levels) if x is not None]
     return decimals_for(max(numbers, default=0) - min(numbers, default=0))
+
+
+def units(found: Analysed, number: int) -> str:
+    """Such as "12 participants", or "6 parties"."""
+    return count(number, *found.layout.unit)
 
 
 class Words:

@@ -6,7 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from study_app.analysis.study.selection import Wording, select, wordings
+from study_app.analysis.study.parties import Matching, matching_of
+from study_app.analysis.study.selection import Wording, rules, select, wordings
 from study_app.analysis.study.targets import targets_in
 from study_app.design.labels import Labels
 from study_app.design.orders.staircase import Walk
@@ -48,6 +49,8 @@ class StudyData:
     measures: dict[str, str]  # the columns of the figures that the game gives, and what they mean
     questions: list[Wording]
     base_lag_ms: float | None  # as the study file has it now
+    rules: list[str]  # each completes "We analysed those who ..."
+    matching: Matching
 
     @property
     def study(self) -> Study:
@@ -68,7 +71,9 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         tables = Tables(tx, database.folder, kind)
         participants: list[Row] = list(tables.participants().records())
         sessions: list[Row] = list(tables.sessions(EXPECTED_RTT, *_ASKED).records())
-        people, left_out = select(list(tables.people()))
+        everyone = list(tables.people())
+        people, left_out = select(everyone)
+        kept_if, matching = [each.kept for each in rules(everyone)], matching_of(tx, everyone)
         questions = wordings(people)
         plans = list(dict.fromkeys(plan_as_met(each) for each in reversed(people)))
         if people:
@@ -104,4 +109,6 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         {"score": ""} | metrics,
         questions,
         current_operation(database.folder, plans[0].study).base_lag_ms,
+        kept_if,
+        matching,
     )

@@ -17,11 +17,12 @@ from study_app.analysis.dataset import (
     thresholds,
 )
 from study_app.analysis.inference.layout import are_at, crossed, part_of
+from study_app.analysis.inference.parties import by_party
 from study_app.analysis.statistics import Floats
 from study_app.analysis.study.data import Row, StudyData
 from study_app.analysis.study.selection import Wording
 from study_app.analysis.study.targets import FIELDS
-from study_app.design.factors import FACTORS, Condition, distinct
+from study_app.design.factors import FACTORS, OTHERS, Condition, distinct
 from study_app.design.labels import Label
 from study_app.design.orders.staircase import target_of
 from study_app.design.questions.question import Question
@@ -31,16 +32,18 @@ from study_app.design.statuses import Kind
 
 
 def _factors(data: StudyData) -> list[VariedFactor]:
-    design = data.plans[0].design
+    plan, design = data.plans[0], data.plans[0].design
+    pairs = [{other, OTHERS[other]} for other in plan.other_factors]
+    between = set(design.between).union(*(each for each in pairs if each & set(design.between)))
     return [
         VariedFactor(
             data.factor_columns[name],
             data.labels(name),
             levels if any(isinstance(each, str) for each in levels) else sorted(levels),
-            between=name in design.between,
+            between=name in between,
             technique=name in FACTORS and FACTORS[name].part == "compensation",
         )
-        for name, levels in design.factors.items()
+        for name, levels in plan.levels.items()
         if len(levels) > 1 and not (design.staircase and name == design.staircase.factor)
     ]
 
@@ -66,11 +69,11 @@ class _Builder:
         self.data, self.design, self.factors = data, data.plans[0].design, _factors(data)
         column_of = data.factor_columns
         listed = ({column_of[k]: v for k, v in each.items()} for each in data.plans[0].conditions)
-        self.conditions = (
-            distinct(part_of(each, self.factors) for each in listed)
-            if self.design.conditions
-            else crossed(self.factors)
-        )
+        self.conditions = met = distinct(part_of(each, self.factors) for each in listed)
+        if not self.design.conditions:
+            self.conditions = crossed(self.factors)
+            if data.plans[0].other_factors:  # The sides' levels need not all meet each other.
+                self.conditions = [each for each in self.conditions if each in met]
         self.subjects = [row["participant"] for row in data.people]
         self.names = [each.name for each in self.factors]
         self.between = [each.name for each in self.factors if each.between]
@@ -89,13 +92,19 @@ class _Builder:
     def rows(self, table: str, records: Sequence[Row]) -> Rows:
         person = {code: index for index, code in enumerate(self.subjects)}
         flagged = {(r["participant"], r["position"]) for r in self.data.sessions if r["flags"]}
+        unlike = {
+            (r["participant"], r["position"]): r.get("unlike_seats") or 0
+            for r in self.data.sessions
+        }
         keys = [(row["participant"], row["position"]) for row in records]
         return Rows(
             table,
             np.array([person[who] for who, _ in keys], np.int64),
             np.array([self._condition_at[key] for key in keys], np.int64),
-            np.array([position for _, position in keys], np.int64),
+            positions := np.array([position for _, position in keys], np.int64),
             np.array([key in flagged for key in keys], bool),
+            match=positions,  # A party shares its order.
+            unlike_seats=np.array([unlike[key] for key in keys], np.int64),
         )
 
     def measures(self) -> Iterator[Outcome]:
@@ -233,4 +242,4 @@ def study_dataset(data: StudyData) -> Dataset:
     else:
         dataset.outcomes[:0] = build.measures()
         dataset.movements = build.movements()
-    return dataset
+    return by_party(dataset, [row.get("party") or row["participant"] for row in data.people])

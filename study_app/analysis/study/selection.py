@@ -2,7 +2,7 @@
 
 A *pool* is a group of participants who met the same treatments, as `Plan.pool` has it. Only one pool is
 analysed, and only answers to the same wording of a question are put together. Everyone else is named,
-with the reason.
+with the reason. A party is analysed whole or not at all, because a part of one is another kind of unit.
 """
 
 from collections import Counter, defaultdict
@@ -35,6 +35,15 @@ WHY_NOT_FINISHED = {
 class Rule(NamedTuple):
     kept: str  # It completes the sentence "We analysed the participants who ...".
     objections: Callable[[Sequence[Participant]], dict[str, str]]  # by code, why each is left out
+    of_parties: bool = False
+
+
+def _why_unfinished(person: Participant) -> str | None:
+    if person.status is not ParticipantStatus.UNMATCHED:
+        return WHY_NOT_FINISHED.get(person.status)
+    if person.party is None:
+        return "waited in vain for other players"
+    return "left their party" if person.left_party_at else "lost their party"
 
 
 def _unfinished(people: Sequence[Participant]) -> dict[str, str]:
@@ -42,7 +51,7 @@ def _unfinished(people: Sequence[Participant]) -> dict[str, str]:
     return {
         each.code: why
         for each in people
-        if (why := WHY_NOT_FINISHED.get(each.status))
+        if (why := _why_unfinished(each))
         and (each.exclusion_reason is None or each.status is ParticipantStatus.WITHDRAWN)
     }
 
@@ -93,17 +102,50 @@ def _ran_otherwise(people: Sequence[Participant]) -> dict[str, str]:
     return found
 
 
-RULES = (
+def _bots_met(person: Participant) -> int:
+    played = (each for session in person.ordered_sessions for each in session.completed)
+    return max((each.treatment.company.bots for each in played), default=0)
+
+
+def _with_bots(people: Sequence[Participant]) -> dict[str, str]:
+    """Those with the fewest stay, which is none wherever people met people."""
+    bots = {each.code: _bots_met(each) for each in people}
+    fewest = min(bots.values(), default=0)
+    why = "played with more bots than the others" if fewest else "played with a bot"
+    return {code: why for code, count in bots.items() if count > fewest}
+
+
+def _in_part_of_a_party(people: Sequence[Participant]) -> dict[str, str]:
+    """The seats are counted, because someone who was erased is no longer a member."""
+    present = Counter(each.party_id for each in people)
+    return {
+        each.code: "played in a party of which a member is left out"
+        for each in people
+        if present[each.party_id] + _bots_met(each) < each.study.players
+    }
+
+
+_RULES = (
     Rule("finished the study", _unfinished),
     Rule("were not excluded by the experimenter", _excluded),
+    Rule("played with people rather than bots", _with_bots, of_parties=True),
     Rule("played with the same conditions, game and apparatus", _outside_the_largest_pool),
+    Rule(
+        "had a party of whose every member all this is true", _in_part_of_a_party, of_parties=True
+    ),
 )
+
+
+def rules(people: Sequence[Participant]) -> list[Rule]:
+    """Those that can bear on these people."""
+    has_parties = any(each.study.players > 1 for each in people)
+    return [each for each in _RULES if has_parties or not each.of_parties]
 
 
 def select(people: Sequence[Participant]) -> tuple[Sequence[Participant], dict[str, str]]:
     """Those who are analysed, and by code why each of the others is not."""
     left_out: dict[str, str] = {}
-    for rule in RULES:
+    for rule in rules(people):
         left_out |= rule.objections(people)
         people = [each for each in people if each.code not in left_out]
     return people, left_out

@@ -19,8 +19,8 @@ from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.inference.trends import Trend
 from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.figures import sheet
-from study_app.analysis.report.text import capital, count, listed
-from study_app.analysis.report.wording import Words, series_name
+from study_app.analysis.report.text import capital, listed
+from study_app.analysis.report.wording import Words, series_name, units
 from study_app.analysis.statistics import Floats
 from study_app.design.factors import Condition, distinct
 
@@ -30,7 +30,7 @@ _KEY = {
     "bands": "Bands are their 95% intervals.",
     "joined": "Where no curve was chosen, lines join the means.",
     "only joined": "Lines join the means.",
-    "points": "Small marks are the participants' own means.",
+    "points": "Small marks are the {}' own means.",
     "midpoint": "The grey line is the scale's midpoint.",
     "half": "The grey line is 50%.",
 }
@@ -111,14 +111,19 @@ class _Plot:
         )
         people = int(found.layout.in_all_cells(found.layout.counts, 0)[:, shown].any(axis=1).sum())
         some = ", in some of the conditions" * (is_part or len(shown) < len(found.cells))
-        said = [
-            f"{capital(self.words.noun)} by {listed(varied)}{some} ({count(people, 'participant')})."
-        ]
+        said = [f"{capital(self.words.noun)} by {listed(varied)}{some} ({units(found, people)})."]
         bars = [bars_of(found.cells[cell], looks.bars) for cell in shown]
         said += [f"Bars are {name}." for name in {name for name, *lengths in bars if any(lengths)}]
         if "joined" in self.explained and "curves" not in self.explained:
             self.explained ^= {"joined", "only joined"}
-        return " ".join(said + [text for key, text in _KEY.items() if key in self.explained])
+        return " ".join(
+            said
+            + [
+                text.format(found.layout.unit.many)
+                for key, text in _KEY.items()
+                if key in self.explained
+            ]
+        )
 
     def _draw(
         self,

@@ -4,7 +4,7 @@ import re
 
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
-from study_app.analysis.report.methods import apparatus, design, procedure, statistics
+from study_app.analysis.report.methods import apparatus, design, parties, procedure, statistics
 from study_app.analysis.report.methods.participants import add_participants
 from study_app.analysis.report.text import Style, count, gap, listed
 from study_app.analysis.study.data import StudyData
@@ -15,7 +15,7 @@ def add_study_methods(report: Report, data: StudyData, analysis: Analysis) -> No
     add_participants(report, data, analysis)
     apparatus.add_apparatus(report, data)
     report.heading("Design", 2)
-    report.say(*design.factors(analysis.dataset), *design.arrangement(data))
+    report.say(*design.factors(analysis.dataset), *design.arrangement(data), *parties.seats(data))
     report.heading("Procedure", 2)
     report.say(*procedure.procedure(data))
     procedure.add_measures(report, data, analysis)
@@ -44,11 +44,14 @@ def add_file_methods(report: Report, analysis: Analysis) -> None:
     dataset = analysis.dataset
     report.heading("Methods")
     report.heading("Participants and data", 2)
+    together = f" in {count(len(dataset.subjects), *dataset.unit)}" * bool(dataset.party_of)
     report.say(
         f"We analysed {count(len(dataset.rows.subject), 'row')} from "
-        f"{count(len(dataset.subjects), 'participant')}.",
+        f"{count(len(dataset.people), 'participant')}{together}.",
         *map(_marked, dataset.notes),
         gap("who they were, how they were recruited and paid, and which board approved the study"),
+        gap("how they were matched, how long they waited, and how many parties broke up")
+        * bool(together),
     )
     report.table(
         "left-out",

@@ -25,6 +25,7 @@ def factors(dataset: Dataset) -> Iterator[str]:
         return
     kinds = {each.between for each in varied}
     kind = "mixed" if len(kinds) > 1 else "between-subject" if True in kinds else "within-subject"
+    kind = kind.replace("subject", "party") if dataset.party_of else kind
     sizes = [len(each.levels) for each in varied]
     if math.prod(sizes) > len(dataset.conditions):
         yield (
@@ -34,8 +35,9 @@ def factors(dataset: Dataset) -> Iterator[str]:
     else:
         crossing = f"{' × '.join(map(str, sizes))} " * (len(sizes) > 1)
         yield f"The design was {kind}, with {crossing or f'{sizes[0]} '}conditions."
+    among = dataset.unit.many if dataset.party_of else "subjects"
     for each in varied:
-        how = f" varied {'between' if each.between else 'within'} subjects, and" * (len(kinds) > 1)
+        how = f" varied {'between' if each.between else 'within'} {among}, and" * (len(kinds) > 1)
         yield f"{each.label.text}{how} had the levels {_levels(each.label, each.levels)}."
 
 
@@ -48,11 +50,14 @@ def arrangement(data: StudyData) -> Iterator[str]:
 
 def _arranged(plan: Plan, labels: Labels) -> Iterator[str]:
     design = plan.design
-    held = [labels(k).setting(v[0]) for k, v in design.factors.items() if not v[1:]]
+    held = [labels(k).setting(v[0]) for k, v in plan.levels.items() if not v[1:]]
     if held:
         yield f"all conditions had {listed(held)}."
     if design.between:
-        yield "each newcomer joined the group that had the fewest participants."
+        who, many = (
+            ("newcomer", "participants") if plan.study.players == 1 else ("new party", "parties")
+        )
+        yield f"each {who} joined the group that had the fewest {many}."
     if stairs := design.staircase:
         label = labels(stairs.factor)
         start, step, reference = (

@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import counts
+from study_app.analysis.report.methods.parties import matching
 from study_app.analysis.report.sections.results import left_out_of
 from study_app.analysis.report.text import (
     capital,
@@ -20,7 +21,7 @@ from study_app.analysis.report.text import (
 )
 from study_app.analysis.report.wording import at_levels
 from study_app.analysis.study.data import StudyData
-from study_app.analysis.study.selection import EXCLUDED, RULES
+from study_app.analysis.study.selection import EXCLUDED
 from study_app.design.questions.question import Question
 from study_app.design.statuses import Kind
 
@@ -35,7 +36,7 @@ def flow(data: StudyData) -> Iterator[str]:
     kind = "" if data.kind is Kind.REAL else f"{data.kind} "
     declined = f", and {count(data.declined, 'other')} declined to consent" * bool(data.declined)
     yield f"In all, {count(enrolled, kind + 'participant')} enrolled{declined}."
-    yield f"We analysed those who {listed(rule.kept for rule in RULES)}."
+    yield f"We analysed those who {listed(data.rules)}."
     why = "; ".join(f"{n} {reason}" for reason, n in lost.items())
     yield (
         f"That left out {lost.total()} ({why}), and kept {enrolled - lost.total()} of the {enrolled}"
@@ -129,7 +130,10 @@ def add_participants(report: Report, data: StudyData, analysis: Analysis) -> Non
     paragraph = report.say()
     *first, last = flow(data)
     paragraph.add(*first, f"{last}{_add_flow(report, data)}.")
+    if dataset.party_of:
+        paragraph.add(f"Those analysed made up {count(len(dataset.subjects), *dataset.unit)}.")
     if not data.people:
+        report.say(*matching(data))
         return
     between = [each for each in dataset.factors if each.between]
     met = dict(zip(dataset.rows.subject.tolist(), dataset.rows.condition.tolist(), strict=True))
@@ -137,7 +141,11 @@ def add_participants(report: Report, data: StudyData, analysis: Analysis) -> Non
         sizes = Counter(
             at_levels(dataset.conditions[each], between) for each in sorted(met.values())
         )
-        paragraph.add(f"The groups had {listed(f'{n} {where}' for where, n in sizes.items())}.")
+        groups = (
+            f"{count(n, *dataset.unit) if dataset.party_of else n} {where}"
+            for where, n in sizes.items()
+        )
+        paragraph.add(f"The groups had {listed(groups)}.")
     if any(plan.study.attention_checks for plan in data.plans):
         careless = sum(bool(row.get("attention_failures")) for row in data.people)
         paragraph.add(f"Of those analysed, {careless or 'none'} failed an attention check.")
@@ -152,4 +160,5 @@ def add_participants(report: Report, data: StudyData, analysis: Analysis) -> Non
         ),
         gap("which ethics board approved the study, and under what number"),
     )
+    report.say(*matching(data))
     _add_demographics(report, data)

@@ -6,7 +6,7 @@ from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.text import count, either, gap, listed
 from study_app.analysis.study.data import StudyData
-from study_app.design.factors import FACTORS
+from study_app.design.factors import FACTORS, OTHERS
 from study_app.design.labels import game_title
 from study_app.design.languages.catalogues import shipped_words
 from study_app.design.plan import Plan
@@ -38,12 +38,12 @@ def _languages(plans: list[Plan]) -> Iterator[str]:
 def _blinding(data: StudyData) -> str:
     """Only what is felt, and never seen, is claimed to be blind. A game's own option may be either."""
     plan = data.plans[0]
-    varied = [name for name, levels in plan.design.factors.items() if len(levels) > 1]
+    varied = [name for name, levels in plan.levels.items() if len(levels) > 1]
     options = {name for each in plan.treatments for name in each.game.options}
-    hidden = [name for name in varied if name in _UNSEEN - options]
+    hidden = [name for name in varied if OTHERS.get(name, name) in _UNSEEN and name not in options]
     is_exposed = any(each.compensation.latency_exposure for each in plan.treatments)
     if is_exposed:
-        hidden = [name for name in hidden if FACTORS[name].part != "network"]
+        hidden = [name for name in hidden if FACTORS[OTHERS.get(name, name)].part != "network"]
     seen = [name for name in varied if name not in hidden]
     if not (seen or is_exposed):
         return "They were blind to the conditions." * bool(varied)

@@ -6,6 +6,7 @@ from importlib import metadata
 
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
+from study_app.analysis.report.methods.parties import as_units
 from study_app.analysis.report.sections.effects import is_plain
 from study_app.analysis.report.sections.follow_ups import test_names
 from study_app.analysis.report.text import ETA, listed, symbol
@@ -13,8 +14,9 @@ from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE, RESAMPLES, SEE
 
 
 def _tests(analysis: Analysis) -> Iterator[str]:
-    found = analysis.tested
-    if any(each.layout.counts.max(initial=0) > 1 for each in found):
+    found, dataset = analysis.tested, analysis.dataset
+    yield from as_units(analysis)
+    if not dataset.party_of and any(each.layout.counts.max(initial=0) > 1 for each in found):
         yield "A participant's values in one condition were averaged."
     yield "Yes and no counted as 1 and 0." * any(each.outcome.answers for each in found)
     if any(each.outcome.only for each in found):
@@ -52,8 +54,8 @@ def _tests(analysis: Analysis) -> Iterator[str]:
     if any(each.results.mixed_model and each.results.mixed_model.converged for each in tested):
         yield (
             "The linear mixed model that serves as a check was fitted by REML. It had a random "
-            "intercept for each participant, and one for each participant at each level of each "
-            "within-subject term but the highest."
+            f"intercept for each {dataset.unit.one}, and one for each {dataset.unit.one} at each level "
+            "of each within-subject term but the highest."
         )
     if any(each.results.binary and each.results.binary.effects for each in tested):
         yield (
@@ -79,11 +81,12 @@ def _curves(analysis: Analysis) -> Iterator[str]:
             "Midpoints and the worth of a technique were read from those lines, and only "
             "within the levels tested."
         )
+    many = analysis.dataset.unit.many
     resampled = ["curves"] * bool(models or analysis.psychometric or analysis.fitts)
     if resampled := resampled + ["Cronbach's α"] * bool(analysis.reliability):
         yield (
             f"The intervals of {listed(resampled)} are percentiles of {RESAMPLES:,} bootstrap resamples of "
-            f"the participants (seed {SEED}), and need at least {LEAST_PEOPLE} participants."
+            f"the {many} (seed {SEED}), and need at least {LEAST_PEOPLE} {many}."
         )
 
 

@@ -46,7 +46,7 @@ def _per_session(analysis: Analysis) -> list[Analysed]:
 def _values(dataset: Dataset, found: Analysed) -> Floats:
     """Without those of other games."""
     outcome = found.outcome
-    is_its = are_at(dataset.conditions, outcome.only)
+    is_its = are_at(dataset.conditions, outcome.at)
     return np.where(is_its[outcome.rows.condition], outcome.values, np.nan)
 
 
@@ -57,12 +57,12 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
         return
     counts = np.zeros((len(dataset.conditions), last), int)
     np.add.at(counts, (rows.condition, rows.position - 1), 1)
-    is_next = rows.subject[1:] == rows.subject[:-1]
+    is_next = rows.who[1:] == rows.who[:-1]
     follows = Counter(zip(rows.condition[:-1][is_next], rows.condition[1:][is_next], strict=True))
     together = {
         pair
-        for who in set(rows.subject)
-        for pair in itertools.permutations(set(rows.condition[rows.subject == who]), 2)
+        for who in set(rows.who)
+        for pair in itertools.permutations(set(rows.condition[rows.who == who]), 2)
     }
     pairs = [follows[pair] for pair in together] or [0]
     paragraph, is_short = report.say(), last <= _MOST_POSITIONS
@@ -95,7 +95,8 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
         return count(low, "time") if low == high else f"from {low} to {high} times"
 
     paragraph.add(
-        f"Each condition came in each position {times(counts.min(), counts.max())}, and straight after "
+        f"{'Counting every player, each' if dataset.party_of else 'Each'} condition came in each "
+        f"position {times(counts.min(), counts.max())}, and straight after "
         f"each other one {times(min(pairs), max(pairs))}{see(table)}."
     )
 
@@ -108,7 +109,8 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
         )
         return
     # Stored data may have one seed for each position.
-    if len({(row["position"], row["seed"]) for row in data.played}) < 0.95 * len(data.played):
+    games = {(row.get("party") or row["participant"], row["position"]) for row in data.played}
+    if len({(row["position"], row["seed"]) for row in data.played}) < 0.95 * len(games):
         report.say(
             "Participants shared the seed of their game at each position, so order effects cannot be "
             "told from how hard those games were."
@@ -116,6 +118,8 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
         return
     rows, curves, moved = [], {}, []
     for found in _per_session(analysis):
+        if found.outcome.tie and found.outcome.tie.total is not None:
+            continue  # What one player gains with time, the others lose.
         words, table, values = Words(found), found.outcome.rows, _values(analysis.dataset, found)
         assert table.position is not None
         given = ~np.isnan(values)
@@ -140,7 +144,7 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
     if rows:
         table_reference = report.table(
             "check-order",
-            "Order effects: the mean of the participants' slopes over position, without the "
+            f"Order effects: the mean of the {analysis.dataset.unit.many}' slopes over position, without the "
             "conditions' means.",
             ["Outcome", symbol("n"), "Change a session", "95% CI", symbol("p")],
             rows,

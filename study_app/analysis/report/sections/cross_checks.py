@@ -17,7 +17,7 @@ from study_app.analysis.report.text import (
     share_cell,
     symbol,
 )
-from study_app.analysis.report.wording import Words, at_levels
+from study_app.analysis.report.wording import Words, at_levels, units
 from study_app.analysis.statistics import ALPHA
 from study_app.analysis.statistics.anova import Effect
 from study_app.analysis.statistics.gee import WaldEffect
@@ -29,7 +29,7 @@ from study_app.analysis.statistics.paired import Paired
 def add_cross_checks(report: Report, found: Analysed) -> Iterator[str]:
     """It gives a sentence for each model: whether it agrees, or why it could not be had."""
     results, words, layout = found.results, Words(found), found.layout
-    everyone = f"{words.noun} ({count(found.n, 'participant')})"
+    everyone = f"{words.noun} ({units(found, found.n)})"
     if results.anova and not effects.is_plain(found):
         yield _add_anova(report, found, results.anova)
     if (model := results.mixed_model) and model.converged:
@@ -44,8 +44,11 @@ def add_cross_checks(report: Report, found: Analysed) -> Iterator[str]:
         yield _add_gee(report, found, gee.effects, everyone)
     elif gee and gee.problem:
         yield f"A logistic GEE, meant as a check, did not converge, because {gee.problem}."
+    if layout.free is not None:
+        yield "No model serves as a check, because each would take the conditions' means to vary freely."
     if found.outcome.points and results.comparisons:
-        tables = [_add_rank_tests(report, found, each) for each in layout.factors]
+        compared = [each for each in layout.factors if results.comparisons[each.name]]
+        tables = [_add_rank_tests(report, found, each) for each in compared]
         yield f"For tests of ranks, see {listed(filter(None, [*tables, _add_friedman(report, found)]))}."
 
 
@@ -62,7 +65,7 @@ def _add_anova(report: Report, found: Analysed, anova: list[Effect]) -> str:
     else:
         check = "a mixed ANOVA" if layout.between else "a repeated-measures ANOVA"
     tests = [MainEffect(e.effect, e.F, e.df1_gg, e.df2_gg, e.p_gg) for e in anova]
-    caption = f"As a check, {check} of {words.noun} ({count(n, 'participant')})."
+    caption = f"As a check, {check} of {words.noun} ({units(found, n)})."
     note = "It takes all groups to vary equally." * bool(layout.between)
     name = f"{words.name}-anova"
     table = effects.add_table(report, name, caption, layout, tests, note, anova, aside=True)
@@ -104,13 +107,13 @@ def _add_rank_tests(report: Report, found: Analysed, factor: VariedFactor) -> st
     # The least p is that of n people who all agree in their direction: 2 / 2ⁿ.
     if not factor.between and len(comparisons) * 2.0 ** (1 - most) >= ALPHA:
         note += (
-            f" With {count(most, 'participant')} and {count(len(comparisons), 'comparison')}, these "
+            f" With {units(found, most)} and {count(len(comparisons), 'comparison')}, these "
             f"tests cannot give a corrected {p} below .05, whatever the ratings."
         )
     return report.table(
         f"{words.name}-{factor.name}-ranks",
         f"As a check, {name} of {words.noun} between the levels of {factor.label.noun} "
-        f"({count(found.results.n, 'participant')}).",
+        f"({units(found, found.results.n)}).",
         [
             *pair_titles(found, factor),
             *(symbol("U" if factor.between else "V"), p, f"Holm's {p}", symbol("r")),
@@ -125,7 +128,7 @@ def _add_friedman(report: Report, found: Analysed) -> str:
     by_name, words, p = {f.name: f for f in found.layout.factors}, Words(found), symbol("p")
     return report.table(
         f"{words.name}-friedman",
-        f"As a check, Friedman tests of {words.noun} ({count(found.results.n, 'participant')}).",
+        f"As a check, Friedman tests of {words.noun} ({units(found, found.results.n)}).",
         ["Factor", "Where", "χ²", symbol("df"), p, f"Exact {p}", f"Kendall's {symbol('W')}"],
         (
             [

@@ -88,7 +88,8 @@ def _add_curve_table(report: Report, found: Analysed, name: str) -> str:
         [*["Where"] * has_places, "Curve", R_SQUARED, "Parameter", "Estimate", "95% CI"],
         rows,
         f"{forms}, where {_X} is {factor.label.noun}{f' in {factor.label.unit}' * bool(factor.label.unit)}. "
-        f"{R_SQUARED} is that of the means. The intervals are from a bootstrap over participants.",
+        f"{R_SQUARED} is that of the means. The intervals are from a bootstrap over "
+        f"{found.layout.unit.many}.",
         aside=True,
     )
 

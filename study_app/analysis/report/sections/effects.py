@@ -20,7 +20,7 @@ from study_app.analysis.report.text import (
     share,
     symbol,
 )
-from study_app.analysis.report.wording import Words, at_level
+from study_app.analysis.report.wording import Words, at_level, units
 from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.anova import Effect
 from study_app.analysis.statistics.bootstrap import Interval
@@ -82,6 +82,8 @@ def verdicts(layout: Layout, effects: Sequence[MainEffect]) -> list[Verdict]:
 
 def matters(found: Analysed, name: str) -> bool:
     """Whether a factor of the design is in a significant effect, maybe as part of a list of conditions."""
+    if side := found.sides.get(name):
+        return matters(side, name)
     is_tested = name in found.layout.names
     return any(
         each.is_significant and (not is_tested or name in (f.name for f in each.factors))
@@ -109,9 +111,11 @@ def test_name(found: Analysed) -> str:
 
 def add_main_table(report: Report, name: str, about: str, found: Analysed, *, aside: bool) -> str:
     kind = test_name(found).partition(" ")[2]
-    caption = f"{text.capital(kind)} of {about} ({text.count(found.n, 'participant')})."
+    caption = f"{text.capital(kind)} of {about} ({units(found, found.n)})."
     anova = found.results.anova * is_plain(found)
     note = "" if anova else f"{ETA} is worked out from {symbol('F')}."
+    if (tied := found.results.tie) and (tied.repeated or tied.fixed):
+        note += " An effect with no test repeats another, or can only be 0."
     name += "-anova" if is_plain(found) else "-main-test"
     return add_table(report, name, caption, found.layout, found.effects, note, anova, aside=aside)
 
@@ -196,8 +200,11 @@ def course(found: Analysed, factor: VariedFactor, *, in_full: bool) -> str:
     setback = (np.maximum.accumulate(heading * means) - heading * means).max()
     is_steady = factor.is_numeric and len(levels) > 2 and setback <= _WIGGLE * np.ptp(means)
     first, last = (0, -1) if is_steady or len(levels) == 2 else (means.argmin(), means.argmax())
+    # Beside the others' latency, "at 100 ms" does not say whose it is.
+    is_sided = any(factor in pair for pair in layout.pairs) or bool(found.outcome.held)
+    briefly = not (is_sided and len(levels) == 2)
     start, end = (
-        f"{words.amount(means[each])} {at_level(factor, levels[each], briefly=True)}"
+        f"{words.amount(means[each])} {at_level(factor, levels[each], briefly=briefly or each == first)}"
         for each in (first, last)
     )
     if is_steady:

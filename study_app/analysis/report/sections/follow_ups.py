@@ -82,8 +82,8 @@ def _add_table(report: Report, found: Analysed, factor: VariedFactor) -> str:
         rows,
         f"These are {test_names(found)}. Holm's correction is over this table, and the "
         "intervals are not corrected."
-        + f" Where everyone differs by the same amount, {p} is exact."
-        * has_exact,
+        + " Comparisons that only repeat another are left out." * (found.layout.free is not None)
+        + f" Where everyone differs by the same amount, {p} is exact." * has_exact,
         aside=True,
     )
 
@@ -117,9 +117,14 @@ def _along(found: Analysed, factor: VariedFactor, table: str) -> Iterator[str]:
     """Which of a factor's levels differ, at each combination of the others."""
     comparisons = found.comparisons[factor.name]
     significant, places = _significant(comparisons), distinct(c.at for c in comparisons)
+    if not comparisons:
+        return
     if len(comparisons) == 1:
         difference = _in_words(found, factor, comparisons[0].test)
-        yield f"For {_pair(factor, comparisons[0])} there was {difference}{see(table)}."
+        start = opening(comparisons[0].at, found.layout.factors)
+        yield capital(
+            f"{start}for {_pair(factor, comparisons[0])} there was {difference}{see(table)}."
+        )
         return
     yield (
         f"We compared the levels of {factor.label.noun} by {test_names(found)}, "
@@ -184,8 +189,8 @@ def add_follow_ups(report: Report, found: Analysed) -> None:
     tables = {each.name: _add_table(report, found, each) for each in layout.factors}
     if across:
         paragraph = report.say(*_along(found, across, tables.pop(across.name)))
-        if switch:
+        if switch and found.along_switch:
             paragraph.add(*_range_of_switch(found, across, switch, tables[switch.name]))
         for each in layout.factors:
-            if each is not across and each is not switch:
+            if each is not across and each is not switch and tables[each.name]:
                 paragraph.add(f"{tables[each.name]} compares the levels of {each.label.noun}.")

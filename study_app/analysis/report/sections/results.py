@@ -4,25 +4,31 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from study_app.analysis.dataset import Dataset
+from study_app.analysis.dataset import PARTICIPANT, Dataset, Unit
 from study_app.analysis.inference.layout import are_at
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import counts, means
-from study_app.analysis.report.sections import effects
+from study_app.analysis.report.sections import effects, sides
 from study_app.analysis.report.sections.cross_checks import add_cross_checks
 from study_app.analysis.report.sections.curves import add_curves
 from study_app.analysis.report.sections.follow_ups import add_follow_ups
 from study_app.analysis.report.text import (
     capital,
-    count,
     interval_cell,
     listed,
     symbol,
     with_interval,
 )
-from study_app.analysis.report.wording import Words, at_levels, level_cells, series_name, titles
+from study_app.analysis.report.wording import (
+    Words,
+    at_levels,
+    level_cells,
+    series_name,
+    titles,
+    units,
+)
 
 _MOST_NAMED, _MOST_EFFECTS, _MOST_BARS, _MOST_POINTS = 30, 7, 40, 11
 
@@ -32,10 +38,10 @@ def named(people: list[str]) -> str:
     return listed([*people[:_MOST_NAMED], *[f"{more} more"] * (more > 0)])
 
 
-def left_out_of(what: str, reasons: Mapping[str, str]) -> Iterator[str]:
+def left_out_of(what: str, reasons: Mapping[str, str], unit: Unit = PARTICIPANT) -> Iterator[str]:
     for reason in dict.fromkeys(reasons.values()):
         people = [code for code, why in reasons.items() if why == reason]
-        who = "Participant" if len(people) == 1 else "Each of the participants"
+        who = capital(unit.one) if len(people) == 1 else f"Each of the {unit.many}"
         yield f"{who} {named(people)} {reason}, and is left out of {what}."
 
 
@@ -74,7 +80,10 @@ def _add_means_table(report: Report, found: Analysed, aside: bool) -> str:
         symbol("M") if has_sd else "Rate",
         *[symbol("SD")] * has_sd,
     ]
-    note = "Cousineau–Morey intervals leave out the differences between participants." * has_cm
+    note = (
+        f"Cousineau–Morey intervals leave out the differences between {found.layout.unit.many}."
+        * has_cm
+    )
     return report.table(
         f"{words.name}-means",
         f"{words.heading}{words.axis.removeprefix(words.label.text)}{' in each condition' * bool(factors)}.",
@@ -103,7 +112,9 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     """Who and what is missing."""
     layout, outcome = found.layout, found.outcome
     absent = {who: outcome.left_out.get(who, "has no value") for who in layout.absent}
-    yield from left_out_of("this analysis", absent)
+    yield from left_out_of("this analysis", outcome.left_out if dataset.party_of else {})
+    yield from left_out_of("this analysis", absent, layout.unit)
+    yield from sides.tie_sentences(found, in_full=True)
     if layout.unobserved and layout.subjects:
         where = "; ".join(at_levels(each, dataset.factors) for each in layout.unobserved[:6])
         yield f"Nobody has a value {where}{'; and more' * bool(layout.unobserved[6:])}."
@@ -120,25 +131,27 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     ]
     if partial:
         yield (
-            f"Of the {count(found.n, 'participant')}, {len(partial)} lacked some condition: "
+            f"Of the {units(found, found.n)}, {len(partial)} lacked some condition: "
             f"{named(partial)}. Each mean is that of those who have the condition."
         )
 
 
 def _main_tests(found: Analysed, references: str) -> Iterator[str]:
     layout, noun = found.layout, Words(found).noun
+    among = "subjects" if layout.unit is PARTICIPANT else layout.unit.many
     factors = listed(
         each.label.noun
-        + f" ({'between' if each.between else 'within'} subjects)"
+        + f" ({'between' if each.between else 'within'} {among})"
         * (0 < len(layout.between) < len(layout.factors))
         for each in layout.factors
     )
     yield (
-        f"For {count(found.n, 'participant')}, we analysed {noun} by "
+        f"For {units(found, found.n)}, we analysed {noun} by "
         f"{effects.test_name(found)}, with the factor{'s' * (len(layout.factors) > 1)} "
         f"{factors}{references}."
     )
-    tests = effects.verdicts(layout, found.effects)
+    settled = sides.without_test(found)
+    tests = [e for e in effects.verdicts(layout, found.effects) if e.test.effect not in settled]
     untested = [each for each in tests if not each.is_tested]
     minor = [
         e for e in tests if len(tests) > _MOST_EFFECTS and e.factors[1:] and not e.is_significant
@@ -169,7 +182,9 @@ def add_outcome(
         paragraph.add(f"There are no values of {words.noun}, so there is nothing to show yet.")
         return
     figure = figure or add_means_figure(report, found, looks)
-    table = _add_means_table(report, found, aside=len(found.cells) > _MOST_BARS / 2)
+    grids = sides.add_grids(report, found)
+    table = _add_means_table(report, found, aside=bool(grids) or len(found.cells) > _MOST_BARS / 2)
+    table = "; ".join([*grids, table])
     _add_distribution(report, dataset, found)
     if not layout.factors:
         [cell] = found.cells
@@ -183,11 +198,14 @@ def add_outcome(
         )
     elif not found.effects:
         paragraph.add(
-            f"Tests need at least two participants in each condition{see(figure, table)}."
+            f"Tests need at least two {layout.unit.many} in each condition{see(figure, table)}."
         )
+    elif len(sides.without_test(found)) == len(found.effects):
+        paragraph.add(f"There is nothing to test{see(figure, table)}.")
     else:
         tests = effects.add_main_table(report, words.name, words.noun, found, aside=False)
         paragraph.add(*_main_tests(found, see(figure, table, tests)))
+        sides.add_sides(report, found)
         if any(e.test.p is not None for family in found.comparisons.values() for e in family):
             add_follow_ups(report, found)
         add_curves(report, found)

@@ -1,0 +1,95 @@
+"""How people came to play together, what each seat met, and how the statistics count them."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from study_app.analysis.inference.everything import Analysis
+from study_app.analysis.inference.parties import among_unlike_others
+from study_app.analysis.report.text import count, either, fixed, listed
+from study_app.analysis.study.data import StudyData
+from study_app.design.factors import OTHERS
+from study_app.design.wording.numerals import in_full
+
+
+def _time(seconds: float) -> str:
+    return f"{fixed(seconds, 0)} s" if seconds < 120 else f"{fixed(seconds / 60, 1)} min"
+
+
+def matching(data: StudyData) -> Iterator[str]:
+    found, players = data.matching, data.study.players
+    if players == 1:
+        return
+    lobbies = [plan.study.lobby for plan in data.plans]
+    how = "in the order of their arrival"
+    if found.by_hand == found.formed > 0:
+        how = "by the experimenter, by hand"
+    elif found.by_hand:
+        how += f", but for {count(found.by_hand, 'party', 'parties')} that the experimenter made by hand"
+    yield (
+        f"After the instructions, people waited in a lobby for at most "
+        f"{either(in_full(each.wait_minutes) for each in lobbies)} min. They were put into parties of "
+        f"{players} {how}."
+    )
+    if waits := found.waits_s:
+        yield (
+            f"Those who got a party had waited for a median of {_time(median(waits))} "
+            f"(range {_time(min(waits))} to {_time(max(waits))})."
+        )
+    yield f"{count(found.in_vain, 'person', 'people') if found.in_vain else 'Nobody'} waited in vain."
+    if found.formed:
+        yield (
+            "A party broke up if a member left the study before its last game, or stayed away for "
+            f"{either(in_full(each.rejoin_seconds) for each in lobbies)} s. Of the "
+            f"{count(found.formed, 'party', 'parties')} formed, {found.broke_up or 'none'} broke up."
+        )
+
+
+def seats(data: StudyData) -> Iterator[str]:
+    plan, players = data.plans[0], data.study.players
+    if players == 1:
+        return
+    yield (
+        f"The {players} members of a party played every game together, each in a seat that they kept, "
+        "and so shared one order. Each answered the questions alone."
+    )
+    if not plan.other_factors:
+        yield "All seats of a match had the same condition."
+        return
+    nouns = listed(
+        data.labels(OTHERS[each]).noun.removeprefix("own ") for each in plan.other_factors
+    )
+    yield f"The seats could differ in {nouns}, and each condition is named as a player met it."
+    if players == 2:
+        yield "So one player's condition was the reverse of the other's."
+    else:
+        yield (
+            "In an unequal match, one seat was singled out, and the rest shared the other level. For "
+            "those, the others' level is that of the one who was singled out."
+        )
+    yield (
+        "Each person kept one side throughout."
+        if plan.keeps_sides
+        else "The seats took the sides of unequal conditions in turn, as far as their number allowed."
+    )
+
+
+def as_units(analysis: Analysis) -> Iterator[str]:
+    dataset = analysis.dataset
+    if not dataset.party_of:
+        return
+    yield (
+        "Those who play together are not independent, so the party was the unit of every test, "
+        "interval and curve. Its value in a condition was the mean of its members' values there."
+    )
+    if any(each.outcome.tie for each in analysis.tested):
+        yield (
+            "An outcome whose values had the same sum in every match, or were the same for all its "
+            "players, was averaged over matches. An effect or a comparison that then repeats another "
+            "was tested only once."
+        )
+    if unlike := int(among_unlike_others(dataset.rows, dataset.sizes).sum()):
+        yield (
+            "In an unequal match, those who were not singled out had others who differed among "
+            "themselves. Where a singled-out seat also met their condition, their values were left out "
+            f"of it, which were {unlike:,} of the {count(len(dataset.rows.subject), 'row')}."
+        )
