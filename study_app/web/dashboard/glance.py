@@ -15,7 +15,7 @@ from study_app.design.kinds import kind_of
 from study_app.design.statuses import LIVE, AttemptStatus, Kind, ParticipantStatus
 from study_app.design.steps.play import PRACTICE
 from study_app.storage.database import Transaction
-from study_app.storage.models import Attempt, Participant, Session, now
+from study_app.storage.models import Attempt, Participant, Party, Session, now
 from study_app.workflow.playing.flags import blinded, session_flags
 
 RECENT_GAMES = 500  # The page refreshes every two seconds, so it does not read a whole study.
@@ -42,6 +42,11 @@ def playing(tx: Transaction) -> set[int]:
     """The ids of those who have a live attempt."""
     query = sa.select(Session.participant_id).join(Attempt).where(Attempt.status.in_(LIVE))
     return set(tx.scalars(query))
+
+
+def broken_parties(tx: Transaction, kind: Kind) -> int:
+    query = sa.select(sa.func.count(Party.id.distinct())).join_from(Party, Participant)
+    return tx.scalar(query.where(Participant.kind == kind, Party.broke_up_at.is_not(None))) or 0
 
 
 def flags_of(tx: Transaction, people: Sequence[Participant], blind: bool) -> dict[int, list[str]]:

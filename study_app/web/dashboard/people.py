@@ -6,6 +6,7 @@ from sqlalchemy.orm import selectinload
 
 from drizzle import DrizzleError
 from study_app.design.questions.types.text import MAX_TEXT
+from study_app.results.columns.design_columns import group_as_met
 from study_app.results.replays import latency_chart, replay_document
 from study_app.storage.database import Transaction
 from study_app.storage.models import Attempt, Participant, Session
@@ -43,11 +44,13 @@ def participant(participant_id: int, **messages: str) -> str:
             "dashboard/participant.html",
             person=person,
             remnants=remnants,
+            group=group_as_met(person),
             answers=person.answers_by_place(),
             blind=is_blind(tx, person.kind),
             code=changes.open_code(site().folder, person),
             has_code=changes.has_open_code(person),
             notes_version=changes.notes_version(person),
+            can_redo=redo.can_redo(person),
             can_undo=redo.can_undo,
             **messages,
         )

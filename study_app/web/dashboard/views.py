@@ -107,6 +107,7 @@ def overview() -> ResponseReturnValue:
             pages=pages,
             plan=plan,
             balance=plan and balance_of(site().database, tx, kind, plan),
+            broken_parties=plan and plan.study.players > 1 and glance.broken_parties(tx, kind),
             wanted=wanted if kind is Kind.REAL else None,
             present=glance.present(tx, kind),
             with_a_game=glance.playing(tx),
