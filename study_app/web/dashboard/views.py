@@ -31,7 +31,7 @@ from study_app.workflow.experimenter import changes, locking, versions
 from study_app.workflow.operation import current_operation
 from study_app.workflow.people import erasure
 from study_app.workflow.playing import waiting
-from study_app.workflow.playing.flags import BLIND_MEANINGS, MEANINGS, session_flags
+from study_app.workflow.playing.flags import ALL_MEANINGS, BLIND_MEANINGS, session_flags
 from study_app.workflow.playing.summary import result_of
 from study_app.workflow.procedure.ordering import balance_of
 
@@ -45,7 +45,7 @@ _DOWNLOADS = [*TABLES, CODEBOOK]
 def helpers() -> dict[str, object]:
     return {
         "session_flags": session_flags,
-        "flag_meanings": MEANINGS | BLIND_MEANINGS,
+        "flag_meanings": ALL_MEANINGS | BLIND_MEANINGS,
         "show_level": show_level,
         "show_condition": show_condition,
         "result_of": result_of,
