@@ -4,7 +4,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from study_app.design.statuses import Kind, ParticipantStatus
+from drizzle.match import Reason
+from study_app.design.statuses import LIVE, AttemptStatus, Kind, ParticipantStatus
 from study_app.storage.erased_matches import has_parties
 from study_app.storage.ledger import Erased
 from study_app.storage.models import (
@@ -52,6 +53,10 @@ def erase_rows(connection: sa.Connection, key: int, person: Erased) -> bool:
         sa.update(Match).where(Match.id.in_(played)).values(has_erased_seat=True),
         # It may quote the server, or a message that the server passed on.
         sa.update(Attempt).where(Attempt.match_id.in_(played)).values(detail=None),
+        # In a backup that was made in mid-game, the match must not go on with a seat too few.
+        sa.update(Attempt)
+        .where(Attempt.match_id.in_(played), Attempt.status.in_(LIVE))
+        .values(status=AttemptStatus.INTERRUPTED, end_reason=Reason.OTHER_SEAT, ended_at=person.at),
         sa.delete(Presence).where(Presence.participant_id == key),
     ]
     statements = [

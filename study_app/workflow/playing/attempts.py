@@ -100,9 +100,9 @@ def record_seats(database: Database, results: Mapping[int, Result]) -> None:
             for attempt, result in news.items():
                 _note(attempt, result)
             return
-        for attempt in close(match, news):
-            if attempt.status is not AttemptStatus.COMPLETED:
-                give_up_if_due(attempt.session)
+        close(match, news)
+        if endings != {Ending.COMPLETED}:
+            give_up_if_due(match.attempts[0].session)
         go_on(database, tx, match)
 
 
@@ -112,10 +112,8 @@ def _is_news(attempt: Attempt, result: Result) -> bool:
     return attempt.status in LIVE
 
 
-def close(
-    match: Match, results: Mapping[Attempt, Result], *, for_all: bool = True
-) -> list[Attempt]:
-    """Give each open seat its last status, and return those seats. `go_on` must follow.
+def close(match: Match, results: Mapping[Attempt, Result], *, for_all: bool = True) -> None:
+    """Give each open seat its last status. `go_on` must follow.
 
     Unless `for_all`, which is only for a party's last match, a completed result counts whatever the
     others are.
@@ -141,7 +139,6 @@ def close(
             attempt.cut_short(Reason.OTHER_SEAT)
         else:
             _complete(attempt)
-    return seats
 
 
 def _note(attempt: Attempt, result: Result) -> None:

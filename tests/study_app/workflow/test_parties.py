@@ -101,7 +101,7 @@ def test_one_who_leaves_ends_the_match_and_the_next_for_both_at_their_own_cost(
     assert reasons == ["other_seat", "closed", "called_off", "called_off"]
     with database.read() as tx:
         troubles = [setbacks.trouble(tx.get_one(Participant, p).session_at(2)) for p in (1, 2)]
-    assert [each.last for each in troubles] == ["outage", "interrupted"]
+    assert [each.last for each in troubles] == ["other_player", "interrupted"]
     play(database, 2)
     *_, cut_short, _, again = stored(folder, Match)
     assert again.seed != cut_short.seed
@@ -134,8 +134,13 @@ def test_an_erasure_takes_one_seat_and_the_last_takes_the_party(
     with monkeypatch.context() as elsewhere:
         elsewhere.setenv("DRIZZLE_INSTANCE", str(tmp_path / "restored"))
         assert run("restore", folder.path / "before.zip").exit_code == 0
-        assert [row["participant"] for row in exported("--table", "attempts")] == ["P002"] * 2
-        assert exported()[0] == kept
+        assert [(row["participant"], row["status"]) for row in exported("--table", "attempts")] == [
+            ("P002", "completed"),
+            ("P002", "interrupted"),
+        ]
+        # The party breaks up there when its other member next comes.
+        whole = {"party_broke_up": "false", "participant_status": "active"}
+        assert exported()[0] == kept | whole
 
     withdrawal.withdraw(database, 2)
     assert stored(folder, Party) == stored(folder, Match) == []
