@@ -2,14 +2,13 @@
 
 import contextlib
 import hashlib
-import io
 import os
 import re
 import shutil
 import time
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from importlib import metadata
 from pathlib import Path, PureWindowsPath
 from typing import IO, NamedTuple
@@ -22,7 +21,7 @@ from study_app.errors import DamagedCopyError, StudyError
 from study_app.storage import drafts, ledger
 from study_app.storage.contents import NOT_THE_STUDY, contents_of, make_links, require_safe
 from study_app.storage.database import Database
-from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder, unquoted
+from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder
 from study_app.storage.erased_rows import erased_in
 from study_app.storage.folder import StudyFolder, require_room
 from study_app.storage.models import Presence, now
@@ -76,8 +75,7 @@ def back_up(database: Database, target: Path) -> int:
             for name, path in [(snapshot.name, snapshot), *files]:
                 # It may have been erased in the meantime.
                 with contextlib.suppress(FileNotFoundError), path.open("rb") as source:
-                    cleared = unquoted(path.read_bytes()) if name in matches.quoting else None
-                    hashes[name] = _pack(archive, name, io.BytesIO(cleared) if cleared else source)
+                    hashes[name] = _pack(archive, name, source)
             software, origin = metadata.version("drizzle-study"), ledger.spelled(folder.path)
             manifest = _Manifest(FORMAT, software, hashes, origin, contents.links, contents.folders)
             archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
@@ -140,16 +138,8 @@ def unpack_database(backup: Path, path: Path) -> list[str]:
         return list(manifest.files)
 
 
-def read_files(backup: Path, names: Collection[str]) -> dict[str, bytes]:
-    """These must be small."""
-    with _reading(backup) as (archive, _):
-        return {name: archive.read(name) for name in names}
-
-
-def repack(
-    backup: Path, database: Path, without: Collection[str], changed: Mapping[str, bytes]
-) -> None:
-    """Give a backup another database, take some of its files out, and change others."""
+def repack(backup: Path, database: Path, without: Collection[str]) -> None:
+    """Give a backup another database, and take some of its files out."""
     was = backup.stat()
     with (
         drafts.scratch_folder(backup.parent) as scratch,
@@ -158,10 +148,9 @@ def repack(
     ):
         with database.open("rb") as source:
             hashes = {database.name: _pack(new, database.name, source)}
-        hashes |= {name: _pack(new, name, io.BytesIO(data)) for name, data in changed.items()}
         # Its owner may have added files, which the manifest does not list.
         for name in dict.fromkeys([*manifest.files, *old.namelist()]):
-            if name in (database.name, _MANIFEST) or name in without or name in changed:
+            if name in (database.name, _MANIFEST) or name in without:
                 continue
             with old.open(name) as member:
                 found = _pack(new, name, member)

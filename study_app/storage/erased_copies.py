@@ -18,7 +18,7 @@ from study_app.design.chosen_game import PINNED
 from study_app.errors import DamagedCopyError
 from study_app.storage import archive, drafts
 from study_app.storage.database import cause
-from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder, unquoted
+from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder
 from study_app.storage.erased_rows import erase_rows, erased_in, found_in
 from study_app.storage.folder import StudyFolder, require_room
 from study_app.storage.ledger import Erased
@@ -67,11 +67,9 @@ def _erase_from_archive(copy: Path, people: list[Erased], draft: Path) -> None:
     theirs = tuple(map(archive.recordings_of, found))
     dropped = {name for name in names if name.startswith(theirs)}
     dropped.update(filter(matches.must_go, names) if found else ())
-    quoting = archive.read_files(copy, matches.quoting.intersection(names) - dropped)
-    changed = {name: new for name, old in quoting.items() if (new := unquoted(old))}
-    if is_changed or dropped or changed:
+    if is_changed or dropped:
         require_room(copy.parent, copy.stat().st_size)
-        archive.repack(copy, draft, dropped, changed)
+        archive.repack(copy, draft, dropped)
 
 
 def _erase_from_database(copy: Path, people: list[Erased], draft: Path) -> None:
@@ -85,8 +83,8 @@ def _erase_from_database(copy: Path, people: list[Erased], draft: Path) -> None:
     if copy == old.sqlite_file:
         for each in found:
             remove_folder(old.attempts / each.code)
-        for name in matches.due(match_folders(old)):
-            matches.clear(old, name)
+        for name in filter(matches.must_go, match_folders(old)):
+            remove_folder(old.path / name)
     if _log_of(copy).exists():  # The log must never meet the new file, so it is taken in first.
         with _opened(copy):
             pass

@@ -18,7 +18,6 @@ from study_app.design.reading.files import STUDY_FILE, is_present, require_folde
 from study_app.design.study import Study
 from study_app.errors import StudyError
 
-SERVER_RESULT_FILE = "server-result.json"  # in the folder of a networked web game's attempt
 _SPARE_BYTES = 2**20
 
 

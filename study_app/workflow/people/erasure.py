@@ -180,14 +180,14 @@ class _Job:
 
     def _clear_matches(self, people: list[Erased]) -> None:
         """This is done every time, because a server that is being stopped may write once more."""
-        if not self._folder.matches.exists():
-            return
         names = match_folders(self._folder)
+        if not names:
+            return
         with self._database.read() as tx:
             matches = MatchFiles(tx.connection())
-        for name in matches.due(names):
-            with self.trying(f"{self._folder.path / name} cannot be cleared", people):
-                matches.clear(self._folder, name)
+        for name in filter(matches.must_go, names):
+            with self.trying(f"{self._folder.path / name} cannot be deleted", people):
+                remove_folder(self._folder.path / name)
 
     def _remove_reports(self, people: list[Erased]) -> None:
         due, self._done.reports = self._done.reports, []

@@ -1,13 +1,12 @@
 """An erasure takes someone out of what they shared with a party, and leaves the others their own."""
 
-import json
 import shutil
 from unittest.mock import Mock
 
 import pytest
 
 from study_app.storage.database import Database
-from study_app.storage.folder import SERVER_RESULT_FILE, StudyFolder
+from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Presence, now
 from study_app.workflow.people import erasure
 from study_app.workflow.people.withdrawal import withdraw
@@ -33,7 +32,7 @@ def played(folder, database):
         seats = play_together(database, seated(database, tokens))
         write(folder.match(seats[0].match_id) / "log.txt", said)
         write(seats[0].folder / "play-log", said)
-        write(seats[1].folder / SERVER_RESULT_FILE, json.dumps({"score": 31415, "detail": said}))
+        write(seats[1].folder / "play-log", "kept-play")
         with database.write() as tx:
             tx.get_one(Attempt, seats[1].id).detail = said
     with database.write() as tx:
@@ -62,7 +61,7 @@ def test_the_servers_words_go_from_every_copy_even_after_a_kill(
     assert "log.txt" in holding(folder) and late.name not in holding(tmp_path)
     erasure.finish(database)
     assert holding(folder) == []
-    assert holding(folder, "31415") == ["a.zip", *[SERVER_RESULT_FILE] * 4]
+    assert holding(folder, "kept-play") == ["a.zip", *["play-log"] * 4]
     assert holding(folder, "kept-log").count("log.txt") == 2
     assert others_rows() == before
 
