@@ -1,10 +1,13 @@
 """An erasure takes someone out of what they shared with a party, and leaves the others their own."""
 
 import shutil
+from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
 
+from study_app.analysis.output.freshness import data_stamp
+from study_app.design.statuses import Kind
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Presence, now
@@ -86,3 +89,13 @@ def test_a_restore_keeps_the_parties_and_nobody_is_still_waiting(
     with Database(new) as restored:
         assert lobby.visit(restored, to_the_lobby(restored, "f")).missing == 1
         assert lobby.visit(restored, waiter) is None
+
+
+def test_someone_who_only_waits_does_not_make_a_report_out_of_date(folder, database):
+    write_party_study(folder)
+    waiter, stamps = to_the_lobby(database, "a"), set()
+    for second in (0, 10):
+        lobby.visit(database, waiter, at=now() + timedelta(seconds=second))
+        with database.read() as tx:
+            stamps.add(data_stamp(tx, folder, Kind.REAL))
+    assert len(stamps) == 1
