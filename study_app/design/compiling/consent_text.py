@@ -80,6 +80,11 @@ def _always_stored(study: Study) -> Iterator[str]:
         yield _("the game's size on your screen, and that screen's zoom and refresh rate")
     if any(each.networked for each in study.kinds):
         yield _("measurements of the connection")
+    if study.players > 1:
+        yield _(
+            "who else is in your games, and how long you wait for them. They see your moves in the "
+            "game, but never your ID or your answers"
+        )
     yield _("when you did each step, and any notes that the experimenter makes")
 
 

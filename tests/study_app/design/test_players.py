@@ -95,6 +95,11 @@ def test_what_only_the_others_get_counts_for_blinding_and_is_not_practised(folde
     assert [each.name for each in plan.steps[1:4]] == ["instructions", "lobby", "practice"]
 
 
+def test_consent_says_that_others_see_one_play(folder):
+    assert "They see your moves" in planned(folder).study.texts["consent"]
+    assert "They see" not in planned(folder, "latency_ms = [0]", players=1).study.texts["consent"]
+
+
 def test_a_script_that_names_the_factor_does_not_make_it_an_option(folder):
     write_party_study(folder)
     (folder.path / "game" / "a.js").write_text("drizzle.options.other_latency_ms", "utf-8")
