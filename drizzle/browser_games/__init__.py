@@ -24,4 +24,4 @@ from drizzle.browser_games.measuring import result_of
 from drizzle.browser_games.server_files import scan_with_server
 from drizzle.browser_games.serving import file_response, shim_response
 from drizzle.browser_games.shim import WEB_FILES
-from drizzle.browser_games.spec import JOINING_ROUND_TRIPS, BrowserSpec, Served
+from drizzle.browser_games.spec import JOINING_ROUND_TRIPS, MOST_PLAYERS, BrowserSpec, Served

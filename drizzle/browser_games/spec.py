@@ -6,6 +6,7 @@ import msgspec
 
 from drizzle.local.settings import LocalImpairments
 
+MOST_PLAYERS = 16
 JOINING_ROUND_TRIPS = 2  # that a game may need, once connected, before it has something to show
 
 

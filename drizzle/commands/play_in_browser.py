@@ -15,13 +15,14 @@ import click
 import msgspec
 
 from drizzle import browser_games
-from drizzle.browser_games import JOINING_ROUND_TRIPS, BrowserSpec, GameFiles
+from drizzle.browser_games import JOINING_ROUND_TRIPS, MOST_PLAYERS, BrowserSpec, GameFiles, PlayLog
 from drizzle.commands.impairments import Number
 from drizzle.commands.terminal import until_interrupted
 from drizzle.errors import GameError
 from drizzle.hosting import PLACEHOLDERS, placeholders_in
 from drizzle.local.settings import LocalImpairments
-from drizzle.network.impairments.delay import Delay
+from drizzle.match.result import Result
+from drizzle.network.impairments.delay import MAX_RTT_MS, Delay
 from drizzle.tryout import GameServer, WebGame
 from drizzle.tryout.site import PlaySite, summary
 from drizzle.tryout.stage import open_stage
@@ -38,6 +39,8 @@ class WebOptions(NamedTuple):
     server_names: Sequence[str] = ()
     messages: Literal["stream", "datagrams"] = "stream"
     no_browser: bool = False
+    players: int = 1
+    other_latency: int | None = None
 
 
 _OPTIONS = (
@@ -63,6 +66,19 @@ _OPTIONS = (
         default="stream",
         help="As game.messages.",
     ),
+    click.option(
+        "--players",
+        type=click.IntRange(1, MOST_PLAYERS),
+        default=1,
+        metavar="N",
+        help="As game.players. The seats are shown side by side.",
+    ),
+    click.option(
+        "--other-latency",
+        type=click.IntRange(0, MAX_RTT_MS),
+        metavar="MS",
+        help="In place of --latency, for every seat but the first.",
+    ),
     click.option("--no-browser", is_flag=True, help="Only print a web game's address."),
 )
 
@@ -81,10 +97,16 @@ def web_options(command: Callable[..., None]) -> Callable[..., None]:
 def play_in_browser(name: str, web: WebOptions, local: LocalImpairments, delay: Delay) -> None:
     next_game = functools.partial(web_game, name, web, local, delay)
     next_game()  # What cannot be played is refused at once.
+
+    def show(seat: int, _: PlayLog, result: Result) -> None:
+        click.echo(f"Seat {seat}: " * (web.players > 1) + summary(result))
+
     with open_stage() as stage:
-        site = PlaySite(stage, next_game, lambda _, result: click.echo(summary(result)))
+        site = PlaySite(stage, next_game, show, web.players)
         with site.serving() as url, until_interrupted():
             click.echo(f"Play at {url} and stop with Ctrl+C.")
+            if web.players > 1:
+                click.echo(f"For a window to each seat, open {url}?seat=1, {url}?seat=2 and so on.")
             if not web.no_browser:
                 webbrowser.open(url)
             while stage.front.alive:
@@ -93,6 +115,10 @@ def play_in_browser(name: str, web: WebOptions, local: LocalImpairments, delay: 
 
 def web_game(name: str, web: WebOptions, local: LocalImpairments, delay: Delay) -> WebGame:
     """With a new seed, and its files as they are now, so that an edit shows in the next game."""
+    if web.players > 1 and not web.server:
+        raise click.UsageError("--players needs --server, through which the players meet.")
+    if web.other_latency is not None and web.players == 1:
+        raise click.UsageError("--other-latency is for the other seats, so add --players 2.")
     path, seed = browser_games.locate(name, Path.cwd()), secrets.randbits(31)
     page = path.name if browser_games.is_browser_game(name) else None
     spec = BrowserSpec(
@@ -104,10 +130,14 @@ def web_game(name: str, web: WebOptions, local: LocalImpairments, delay: Delay) 
         copies=_copies(web.copies),
         has_server=bool(web.server),
         server_names=list(web.server_names),
-        settle_ms=JOINING_ROUND_TRIPS * (delay.steady_ms + delay.swing_ms),
+        players=web.players,
     )
     files = _files(path.parent if page else path, page, spec)
-    return WebGame(files, page, spec, _server(web, spec, delay) if web.server else None)
+    if not web.server:
+        return WebGame(files, page, spec)
+    server = _server(web, spec, delay)
+    settle_ms = JOINING_ROUND_TRIPS * server.longest_ms
+    return WebGame(files, page, msgspec.structs.replace(spec, settle_ms=settle_ms), server)
 
 
 def _files(folder: Path, page: str | None, spec: BrowserSpec) -> GameFiles:
@@ -147,7 +177,9 @@ def _server(web: WebOptions, spec: BrowserSpec, delay: Delay) -> GameServer:
         name = min(unknown)
         raise click.UsageError(f"--server has {{{name}}}, so give --option {name}=VALUE.")
     seeded = msgspec.structs.replace(delay, seed=spec.seed, waits_for_start=True)
-    return GameServer(command, values, seeded, web.messages == "datagrams")
+    other_ms = delay.rtt_ms if web.other_latency is None else web.other_latency
+    other = msgspec.structs.replace(seeded, rtt_ms=other_ms, seed=spec.seed + 1)
+    return GameServer(command, values, seeded, web.messages == "datagrams", other_delay=other)
 
 
 def _copies(typed: Sequence[str]) -> dict[str, str]:

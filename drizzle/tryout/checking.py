@@ -1,6 +1,7 @@
 """Plays a web game for a moment in a browser with no window, and says how that went."""
 
 import itertools
+import math
 import queue
 import time
 from typing import NamedTuple
@@ -34,32 +35,56 @@ def check_play(game: WebGame, program: str) -> Checked:
     """`program` is the browser's."""
     # Its server is told the whole time limit, so that one with a clock of its own does not end first.
     server = game.server and game.server._replace(values=game.server.values_for(game.spec))
-    game = game._replace(spec=structs.replace(game.spec, seconds=_PLAY_S), server=server)
-    ends: queue.SimpleQueue[tuple[PlayLog, Result]] = queue.SimpleQueue()
+    players = game.spec.players
+    # The seats get their input in turn.
+    game = game._replace(spec=structs.replace(game.spec, seconds=_PLAY_S * players), server=server)
+    ends: queue.SimpleQueue[tuple[int, PlayLog, Result]] = queue.SimpleQueue()
     with open_stage() as stage:
-        site = PlaySite(stage, lambda: game, lambda *end: ends.put(end))
+        site = PlaySite(stage, lambda: game, lambda *end: ends.put(end), players)
         with site.serving() as url, headless(program) as browser:
             browser.open(f"{url}?check")
             deadline = time.monotonic() + _LONGEST_S
-            for step in itertools.count():
-                if not ends.empty():
+            for step, seat in ((step, seat) for step in itertools.count() for seat in site.notes):
+                if ends.qsize() == players:
                     break
                 if site.refusal or time.monotonic() > deadline:
                     raise GameError(site.refusal or f"It had not been played after {_LONGEST_S} s.")
-                if "shown" in site.notes:
-                    _give_input(browser, step)
+                if "shown" in site.notes[seat]:
+                    _give_input(browser, step, seat, players)
                 time.sleep(_STEP_S)
-    log, result = ends.get()
-    return Checked(_findings(log, result, site.notes), _failure(game, log, result, site.notes))
+    return _of_all(game, sorted(ends.get() for _ in range(players)), site.notes)
 
 
-def _give_input(browser: HeadlessBrowser, step: int) -> None:
-    """A key is held for a while, since a game may look at the keys only once a frame."""
-    key, (x, y) = _KEYS[step % len(_KEYS)], _PLACES[step % len(_PLACES)]
+def _of_all(
+    game: WebGame, ends: list[tuple[int, PlayLog, Result]], notes: dict[int, set[str]]
+) -> Checked:
+    findings, failures = [], []
+    for seat, log, result in ends:
+        named = f"Seat {seat}: " if len(ends) > 1 else ""
+        findings += [named + each for each in _findings(log, result, notes[seat])]
+        failure = _failure(game, log, result, notes[seat])
+        if failure:
+            failures.append((result.reason == Reason.OTHER_SEAT, named + failure))
+    return Checked(findings, min(failures)[1] if failures else None)
+
+
+def _give_input(browser: HeadlessBrowser, step: int, seat: int, players: int) -> None:
+    """The click gives the seat the keyboard. A key is held, since a game may look only once a frame."""
+    key = _KEYS[step % len(_KEYS)]
+    browser.click(*_on_page(_PLACES[step % len(_PLACES)], seat, players))
+    time.sleep(_STEP_S / 2)
     browser.key(key, is_down=True)
     time.sleep(_STEP_S)
     browser.key(key, is_down=False)
-    browser.click(round(x * WIDTH), round(y * HEIGHT))
+
+
+def _on_page(place: tuple[float, float], seat: int, players: int) -> tuple[int, int]:
+    """Where a place in a seat's frame is, in the grid that site.html centres on the page."""
+    columns = math.ceil(math.sqrt(players))
+    spare_rows = columns - math.ceil(players / columns)
+    row, column = divmod(seat - 1, columns)
+    x, y = column + place[0], spare_rows / 2 + row + place[1]
+    return round(x * WIDTH / columns), round(y * HEIGHT / columns)
 
 
 def _findings(log: PlayLog, result: Result, notes: set[str]) -> list[str]:

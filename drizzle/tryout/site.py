@@ -1,4 +1,7 @@
-"""The page round the game's frame. It starts a match whenever it is asked to, and takes its log."""
+"""The page round the game's frames. It starts a match whenever it is asked to, and takes its logs.
+
+It shows all the seats side by side, or with `?seat=2` only that one.
+"""
 
 import contextlib
 import json
@@ -18,7 +21,7 @@ from drizzle.browser_games import WEB_FILES, PlayLog
 from drizzle.errors import DrizzleError
 from drizzle.match.result import Ending, Result
 from drizzle.network.transport.sockets import LOOPBACK
-from drizzle.tryout.stage import LoneMatch, Stage, WebGame
+from drizzle.tryout.stage import SHARED_DOMAIN, Stage, StagedMatch, WebGame
 
 _ISOLATED = {  # for a game's threads
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -41,12 +44,17 @@ class PlaySite:
         self,
         stage: Stage,
         next_game: Callable[[], WebGame],
-        on_log: Callable[[PlayLog, Result], object],
+        on_log: Callable[[int, PlayLog, Result], object],
+        players: int = 1,
     ) -> None:
-        self.notes: set[str] = set()  # what the page has seen, if it is checking the game
+        """`on_log` is told the seat first. `players` is that of every game."""
+        # What the page has seen in each seat, if it is checking the game.
+        self.notes: dict[int, set[str]] = {seat: set() for seat in range(1, players + 1)}
+        self._players = players
         self.refusal: str | None = None  # why the last match could not be started
         self._stage, self._next_game, self._on_log = stage, next_game, on_log
-        self._match: LoneMatch | None = None
+        self._match: StagedMatch | None = None
+        self._is_over = False  # for some seat of that match
         self._lock = threading.Lock()
 
     @contextlib.contextmanager
@@ -57,7 +65,7 @@ class PlaySite:
         with make_server(LOOPBACK, 0, app, threaded=True) as server:
             threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
             try:
-                yield f"http://{LOOPBACK}:{server.port}/"
+                yield f"http://{SHARED_DOMAIN if self._players > 1 else LOOPBACK}:{server.port}/"
             finally:
                 server.shutdown()
                 with self._lock:
@@ -74,38 +82,47 @@ class PlaySite:
     def _respond(self, request: Request) -> Response:
         origin = request.host_url.rstrip("/")
         is_own = request.origin in (None, origin)
-        if not (is_own and host_is_trusted(request.host, [LOOPBACK, "localhost"])):
+        hosts = [SHARED_DOMAIN] if self._players > 1 else [LOOPBACK, "localhost"]
+        if not (is_own and host_is_trusted(request.host, hosts)):
             return Response("This page answers only itself.\n", 403)
+        seat = request.args.get("seat", 1, int)
+        if seat not in self.notes:
+            return Response(f"The game has no seat {seat}.\n", 404)
         match request.method, request.path:
             case "GET", "/":
-                page = Path(__file__).with_suffix(".html").read_bytes()
+                page = Path(__file__).with_suffix(".html").read_text("utf-8")
+                page = page.replace("PLAYERS", str(self._players))
                 return Response(page, headers=_ISOLATED, mimetype="text/html")
             case "POST", "/trial":
-                return Response(json.dumps(self._trial(origin)), mimetype="application/json")
+                return Response(json.dumps(self._trial(seat, origin)), mimetype="application/json")
             case "POST", "/note":
-                self.notes.add(request.get_data(as_text=True))
+                self.notes[seat].add(request.get_data(as_text=True))
                 return Response()
             case "POST", "/log":
-                return Response(self._take(request.args.get("url"), request.get_data()))
+                return Response(self._take(seat, request.args.get("url"), request.get_data()))
         return Response("Not found.\n", 404)
 
-    def _trial(self, origin: str) -> dict[str, Any]:
+    def _trial(self, seat: int, origin: str) -> dict[str, Any]:
+        """A seat that is free is taken. To ask for any other is to start again."""
         with self._lock:
-            self._drop_match()
-            self._match = match = LoneMatch(self._stage, self._next_game(), origin)
-        game = {"url": match.url, **msgspec.to_builtins(match.spec)}
-        return {"game": game, "line": match.line}
+            if not self._match or self._is_over or seat in self._match.taken:
+                self._drop_match()
+                self._match = StagedMatch(self._stage, self._next_game())
+            place = self._match.take(seat, origin)
+        return {"game": {"url": place.url, **msgspec.to_builtins(place.spec)}, "line": place.line}
 
-    def _take(self, url: str | None, packed: bytes) -> str:
+    def _take(self, seat: int, url: str | None, packed: bytes) -> str:
         log = PlayLog.from_bytes(packed)
         with self._lock:
-            if not (self._match and self._match.url == url):
+            match = self._match
+            if not (match and seat in match.taken and match.taken[seat].url == url):
                 return "The game was started again in another tab."
-            result, self._match = self._match.end(log), None
-        self._on_log(log, result)
+            self._is_over = True
+        result = match.end(seat, log)
+        self._on_log(seat, log, result)
         return summary(result)
 
     def _drop_match(self) -> None:
         if self._match:
-            self._match.end(PlayLog(stopped="closed"))
-        self._match = None
+            self._match.drop()
+        self._match, self._is_over = None, False

@@ -3,40 +3,22 @@
 import contextlib
 import secrets
 import tempfile
-import threading
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from drizzle import FRAME_RATE
+from msgspec import structs
+
 from drizzle.browser_games import BrowserSpec, GameFiles, PlayLog, Served, Store, joined, result_of
-from drizzle.errors import GameError
-from drizzle.front import Admission, EndSeat, FrontProcess, OpenSeat, SeatEnded, Tickets
-from drizzle.hosting import Listening, ProgramEnded, ProgramSpec, with_metrics
+from drizzle.front import Admission, FrontProcess, SeatEnded, Tickets
+from drizzle.hosting import ProgramSpec
 from drizzle.hosting.launcher import LocalLauncher
-from drizzle.hosting.server.spec import pacing
-from drizzle.match.output import LOG_FILE
-from drizzle.match.result import Ending, Reason, Result
-from drizzle.network.impairments.delay import Delay
+from drizzle.match.result import Ending, Result
+from drizzle.tryout.serving import GameServer, Serving
 
-_POLL_S = 0.02
-_TOLERANCE_MS = 2000  # Nothing is stored, so a busy machine is no reason to stop the game.
-
-
-class GameServer(NamedTuple):
-    command: list[str]
-    values: dict[str, str]  # of the placeholders that depend on the condition
-    delay: Delay = Delay()
-    datagrams: bool = False
-    home: Path | None = None  # the study's folder, if there is one
-
-    def values_for(self, spec: BrowserSpec) -> dict[str, str]:
-        return {
-            "seed": str(spec.seed),
-            "seconds": f"{spec.seconds:g}",
-            "players": "1",
-        } | self.values
+SHARED_DOMAIN = (
+    "drizzle.localhost"  # A browser takes every name under `localhost` for this machine.
+)
 
 
 class WebGame(NamedTuple):
@@ -52,6 +34,7 @@ class Stage(NamedTuple):
     folder: Path
     front: FrontProcess
     launcher: LocalLauncher
+    ended: dict[str, SeatEnded]  # by ticket
 
     @property
     def store(self) -> Store:
@@ -65,95 +48,72 @@ def open_stage() -> Iterator[Stage]:
         folder = Path(stack.enter_context(made))
         front = FrontProcess(Tickets(folder / "seats"))
         stack.callback(front.stop)
-        yield Stage(folder, front, stack.enter_context(contextlib.closing(LocalLauncher())))
+        yield Stage(folder, front, stack.enter_context(contextlib.closing(LocalLauncher())), {})
 
 
-class LoneMatch:
-    def __init__(self, stage: Stage, game: WebGame, parent: str) -> None:
-        """Returns when it can be played. `parent` is the origin of the page that will frame it."""
-        self._front, self._ticket, self.spec = stage.front, secrets.token_urlsafe(), game.spec
+class Place(NamedTuple):
+    """What a page needs to play one seat."""
+
+    spec: BrowserSpec
+    url: str
+    line: str | None
+
+
+class StagedMatch:
+    def __init__(self, stage: Stage, game: WebGame) -> None:
+        """Returns when it can be played."""
+        self._stage, self._game, self._serving = stage, game, None
+        self._tickets = [secrets.token_urlsafe() for _ in range(game.spec.players)]
+        self.taken: dict[int, Place] = {}
         stage.store.keep(game.files)
-        self._seat = game.server and _Seat(stage, game, game.server, self._ticket)
+        if game.server:
+            name = secrets.token_hex()
+            program = ProgramSpec(
+                command=game.server.command,
+                values=game.server.values_for(game.spec),
+                players=game.spec.players,
+                store=str(stage.store.folder),
+                version=game.files.version,
+                home=str(game.server.home or stage.folder),
+                folder=str(stage.folder / name),
+                ticket=name,
+            )
+            self._serving = Serving(
+                stage.front, stage.ended, stage.launcher, program, game.server, self._tickets
+            )
+
+    def take(self, seat: int, parent: str) -> Place:
+        """`parent` is the origin of the page that will frame the seat."""
+        front, game, ticket = self._stage.front, self._game, self._tickets[seat - 1]
         served = Served(
-            store=str(stage.store.folder),
+            store=str(self._stage.store.folder),
             version=game.files.version,
             page=game.page,
             copies=game.spec.copies,
             has_server=game.spec.has_server,
             server_names=game.spec.server_names,
         )
-        origin = f"{parent.rpartition(':')[0]}:{stage.front.port}"
-        admission = Admission(served=served, parent=parent, origin=origin)
-        self.url = stage.front.tickets.admit(self._ticket, admission)
-        self.line = self._seat and f"{origin}/.line/{self._ticket}"
+        # A seat is known by a cookie, so seats in one browser need a host each.
+        host = parent.rpartition(":")[0].replace(SHARED_DOMAIN, f"seat{seat}.{SHARED_DOMAIN}")
+        origin = f"{host}:{front.port}"
+        url = front.tickets.admit(ticket, Admission(served=served, parent=parent, origin=origin))
+        line = f"{origin}/.line/{ticket}" if self._serving else None
+        self.taken[seat] = Place(structs.replace(game.spec, seat=seat), url, line)
+        return self.taken[seat]
 
-    def end(self, log: PlayLog) -> Result:
-        played = result_of(log, self.spec.local)
-        served = self._seat and self._seat.end(at_once=played.status is not Ending.COMPLETED)
-        self._front.tickets.dismiss(self._ticket)
-        return joined(played, served) if served else played
+    def end(self, seat: int, log: PlayLog) -> Result:
+        """With a server, this waits until the match is over for all."""
+        result = result_of(log, self._game.spec.local)
+        if self._serving:
+            self._serving.end(seat, at_once=result.status is not Ending.COMPLETED)
+            result = joined(result, self._serving.part_of(seat))
+        self._stage.front.tickets.dismiss(self._tickets[seat - 1])
+        return result
 
-
-class _Seat:
-    """A game's server, and the seat that leads to it. A thread tells the seat if the server ends."""
-
-    def __init__(self, stage: Stage, game: WebGame, server: GameServer, ticket: str) -> None:
-        self._front, self._ticket, folder = stage.front, ticket, stage.folder / ticket
-        program = ProgramSpec(
-            command=server.command,
-            values=server.values_for(game.spec),
-            store=str(stage.store.folder),
-            version=game.files.version,
-            home=str(server.home or stage.folder),
-            folder=str(folder),
-            ticket=ticket,
-        )
-        self._server = stage.launcher.start_program(program, folder / LOG_FILE)
-        self._program = ProgramEnded(Reason.SERVER_STOPPED)
-        self._is_over = threading.Event()
-        listening = self._next_news()
-        if not isinstance(listening, Listening):
-            raise GameError(f"The game's server did not start. {listening.detail}".strip())
-        longest_ms = server.delay.steady_ms + server.delay.swing_ms
-        seat = OpenSeat(
-            ticket=ticket,
-            host=listening.host,
-            port=listening.port,
-            delay=server.delay,
-            datagrams=server.datagrams,
-            tolerance_ms=_TOLERANCE_MS,
-            longest_ms=longest_ms,
-            checking_s=pacing(server.delay, longest_ms).shortest_countdown_ticks / FRAME_RATE,
-        )
-        self._front.open_seat(seat)
-        threading.Thread(target=self._watch, daemon=True).start()
-
-    def end(self, *, at_once: bool) -> Result:
-        """Our side's part of the result."""
-        self._front.end_seat(EndSeat(self._ticket, Reason.CLOSED if at_once else None))
-        seat = None
-        while self._front.alive and not (seat and seat.ticket == self._ticket):
-            time.sleep(_POLL_S)
-            seat = self._front.news()
-        seat = seat or SeatEnded(ticket=self._ticket, started=False, stopped=Reason.GATEWAY_STOPPED)
-        self._server.dismiss()
-        self._is_over.wait()
-        self._front.close(self._ticket)
-        faults = ((each.stopped, each.detail) for each in (self._program, seat) if each.stopped)
-        return with_metrics(seat.as_result(next(faults, None)), self._program.metrics)
-
-    def _next_news(self) -> Listening | ProgramEnded:
-        while True:
-            was_alive, news = self._server.alive, self._server.poll()
-            if isinstance(news, Listening | ProgramEnded):
-                return news
-            if not was_alive:
-                return self._program
-            time.sleep(_POLL_S)
-
-    def _watch(self) -> None:
-        news = self._next_news()
-        if isinstance(news, ProgramEnded):
-            self._program = news
-        self._is_over.set()
-        self._front.end_seat(EndSeat(self._ticket, self._program.stopped, self._program.detail))
+    def drop(self) -> None:
+        seats = range(1, len(self._tickets) + 1)
+        if self._serving:
+            for seat in seats:
+                self._serving.end(seat, at_once=True)
+        for seat in seats:
+            self.end(seat, PlayLog(stopped="closed"))

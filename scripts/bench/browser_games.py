@@ -88,7 +88,7 @@ def playing(page: Page, name: str, options: list[str], lag_ms: int) -> Iterator[
     local = LocalImpairments(input_lag_ms=lag_ms, cursor="delayed")
     game = web_game(name, WebOptions(options), local, Delay())
     with open_stage() as stage:
-        site = PlaySite(stage, lambda: game, lambda _, result: results.append(result))
+        site = PlaySite(stage, lambda: game, lambda *end: results.append(end[-1]))
         with site.serving() as url:
             page.goto(url)
             page.click("button")

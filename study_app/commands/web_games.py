@@ -21,7 +21,11 @@ def try_servers(plan: Plan, home: Path) -> None:
         if not game.server:
             continue
         tried = try_program(
-            game.files, game.server.command, game.server.values_for(game.spec), home
+            game.files,
+            game.server.command,
+            game.server.values_for(game.spec),
+            home,
+            game.spec.players,
         )
         if tried.problem:
             raise StudyError(f"game.server: The server of {name} did not run. {tried.problem}")
@@ -64,6 +68,7 @@ def _web_games(plan: Plan, home: Path) -> Iterator[tuple[str, WebGame]]:
             copies=web.copies,
             has_server=bool(web.server),
             server_names=web.server_names,
+            players=plan.study.players,
         )
         files = Store(home / PINNED).find(str(chosen.files)) or files_of(name, web, home)
         server = GameServer(web.server, levels_of(treatment), home=home) if web.server else None

@@ -12,7 +12,7 @@ const answer = (isSocket, outcome = "reached") => ({ type: "answer", isSocket, o
 
 /** `script` has what happens at each time: a sign, a look, "ready" or "touch". It gives the times of what follows. */
 function played(script, trial = {}) {
-  const rule = new StartRule({ start: "auto", has_server: false, settle_ms: 0, ...trial }, 0);
+  const rule = new StartRule({ start: "auto", has_server: false, settle_ms: 0, players: 1, ...trial }, 0);
   const found = {};
   let shown = "nothing";
   rule.isLoaded = true;
@@ -20,6 +20,7 @@ function played(script, trial = {}) {
     for (const each of [(typeof script === "function" ? script(nowMs) : script[nowMs]) ?? []].flat()) {
       if (each === "ready") rule.isCalledReady = true;
       else if (each === "touch") rule.touched(nowMs);
+      else if (each === "wait") rule.othersBusy(nowMs);
       else if (typeof each === "string") shown = each;
       else rule.hear(each, nowMs);
     }
@@ -87,4 +88,16 @@ test("a game that ran its course fails if it never drew or never reached its ser
 test("a loading screen is known by its words", () => {
   for (const text of ["Loading", "Downloading...", "Preparing... (1/2)", "LOADING 40%", "Loading level 2…", "正在加载"]) assert.ok(saysLoading(text), text);
   for (const text of ["Reloading...", "Loading complete, click to play", "Loading bay", "Press any key..."]) assert.ok(!saysLoading(text), text);
+});
+
+test("a seat that waits for another is not given up, and of seats that are all idle the one that came least far is first", () => {
+  const two = { has_server: true, players: 2 };
+  const connects = { 10: call(true), 20: answer(true) };
+  const waits = (untilMs, then) => (ms) => connects[ms] ?? (ms === untilMs ? then : ms < untilMs && ms % 1000 === 0 ? "wait" : null);
+  assert.equal(played(waits(300_000, "game"), two).began, 300_000);
+  assert.match(played(waits(300_000, null), two).why, /never drew/);
+  assert.equal(played((ms) => (ms === 10 ? call(true) : "wait"), two).failed, 15_010);
+  const ready = { ...two, start: "ready" };
+  const [unconnected, unused, used] = [{}, connects, { ...connects, 100: "touch" }].map((each) => played({ ...each, 30: "game" }, ready).failed);
+  assert.deepEqual([unconnected, unused, used], [30_010, 40_030, 50_110]);
 });

@@ -24,9 +24,10 @@ def _stage():
 class _Sandboxed(PlaySite):
     """Serves the game from the page's own origin, as a study does that has no other."""
 
-    def _trial(self, origin):
-        trial, self._game = super()._trial(origin), self._next_game()
-        trial["game"]["url"] = self._match.url = f"/files/{self._game.page}"
+    def _trial(self, seat, origin):
+        trial, self._game = super()._trial(seat, origin), self._next_game()
+        trial["game"]["url"] = url = f"/files/{self._game.page}"
+        self._match.taken[seat] = self._match.taken[seat]._replace(url=url)
         return trial
 
     def _respond(self, request):
@@ -49,7 +50,7 @@ class Framed:
         """`web` has further options of `drizzle play`, by their names in `WebOptions`."""
         chosen = WebOptions(options, **web or {}), LocalImpairments(**local), Delay(latency_ms)
         site = (_Sandboxed if sandboxed else PlaySite)(
-            _stage(), lambda: web_game(str(name), *chosen), lambda *end: self.ends.append(end)
+            _stage(), lambda: web_game(str(name), *chosen), lambda _, *end: self.ends.append(end)
         )
         self.browser.starts(self._stack.enter_context(site.serving()))
         return self.browser

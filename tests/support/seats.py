@@ -76,7 +76,7 @@ class Seated(contextlib.ExitStack):
         self.line = self.enter_context(connect(url, proxy=None, open_timeout=PATIENCE_S))
 
     def word(self):
-        while (word := self.line.recv(PATIENCE_S)) == "beat":
+        while (word := self.line.recv(PATIENCE_S)) in ("beat", "wait"):
             pass
         return word
 
@@ -91,7 +91,13 @@ class Seated(contextlib.ExitStack):
         return self
 
     def begin(self):
-        self.line.send("begin")
+        """For a seat that is alone, or the last of its match to load."""
+        self.line.send("loaded")
+        while self.word() != "start":
+            pass
+
+    def says(self, word):
+        self.line.send(word)
         assert self.line.ping().wait(PATIENCE_S)  # so the front has heard
 
     def end(self):

@@ -5,6 +5,9 @@ type Value = string | number | boolean | null | undefined;
 export interface Drizzle<Options = Record<string, Value>> {
   options: Options;
   seed: number;
+  seat: number;
+  players: number;
+  started: Promise<void>;
   ready(): void;
   score(score: number): void;
   metric(name: string, value: Value): void;

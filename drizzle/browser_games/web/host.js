@@ -3,6 +3,7 @@
 import { Conduct } from "./conduct.js";
 import { download, gameFrame } from "./frame.js";
 import { despiteOutages } from "./outage.js";
+import { relay } from "./relay.js";
 import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 
 /** @import { Ending } from "./conduct.js" */
@@ -11,6 +12,7 @@ import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
  * @typedef {object} Hooks
  * @property {import("./line.js").Line} [line] to its seat, for a game with a server
  * @property {() => void} [onUncover] when the game may be seen and used
+ * @property {() => void} [onWait] when it has loaded and is kept waiting by another seat, until the next `onUncover`
  * @property {AbortSignal} [signal] stops the game, as "closed"
  * @property {() => void} [onBegin] when its clock starts, which is then or later
  * @property {() => void} [onEscape]
@@ -19,7 +21,7 @@ import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
 /** @typedef {Awaited<ReturnType<typeof loadAndPlay>>} Log */
 
 const HUNG_MS = 15_000; // after its time limit
-const ASK_AGAIN_MS = 100;
+const WAIT_MS = 500; // on top of any wait that the latency may cause, which must not be shown
 const SILENT_MS = 60_000; // before its clock starts
 const NO_SHIM_MS = 20_000; // after a page has loaded
 const LAST_NEWS_MS = 100; // What was blocked may be told just after the error that this caused.
@@ -83,7 +85,8 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
   // What a game shows before it has heard from its server would tell how long that takes. It runs on beneath this.
   const cover = document.createElement("div");
   cover.style.cssText = `position: absolute; inset: 0; background: #070a16; display: ${trial.has_server ? "block" : "none"}`;
-  let [beganAt, losses, hung] = [NaN, 0, 0];
+  const passOn = line && relay(line, (message) => frame.contentWindow?.postMessage({ key, ...message }, "*"), signal);
+  let [beganAt, losses, hung, waiting] = [NaN, 0, 0, 0];
   let needs = { width: 0, height: 0 };
   let smallest = { width_px: Infinity, height_px: Infinity, pixel_ratio: 1 };
 
@@ -110,6 +113,12 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
       hooks.onUncover?.();
     }
 
+    /** A game that was uncovered for its menu must not be studied while another seat is still in that. */
+    function wait() {
+      box.append(cover);
+      hooks.onWait?.();
+    }
+
     const isLoading = () => Number.isNaN(beganAt);
     const awaitNews = () => isLoading() && giveUpIn(SILENT_MS, "The game hung before it drew, or its first page did not come.");
 
@@ -120,15 +129,21 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
     function take(message, port) {
       conduct.take(message);
       outages.take(message);
+      passOn?.(message);
       awaitNews();
       switch (message.type) {
+        case "loaded":
+          clearTimeout(waiting);
+          return (waiting = setTimeout(wait, trial.settle_ms + WAIT_MS));
+        case "unloaded":
+          return clearTimeout(waiting);
         case "uncovered":
           return uncover();
         case "failing":
           return setTimeout(end, LAST_NEWS_MS, {});
         case "began":
           beganAt = message.at;
-          line?.begin();
+          clearTimeout(waiting);
           giveUpIn(1000 * trial.seconds + HUNG_MS, "The game hung, or left its folder.");
           frame.ariaBusy = "false";
           uncover();
@@ -164,14 +179,7 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
     if (document.hidden) end({ stopped: "hidden" });
     hooks.signal?.addEventListener("abort", () => end({ stopped: "closed" }), { signal });
     if (hooks.signal?.aborted) end({ stopped: "closed" });
-    line?.ended.then(async (reason) => {
-      if (reason !== "server_exit") return end({ stopped: "disconnected" });
-      // The shim ends the game, so that its log is whole. Between two of its pages it hears nothing.
-      while (!signal.aborted) {
-        frame.contentWindow?.postMessage({ key, reason }, "*");
-        await new Promise((again) => setTimeout(again, ASK_AGAIN_MS));
-      }
-    });
+    line?.ended.then((reason) => reason === "server_exit" || end({ stopped: "disconnected" }));
     resized();
     frame.addEventListener("load", () => isLoading() && giveUpIn(NO_SHIM_MS, "The game's page could not be loaded, or is not HTML."), { signal });
     frame.addEventListener("load", () => outages.paged(), { signal });
@@ -182,8 +190,16 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
     frame.focus();
   });
   listening.abort();
-  line?.end();
   clearTimeout(hung);
+  clearTimeout(waiting);
+  const verdict = conduct.judged(ending, all.error);
+  if (verdict.stopped) line?.stop();
+  else line?.end();
+  if (line && !verdict.stopped && trial.players > 1) {
+    // The server would take a game that goes before the others have ended for one that gives up.
+    box.append(cover);
+    await line.mayLeave;
+  }
   frame.remove();
   cover.remove();
 
@@ -206,7 +222,7 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
     size: smallest,
     ...all.counts,
   };
-  return { ...conduct.judged(ending, all.error), started, ...played };
+  return { ...verdict, started, ...played };
 }
 
 /**

@@ -1,7 +1,9 @@
 """One request to a seat's server and its reply, which may turn into a WebSocket.
 
 A connection carries one request, and whatever the browser sends after that is thrown away. So the
-front sees every head. Bodies pass as they come, but for a page, which needs the shim.
+front sees every head, and no page can name a seat that is not its own. A WebSocket's frames pass only
+once the server has accepted it, since until then it would read them as HTTP. Bodies pass as they come,
+but for a page, which needs the shim.
 """
 
 import dataclasses
@@ -31,12 +33,11 @@ class Forwarding:
         rewriter = Rewriter(request, policy, traffic.server_name, traffic.spec.datagrams)
         http = h11.Connection(h11.CLIENT, max_incomplete_event_size=MOST_HEAD_BYTES)
         self.purpose = rewriter.purpose
-        self.head = http.send(rewriter.for_server())  # It must begin what the browser sends.
+        # It must begin what the browser sends.
+        self.head = http.send(rewriter.for_server(traffic.spec.seat))
         body_bytes = int(header(request, b"content-length") or 0)
-        self.passages = (
-            _Request(traffic, self.purpose, len(self.head) + body_bytes),
-            _Reply(traffic, request, http, rewriter, policy, workers),
-        )
+        up = _Request(traffic, self.purpose, len(self.head) + body_bytes)
+        self.passages = up, _Reply(traffic, request, up, http, rewriter, policy, workers)
 
 
 class _Request(SeatPassage):
@@ -45,14 +46,10 @@ class _Request(SeatPassage):
         self._left = size
 
     def take_http(self, data: bytes, arrived: float, flow: Flow) -> None:
-        part, rest = data[: self._left], data[self._left :]
+        part = data[: self._left]
         self._left -= len(part)
         if part or not data:
             self.pass_on(part, arrived, flow)
-        if self.purpose is Purpose.SOCKET and not self._left:
-            self.frames = Frames()
-            if rest:
-                self.take_frames(rest, arrived, flow)
 
 
 class _Reply(SeatPassage):
@@ -60,6 +57,7 @@ class _Reply(SeatPassage):
         self,
         traffic: Traffic,
         request: h11.Request,
+        up: _Request,
         http: h11.Connection,
         rewriter: Rewriter,
         policy: Policy,
@@ -67,7 +65,7 @@ class _Reply(SeatPassage):
     ) -> None:
         super().__init__(traffic, rewriter.purpose, "down")
         self._request, self._http, self._rewriter = request, http, rewriter
-        self._policy, self._workers = policy, workers
+        self._up, self._policy, self._workers = up, policy, workers
         self._head: h11.Response | None = None
         self._page: list[bytes] | None = None  # its parts, while it is being gathered
         self._is_answer = False  # whether it is the game's traffic, and no refusal
@@ -123,7 +121,7 @@ class _Reply(SeatPassage):
     def _open_socket(self, head: h11.InformationalResponse, arrived: float, flow: Flow) -> None:
         self.traffic.activity.opened(flow.connection)
         self.pass_on(self._rewriter.for_browser(head), arrived, flow)
-        self.frames = Frames()
+        self.frames, self._up.frames = Frames(), Frames()
         rest, _ = self._http.trailing_data
         if rest:
             self.take_frames(rest, arrived, flow)

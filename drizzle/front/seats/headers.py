@@ -1,7 +1,8 @@
 """What the front changes in the heads of requests and replies. No I/O and no clock.
 
-The server sees a browser that has come straight to its own port. The browser sees the front's policy,
-and keeps no reply that could stand in for a delayed one, or for another game's file.
+The server sees a browser that has come straight to its own port, and is told its seat. The browser
+sees the front's policy, and keeps no reply that could stand in for a delayed one, or for another
+game's file.
 """
 
 import base64
@@ -30,6 +31,8 @@ _OF_A_PROXY = (b"x-forwarded-", b"forwarded", b"x-real-ip", b"via", b"proxy-")
 _CONDITIONS = {b"if-none-match", b"if-modified-since", b"if-range"}
 _VALIDATORS = {b"etag": b"if-none-match", b"last-modified": b"if-modified-since"}
 _OF_THE_BODY = {b"content-length", b"content-encoding", b"transfer-encoding"}
+# CGI, WSGI and PHP make one variable of names that differ only in their punctuation.
+_NAMES_THE_SEAT = re.compile(rb"drizzle[^a-z0-9]*seat", re.IGNORECASE)
 _ORIGIN = re.compile(rb"(?:https?:)?//([^/?#]*)/*", re.IGNORECASE)
 
 
@@ -70,7 +73,7 @@ class Rewriter:
         self._request, self._policy, self._host, self._datagrams = request, policy, host, datagrams
         self._mark = f"{policy.served.version}.".encode()
 
-    def for_server(self) -> h11.Request:
+    def for_server(self, seat: int) -> h11.Request:
         request, host = self._request, self._host.encode()
         unwanted = {b"host", b"origin", b"referer", *_OF_ONE_HOP}
         added = [(b"Connection", b"close")]
@@ -99,9 +102,11 @@ class Rewriter:
         kept = [
             (name, value)
             for name, value in request.headers.raw_items()
-            if name.lower() not in unwanted and not name.lower().startswith(_OF_A_PROXY)
+            if name.lower() not in unwanted
+            and not name.lower().startswith(_OF_A_PROXY)
+            and not _NAMES_THE_SEAT.fullmatch(name)
         ]
-        headers = [(b"Host", host), *kept, *added]
+        headers = [(b"Host", host), (b"Drizzle-Seat", b"%d" % seat), *kept, *added]
         return h11.Request(method=request.method, target=request.target, headers=headers)
 
     def for_browser(

@@ -25,7 +25,7 @@ from drizzle.network.transport.sockets import SILENT, for_games
 
 SILENCE_S = 5
 _HANDSHAKE = (b"host", b"connection", b"upgrade", b"sec-websocket-key", b"sec-websocket-version")
-_MOST_WORD_BYTES, _MOST_UNASKED = 16, 20  # A page says two words, and answers each ping once.
+_MOST_WORD_BYTES, _MOST_UNASKED = 16, 20  # A page says few words, and answers each ping once.
 
 
 class Line:

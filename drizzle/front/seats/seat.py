@@ -2,8 +2,8 @@
 
     opened -> the line comes -> checked -> begun -> over -> drained -> closed
 
-The page says when the game has begun. The page or the orchestrator says when it is over. A fault
-closes the seat from any of these.
+The game begins when the pages of all the match's seats have loaded it (together.py). The page or the
+orchestrator says when it is over. A fault closes the seat from any of these, and the others with it.
 """
 
 import contextlib
@@ -12,37 +12,33 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
-from typing import NamedTuple
 
 import h11
 
 from drizzle.front.messages import OpenSeat, SeatEnded
 from drizzle.front.policy import Policy
 from drizzle.front.seats.forwarding import Forwarding
-from drizzle.front.seats.headers import Purpose, header, refusal
+from drizzle.front.seats.headers import Purpose, header, purpose_of, refusal
 from drizzle.front.seats.limits import MB, MOST_BODY_BYTES, MOST_CONNECTIONS
 from drizzle.front.seats.line import SILENCE_S, Line
+from drizzle.front.seats.played import Played
+from drizzle.front.seats.together import Together
 from drizzle.front.seats.traffic import Traffic
 from drizzle.match.result import Reason
-from drizzle.match.telemetry import Measurements, of_echoes
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.impairments.path import ImpairedPath
 from drizzle.network.measuring.checks import latency_fault
-from drizzle.network.measuring.planned import Counted, Planned
 from drizzle.network.transport.relay import Connection, Reactor
 from drizzle.network.transport.sockets import Endpoint
 
 _PING_S = 0.097  # out of step with a game's own ticks
 _BEAT_S = 1  # A line that waits for its game is pinged only so often.
 _LAST_WORDS_S = 0.1  # for the far end to read the last messages, and act on them
-
-
-class _Played(NamedTuple):
-    began: float
-    seconds: float
-    quiet_s: float  # at its end
-    counted: Counted
-    fault: str | None  # why its traffic did not pass the delay
+_SKEW_S = 0.4  # by which the seats of a match may end apart, besides their latency
+_LOADING_S = (
+    660  # once another seat waits. This is past the page's own limit, in shim/start/rule.js.
+)
+_LAST_WORDS = {Reason.DISCONNECTED: "disconnected", Reason.OTHER_SEAT: "other_seat"}
 
 
 class Seat:
@@ -50,19 +46,24 @@ class Seat:
         self,
         reactor: Reactor,
         spec: OpenSeat,
+        together: Together,
         server: Endpoint,
         workers: Executor,
         report: Callable[[Callable[[], SeatEnded]], None],
     ) -> None:
         """`report` is given the work of making the news, which is too slow for this thread."""
         self._reactor, self._spec, self._server = reactor, spec, server
-        self._workers, self._report = workers, report
+        self._together, self._workers, self._report = together, workers, report
         self._traffic = Traffic(spec, partial(self.stop, Reason.PROTOCOL_ERROR))
         self._line: Line | None = None
-        self._is_checked = self.closed = False
+        self._is_checked = self._is_waiting = self.closed = False
         self._beat_at = 0.0
-        self._played: _Played | None = None  # once the game is over
+        self._played: Played | None = None  # once the game is over
         reactor.call_later(spec.patience_s, self._miss_line)
+
+    @property
+    def is_over(self) -> bool:
+        return self.closed or self._played is not None
 
     def take(
         self, client: socket.socket, request: h11.Request, rest: bytes, policy: Policy
@@ -103,6 +104,14 @@ class Seat:
             self._reactor.call_later(self._spec.checking_s, self._check)
             self._tick()
 
+    def say(self, word: str) -> None:
+        if self._line:
+            self._line.say(word)
+
+    def start(self, now: float) -> None:
+        self._traffic.began = now
+        self._traffic.path.start(now)
+
     def end_match(self) -> None:
         """The server has ended as it should."""
         if self._traffic.began is None:
@@ -111,10 +120,16 @@ class Seat:
             self._drain("server_exit")
 
     def stop(self, reason: Reason, detail: str = "") -> None:
-        self._finish("disconnected" if reason is Reason.DISCONNECTED else "failed", reason, detail)
+        self._finish(_LAST_WORDS.get(reason, "failed"), reason, detail)
 
-    def close(self, last_word: str = "failed") -> None:
+    def drop(self) -> None:
         """Cut everything, and send no news."""
+        was_over = self.is_over
+        self._close("failed")
+        if not was_over:
+            self._together.fail(Reason.CLOSED)
+
+    def _close(self, last_word: str) -> None:
         if self.closed:
             return
         self.closed = True
@@ -127,7 +142,10 @@ class Seat:
     def _refusal(self, request: h11.Request) -> tuple[int, str] | None:
         if header(request, b"transfer-encoding"):
             return 411, "a request must give the length of its body"
-        if int(header(request, b"content-length") or 0) > MOST_BODY_BYTES:
+        body_bytes = int(header(request, b"content-length") or 0)
+        if body_bytes and purpose_of(request) is Purpose.SOCKET:
+            return 400, "a WebSocket's request has no body"  # A server may take it for the next.
+        if body_bytes > MOST_BODY_BYTES:
             return 413, f"a request's body may have {MOST_BODY_BYTES // MB} MB at most"
         self._traffic.forget_closed()
         if len(self._traffic.connections) >= MOST_CONNECTIONS:
@@ -144,7 +162,7 @@ class Seat:
 
     def _tick(self) -> None:
         assert self._line
-        if self.closed or self._played is not None:
+        if self.is_over:
             return
         now = time.perf_counter()
         if self._line.is_silent(now):
@@ -153,7 +171,7 @@ class Seat:
         beats = now >= self._beat_at
         if beats:
             self._beat_at = now + _BEAT_S
-            self._line.say("beat")
+            self._line.say("wait" if self._together.waits(self, now) else "beat")
         if beats or not self._is_checked or self._traffic.began is not None:
             self._line.ping()
         self._reactor.call_later(_PING_S, self._tick)
@@ -169,46 +187,57 @@ class Seat:
             self.stop(Reason.LATENCY_CHECK, fault)
         else:
             self._is_checked = True
-            self._line.say(f"checked {self._traffic.server_name}")
+            self._together.check(self)
 
     def _hear(self, word: str) -> None:
-        traffic = self._traffic
-        if word == "begin" and not self._is_checked:
-            self.stop(Reason.LATENCY_CHECK, "The game began before its delay had been checked.")
-        elif word == "begin" and traffic.began is None:
-            traffic.began = time.perf_counter()
-            traffic.path.start(traffic.began)
-        elif word == "end" and traffic.began is None:
-            self._finish("ended", Reason.CLOSED)
-        elif word == "end":
-            self._drain("ended")
+        together, now = self._together, time.perf_counter()
+        if self.is_over:
+            return
+        match word:
+            case "loaded" if not together.is_checked:
+                self.stop(Reason.LATENCY_CHECK, "The game began before its delay had been checked.")
+            case "loaded":
+                together.load(self, now)
+                self._wait_for_others()
+            case "unloaded":
+                together.unload(self)
+            case "settled":
+                together.settle(self)
+            case "idle":
+                together.idle(self, now)
+                self._wait_for_others()
+            case "end" if self._traffic.began is None and together.has_loaded(self):
+                self.stop(Reason.GAME_ERROR, "The game ended before all its seats had loaded it.")
+            case "end" | "stop" if self._traffic.began is None:
+                self._finish("ended", Reason.CLOSED)
+            case "stop" if self._spec.players > 1:  # Its log will say why. The others hear at once.
+                self._finish("ended", Reason.CLOSED)
+            case "end" | "stop":
+                self._drain("ended", lingers=self._spec.players > 1)
 
-    def _drain(self, last_word: str) -> None:
+    def _wait_for_others(self) -> None:
+        if not self._is_waiting and self._traffic.began is None:
+            self._is_waiting = True
+            self._reactor.call_later(_LOADING_S, self._together.give_up_loading)
+
+    def _drain(self, last_word: str, *, lingers: bool = False) -> None:
         """Let the last messages arrive, in a time that is the same in every condition.
 
-        A spike or a queue may hold some for longer than that, so those are then hurried.
+        A spike or a queue may hold some for longer than that, so those are then hurried. A page that
+        `lingers` keeps its game connected until then. So the server sees nobody leave while another
+        seat plays its last moments, and does not see the seat with the least latency leave first.
         """
-        if self._played is not None:
+        if self.is_over:
             return
-        fault = self._end_play().fault
+        self._played = Played.until(time.perf_counter(), self._traffic)
+        fault = self._played.fault
         finish = partial(self._finish, last_word, Reason.NO_TRAFFIC if fault else None, fault or "")
-        wait_s = self._spec.longest_ms / 1000
+        wait_s = self._spec.longest_ms / 1000 + lingers * _SKEW_S
         self._reactor.call_later(wait_s, self._hurry)
+        if lingers:
+            self._reactor.call_later(wait_s, partial(self.say, "leave"))
+            wait_s += self._spec.own_rtt_ms / 1000 + _LAST_WORDS_S
         self._reactor.call_later(wait_s + _LAST_WORDS_S, finish)
-
-    def _end_play(self) -> _Played:
-        """What is sent from now on, such as a score, was no part of play."""
-        traffic, ended = self._traffic, time.perf_counter()
-        assert traffic.began is not None
-        traffic.forget_closed()
-        self._played = _Played(
-            traffic.began,
-            ended - traffic.began,
-            ended - max(traffic.activity.answered_at, traffic.began),
-            Counted.of(traffic.path.counts(ended), self._spec.delay),
-            traffic.activity.fault(traffic.began, ended),
-        )
-        return self._played
 
     def _hurry(self) -> None:
         self._traffic.is_hurried = True
@@ -218,27 +247,16 @@ class Seat:
     def _finish(self, last_word: str, stopped: Reason | None, detail: str = "") -> None:
         if self.closed:
             return
-        self.close(last_word)
+        self._close(last_word)
+        if stopped:
+            self._together.fail(stopped, detail)
+        traffic, line = self._traffic, self._line
         news = partial(SeatEnded, ticket=self._spec.ticket, stopped=stopped, detail=detail)
-        if self._traffic.began is None:
+        if traffic.began is None or line is None:
             self._report(partial(news, started=False))
         else:
-            played = self._played or self._end_play()
-            self._report(lambda: news(started=True, measurements=self._measure(played)))
-
-    def _measure(self, played: _Played) -> Measurements:
-        assert self._line
-        spec, path = self._spec, self._traffic.path
-        everything = self._line.echoes(played.began)
-        echoes = [each for each in everything if each.sent_s >= 0] or everything[-1:]
-        return Measurements(
-            **of_echoes(echoes, Planned(spec.delay, spec.own_rtt_ms), played.seconds),
-            **played.counted._asdict(),
-            rtt_method="ping",
-            delayed_bytes_up=path.count("up").passed_bytes,
-            delayed_bytes_down=path.count("down").passed_bytes,
-            quiet_end_s=round(played.quiet_s, 1),
-        )
+            played = self._played or Played.until(time.perf_counter(), traffic)
+            self._report(lambda: news(started=True, measurements=played.measure(traffic, line)))
 
 
 def refuse(reactor: Reactor, client: socket.socket, status: int, text: str) -> None:

@@ -21,11 +21,16 @@ from drizzle.network.transport.relay import READ_BYTES, Connection
 _MOST_HELD_UP_S = 1
 
 
+def server_name(spec: OpenSeat) -> str:
+    """The address by which the server is told that it was reached."""
+    return f"localhost:{spec.port}"
+
+
 class Traffic:
     def __init__(self, spec: OpenSeat, fail: Callable[[str], None]) -> None:
         """`fail` ends the seat, for a limit that it has passed."""
         self.spec, self.fail = spec, fail
-        self.server_name = f"localhost:{spec.port}"  # as the server is told that it was reached
+        self.server_name = server_name(spec)
         self.path = ImpairedPath(msgspec.structs.replace(spec.delay, waits_for_start=True))
         self.began: float | None = None  # when the clock started
         self.is_hurried = False  # The match is over, so nothing more is delayed.

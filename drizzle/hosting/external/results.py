@@ -22,13 +22,16 @@ def read_metrics(path: Path) -> Metrics:
     return _checked(_read(path), str(path))
 
 
-def read_seats(path: Path, players: int) -> tuple[Metrics, list[Metrics]]:
-    """The figures for all the seats, and each seat's own in order, if the file gives any."""
+def read_seats(path: Path, players: int | None) -> tuple[Metrics, list[Metrics]]:
+    """The figures for all the seats, and each seat's own in order, if the file gives any.
+
+    `players` is None if nobody played, so that the server need not have a result for anyone.
+    """
     shared = _read(path)
     if not isinstance(shared.get("seats"), list | dict):  # Any other `seats` is a figure.
         return _checked(shared, str(path)), []
-    seats = []
-    for seat, own in enumerate(_in_order(shared.pop("seats"), players, path), 1):
+    written, seats = shared.pop("seats"), []
+    for seat, own in enumerate(_in_order(written, players, path) if players else [], 1):
         where = f"{path}, seat {seat}"
         if not isinstance(own, dict):
             raise DrizzleError(f'{where}: its result must be an object, such as {{"score": 12}}.')

@@ -38,7 +38,9 @@ class Program:
         self._is_told = self.is_dismissed = False
         self.warden = Child("drizzle.warden")
 
-    def run(self, files: GameFiles, on_open: Callable[[Opened], None]) -> ProgramEnded:
+    def run(
+        self, files: GameFiles, on_open: Callable[[Opened], None], *, is_played: bool = True
+    ) -> ProgramEnded:
         """Returns when the server has gone. Its warden may still be tidying up."""
         for folder in (self._results.parent, self._log.parent):
             folder.mkdir(parents=True, exist_ok=True)
@@ -57,7 +59,7 @@ class Program:
         if news.fault:
             return ProgramEnded(Reason(news.fault), news.detail)
         try:
-            metrics, seats = read_seats(self._results, self._spec.players)
+            metrics, seats = read_seats(self._results, self._spec.players if is_played else None)
         except DrizzleError as error:
             return ProgramEnded(Reason.BAD_RESULTS, f"{error}\n{news.detail}".strip())
         return ProgramEnded(metrics=metrics, seats=seats)

@@ -17,7 +17,9 @@ class Tried(NamedTuple):
     beyond_loopback: list[str]  # the addresses at which other machines could reach it
 
 
-def try_program(files: GameFiles, command: list[str], values: dict[str, str], home: Path) -> Tried:
+def try_program(
+    files: GameFiles, command: list[str], values: dict[str, str], home: Path, players: int = 1
+) -> Tried:
     """The files need not be pinned. The copy that it runs in is kept for the first match."""
     opened = Opened("", 0, 0, [])
 
@@ -30,6 +32,7 @@ def try_program(files: GameFiles, command: list[str], values: dict[str, str], ho
         spec = ProgramSpec(
             command=command,
             values=values,
+            players=players,
             store=folder,
             version=files.version,
             home=str(home),
@@ -38,7 +41,7 @@ def try_program(files: GameFiles, command: list[str], values: dict[str, str], ho
         )
         program = Program(spec, Path(folder, "server.log"))
         try:
-            ended = program.run(files, on_open)
+            ended = program.run(files, on_open, is_played=False)
             program.warden.wait()
         finally:
             program.warden.stop()

@@ -176,6 +176,7 @@ def test_the_server_sees_a_browser_that_came_straight_to_it(seated):
     asked, response, _ = seat.fetch(reply, "/join", sent)
     assert dict(asked) == {
         "Host": f"localhost:{seat.port}",
+        "Drizzle-Seat": "1",
         "Origin": own,
         "Referer": f"{own}/menu?a=1",
         "Connection": "close",

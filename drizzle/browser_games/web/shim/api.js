@@ -14,9 +14,10 @@ const LONGEST_TEXT = 1000;
  * @param {Trial} trial
  * @param {Link} link
  * @param {{ ready: () => void, gaveResult: () => void }} starter
+ * @param {Promise<void>} started
  * @param {(reason: string) => void} end
  */
-export function offerApi(trial, link, starter, end) {
+export function offerApi(trial, link, starter, started, end) {
   const metrics = new Set();
   let [events, characters] = [0, 0];
 
@@ -59,6 +60,9 @@ export function offerApi(trial, link, starter, end) {
   const api = {
     options: trial.options,
     seed: trial.seed,
+    seat: trial.seat,
+    players: trial.players,
+    started,
     ready: () => starter.ready(),
 
     /** @param {number} score */

@@ -13,6 +13,8 @@
  * @property {"auto" | "ready"} start
  * @property {boolean} has_server
  * @property {number} settle_ms
+ * @property {number} seat from 1
+ * @property {number} players
  * @property {Record<string, string>} [copies]
  * @property {string[]} [server_names]
  * @property {boolean} [isChecked] whether `check --play` is the player
@@ -44,12 +46,17 @@
  *   | { type: "failed", reason: "bad_results", detail: string }
  *   | { type: "failing", detail: string }
  *   | { type: "drew" | "reached" | "uncovered" }
+ *   | { type: "settled" | "loaded" | "unloaded" | "idle" }
  *   | { type: "blocked" | "missing", url: string }
  *   | { type: "batch", batch: Batch }
  *   | { type: "needs", width: number, height: number }
  *   | { type: "download", url: string }
  *   | { type: "input", how: "listens" | "heard" }
  *   | { type: "escape" | "focus" | "blur" }} FromShim
+ */
+/**
+ * "wait" says that another seat is still getting ready, and "settled" and "start" that all have come so far.
+ * @typedef {{ type: "wait" } | { type: "settled" } | { type: "start", agoMs: number } | { type: "end", reason: string }} ToShim
  */
 
 export const NAME_PREFIX = "drizzle:";
@@ -87,12 +94,12 @@ export class Link {
     if (this.#isOpen) this.#host.postMessage({ drizzle: message, key: this.key }, "*", ports);
   }
 
-  /** @param {(reason: string) => void} end is called when the host says that the match is over */
-  onEnd(end) {
+  /** @param {(message: ToShim) => void} hear */
+  listen(hear) {
     addEventListener("message", (event) => {
       if (event.source !== this.#host || event.data?.key !== this.key) return;
       event.stopImmediatePropagation();
-      end(event.data.reason);
+      hear(event.data);
     });
   }
 

@@ -43,17 +43,24 @@ function install(trial) {
   let draws = trial.carried?.draws ?? 0;
   let beganAt = trial.carried?.beganAt;
   let isOver = false;
+  let onStart = () => {};
+  /** @type {Promise<void>} */
+  const started = new Promise((resolve) => (onStart = resolve));
 
-  function begin() {
+  /** @param {number} agoMs The word to start may have come while the game was between two pages. */
+  function begin(agoMs = 0) {
     if (beganAt !== undefined || isOver) return;
-    link.send({ type: "began", at: (beganAt = clock()) });
+    link.send({ type: "began", at: (beganAt = clock() - agoMs) });
     keepTime(beganAt);
+    // Later, so that the game is not run from within its own call of `drizzle.ready()` or `drizzle.end()`.
+    queueMicrotask(() => isOver || dispatchEvent(new Event("drizzlestart")));
   }
 
   /** @param {number} since */
   function keepTime(since) {
     frames.measure();
     starter.began();
+    onStart();
     wakeAt(since - performance.timeOrigin + 1000 * trial.seconds, () => end("time_limit"));
   }
 
@@ -73,8 +80,13 @@ function install(trial) {
   Math.random = () => chance(trial.seed, RANDOM_STREAM, draws++);
   if (isSandboxed) downloadByHost(link);
   const starter = new Starter(trial, link, begin, watchSize(link));
-  offerApi(trial, link, starter, end);
-  link.onEnd(end);
+  offerApi(trial, link, starter, started, end);
+  link.listen((message) => {
+    if (message.type === "end") end(message.reason);
+    else if (message.type === "start") begin(message.agoMs);
+    else if (message.type === "settled") starter.gate.allSettled();
+    else starter.rule.othersBusy(performance.now());
+  });
   watchControls(() => beganAt !== undefined && link.count("undelayed_inputs"));
   watchPointerLock(link, () => beganAt !== undefined);
   delayEvents(queue, cursor, link);
@@ -92,10 +104,11 @@ function install(trial) {
   // The game may load another of its pages, or itself again. The trial then goes on there.
   function carry() {
     link.flush();
-    window.name = NAME_PREFIX + JSON.stringify({ ...trial, carried: { beganAt, isUncovered: starter.rule.isUncovered, draws, stored: stored() } });
+    window.name = NAME_PREFIX + JSON.stringify({ ...trial, carried: { beganAt, isUncovered: starter.gate.isUncovered, draws, stored: stored() } });
   }
   // By `pagehide`, Chromium has given the next page its name.
   for (const type of ["beforeunload", "pagehide"]) addEventListener(type, carry);
+  addEventListener("pagehide", () => beganAt === undefined && starter.gate.leave());
   if (beganAt === undefined) starter.run(() => frames.refreshed());
   else keepTime(beganAt);
 }

@@ -10,7 +10,11 @@ const IDLE_MS = 15_000; // with nothing loading
 const MENU_MS = 30_000; // with no input either
 const STALLED_MS = 120_000; // A script's bytes cannot be seen until all have come.
 const LONGEST_MS = 600_000;
+// A game that has reached its server may be waiting for another seat. It is given up only when all are idle,
+// and after any seat that has come less far, since that one is more likely the cause.
+const GRACE_MS = 10_000;
 
+const RESTS_MS = 4000; // with no download and no input, before the other seats are told
 const QUIET_REFRESHES = 3; // An engine may ask for its files only in its first frames.
 const WORKER_MS = 300; // A worker can be ended with its downloads open, so they count only while heard of.
 const CONNECTS_WITHIN_MS = 1000; // A game that has not called its server by then waits for its player.
@@ -29,11 +33,13 @@ export class StartRule {
   #shownMs = NaN;
   #workerMs = -Infinity;
   #touchedMs = -Infinity;
+  #othersMs = -Infinity; // when another seat was last getting ready
+  #coveredMs = -Infinity; // when its menu was last kept from its player
   #openedMs;
   #busyMs;
 
   /**
-   * @param {Pick<Trial, "start" | "has_server" | "settle_ms">} trial
+   * @param {Pick<Trial, "start" | "has_server" | "settle_ms" | "players">} trial
    * @param {number} nowMs
    */
   constructor(trial, nowMs) {
@@ -84,6 +90,29 @@ export class StartRule {
     if (this.isUncovered) this.#touchedMs = nowMs;
   }
 
+  /** @param {number} nowMs */
+  othersBusy(nowMs) {
+    this.#othersMs = nowMs;
+  }
+
+  /** @param {number} nowMs */
+  keptCovered(nowMs) {
+    this.#coveredMs = nowMs;
+  }
+
+  /** @param {number} nowMs */
+  isIdle(nowMs) {
+    return this.isQuiet && nowMs - Math.max(this.#busyMs, this.#touchedMs) > RESTS_MS;
+  }
+
+  /**
+   * Whether it has done all that it can without the other seats.
+   * @param {number} nowMs
+   */
+  isConnected(nowMs) {
+    return this.isQuiet && this.hasReached && this.#isSettled(nowMs);
+  }
+
   /** @param {number} nowMs at each of the screen's refreshes */
   refreshed(nowMs) {
     const isLoading = !this.isLoaded || this.#loads > 0 || nowMs - this.#workerMs < WORKER_MS;
@@ -110,12 +139,15 @@ export class StartRule {
    */
   overdue(look, nowMs) {
     const idleMs = nowMs - this.#busyMs;
-    if (nowMs - this.#openedMs > LONGEST_MS) return `The game had not started after ${LONGEST_MS / 60_000} minutes.`;
+    const graceMs = this.#graceMs();
+    const mayWait = this.isIdle(nowMs) && nowMs - Math.max(this.#othersMs, this.#coveredMs) < GRACE_MS;
+    if (nowMs - this.#openedMs > LONGEST_MS + (mayWait ? 3 * GRACE_MS : 0)) return `The game had not started after ${LONGEST_MS / 60_000} minutes.`;
     if (!this.isLoaded || this.#loads > 0) {
       return idleMs > STALLED_MS ? `The game stopped loading: nothing came for ${STALLED_MS / 1000} s.` : null;
     }
-    const unusedMs = Math.min(idleMs, nowMs - this.#touchedMs);
+    const unusedMs = Math.min(idleMs, nowMs - Math.max(this.#touchedMs, this.#coveredMs));
     if (unusedMs <= IDLE_MS + this.trial.settle_ms) return null;
+    if (graceMs && Math.min(unusedMs, nowMs - this.#othersMs) <= MENU_MS + this.trial.settle_ms + graceMs) return null;
     if (this.#isTrying) return `The game never reached its server, though it tried for ${IDLE_MS / 1000} s.`;
     if (look === "game" || look === "menu" || look === "controls") {
       if (unusedMs <= MENU_MS + this.trial.settle_ms) return null;
@@ -124,6 +156,11 @@ export class StartRule {
     const nor = this.trial.start === "ready" && !this.isCalledReady ? " Nor did it call drizzle.ready()." : "";
     const advice = this.trial.start === "ready" ? "" : ' If it is meant to begin plain black or white, set game.start = "ready".';
     return `The game never drew: its screen was still blank, or a loading screen, ${Math.round(idleMs / 1000)} s after its last download.${nor}${advice}`;
+  }
+
+  #graceMs() {
+    if (this.trial.players === 1 || !this.hasReached) return 0;
+    return this.#touchedMs > -Infinity ? 2 * GRACE_MS : GRACE_MS;
   }
 
   /** @param {number} nowMs */

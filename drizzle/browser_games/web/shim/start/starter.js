@@ -4,6 +4,7 @@
 import { Canvases } from "./canvases.js";
 import { watchElements } from "./elements.js";
 import { watchFaults } from "./faults.js";
+import { Gate } from "./gate.js";
 import { lookAt } from "./look.js";
 import { refusePeers } from "./peers.js";
 import { watchRequests } from "./requests.js";
@@ -50,7 +51,7 @@ export class Starter {
   constructor(trial, link, begin, onShown) {
     this.trial = trial;
     this.link = link;
-    this.begin = begin;
+    this.gate = new Gate(trial, link, begin);
     this.onShown = onShown;
     this.rule = new StartRule(trial, performance.now());
     this.rule.isUncovered = Boolean(trial.carried?.isUncovered);
@@ -95,7 +96,7 @@ export class Starter {
   gaveResult() {
     this.#changes++;
     if (this.#hasBegun || !this.#presses || this.trial.start === "ready") return;
-    if (this.rule.mayBegin("menu", performance.now())) this.begin();
+    if (this.rule.mayBegin("menu", performance.now())) this.gate.pass();
   }
 
   /** The last look, before the game's end is told. */
@@ -120,7 +121,9 @@ export class Starter {
   /** Before its clock starts, a game gets presses only for a menu. */
   get #takesInput() {
     if (this.#hasBegun) return true;
-    return this.trial.start === "ready" ? this.rule.isUncovered || !this.trial.has_server : this.rule.isUncovered && this.#look !== "nothing";
+    const { isHeld, isUncovered } = this.gate;
+    if (isHeld) return false;
+    return this.trial.start === "ready" ? isUncovered || !this.trial.has_server : isUncovered && this.#look !== "nothing";
   }
 
   get #life() {
@@ -141,12 +144,16 @@ export class Starter {
 
   #consider() {
     if (this.#hasBegun || this.#isFailing) return;
-    const { rule } = this;
+    const { rule, gate } = this;
+    if (gate.isHeld) return;
     this.#look = rule.isQuiet ? this.#see() : "nothing";
-    const mayBegin = rule.mayBegin(this.#look, performance.now());
-    if (rule.isUncovered) this.#tellOnce({ type: "uncovered" });
-    if (mayBegin) return this.begin();
-    const overdue = rule.overdue(this.#look, performance.now());
+    const nowMs = performance.now();
+    if (rule.mayBegin(this.#look, nowMs)) return gate.pass();
+    if (rule.isUncovered || rule.isConnected(nowMs)) gate.settle();
+    if (rule.isUncovered) gate.uncover();
+    if (rule.isUncovered && !gate.isUncovered) rule.keptCovered(nowMs);
+    if (rule.isIdle(nowMs)) gate.idle(nowMs);
+    const overdue = rule.overdue(this.#look, nowMs);
     if (overdue) this.#fail(overdue);
   }
 
@@ -174,7 +181,7 @@ export class Starter {
   /** @param {Event} event */
   #onInput(event) {
     if (!event.isTrusted) return;
-    this.rule.touched(performance.now());
+    if (this.gate.isUncovered) this.rule.touched(performance.now());
     if (event.type === "pointermove" || (event instanceof KeyboardEvent && event.key === "Escape")) return;
     if (this.#takesInput) {
       if (!this.#presses++) this.#changesAtPress = this.#changes;
@@ -263,7 +270,7 @@ export class Starter {
     this.link.send({ type: "failing", detail });
   }
 
-  /** @param {{ type: "drew" | "reached" | "uncovered" } | { type: "blocked" | "missing", url: string }} message */
+  /** @param {{ type: "drew" | "reached" } | { type: "blocked" | "missing", url: string }} message */
   #tellOnce(message) {
     const key = "url" in message ? message.type + message.url : message.type;
     if (!this.#told.has(key)) this.link.send(message);
