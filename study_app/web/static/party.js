@@ -11,12 +11,11 @@ import { _ } from "./words.js";
  * @typedef {object} Standing
  * @property {"waiting" | "playing" | "moved" | "over"} state
  * @property {number} not_ready
- * @property {boolean} is_awaited
  * @property {number | null} own_left_s
  * @property {number | null} others_left_s
  */
 
-const [USUAL_MS, READY_MS, IN_PLAY_MS, PATIENCE_MS] = [1000, 150, 4000, 4000];
+const [USUAL_MS, READY_MS, IN_PLAY_MS, PATIENCE_MS] = [1000, 400, 4000, 4000];
 const LAST_CALL_S = 5;
 const notice = find("#party", HTMLElement);
 const { url = "", csrfToken = "", turn = "" } = notice.dataset;

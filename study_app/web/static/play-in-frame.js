@@ -97,6 +97,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
   });
   const endMs = performance.now();
   company?.setInPlay(false);
+  if (company && pauseButton.asked.aborted) seats.callOffNext(true); // before the others' pages go on
   loaded();
   unfocused.hidden = true;
   showResult(log);

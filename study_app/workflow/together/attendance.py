@@ -48,7 +48,6 @@ class Standing(NamedTuple):
 
     state: State
     not_ready: int = 0  # of the others
-    is_awaited: bool = False  # All the others are ready.
     own_left_s: float | None = None  # until the party gives them up
     others_left_s: float | None = None  # until it gives up someone else
 
@@ -83,12 +82,14 @@ def _member(tx: Transaction, participant: Participant, at: datetime) -> Member:
     busy_until = participant.active_at.timestamp() + rest_s
     if row is None or row.seen_at is None:
         return Member(0, 0, isinstance(step, Play), None, busy_until)
-    is_here = row.place == place_of(participant)
+    is_here, game = row.place == place_of(participant), _game(participant)
+    # A match has just been made for them, of which their page has yet to hear.
+    ready_since = row.ready_since if is_here else at if game and game.live else None
     return Member(
         heard_at=row.seen_at.timestamp(),
         since=(row.since if is_here else at).timestamp(),
         at_game=isinstance(step, Play),
-        ready_since=row.ready_since.timestamp() if is_here and row.ready_since else None,
+        ready_since=ready_since.timestamp() if ready_since else None,
         busy_until=max(busy_until, row.input_at.timestamp() if row.input_at else 0),
     )
 
@@ -117,7 +118,6 @@ class _Roll:
         return Standing(
             State.PLAYING if self._game and self._game.live else state,
             not_ready,
-            is_awaited=not not_ready and self._members[self._own].ready_since is None,
             own_left_s=self._left.get(self._own),
             others_left_s=min(theirs, default=None) if self._game else None,
         )
@@ -125,11 +125,12 @@ class _Roll:
 
 def _says_ready(participant: Participant, word: Word) -> bool | None:
     """None if the word changes nothing, as when it was meant for a place that they have left."""
-    game = _game(participant)
-    if word.ready is None or word.ready is Ready.NO or game is None:
-        return False if word.ready is Ready.NO else None
-    is_meant = bool(game.live) if word.ready is Ready.MATCH else word.place == place_of(participant)
-    return True if is_meant else None
+    if word.ready is Ready.NO:
+        return False
+    if word.ready is None or (game := _game(participant)) is None:
+        return None
+    is_for_next = word.ready is Ready.YES and word.place == place_of(participant)
+    return True if game.live or is_for_next else None
 
 
 def _is_news(tx: Transaction, participant: Participant, word: Word, at: datetime) -> bool:

@@ -13,7 +13,7 @@ from study_app.workflow.people import moving, withdrawal
 from study_app.workflow.playing import attempts, chaining, matches, setbacks
 from study_app.workflow.procedure import practice
 from study_app.workflow.together import attendance
-from study_app.workflow.together.attendance import Ready, Word
+from study_app.workflow.together.attendance import Ready, Standing, State, Word
 from tests.support.parties import NO_QUESTIONS, seated, write_party_study
 from tests.support.party_games import play_together
 from tests.support.studies import stored
@@ -76,7 +76,7 @@ def test_a_match_is_made_only_when_all_are_ready_just_now(folder, pair):
     pair.presses_enter(2, 2)
     pair.presses_enter(1, 9)  # By now the other has fallen silent.
     assert not stored(folder, Match)
-    assert pair.says(2, 10, Ready.YES).state == "playing"
+    assert pair.says(2, 10, Ready.YES) == Standing(State.PLAYING)
     pair.ends_early(2, Reason.CLOSED)
     pair.presses_enter(2, 11)
     stale = attendance.hear(pair.database, 1, Word("play/1/0", Ready.YES), pair.at(11))
