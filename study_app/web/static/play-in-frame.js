@@ -69,7 +69,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
   }
   const unreached = await reachFront();
   if (unreached) {
-    line?.end();
+    line?.stop();
     await report.send(await packed(unreached));
     return null;
   }
@@ -79,6 +79,10 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
   let gapMs;
   const log = await playBrowserGame(picture, { ...game, title: _("The game") }, {
     line,
+    onWait() {
+      loaded();
+      say(_("Waiting for the other players…"));
+    },
     onUncover() {
       cover.hidden = true;
       loaded();
