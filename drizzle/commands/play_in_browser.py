@@ -162,6 +162,8 @@ def _files(folder: Path, page: str | None, spec: BrowserSpec) -> GameFiles:
 
 def _server(web: WebOptions, spec: BrowserSpec, delay: Delay) -> GameServer:
     levels = {"latency_ms": f"{delay.rtt_ms:g}", "jitter_ms": f"{delay.jitter_ms:g}"}
+    if web.other_latency is not None:  # A study then gives each seat's, too.
+        levels["latency_ms"] += f",{web.other_latency}" * (web.players - 1)
     values = levels | {
         k: v if isinstance(v, str) else json.dumps(v) for k, v in spec.options.items()
     }

@@ -2,7 +2,8 @@
 
 `play` serves a study to a real Chromium. It prints the round trip as the game itself times it, less
 the condition's, and the time from one match's end to the next. `flood` times one seat's round trip
-while another seat's server floods it, or never reads.
+while another seat's server floods it, or never reads. `seats` has two browsers play one match after
+another, at the first and the last of the latencies, and prints how far apart their clocks started.
 """
 
 import argparse
@@ -27,16 +28,23 @@ from websockets.frames import Frame, Opcode
 
 from drizzle.browser_games.log import PLAY_LOG_FILE, LoggedEvent, PlayLog
 from drizzle.browser_games.spec import Served
+from drizzle.commands.play_in_browser import WebOptions, web_game
 from drizzle.front import Admission, FrontProcess, OpenSeat, Tickets
-from drizzle.match import percentile
+from drizzle.local import LocalImpairments
+from drizzle.match import Result, percentile
 from drizzle.network.impairments.delay import Delay
 from drizzle.network.transport.sockets import LOOPBACK, for_games
+from drizzle.tryout.headless import Key, find_browser, headless
+from drizzle.tryout.site import PlaySite
+from drizzle.tryout.stage import open_stage
 from scripts.bench.gaps import walk_study
 from scripts.served import PARTS, free_port, serving, wait_for_port
 from study_app.storage.database import Database
 from study_app.storage.models import Attempt
 
 _GAME = Path(__file__).with_name("stopwatch_game")
+_GAME_FOR_TWO = Path(__file__).parents[2] / "tests/support/two_players/index.html"
+_ENTER = Key("Enter", "Enter", 13, "\ue006")
 _STUDY = """
 [design]
 order = "shuffle"
@@ -182,14 +190,44 @@ def flood(options: argparse.Namespace) -> None:
                 print(f"{label:>35}{_spread(errors_ms)}{used}", flush=True)
 
 
+def seats(options: argparse.Namespace) -> None:
+    first_ms, last_ms = options.latencies[0], options.latencies[-1]
+    command = "python server.py {players} {results}"
+    web = WebOptions(seconds=options.seconds, server=command, players=2, other_latency=last_ms)
+    game = web_game(str(_GAME_FOR_TWO), web, LocalImpairments(), Delay(first_ms))
+    results: dict[int, list[Result]] = {1: [], 2: []}
+    with contextlib.ExitStack() as stack:
+        stage = stack.enter_context(open_stage())
+        site = PlaySite(stage, lambda: game, lambda seat, _, end: results[seat].append(end), 2)
+        url = stack.enter_context(site.serving())
+        browsers = [stack.enter_context(headless(find_browser(each))) for each in options.browsers]
+        for seat, browser in enumerate(browsers, 1):
+            browser.open(f"{url}?seat={seat}")
+        while min(map(len, results.values())) < options.repetitions:
+            for browser in browsers:  # Between two matches, this starts the next.
+                browser.key(_ENTER, is_down=True)
+                browser.key(_ENTER, is_down=False)
+            time.sleep(0.5)
+    pairs = list(zip(results[1], results[2], strict=False))
+    print(f"{len(pairs)} matches.", dict(Counter(each.reason for pair in pairs for each in pair)))
+    if any(each.status != "completed" for pair in pairs for each in pair):
+        sys.exit("Some did not count, so there are no figures.")
+    starts = [[float(each.metrics["started_at"] or 0) for each in pair] for pair in pairs]
+    print(f"At {first_ms} and {last_ms} ms, in ms:".ljust(35) + "      p50      p95      max")
+    print(f"{'the clocks started apart by':>35}{_spread([abs(b - a) for a, b in starts])}")
+    early = sum(bool(one.metrics["playing_at_first_exit"]) for one, _ in pairs)
+    print(f"In {early}, the server saw a seat leave while the other still played.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["play", "flood"])
+    parser.add_argument("what", choices=["play", "flood", "seats"])
     parser.add_argument("--latencies", type=int, nargs="+", default=[0, 50, 200])
     parser.add_argument("--repetitions", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--browsers", nargs=2, default=["chromium", "chromium"], help="of seats")
     options = parser.parse_args()
-    {"play": play, "flood": flood}[options.what](options)
+    {"play": play, "flood": flood, "seats": seats}[options.what](options)
 
 
 if __name__ == "__main__":

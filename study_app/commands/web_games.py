@@ -10,7 +10,7 @@ from drizzle.hosting import try_program
 from drizzle.local import LocalImpairments
 from drizzle.tryout import GameServer, WebGame, check_play, find_browser
 from study_app.design.chosen_game import PINNED
-from study_app.design.kinds.commands import levels_of
+from study_app.design.kinds.commands import levels_of_match
 from study_app.design.kinds.web_files import files_of
 from study_app.design.plan import Plan
 from study_app.errors import StudyError
@@ -71,5 +71,6 @@ def _web_games(plan: Plan, home: Path) -> Iterator[tuple[str, WebGame]]:
             players=plan.study.players,
         )
         files = Store(home / PINNED).find(str(chosen.files)) or files_of(name, web, home)
-        server = GameServer(web.server, levels_of(treatment), home=home) if web.server else None
+        levels = levels_of_match([treatment] * spec.players, plan.other_factors)
+        server = GameServer(web.server, levels, home=home) if web.server else None
         yield name, WebGame(files, chosen.page, spec, server)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from drizzle.hosting import PLACEHOLDERS, placeholders_in
-from study_app.design.factors import show_level
+from study_app.design.factors import OTHERS, show_level
 from study_app.design.reading.problems import Problem
 from study_app.design.treatment import Treatment
 
@@ -28,3 +28,16 @@ def levels_of(treatment: Treatment) -> dict[str, str]:
     """What fills the placeholders that depend on the condition."""
     levels = {name: getattr(treatment.network, name) for name in PASSED_ON} | treatment.game.options
     return {name: show_level(level) for name, level in levels.items()}
+
+
+def levels_of_match(
+    treatments: Sequence[Treatment], other_factors: Sequence[str]
+) -> dict[str, str]:
+    """A level that the study lets differ by seat is always a list, such as `0,200`, even in a game
+    in which it does not. So a server has only one form to read."""
+    seats = [levels_of(each) for each in treatments]
+    unlike = {OTHERS[other] for other in other_factors}
+    return {
+        name: ",".join(each[name] for each in seats) if name in unlike else level
+        for name, level in seats[0].items()
+    }

@@ -16,7 +16,7 @@ from study_app.design.factors import FACTORS, OTHERS, Vocabulary
 from study_app.design.kinds.browser import BrowserGame, Framed, FramedSpec
 from study_app.design.kinds.commands import (
     PASSED_ON,
-    levels_of,
+    levels_of_match,
     placeholders_of,
     unknown_placeholders,
 )
@@ -37,17 +37,6 @@ class NetworkedGame(BrowserGame, frozen=True, kw_only=True, tag="networked"):
     @property
     def is_udp(self) -> bool:
         return self.messages == "datagrams"
-
-
-def _levels(launching: Launching) -> dict[str, str]:
-    """A level that the study lets differ by seat is always a list, such as `0,200`, even in a game
-    in which it does not. So a server has only one form to read."""
-    seats = [levels_of(each) for each in launching.treatments]
-    unlike = {OTHERS[other] for other in launching.other_factors}
-    return {
-        name: ",".join(each[name] for each in seats) if name in unlike else level
-        for name, level in levels_of(launching.treatment).items()
-    }
 
 
 class Networked(Framed):
@@ -130,7 +119,7 @@ class Networked(Framed):
         values = {"seed": str(launching.seed), "seconds": f"{game.session_seconds:g}"}
         program = ProgramSpec(
             command=web.server,
-            values=_levels(launching) | values,
+            values=levels_of_match(launching.treatments, launching.other_factors) | values,
             players=page.players,
             store=str(launching.home / PINNED),
             version=str(game.files_hash),

@@ -58,6 +58,8 @@ def test_play_delays_the_cursor_of_pointing(typed, cursor):
         ("pointing --option distance=90", "only up to a distance of 75"),
         ("pointing --server node --loss 5", "add --messages datagrams"),
         ("pointing --server {map}", "give --option map=VALUE"),
+        ("pointing --players 2", "--players needs --server"),
+        ("pointing --server node --other-latency 50", "add --players 2"),
         ("saucer-shoot --seconds 5", "is not a web game"),
         ("gone --server node", "There is no folder"),
         ("gone/index.html", "There is no file"),
