@@ -3,6 +3,7 @@ import { test } from "node:test";
 
 import { Conduct } from "../../drizzle/browser_games/web/conduct.js";
 import { saysLoading } from "../../drizzle/browser_games/web/shim/start/canvases.js";
+import { Gate } from "../../drizzle/browser_games/web/shim/start/gate.js";
 import { StartRule } from "../../drizzle/browser_games/web/shim/start/rule.js";
 
 const STEP_MS = 10;
@@ -100,4 +101,17 @@ test("a seat that waits for another is not given up, and of seats that are all i
   const ready = { ...two, start: "ready" };
   const [unconnected, unused, used] = [{}, connects, { ...connects, 100: "touch" }].map((each) => played({ ...each, 30: "game" }, ready).failed);
   assert.deepEqual([unconnected, unused, used], [30_010, 40_030, 50_110]);
+});
+
+test("a menu is uncovered once all have settled, and only a game that is alone starts its own clock", () => {
+  function said(players) {
+    const words = [];
+    const gate = new Gate({ players }, { send: ({ type }) => words.push(type) }, () => words.push("began"));
+    for (const step of ["settle", "uncover", "settle", "allSettled", "uncover", "pass", "leave"]) {
+      if (step === "allSettled") words.push("|");
+      gate[step]();
+    }
+    return words.join(" ");
+  }
+  assert.deepEqual([said(1), said(2)], ["uncovered | began", "settled | uncovered loaded unloaded"]);
 });

@@ -48,12 +48,13 @@ class Matches:
         self.home, self.launcher = Path(home), launcher or LocalLauncher()
         self._numbers = itertools.count(1)
 
-    def start(self, *command, version=None):
+    def start(self, *command, version=None, players=1):
         number = next(self._numbers)
         self.folder = self.home / "attempts" / str(number)
         spec = ProgramSpec(
             command=list(command) or ["python", "server.py", "{results}"],
             values={"seed": "7"},
+            players=players,
             store=str(self.home / "pinned"),
             version=version or pin(self.home),
             home=str(self.home),

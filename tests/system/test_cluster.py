@@ -124,7 +124,8 @@ def test_a_games_own_server_runs_on_either_node_and_never_outlives_the_study(fol
     other = join()
     code = """
 runaway = subprocess.Popen(["sleep", "600"], env={}, start_new_session=True)
-signal.signal(signal.SIGTERM, lambda *_: sys.exit(Path(sys.argv[1]).write_text('{"score": 4}')))
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(Path(sys.argv[1]).write_text(RESULTS)))
+RESULTS = '{"score": 4, "seats": [{"hits": 1}, {"hits": 2}]}'
 print("ready")
 answer = lambda: [os.getpid(), runaway.pid, Path("data/big.bin").stat().st_size]
 """
@@ -133,13 +134,13 @@ answer = lambda: [os.getpid(), runaway.pid, Path("data/big.bin").stat().st_size]
 from drizzle.hosting import *
 from tests.support.programs import *
 matches = Matches({str(folder.path)!r}, open_launcher({CLUSTER[1]!r}))
-servers = [matches.start(), matches.start()]
+servers = [matches.start(players=2), matches.start(players=2)]
 (head, here), (other, there) = sorted(((s.expect(Listening), s) for s in servers), key=lambda e: e[0].host)
 assert (head.host, other.host) == ({HEAD!r}, {OTHER!r})
 assert ask(head)[2] == ask(other)[2] == 9_000_000
 with socket.create_connection((other.host, other.port), 60, ("127.0.0.1", 0)) as stranger:
     assert stranger.recv(1) == b""
-assert end(here) == ProgramEnded(metrics={{"score": 4}})
+assert end(here) == ProgramEnded(metrics={{"score": 4}}, seats=[{{"hits": 1}}, {{"hits": 2}}])
 print(flush=True)
 assert {OTHER!r} in there.expect(NodeLost).detail
 print(*ask(matches.start().expect(Listening))[:2], flush=True)

@@ -12,7 +12,7 @@ import { NAME_PREFIX, clock, emptyBatch } from "./shim/link.js";
  * @typedef {object} Hooks
  * @property {import("./line.js").Line} [line] to its seat, for a game with a server
  * @property {() => void} [onUncover] when the game may be seen and used
- * @property {() => void} [onWait] when it has loaded and is kept waiting by another seat, until the next `onUncover`
+ * @property {() => void} [onWait] when it is kept waiting by another seat, until the next `onUncover`
  * @property {AbortSignal} [signal] stops the game, as "closed"
  * @property {() => void} [onBegin] when its clock starts, which is then or later
  * @property {() => void} [onEscape]
@@ -108,6 +108,7 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
     }
 
     function uncover() {
+      clearTimeout(waiting);
       if (!cover.isConnected) return;
       cover.remove();
       hooks.onUncover?.();
@@ -132,6 +133,7 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
       passOn?.(message);
       awaitNews();
       switch (message.type) {
+        case "settled":
         case "loaded":
           clearTimeout(waiting);
           return (waiting = setTimeout(wait, trial.settle_ms + WAIT_MS));
@@ -143,7 +145,6 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
           return setTimeout(end, LAST_NEWS_MS, {});
         case "began":
           beganAt = message.at;
-          clearTimeout(waiting);
           giveUpIn(1000 * trial.seconds + HUNG_MS, "The game hung, or left its folder.");
           frame.ariaBusy = "false";
           uncover();
