@@ -9,7 +9,7 @@ from study_app.web.participant.guard import blueprint, current_participant
 from study_app.web.site import site
 from study_app.workflow.procedure import parting
 from study_app.workflow.together import attendance
-from study_app.workflow.together.attendance import Ready, Standing, State, Word
+from study_app.workflow.together.attendance import Heartbeat, Outlook, Ready, Situation
 
 _READY = {each.value: each for each in Ready}
 
@@ -26,7 +26,7 @@ def party() -> ResponseReturnValue:
     with site().database.read() as tx:
         key = participant.id if (participant := current_participant(tx)) else None
     if key is None:
-        return Standing(State.OVER)._asdict()
+        return Outlook(Situation.OVER)._asdict()
     ready = _READY.get(request.form.get("ready", ""))
-    word = Word(request.form.get("turn"), ready, reading("idle_s") or 0)
-    return attendance.hear(site().database, key, word)._asdict()
+    beat = Heartbeat(request.form.get("turn"), ready, reading("idle_s") or 0)
+    return attendance.hear(site().database, key, beat)._asdict()

@@ -8,7 +8,7 @@ import { _ } from "./words.js";
 
 /**
  * What the study answers (study_app/workflow/together/attendance.py).
- * @typedef {object} Standing
+ * @typedef {object} Outlook
  * @property {"waiting" | "playing" | "moved" | "over"} state
  * @property {number} not_ready
  * @property {number | null} own_left_s
@@ -50,14 +50,14 @@ class Party extends EventTarget {
       /** @type {Promise<void>} */
       const woken = new Promise((resolve) => (this.#wake = resolve));
       const said = this.#ready;
-      const standing = await this.#ask();
-      if (standing && said === this.#ready) {
+      const outlook = await this.#ask();
+      if (outlook && said === this.#ready) {
         if (said === "no") this.#ready = "";
-        this.#show(standing);
-        this.dispatchEvent(new CustomEvent("standing", { detail: { ...standing, said } }));
-        if (standing.state === "over") return;
+        this.#show(outlook);
+        this.dispatchEvent(new CustomEvent("outlook", { detail: { ...outlook, said } }));
+        if (outlook.state === "over") return;
       }
-      await Promise.race([woken, sleep(this.isInPlay ? IN_PLAY_MS : standing && said === "yes" ? READY_MS : USUAL_MS)]);
+      await Promise.race([woken, sleep(this.isInPlay ? IN_PLAY_MS : outlook && said === "yes" ? READY_MS : USUAL_MS)]);
     }
   }
 
@@ -67,7 +67,7 @@ class Party extends EventTarget {
     return new URLSearchParams({ csrf_token: csrfToken, turn, ready, idle_s });
   }
 
-  /** @returns {Promise<Standing | null>} null while the study cannot be reached, which counts against nobody */
+  /** @returns {Promise<Outlook | null>} null while the study cannot be reached, which counts against nobody */
   async #ask() {
     try {
       const response = await fetch(url, { method: "POST", body: this.#fields(this.#ready), signal: AbortSignal.timeout(PATIENCE_MS) });
@@ -77,7 +77,7 @@ class Party extends EventTarget {
     }
   }
 
-  /** @param {Standing} standing */
+  /** @param {Outlook} outlook */
   #show({ own_left_s, others_left_s }) {
     const seconds = Math.ceil(own_left_s ?? others_left_s ?? 0);
     notice.hidden = this.isInPlay || (own_left_s ?? others_left_s) === null;
@@ -99,13 +99,13 @@ class Party extends EventTarget {
     }
   }
 
-  /** @param {(standing: Standing & { said: string }) => void} listener `said` is what it is the answer to */
-  onStanding(listener) {
-    this.addEventListener("standing", (event) => listener(/** @type {CustomEvent} */ (event).detail));
+  /** @param {(outlook: Outlook & { said: string }) => void} listener `said` is what it is the answer to */
+  onOutlook(listener) {
+    this.addEventListener("outlook", (event) => listener(/** @type {CustomEvent} */ (event).detail));
   }
 }
 
 export const party = new Party();
 // A rest is for the games that follow it. Other pages may hold answers, so they stay.
-party.onStanding(({ state }) => state === "over" && document.body.dataset.step === "rest" && location.reload());
+party.onOutlook(({ state }) => state === "over" && document.body.dataset.step === "rest" && location.reload());
 party.keepInTouch();

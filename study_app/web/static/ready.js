@@ -12,7 +12,7 @@ export class Company {
 
   constructor() {
     party.say("no"); // A page that was reloaded is not ready.
-    party.onStanding((standing) => this.#take(standing));
+    party.onOutlook((outlook) => this.#take(outlook));
     document.addEventListener("visibilitychange", () => this.#withdrawIfHidden());
   }
 
@@ -48,7 +48,7 @@ export class Company {
     explain({ text: _("You left this tab, so the game waits for you. Please start again when you are ready."), mayRetry: true });
   }
 
-  /** @param {import("./party.js").Standing & { said: string }} standing */
+  /** @param {import("./party.js").Outlook & { said: string }} outlook */
   async #take({ state, not_ready, said }) {
     if (this.#doing === "match") return;
     if (state === "playing" && this.#doing !== "idle") {

@@ -19,7 +19,7 @@ from study_app.workflow.lookup import load
 from study_app.workflow.playing import attempts, leaving, matches
 from study_app.workflow.procedure import parting
 from study_app.workflow.together import patience
-from study_app.workflow.together.patience import Member
+from study_app.workflow.together.patience import Attendee
 
 
 class Ready(StrEnum):
@@ -28,7 +28,7 @@ class Ready(StrEnum):
     MATCH = auto()  # The page has taken up the match that was made.
 
 
-class Word(NamedTuple):
+class Heartbeat(NamedTuple):
     """What a page says. One that says nothing of `ready` leaves it to any other tab of theirs."""
 
     place: str | None = None  # that the page was made for
@@ -36,17 +36,17 @@ class Word(NamedTuple):
     idle_s: float = 0  # since the last input on it
 
 
-class State(StrEnum):
+class Situation(StrEnum):
     WAITING = auto()
     PLAYING = auto()  # The party has a live match.
     MOVED = auto()  # The page is for another place than theirs.
     OVER = auto()  # They have no more games with others.
 
 
-class Standing(NamedTuple):
+class Outlook(NamedTuple):
     """All that a page is told. It has nothing of who the others are, or of what they do."""
 
-    state: State
+    state: Situation
     not_ready: int = 0  # of the others
     own_left_s: float | None = None  # until the party gives them up
     others_left_s: float | None = None  # until it gives up someone else
@@ -74,18 +74,18 @@ def _is_in_play(participant: Participant, at: datetime) -> bool:
     return at < attempt.seen_at + timedelta(seconds=attempt.treatment.game.session_seconds)
 
 
-def _member(tx: Transaction, participant: Participant, at: datetime) -> Member:
+def _member(tx: Transaction, participant: Participant, at: datetime) -> Attendee:
     if _is_in_play(participant, at):
-        return Member(at.timestamp(), at.timestamp(), True, at.timestamp())
+        return Attendee(at.timestamp(), at.timestamp(), True, at.timestamp())
     step, row = participant.next_step, tx.get(Presence, participant.id)
     rest_s = step.least_seconds if isinstance(step, Page) else 0
     busy_until = participant.active_at.timestamp() + rest_s
     if row is None or row.seen_at is None:
-        return Member(0, 0, isinstance(step, Play), None, busy_until)
+        return Attendee(0, 0, isinstance(step, Play), None, busy_until)
     is_here, game = row.place == place_of(participant), _game(participant)
     # A match has just been made for them, of which their page has yet to hear.
     ready_since = row.ready_since if is_here else at if game and game.live else None
-    return Member(
+    return Attendee(
         heard_at=row.seen_at.timestamp(),
         since=(row.since if is_here else at).timestamp(),
         at_game=isinstance(step, Play),
@@ -110,30 +110,30 @@ class _Roll:
         is_free = len(games) == 1 and self._game is not None and not self._game.live
         self.may_start = is_free and all(each.is_ready(self._now) for each in self._members)
 
-    def standing(self, is_elsewhere: bool) -> Standing:
+    def outlook(self, is_elsewhere: bool) -> Outlook:
         others = [each for index, each in enumerate(self._members) if index != self._own]
         not_ready = sum(not each.is_ready(self._now) for each in others)
         theirs = [left for index, left in self._left.items() if index != self._own]
-        state = State.MOVED if is_elsewhere else State.WAITING
-        return Standing(
-            State.PLAYING if self._game and self._game.live else state,
+        state = Situation.MOVED if is_elsewhere else Situation.WAITING
+        return Outlook(
+            Situation.PLAYING if self._game and self._game.live else state,
             not_ready,
             own_left_s=self._left.get(self._own),
             others_left_s=min(theirs, default=None) if self._game else None,
         )
 
 
-def _says_ready(participant: Participant, word: Word) -> bool | None:
-    """None if the word changes nothing, as when it was meant for a place that they have left."""
-    if word.ready is Ready.NO:
+def _says_ready(participant: Participant, beat: Heartbeat) -> bool | None:
+    """None if the beat changes nothing, as when it was meant for a place that they have left."""
+    if beat.ready is Ready.NO:
         return False
-    if word.ready is None or (game := _game(participant)) is None:
+    if beat.ready is None or (game := _game(participant)) is None:
         return None
-    is_for_next = word.ready is Ready.YES and word.place == place_of(participant)
+    is_for_next = beat.ready is Ready.YES and beat.place == place_of(participant)
     return True if game.live or is_for_next else None
 
 
-def _is_news(tx: Transaction, participant: Participant, word: Word, at: datetime) -> bool:
+def _is_news(tx: Transaction, participant: Participant, beat: Heartbeat, at: datetime) -> bool:
     if _is_in_play(participant, at):
         return False
     row = tx.get(Presence, participant.id)
@@ -141,21 +141,21 @@ def _is_news(tx: Transaction, participant: Participant, word: Word, at: datetime
         row is None
         or row.seen_at is None
         or row.place != place_of(participant)
-        or _says_ready(participant, word) not in (None, row.ready_since is not None)
+        or _says_ready(participant, beat) not in (None, row.ready_since is not None)
         or abs((at - row.seen_at).total_seconds()) >= patience.NOTED_EVERY_S
     )
 
 
-def _note(tx: Transaction, participant: Participant, word: Word, at: datetime) -> Presence:
+def _note(tx: Transaction, participant: Participant, beat: Heartbeat, at: datetime) -> Presence:
     place = place_of(participant)
     if (row := tx.get(Presence, participant.id)) is None:
         tx.add(row := Presence(participant_id=participant.id, place=place, since=at))
     is_unbroken = row.seen_at and abs((at - row.seen_at).total_seconds()) <= patience.JUST_NOW_S
     if row.place != place or not is_unbroken:
         row.place, row.since, row.ready_since = place, at, None
-    if (is_ready := _says_ready(participant, word)) is not None:
+    if (is_ready := _says_ready(participant, beat)) is not None:
         row.ready_since = (row.ready_since or at) if is_ready else None
-    input_at = at - timedelta(seconds=word.idle_s)
+    input_at = at - timedelta(seconds=beat.idle_s)
     row.seen_at, row.input_at = at, max(row.input_at or input_at, input_at)
     tx.flush()
     return row
@@ -192,28 +192,30 @@ def get_ready(
             matches.begin(tx, game, {participant_id: own_rtt_ms})
             return True
         at = at or now()
-        _note(tx, participant, Word(place_of(participant), Ready.YES), at).own_rtt_ms = own_rtt_ms
+        _note(
+            tx, participant, Heartbeat(place_of(participant), Ready.YES), at
+        ).own_rtt_ms = own_rtt_ms
         _act(database, tx, participant, at)
         return True
 
 
 def hear(
-    database: Database, participant_id: int, word: Word, at: datetime | None = None
-) -> Standing:
+    database: Database, participant_id: int, beat: Heartbeat, at: datetime | None = None
+) -> Outlook:
     """Take a page's word that it is there, and do what is then due. `at` is for virtual time."""
     with database.read() as tx:
         participant, time = load(tx, participant_id), at or now()
         if not _takes_part(participant):
-            return Standing(State.OVER)
+            return Outlook(Situation.OVER)
         roll = _Roll(tx, participant, time)
-        if not (roll.may_start or roll.given_up or _is_news(tx, participant, word, time)):
-            return roll.standing(word.place != place_of(participant))
+        if not (roll.may_start or roll.given_up or _is_news(tx, participant, beat, time)):
+            return roll.outlook(beat.place != place_of(participant))
     with database.write() as tx:
         participant, time = load(tx, participant_id), at or now()
         if not _takes_part(participant):
-            return Standing(State.OVER)
-        _note(tx, participant, word, time)
+            return Outlook(Situation.OVER)
+        _note(tx, participant, beat, time)
         _act(database, tx, participant, time)
         if not _takes_part(participant):
-            return Standing(State.OVER)
-        return _Roll(tx, participant, time).standing(word.place != place_of(participant))
+            return Outlook(Situation.OVER)
+        return _Roll(tx, participant, time).outlook(beat.place != place_of(participant))

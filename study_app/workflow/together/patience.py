@@ -20,7 +20,7 @@ LEAST_TO_PRESS_S = 10
 LONGEST_HOLD_S = 600
 
 
-class Member(NamedTuple):
+class Attendee(NamedTuple):
     heard_at: float
     since: float  # from when they have been at their present step without a break
     at_game: bool  # whether that step is the party's next game
@@ -34,7 +34,7 @@ class Member(NamedTuple):
         return self.ready_since is not None and self.is_there(now)
 
 
-class Count(NamedTuple):
+class Deadline(NamedTuple):
     """The time that one member has left."""
 
     ends_at: float
@@ -42,7 +42,7 @@ class Count(NamedTuple):
 
 
 def counts(
-    members: Sequence[Member], now: float, rejoin_s: float, rest_s: float = 0
+    members: Sequence[Attendee], now: float, rejoin_s: float, rest_s: float = 0
 ) -> dict[int, float]:
     """The seconds that are left to each member whose count is running, by their index.
 
@@ -64,27 +64,27 @@ def counts(
 
 
 def _counts(
-    member: Member,
-    waiter: Member,
-    others: Sequence[Member],
+    member: Attendee,
+    waiter: Attendee,
+    others: Sequence[Attendee],
     now: float,
     rejoin_s: float,
     rest_s: float,
-) -> list[Count]:
+) -> list[Deadline]:
     gone_at = max(member.heard_at, waiter.since) + SILENT_S
-    found = [Count(gone_at + rejoin_s, gone_at)]
+    found = [Deadline(gone_at + rejoin_s, gone_at)]
     if not member.is_there(now) or member.ready_since is not None:
         return found
     held_since = waiter.since
     if not member.at_game:
         idle_at = max(member.busy_until + IDLE_S, waiter.since + CALLED_BACK_S)
-        found.append(Count(idle_at + rejoin_s, idle_at - CALLED_BACK_S))
+        found.append(Deadline(idle_at + rejoin_s, idle_at - CALLED_BACK_S))
     elif waiter.ready_since is None:
         return found  # Neither waits for the other, so they may take a break together.
     else:
         held_since = max(waiter.since, waiter.ready_since)
         if all(each.is_ready(now) for each in others):
             due_at = max(member.since, *(max(e.since, e.ready_since or 0) for e in others))
-            found.append(Count(due_at + max(rejoin_s, LEAST_TO_PRESS_S), due_at))
+            found.append(Deadline(due_at + max(rejoin_s, LEAST_TO_PRESS_S), due_at))
     limit = held_since + rest_s + max(LONGEST_HOLD_S, rejoin_s)
-    return [*found, Count(limit, limit - IDLE_S)]
+    return [*found, Deadline(limit, limit - IDLE_S)]

@@ -10,10 +10,11 @@ from study_app.errors import StudyError
 from study_app.storage.models import Match, Participant, Party, Presence, Session, now
 from study_app.workflow.experimenter import changes, redo
 from study_app.workflow.people import moving, withdrawal
-from study_app.workflow.playing import attempts, chaining, matches, setbacks
+from study_app.workflow.playing import attempts, browser_attempts, chaining, matches, setbacks
 from study_app.workflow.procedure import practice
 from study_app.workflow.together import attendance
-from study_app.workflow.together.attendance import Ready, Standing, State, Word
+from study_app.workflow.together.attendance import Heartbeat, Outlook, Ready, Situation
+from tests.support.actors import COMPLETED
 from tests.support.parties import NO_QUESTIONS, seated, write_party_study
 from tests.support.party_games import play_together
 from tests.support.studies import stored
@@ -47,7 +48,7 @@ class Pair:
 
     def says(self, person, seconds, ready=None):
         place = self.ask(attendance.place_of)[person - 1]
-        return attendance.hear(self.database, person, Word(place, ready), self.at(seconds))
+        return attendance.hear(self.database, person, Heartbeat(place, ready), self.at(seconds))
 
     def plays(self):
         play_together(self.database, self.ids)
@@ -76,10 +77,10 @@ def test_a_match_is_made_only_when_all_are_ready_just_now(folder, pair):
     pair.presses_enter(2, 2)
     pair.presses_enter(1, 9)  # By now the other has fallen silent.
     assert not stored(folder, Match)
-    assert pair.says(2, 10, Ready.YES) == Standing(State.PLAYING)
+    assert pair.says(2, 10, Ready.YES) == Outlook(Situation.PLAYING)
     pair.ends_early(2, Reason.CLOSED)
     pair.presses_enter(2, 11)
-    stale = attendance.hear(pair.database, 1, Word("play/1/0", Ready.YES), pair.at(11))
+    stale = attendance.hear(pair.database, 1, Heartbeat("play/1/0", Ready.YES), pair.at(11))
     assert (stale.state, len(stored(folder, Match))) == ("moved", 1)
 
 
@@ -95,6 +96,22 @@ def test_an_outage_breaks_no_party_but_a_silent_member_does(folder, database, pa
     assert not attempts.with_status(database, *LIVE)
     with pytest.raises(StudyError, match="lost a player"):
         redo.redo(database, 1, 1)
+
+
+@pytest.mark.parametrize(("earlier", "status"), [(0, "unmatched"), (1, "finished")])
+def test_a_finished_game_is_kept_when_the_others_log_never_comes(
+    folder, database, pair, earlier, status
+):
+    for _ in range(earlier):
+        pair.plays()
+    seat = matches.request(database, 1, earlier + 1)
+    matches.move(database, seat.match_id, AttemptStatus.REQUESTED, AttemptStatus.STARTING)
+    browser_attempts.take_our_parts(database, seat.match_id, [COMPLETED] * 2)
+    attempts.record(database, seat.id, COMPLETED)
+    states = [pair.says(1, t, Ready.MATCH).state for t in (0, 5, 10, 13)]
+    assert states[-2:] == ["playing", "over"]
+    assert [each.status for each in stored(folder)[-2:]] == ["completed", "interrupted"]
+    assert pair.statuses == [status] * 2
 
 
 def test_one_players_retries_lose_the_session_for_both(pair):

@@ -2,31 +2,31 @@
 
 import pytest
 
-from study_app.workflow.together.patience import Member, counts
+from study_app.workflow.together.patience import Attendee, counts
 
 
 def waiter(now, since=0, ready_since=0):
-    return Member(now, since, True, ready_since)
+    return Attendee(now, since, True, ready_since)
 
 
 def gone(now):
-    return Member(heard_at=20, since=0, at_game=False, busy_until=20)
+    return Attendee(heard_at=20, since=0, at_game=False, busy_until=20)
 
 
 def rating(now):
-    return Member(now, 0, False, busy_until=now - 40)
+    return Attendee(now, 0, False, busy_until=now - 40)
 
 
 def idle(now):
-    return Member(now, 0, False, busy_until=20)
+    return Attendee(now, 0, False, busy_until=20)
 
 
 def resting(now):
-    return Member(now, 0, False, busy_until=300)
+    return Attendee(now, 0, False, busy_until=300)
 
 
 def dawdling(now):
-    return Member(now, 20, True)
+    return Attendee(now, 20, True)
 
 
 def story(members_at, rejoin_s, rest_s=0):
