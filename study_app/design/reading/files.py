@@ -9,6 +9,7 @@ from study_app.errors import StudyError
 STUDY_FILE = "study.toml"
 STARTER = Path(__file__).parents[1] / "starter"
 PRESETS = sorted(path.stem for path in STARTER.glob("*.toml") if path.name != STUDY_FILE)
+_BUILDS_ON = {"two-players": "networked-game"}  # whose further files a preset has, under its own
 
 
 def require_folder(folder: os.PathLike[str]) -> Path:
@@ -45,11 +46,12 @@ def write_missing_files(folder: os.PathLike[str], preset: str | None = None) -> 
         )
     sources = {path: STARTER / path.name for path in missing}
     if preset:  # It may have a folder of further files.
-        sources[study_file], extras = STARTER / f"{preset}.toml", STARTER / preset
-        for source in sorted(extras.rglob("*.*")):
-            path = Path(folder, source.relative_to(extras))
-            if source.suffix != ".pyc" and not path.exists():  # An installer compiles a server.
-                sources[path] = source
+        sources[study_file] = STARTER / f"{preset}.toml"
+        for extras in (STARTER / _BUILDS_ON.get(preset, preset), STARTER / preset):
+            for source in sorted(extras.rglob("*.*")):
+                path = Path(folder, source.relative_to(extras))
+                if source.suffix != ".pyc" and not path.exists():  # An installer compiles a server.
+                    sources[path] = source
     for path, source in sources.items():
         path.parent.mkdir(exist_ok=True)
         write_durably(path, source.read_bytes())
