@@ -6,6 +6,7 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 import click
@@ -13,12 +14,16 @@ import click
 from drizzle.commands import Command, echo_json, progress
 from drizzle.match import percentile
 from study_app.commands.context import plan_in, study_folder
-from study_app.design.statuses import Kind
+from study_app.design.plan import Plan
+from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.errors import StudyError
 from study_app.results.columns.column import EXPECTED_RTT, Table
 from study_app.results.tables import Tables
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.database import Database
+from study_app.storage.models import now
+from study_app.workflow.together import lobby
+from study_app.workflow.together.matching import HERE_FOR
 
 
 def _simulated(database: Database, table: Callable[[Tables], Table]) -> list[dict[str, Any]]:
@@ -30,12 +35,12 @@ def _sessions(tables: Tables) -> Table:
     return tables.sessions(EXPECTED_RTT)
 
 
-def _run_together(bots: list[Rehearser]) -> None:
+def _run_together(bots: list[Rehearser], seats: int) -> None:
     outcomes: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
 
     def run(bot: Rehearser) -> None:
         try:
-            bot.take_the_study()
+            bot.take_the_study(lambda: sum(each.needs_party for each in bots) >= seats)
         except Exception as error:
             outcomes.put(error)
         else:
@@ -47,6 +52,16 @@ def _run_together(bots: list[Rehearser]) -> None:
     for _ in progress(bots, "Rehearsing", len(bots)):
         if error := outcomes.get():
             raise error
+
+
+def _end_waits(database: Database, earlier: set[str], plan: Plan) -> None:
+    """Those who were too few for a party end as if they had waited out their time."""
+    with database.read() as tx:
+        waiting = [each.participant for each in lobby.waiting(tx, Kind.SIMULATED)]
+        left_over = [each.id for each in waiting if each.code not in earlier]
+    later = now() + timedelta(minutes=plan.study.lobby.wait_minutes) + HERE_FOR
+    for each in left_over:
+        lobby.visit(database, each, at=later)
 
 
 @click.command(cls=Command)
@@ -66,7 +81,9 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
     with Database(folder) as database:
         bots = [Rehearser(url.rstrip("/") + "/", folder, plan, n) for n in range(participants)]
         earlier = {row["participant"] for row in _simulated(database, Tables.participants)}
-        _run_together(bots)
+        _run_together(bots, plan.study.players)
+        _end_waits(database, earlier, plan)
+        people = _simulated(database, Tables.participants)
         rows, attempts = (
             [row for row in _simulated(database, table) if row["participant"] not in earlier]
             for table in (_sessions, Tables.attempts)
@@ -74,6 +91,15 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
     troubles = Counter(f"{row['end_reason']}: {row['detail']}" for row in attempts if row["detail"])
     for trouble, count in troubles.most_common():
         click.echo(f"{count} of {len(attempts)} attempts ended with {trouble}", err=True)
+    statuses = Counter(
+        row["participant_status"] for row in people if row["participant"] not in earlier
+    )
+    if unmatched := statuses[ParticipantStatus.UNMATCHED]:
+        click.echo(
+            f"A party has {plan.study.players} players. {unmatched} of the bots found no party or "
+            "lost theirs, and ended as unmatched.",
+            err=True,
+        )
     measured = [row for row in rows if row["rtt_p50_ms"] is not None]
     steps = [ms for bot in bots for ms in bot.step_times_ms]
     p50, p95 = (

@@ -31,6 +31,7 @@ class WebPage(HTMLParser):
         self.origin: str | None = None  # the gateway's, if the page uses it
         self.game: str | None = None  # which of a study's several games the page is for
         self.in_frame = False  # whether the page is for a browser game
+        self.ready_for: str | None = None  # the match that its player's party is to play next
         self.forms: list[Form] = []
         self.feed(html)
 
@@ -44,6 +45,7 @@ class WebPage(HTMLParser):
         given = dict(attrs)
         self.origin = given.get("data-origin", self.origin)
         self.game = given.get("data-game", self.game)
+        self.ready_for = given.get("data-ready-for", self.ready_for)
         self.in_frame |= "data-trial-url" in given
         if tag == "body":
             self.step = given.get("data-step")

@@ -4,7 +4,7 @@ import gzip
 import json
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from drizzle import DrizzleError, Player, games
@@ -12,6 +12,7 @@ from drizzle.browser_games import NOT_PLAYED
 from drizzle.clients import own_round_trip_ms, play_live
 from study_app.design.plan import Plan
 from study_app.design.steps.check import Check
+from study_app.design.steps.lobby import Lobby
 from study_app.design.steps.pages import Page
 from study_app.design.steps.play import Play
 from study_app.design.steps.step import DONE
@@ -21,10 +22,12 @@ from study_app.simulation.browser import Browser, WebPage
 from study_app.simulation.passes import HEADER, make_pass
 from study_app.simulation.raters import Rater
 from study_app.storage.folder import StudyFolder
+from study_app.workflow.together.attendance import Ready, State
 
 _MOST_LOST_GAMES = 10
 _MOST_CONNECTIONS = 8  # a game, the next, and those whose closing frames are still coming
 _POLL_S, _FRONT_OF_THE_QUEUE = 0.1, 4
+_LOBBY_POLL_S, _PARTY_POLL_S = 1, 0.5  # as the pages ask
 
 
 def _kind(name: str, position: int | None) -> tuple[str, bool]:
@@ -36,13 +39,19 @@ class Rehearser:
     def __init__(self, url: str, folder: StudyFolder, plan: Plan, number: int) -> None:
         self.step_times_ms: list[float] = []  # POST, redirect and next page
         self.lost_games = 0
+        self.needs_party = plan.study.players > 1  # until its first game, or its end
         self._folder, self._study, self._number = folder, plan.study, number
         self._steps = {_kind(step.name, step.position): step for step in plan.steps}
         self._browser, self._rater = Browser(url), Rater(f"rehearsal/{number}")
 
-    def take_the_study(self) -> None:
+    def take_the_study(self, others_may_come: Callable[[], bool] = lambda: True) -> None:
+        """It stops in the lobby once too few others can come to make up a party."""
         self._open("rehearse", headers={HEADER: make_pass(self._folder.secret_key())})
         while (name := self._page.step) != DONE.name:
+            if name == Lobby.name:
+                if not self._wait_in_lobby(others_may_come):
+                    return
+                continue
             if not self._page.forms:
                 raise StudyError(f"{self._path} is not a page of the study. Is the URL right?")
             fields = self._page.forms[0].fields
@@ -51,8 +60,11 @@ class Rehearser:
             if self._page.origin and self._study.settings.check:
                 fields["rtt_ms"] = own_round_trip_ms(f"{self._page.origin}/echo")
             if isinstance(step, Play):
+                self.needs_party = False
                 self._open(self._path, fields)
-                if self._page.in_frame:
+                if self._page.ready_for:
+                    self._with_party(fields, self._page.ready_for)
+                elif self._page.in_frame:
                     self._pass_over(fields)
                 else:
                     self._play()
@@ -75,17 +87,49 @@ class Rehearser:
                 raise StudyError("The study refused an answer. Is it the one in this folder?")
             if questions:
                 self.step_times_ms.append(took_ms)
+        self.needs_party = False
+
+    def _wait_in_lobby(self, others_may_come: Callable[[], bool]) -> bool:
+        """False means that it has given up, and is still there."""
+        is_hopeless = False
+        while self._page.step == Lobby.name and not is_hopeless:
+            time.sleep(_LOBBY_POLL_S)
+            # This is asked first, because those who have left since may be its own party.
+            is_hopeless = not others_may_come()
+            if is_hopeless or "words" not in json.loads(self._get("lobby/state")[1]):
+                self._open(self._path)
+        return self._page.step != Lobby.name
+
+    def _with_party(self, fields: Mapping[str, object], turn: str) -> None:
+        """Wait until all are ready, take its seat, and wait until the match is over for all."""
+        while (state := self._tell_party(fields, turn, Ready.YES)) is State.WAITING:
+            time.sleep(_PARTY_POLL_S)
+        if state is State.PLAYING:
+            self._pass_over(fields)
+            while self._tell_party(fields, turn, Ready.MATCH) is State.PLAYING:
+                time.sleep(_POLL_S)
+
+    def _tell_party(self, fields: Mapping[str, object], turn: str, ready: Ready) -> State:
+        answer = self._get("party", {**fields, "turn": turn, "ready": ready})[1]
+        return State(json.loads(answer)["state"])
 
     def _pass_over(self, fields: Mapping[str, object]) -> None:
         """A bot cannot run a browser game, so it sends a log in which nothing happens."""
         trial = json.loads(self._get("game/trial")[1])
+        if not trial:  # The match has ended already, as when its server could not start.
+            return
         log = {
             "started": True,
             "reason": NOT_PLAYED,
             "duration_ms": 1000 * trial["game"]["seconds"],
         }
+        self._send_log(fields, trial["ticket"], log)
+
+    def _send_log(
+        self, fields: Mapping[str, object], ticket: str, log: Mapping[str, object]
+    ) -> None:
         packed = gzip.compress(json.dumps(log).encode())
-        piece = {"ticket": trial["ticket"], "offset": 0, "total": len(packed), "log": packed}
+        piece = {"ticket": ticket, "offset": 0, "total": len(packed), "log": packed}
         self._get("game/report", {**fields, **piece})
 
     def _play(self) -> None:

@@ -1,6 +1,9 @@
 """Studies of several players, taken through the workflow with no page and no server."""
 
+import re
+
 from study_app.design.compiling.studyfile import load_plan
+from study_app.design.reading.files import write_missing_files
 from study_app.design.statuses import Kind
 from study_app.storage.models import Participant
 from study_app.workflow.people import enrolment
@@ -18,6 +21,22 @@ def write_party_study(folder, factors=BY_BOTH, more=NO_QUESTIONS, players=2, **g
     (folder.path / "game" / "index.html").write_text("<!doctype html><canvas></canvas>", "utf-8")
     game = {"name": "game/index.html", "server": ["python", "server.py"]} | game
     write_study(folder, factors, more, players=players, **game)
+
+
+def write_preset(folder, own_ms, other_ms, more=""):
+    """`two-players` with one condition, no practice, and no time limit that a test could reach."""
+    write_missing_files(folder, "two-players")
+    study = folder.study_file.read_text("utf-8")
+    for key, value in {
+        "latency_ms": [own_ms],
+        "other_latency_ms": [other_ms],
+        "session_seconds": "600\npractice_seconds = 0",
+        "wait_minutes": 600,
+        "rejoin_seconds": 600,
+    }.items():
+        study, found = re.subn(f"^{key} = .*", f"{key} = {value}", study, flags=re.M)
+        assert found == 1
+    folder.study_file.write_text(f"{study}\n{more}", "utf-8")
 
 
 def to_the_lobby(database, token, kind=Kind.REAL):

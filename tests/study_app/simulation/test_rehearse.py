@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.parties import write_preset
 from tests.support.studies import QUESTIONS, exported, run, write_study
 
 
@@ -26,6 +27,21 @@ def test_bots_take_a_live_study_only_with_its_key_and_are_stored_as_simulated(fo
     assert served.visit().opens("/rehearse").status == 403
     folder.key_file.write_text("another", "utf-8")
     assert "status 403" in run("rehearse", "--participants", 1, "--url", served.url).stderr
+
+
+@pytest.mark.system
+def test_a_rehearsal_goes_in_parties_and_does_not_wait_for_a_bot_that_cannot_come(folder, serve):
+    write_preset(folder, 0, 200, "[design]\nrepetitions = 2")
+    result = run("rehearse", "--participants", 3, "--url", serve().url, "--json")
+    assert json.loads(result.stdout)["sessions"] == 4
+    assert "1 of the bots found no party" in result.stderr
+    people = exported("--kind", "simulated", "--table", "participants")
+    assert sorted((row["participant_status"], row["seat"]) for row in people) == [
+        ("finished", "1"),
+        ("finished", "2"),
+        ("unmatched", ""),
+    ]
+    assert all(row["q_fair"] for row in exported("--kind", "simulated"))
 
 
 _FAILS_ONCE = """
