@@ -22,7 +22,7 @@ from study_app.simulation.browser import Browser, WebPage
 from study_app.simulation.passes import HEADER, make_pass
 from study_app.simulation.raters import Rater
 from study_app.storage.folder import StudyFolder
-from study_app.workflow.together.attendance import Ready, State
+from study_app.workflow.together.attendance import Ready, Situation
 
 _MOST_LOST_GAMES = 10
 _MOST_CONNECTIONS = 8  # a game, the next, and those whose closing frames are still coming
@@ -102,16 +102,16 @@ class Rehearser:
 
     def _with_party(self, fields: Mapping[str, object], turn: str) -> None:
         """Wait until all are ready, take its seat, and wait until the match is over for all."""
-        while (state := self._tell_party(fields, turn, Ready.YES)) is State.WAITING:
+        while (state := self._tell_party(fields, turn, Ready.YES)) is Situation.WAITING:
             time.sleep(_PARTY_POLL_S)
-        if state is State.PLAYING:
+        if state is Situation.PLAYING:
             self._pass_over(fields)
-            while self._tell_party(fields, turn, Ready.MATCH) is State.PLAYING:
+            while self._tell_party(fields, turn, Ready.MATCH) is Situation.PLAYING:
                 time.sleep(_POLL_S)
 
-    def _tell_party(self, fields: Mapping[str, object], turn: str, ready: Ready) -> State:
+    def _tell_party(self, fields: Mapping[str, object], turn: str, ready: Ready) -> Situation:
         answer = self._get("party", {**fields, "turn": turn, "ready": ready})[1]
-        return State(json.loads(answer)["state"])
+        return Situation(json.loads(answer)["state"])
 
     def _pass_over(self, fields: Mapping[str, object]) -> None:
         """A bot cannot run a browser game, so it sends a log in which nothing happens."""
