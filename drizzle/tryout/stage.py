@@ -51,7 +51,7 @@ def open_stage() -> Iterator[Stage]:
         yield Stage(folder, front, stack.enter_context(contextlib.closing(LocalLauncher())), {})
 
 
-class Place(NamedTuple):
+class TakenSeat(NamedTuple):
     """What a page needs to play one seat."""
 
     spec: BrowserSpec
@@ -64,7 +64,7 @@ class StagedMatch:
         """Returns when it can be played."""
         self._stage, self._game, self._serving = stage, game, None
         self._tickets = [secrets.token_urlsafe() for _ in range(game.spec.players)]
-        self.taken: dict[int, Place] = {}
+        self.taken: dict[int, TakenSeat] = {}
         stage.store.keep(game.files)
         if game.server:
             name = secrets.token_hex()
@@ -82,7 +82,7 @@ class StagedMatch:
                 stage.front, stage.ended, stage.launcher, program, game.server, self._tickets
             )
 
-    def take(self, seat: int, parent: str) -> Place:
+    def take(self, seat: int, parent: str) -> TakenSeat:
         """`parent` is the origin of the page that will frame the seat."""
         front, game, ticket = self._stage.front, self._game, self._tickets[seat - 1]
         served = Served(
@@ -98,7 +98,7 @@ class StagedMatch:
         origin = f"{host}:{front.port}"
         url = front.tickets.admit(ticket, Admission(served=served, parent=parent, origin=origin))
         line = f"{origin}/.line/{ticket}" if self._serving else None
-        self.taken[seat] = Place(structs.replace(game.spec, seat=seat), url, line)
+        self.taken[seat] = TakenSeat(structs.replace(game.spec, seat=seat), url, line)
         return self.taken[seat]
 
     def end(self, seat: int, log: PlayLog) -> Result:

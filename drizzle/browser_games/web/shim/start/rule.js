@@ -154,7 +154,8 @@ export class StartRule {
       if (this.trial.start === "ready") return `The game never called drizzle.ready(), which game.start = "ready" waits for. It was idle for ${MENU_MS / 1000} s.`;
     }
     const nor = this.trial.start === "ready" && !this.isCalledReady ? " Nor did it call drizzle.ready()." : "";
-    const advice = this.trial.start === "ready" ? "" : ' If it is meant to begin plain black or white, set game.start = "ready".';
+    const orLater = this.trial.players > 1 ? " or to draw only once its clock has started," : "";
+    const advice = this.trial.start === "ready" ? "" : ` If it is meant to begin plain black or white,${orLater} set game.start = "ready".`;
     return `The game never drew: its screen was still blank, or a loading screen, ${Math.round(idleMs / 1000)} s after its last download.${nor}${advice}`;
   }
 
