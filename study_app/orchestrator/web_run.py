@@ -123,15 +123,19 @@ class WebRun:
                 self.abort(Reason.NODE_LOST, detail)
             case ProgramEnded(stopped, detail):
                 self._program = message
-                if stopped and not self._is_explained():
+                if stopped and not self._is_explained(stopped):
                     self._fault = stopped, detail
                 self._end_seats(stopped, detail)
 
     def _seat_faults(self) -> list[Reason]:
         return [each.stopped for each in self._ended.values() if each.stopped]
 
-    def _is_explained(self) -> bool:
+    def _is_explained(self, stopped: Reason) -> bool:
         """Otherwise what the seats saw may only have followed from the server's crash."""
+        if stopped is Reason.BAD_RESULTS and Reason.OTHER_SEAT in self._seat_faults():
+            return (
+                True  # A match that was cut short may leave its server with no result for a seat.
+            )
         causes = {*self._seat_faults()} - {*SYMPTOMS, Reason.OTHER_SEAT}
         return bool(self._fault or causes)
 

@@ -36,6 +36,9 @@ def play(page):
         print("Seat", page.request.headers["Drizzle-Seat"], "says", message, flush=True)
         if message == "crash":
             os._exit(3)
+        if message == "forget":
+            with open(results, "w") as file:
+                json.dump({"seats": []}, file)
         page.send(message)
 
 serve(play, "127.0.0.1", int(os.environ["PORT"])).serve_forever()
@@ -170,6 +173,8 @@ def test_a_fault_of_one_seat_is_its_own_and_any_other_is_every_seats(table, fold
     assert all(each.started and each.measurements["rtt_p50_ms"] for each in table.rows())
 
     first, second = table.begins()
+    first.game.send("forget")  # A server need have no results of a match that was cut short.
+    first.game.recv(PATIENCE_S)
     first.line.send("stop")
     assert second.word() == "other_seat"
     eventually((folder.match(first.launch.match_id) / "server-result.json").exists)
