@@ -37,6 +37,7 @@ WITHIN = [
     VariedFactor("latency_ms", Label("Latency"), [0, 100, 200, 400, 800]),
     VariedFactor("time_warp", Label("Time warp"), [False, True]),
 ]
+IGNORING = ("normal", "lead", "shared")  # the outcomes that are also tested by person
 MAIN, FOLLOW_UPS = "main test", "follow-ups"
 
 
@@ -207,7 +208,7 @@ def study(
         found = {kind: analysed(random, design, x) for kind, x in outcomes(random, design).items()}
     else:
         people, parties = party_study(random, design)
-        for outcome in people.outcomes:
+        for outcome in (each for each in people.outcomes if each.name in IGNORING):
             for effect in main_test(people, outcome).effects:
                 yield "ignoring parties", f"{outcome.name} {effect.effect}", effect.p
         dataset = by_party(people, parties)

@@ -177,6 +177,7 @@ class Dataset:
     simulated: bool = False
     subject_column: str = "participant"
     party_of: dict[str, str] = field(default_factory=dict)  # by person, if subjects are parties
+    split: list[str] = field(default_factory=list)  # between people, but within their parties
 
     @property
     def unit(self) -> Unit:

@@ -152,9 +152,7 @@ class _Reader:
             dataset.movements = self._movements(dataset.outcomes[0], *self.options.fitts)
         together = by_party(dataset, parties)
         self.notes += (
-            f"The members of a party differ in {name}, so it is tested within parties."
-            for name in dataset.between
-            if name not in together.between
+            f"Partners differ in {x}, so it is tested within parties." for x in together.split
         )
         return together
 

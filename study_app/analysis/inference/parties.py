@@ -51,6 +51,7 @@ def by_party(dataset: Dataset, parties: Sequence[str]) -> Dataset:
         dataset,
         factors=factors,
         subjects=list(places),
+        split=split,
         party_of=dict(zip(dataset.subjects, parties, strict=True)),
         rows=together(dataset.rows),
         outcomes=[

@@ -50,8 +50,8 @@ def series_name(levels: Condition, factors: Iterable[VariedFactor]) -> str:
     return capital(", ".join(in_words(levels, factors)))
 
 
-def runs(factor: VariedFactor, chosen: Sequence[Level]) -> str:
-    """Such as "at 0 ms and at 200 to 800 ms"."""
+def runs(factor: VariedFactor, chosen: Sequence[Level], *, named: bool = False) -> str:
+    """Such as "at 0 ms and at 200 to 800 ms". The factor is `named` where its unit could be another's."""
     if not factor.is_numeric:
         return listed(at_level(factor, each) for each in chosen)
     label = factor.label
@@ -66,7 +66,7 @@ def runs(factor: VariedFactor, chosen: Sequence[Level]) -> str:
         else f"at {listed([*map(label.bare, run[:-1]), label.amount(run[-1])])}"
         for run in found
     )
-    return f"{'' if label.unit else f'with {label.noun} '}{listed(spans)}"
+    return f"{'' if label.unit and not named else f'with {label.noun} '}{listed(spans)}"
 
 
 def level_cells(levels: Condition, factors: Iterable[VariedFactor]) -> list[object]:

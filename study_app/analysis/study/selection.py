@@ -6,7 +6,7 @@ with the reason. A party is analysed whole or not at all, because a part of one 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -35,7 +35,6 @@ WHY_NOT_FINISHED = {
 class Rule(NamedTuple):
     kept: str  # It completes the sentence "We analysed the participants who ...".
     objections: Callable[[Sequence[Participant]], dict[str, str]]  # by code, why each is left out
-    of_parties: bool = False
 
 
 def _why_unfinished(person: Participant) -> str | None:
@@ -125,27 +124,21 @@ def _in_part_of_a_party(people: Sequence[Participant]) -> dict[str, str]:
     }
 
 
-_RULES = (
-    Rule("finished the study", _unfinished),
-    Rule("were not excluded by the experimenter", _excluded),
-    Rule("played with people rather than bots", _with_bots, of_parties=True),
-    Rule("played with the same conditions, game and apparatus", _outside_the_largest_pool),
-    Rule(
-        "had a party of whose every member all this is true", _in_part_of_a_party, of_parties=True
-    ),
-)
-
-
-def rules(people: Sequence[Participant]) -> list[Rule]:
+def rules(people: Sequence[Participant]) -> Iterator[Rule]:
     """Those that can bear on these people."""
-    has_parties = any(each.study.players > 1 for each in people)
-    return [each for each in _RULES if has_parties or not each.of_parties]
+    yield Rule("finished the study", _unfinished)
+    yield Rule("were not excluded by the experimenter", _excluded)
+    if len({_bots_met(each) for each in people if each.status not in WHY_NOT_FINISHED}) > 1:
+        yield Rule("had the fewest bots among their fellow players", _with_bots)
+    yield Rule("played with the same conditions, game and apparatus", _outside_the_largest_pool)
+    if any(each.study.players > 1 for each in people):
+        yield Rule("had only such people in their party", _in_part_of_a_party)
 
 
 def select(people: Sequence[Participant]) -> tuple[Sequence[Participant], dict[str, str]]:
     """Those who are analysed, and by code why each of the others is not."""
     left_out: dict[str, str] = {}
-    for rule in rules(people):
+    for rule in list(rules(people)):
         left_out |= rule.objections(people)
         people = [each for each in people if each.code not in left_out]
     return people, left_out

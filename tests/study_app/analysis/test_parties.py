@@ -148,7 +148,7 @@ def test_a_study_and_its_export_analyse_the_same_whole_parties_of_three(folder, 
     assert (
         "parties of 3 in the order of their arrival, but for 1 party that the experimenter" in said
     )
-    assert "1 person waited in vain." in said
+    assert "lobby, 1 waited in vain." in said
     assert "Of the 3 parties formed, none broke up." in said
 
 

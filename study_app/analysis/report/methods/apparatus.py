@@ -75,8 +75,10 @@ def _network(data: StudyData) -> Iterator[str]:
     treatments = [each for plan in data.plans for each in plan.treatments]
     kinds = sorted({kind_of(each) for each in treatments}, key=lambda kind: kind.rank)
     games, modes = "the other games" if kinds[1:] else "the game", data.plans[0].streaming_modes
+    is_passed_over = all(row["end_reason"] == NOT_PLAYED for row in data.played)
+    unplayed = [kind for kind in kinds if kind.in_frame and is_passed_over]
     for kind in kinds:
-        if kind.in_frame and all(row["end_reason"] == NOT_PLAYED for row in data.played):
+        if kind in unplayed:
             yield f"Bots cannot play {kind.name}, so they have no scores. Any ratings are of the conditions."
         else:
             yield kind.how_run.format(games=games, modes=either(modes))
@@ -96,7 +98,7 @@ def _network(data: StudyData) -> Iterator[str]:
             f"Latency was added as round-trip time{', half in each direction,' * is_even} by "
             f"{either(backends)}."
         )
-    yield from (kind.how_measured for kind in kinds)
+    yield from (kind.how_measured for kind in kinds if kind not in unplayed)
     yield from impairment_sentences(data, NETWORK_IMPAIRMENTS)
     yield from _techniques({each.compensation for each in treatments})
     if checks := [each for plan in data.plans if (each := plan.study.settings.check)]:

@@ -23,9 +23,9 @@ def factors(dataset: Dataset) -> Iterator[str]:
     if not (varied := dataset.factors):
         yield "Everyone had the same condition." * (not dataset.staircases)
         return
-    kinds = {each.between for each in varied}
+    kinds = {each.between or each.name in dataset.split for each in varied}
     kind = "mixed" if len(kinds) > 1 else "between-subject" if True in kinds else "within-subject"
-    kind = kind.replace("subject", "party") if dataset.party_of else kind
+    kind = kind.replace("subject", "party") if dataset.party_of and not dataset.split else kind
     sizes = [len(each.levels) for each in varied]
     if math.prod(sizes) > len(dataset.conditions):
         yield (
@@ -39,6 +39,8 @@ def factors(dataset: Dataset) -> Iterator[str]:
     for each in varied:
         how = f" varied {'between' if each.between else 'within'} {among}, and" * (len(kinds) > 1)
         yield f"{each.label.text}{how} had the levels {_levels(each.label, each.levels)}."
+    if split := listed(each.label.noun for each in varied if each.name in dataset.split):
+        yield f"Each person had one level of {split}, but partners could have different ones."
 
 
 def arrangement(data: StudyData) -> Iterator[str]:

@@ -35,10 +35,10 @@ def matching(data: StudyData) -> Iterator[str]:
             f"Those who got a party had waited for a median of {_time(median(waits))} "
             f"(range {_time(min(waits))} to {_time(max(waits))})."
         )
-    yield f"{count(found.in_vain, 'person', 'people') if found.in_vain else 'Nobody'} waited in vain."
+    yield f"Of all who came to the lobby, {found.in_vain or 'none'} waited in vain."
     if found.formed:
         yield (
-            "A party broke up if a member left the study before its last game, or stayed away for "
+            "A party broke up if it lost a member before its last game. It waited for one who had gone for "
             f"{either(in_full(each.rejoin_seconds) for each in lobbies)} s. Of the "
             f"{count(found.formed, 'party', 'parties')} formed, {found.broke_up or 'none'} broke up."
         )

@@ -23,7 +23,7 @@ from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.paired import paired
 from study_app.analysis.study.data import Row, StudyData
 from study_app.design.orders.listed import Listed
-from study_app.workflow.playing.flags import MEANINGS
+from study_app.workflow.playing.flags import ALL_MEANINGS
 
 _MOST_POSITIONS, _MOST_PANELS = 16, 9
 
@@ -175,7 +175,10 @@ def _flags(report: Report, data: StudyData, analysis: Analysis) -> None:
         "check-flags",
         "Why sessions were flagged.",
         ["Flag", "Sessions", "Meaning"],
-        ([flag.replace("_", " "), n, MEANINGS.get(flag, "")] for flag, n in counts.most_common()),
+        (
+            [flag.replace("_", " "), n, ALL_MEANINGS.get(flag, "")]
+            for flag, n in counts.most_common()
+        ),
     )
     paragraph.add(
         f"Of the {count(len(data.sessions), 'session')}, {len(flagged)} "

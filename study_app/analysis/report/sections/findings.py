@@ -65,7 +65,11 @@ def _of_outcome(found: Analysed) -> Iterator[str]:
         yield f"How much {across.label.noun} mattered depended on {listed(map(_with_article, others))}."
     if across and switch and is_by_level:
         off, on = (at_level(switch, each) for each in switch.levels)
-        said = ", and ".join(f"{side} {runs(across, at)}" for side, at in ranges.items() if at)
+        said = ", and ".join(
+            f"{side} {runs(across, at, named=bool(switch.mirrors))}"
+            for side, at in ranges.items()
+            if at
+        )
         yield capital(f"{on} rather than {off}, {words.noun} came out {said}.")
     involved = [factor for each in tests if each.is_significant for factor in each.factors]
     if unclear := [

@@ -171,9 +171,8 @@ def _range_of_switch(
         return
     for side, levels in found.switch_sides.items():
         if levels:
-            yield capital(
-                f"{runs(across, levels)}, {Words(found).noun} came out {side} {on} than {off}."
-            )
+            where = runs(across, levels, named=bool(switch.mirrors))
+            yield capital(f"{where}, {Words(found).noun} came out {side} {on} than {off}.")
     largest = _largest(significant)[0]
     yield (
         f"The {'widest ' * (len(significant) > 1)}gap, "

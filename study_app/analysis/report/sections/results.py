@@ -129,7 +129,9 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     partial = [
         who for who, whole in zip(layout.subjects, layout.complete, strict=True) if not whole
     ]
-    if partial:
+    if dataset.split and len(partial) == found.n > 0:
+        yield "No party met every condition. Each mean is that of the parties that have the condition."
+    elif partial:
         yield (
             f"Of the {units(found, found.n)}, {len(partial)} lacked some condition: "
             f"{named(partial)}. Each mean is that of those who have the condition."
