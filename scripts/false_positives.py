@@ -84,6 +84,7 @@ DESIGNS: dict[str, Design | Parties] = {
     **{f"{n} parties": Parties((n,)) for n in (6, 20)},
     **{f"{n} parties, 2 by 2": Parties((n,), own=(0, 200), other=(0, 200)) for n in (6, 20)},
     "12 parties, not crossed": Parties((12,), other=(0,)),
+    "16 parties, one unequal match": Parties((16,), own=(0, 200), other=(0,)),
     "12 parties, 10% gaps": Parties((12,), gaps=0.1),
     "groups of 6 and 12 parties": Parties((6, 12)),
     "32 parties, one condition each": Parties((32,), own=(0, 200), other=(0, 200), one_each=True),

@@ -17,7 +17,7 @@ from study_app.analysis.statistics.gee import GeeFit
 from study_app.analysis.statistics.independent import Independent, independent
 from study_app.analysis.statistics.main_test import MainFit
 from study_app.analysis.statistics.mixed import MixedFit
-from study_app.analysis.statistics.paired import Paired, holm, paired
+from study_app.analysis.statistics.paired import Paired, holm, paired, two_way_p
 from study_app.design.factors import Condition
 from study_app.design.treatment import Level
 
@@ -98,11 +98,17 @@ class Main(NamedTuple):
         if found.t is not None:
             spread = sum(each.var() * len(each) for each in parts) / (sum(sizes) - len(sizes))
             found.size = found.difference / math.sqrt(spread) if spread > 0 else None
+            if self.layout.is_contest:
+                weights = _weights(len(self.layout.conditions), these, those)
+                found.p = max(found.p or 0, two_way_p(self.layout.means, weights[None]))
         elif round(found.difference, 9):
             # All differ by the same amount. The p is the share of the ways to deal their values
             # out to the two levels in which that is so.
             chosen = sum(sizes[: len(first)])
             found.p = 2 / (math.comb(sum(sizes), chosen) if between else 1 << sum(sizes))
+            if (tie := self.layout.tie) and tie.total is not None and not between:
+                # One seat of three loses two fair matches in three.
+                found.p = min(2 * (1 - 1 / tie.seats) ** sum(sizes), 1)
         return found
 
     def _own_means(self, cells: Ints) -> list[Floats]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from study_app.analysis.dataset import Dataset, Outcome, Unit, VariedFactor, across_of
+from study_app.analysis.dataset import Dataset, Outcome, Tie, Unit, VariedFactor, across_of
 from study_app.analysis.inference.ties import free_directions
 from study_app.analysis.statistics import Bools, Floats, Ints
 from study_app.design.factors import Condition, distinct, show_condition
@@ -32,6 +32,7 @@ class Layout:
     absent: list[str]  # who should have values, and have none
     unobserved: list[Condition]  # in which nobody has one
     unit: Unit
+    tie: Tie | None = None
     free: Floats | None = None  # as `ties.free_directions` gives them
 
     @property
@@ -54,6 +55,11 @@ class Layout:
     @property
     def group_count(self) -> int:
         return math.prod(self.between.values())
+
+    @property
+    def is_contest(self) -> bool:
+        """Whether it is of one group's zero-sum outcome, whose results may be just wins and losses."""
+        return self.tie is not None and self.tie.total is not None and not self.between
 
     @property
     def pairs(self) -> list[tuple[VariedFactor, VariedFactor]]:
@@ -191,6 +197,7 @@ def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
         [dataset.subjects[each] for each in absent],
         [each for each in wanted if each not in had],
         dataset.unit,
+        outcome.tie,
     )
     if outcome.tie and rows.match is not None and len(people):
         means, cell = layout.in_all_cells(layout.means), place[rows.condition[given]]

@@ -47,7 +47,7 @@ from study_app.analysis.statistics.gee import WaldEffect, fit_gee
 from study_app.analysis.statistics.independent import Independent
 from study_app.analysis.statistics.main_test import MainEffect, fit_main
 from study_app.analysis.statistics.mixed import fit_mixed
-from study_app.analysis.statistics.paired import Paired
+from study_app.analysis.statistics.paired import Paired, two_way_p
 from study_app.analysis.statistics.terms import orthonormal, terms
 from study_app.design.factors import Condition
 from study_app.design.treatment import Level
@@ -189,6 +189,8 @@ def _count_once(found: Analysed, tie: Tied) -> None:
         if not said.is_new(contrasts := orthonormal(layout.shape, term)):
             (tie.fixed if said.is_empty(contrasts) else tie.repeated).append(effects[index].effect)
             effects[index] = MainEffect(effects[index].effect)
+        elif layout.is_contest and (p := effects[index].p) is not None:
+            effects[index].p = max(p, two_way_p(layout.means, contrasts))
 
 
 def with_checks(found: Analysed) -> Analysed:
@@ -309,7 +311,8 @@ def _add_curves(found: Analysed) -> None:
     own = np.nan_to_num(layout.means), 1.0 - np.isnan(layout.means)
     sums, sizes = layout.evened_answers() if binary else (layout.in_all_cells(x, 0) for x in own)
     results.curves, found.trends = fit_trends(layout, sums, sizes, binary=binary)
-    is_zero_sum = outcome.tie and outcome.tie.total is not None  # Its midpoint is an even match.
-    if not is_zero_sum and (limits := (0, 1) if binary else outcome.limits):
+    if outcome.tie and outcome.tie.total is not None:
+        return  # Its midpoint is just an even match, and a technique that all have gains nobody any.
+    if limits := (0, 1) if binary else outcome.limits:
         results.midpoints = [midpoint_of(each, sum(limits) / 2) for each in found.trends]
     results.worth = list(worths(layout, found.trends))

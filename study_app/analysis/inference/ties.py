@@ -87,7 +87,9 @@ def _laws(tie: Tie, seats_in: dict[int, int], cells: int) -> Iterator[tuple[Floa
         weights = np.bincount(places, list(seats_in.values()), cells).astype(float)
         yield weights / weights.sum(), tie.total / tie.seats
     else:
-        yield from ((np.bincount([first, each], [1, -1], cells) * 1.0, 0) for each in others)
+        yield from (
+            (np.bincount([first, each], [1, -1], cells).astype(float), 0) for each in others
+        )
 
 
 class Said:

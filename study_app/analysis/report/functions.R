@@ -35,9 +35,20 @@ read_table <- function(table) {
   merge(rows, people[c(id_column, setdiff(names(people), names(rows)))])
 }
 
+# The exact binomial p, if each party's contrasts fall one of just two opposite ways, and else 0.
+two_way_p <- function(y, projection) {
+  for (cell in seq_len(ncol(y))) if (diff(range(y[, cell], na.rm = TRUE)) == 0) y[, cell] <- min(y[, cell], na.rm = TRUE)
+  found <- round(na.omit(y) %*% projection, 9)
+  ways <- unique(found)
+  size <- sqrt(rowSums(ways^2))
+  if (nrow(ways) != 2 || prod(size) == 0 || sum(ways[1, ] * ways[2, ]) > -prod(size) * (1 - 1e-6)) return(0)
+  first <- sum(found %*% ways[1, ] > 0)
+  min(2 * pbinom(c(first, nrow(found) - first), nrow(found), rev(size) / sum(size)), 1)
+}
+
 # The main test: Brunner's ANOVA-type statistic on the cell means of whoever has each cell. Each group
 # has a covariance of its own, but the error is never less than the pooled one.
-test_main <- function(means, between, within) {
+test_main <- function(means, between, within, contest = FALSE) {
   cell <- function(factors) {
     if (length(factors)) interaction(means[factors], lex.order = TRUE) else factor(rep(1, nrow(means)))
   }
@@ -74,7 +85,8 @@ test_main <- function(means, between, within) {
     f <- drop(m %*% kronecker(among, inside) %*% m) / (among[1] * max(sum(shares), pooled))
     df1 <- (among[1] * sum(shares))^2 / sum(among^2 * products)
     df2 <- sum(shares)^2 / sum(shares^2 / dfs) * sum(shares)^2 / sum(products)
-    data.frame(effect = paste(term, collapse = ":"), F = f, df1, df2, p = pf(f, df1, df2, lower.tail = FALSE))
+    p <- max(pf(f, df1, df2, lower.tail = FALSE), if (contest) two_way_p(y, inside))
+    data.frame(effect = paste(term, collapse = ":"), F = f, df1, df2, p)
   }))
 }
 
@@ -121,10 +133,12 @@ test_gee <- function(rows, between, within) {
 #
 # Where people played together, a party's value is the mean of its members' means. If the outcome is `tied`
 # (zero-sum, or shared), it is the mean over the matches, and the `settled` effects repeat another or can
-# only be 0. `held` has factors and the levels that they are held at. `aside` has the sessions that are
+# only be 0. A `contest` is zero-sum, in one group.
+# `held` has factors and the levels that they are held at. `aside` has the sessions that are
 # left out, each as a participant and a position.
 analyse <- function(table, outcome, tests, between = list(), within = list(), only = NULL, held = NULL,
-                    aside = NULL, tied = FALSE, settled = NULL, without = NULL, yes = NULL, once = FALSE) {
+                    aside = NULL, tied = FALSE, contest = FALSE, settled = NULL, without = NULL,
+                    yes = NULL, once = FALSE) {
   title <- paste(c(outcome, only[2]), collapse = " in ")
   if (length(held)) title <- paste(c(title, "at", held), collapse = " ")
   rows <- read_table(table)
@@ -152,7 +166,8 @@ analyse <- function(table, outcome, tests, between = list(), within = list(), on
   is_between <- seq_along(factors) <= length(between)
   for (test in tests) {
     cat("\n== ", title, ": ", test, "\n", sep = "")
-    run <- list(main = test_main, anova = test_anova, mixed = test_mixed, gee = test_gee)[[test]]
+    run <- list(main = function(...) test_main(..., contest), anova = test_anova, mixed = test_mixed,
+                gee = test_gee)[[test]]
     result <- try(run(if (test == "gee") data else means,
                       if (any(is_between)) names(factors)[is_between],
                       if (!all(is_between)) names(factors)[!is_between]))

@@ -71,6 +71,7 @@ def _call(dataset: Dataset, found: Analysed) -> Iterator[str]:
         "held": _texts(show_level(x) for pair in outcome.held.items() for x in pair),
         "aside": _texts(_set_aside(dataset, outcome)),
         "tied": outcome.tie and "TRUE",
+        "contest": layout.is_contest and "TRUE",
         "settled": _texts(settled),
         "without": _texts(outcome.left_out),
         "yes": outcome.answers and _text(outcome.answers[1]),

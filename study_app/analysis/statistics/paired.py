@@ -72,3 +72,23 @@ def holm(family: Sequence[float | None]) -> list[float | None]:
     ):
         adjusted[index] = highest = max(highest, min(p * (len(family) - rank), 1))
     return adjusted
+
+
+def two_way_p(data: Floats, contrasts: Floats) -> float:
+    """The exact binomial p, if each row's contrasts fall one of just two opposite ways, and else 0.
+
+    One match each is such a case, if it is won or lost. A t test of that is too coarse: of 16 fair
+    matches, it takes 12 wins for an effect, and 12 wins or 12 losses come in 7.7% of studies.
+    """
+    lowest = np.nanmin(data, axis=0)
+    matters = (np.nanmax(data, axis=0) > lowest) & contrasts.any(axis=0)
+    found = np.where(matters, data, lowest) @ contrasts.T
+    ways, counts = np.unique(found[~np.isnan(found[:, 0])].round(9), axis=0, return_counts=True)
+    if len(ways) != 2:
+        return 0
+    first, second = np.linalg.norm(ways, axis=1)
+    if not first * second or ways[0] @ ways[1] > -first * second * (1 - 1e-6):
+        return 0
+    chance = second / (first + second)  # of the first way, at which the mean is 0
+    tails = stats.binom.cdf(counts, counts.sum(), [chance, 1 - chance])
+    return min(2 * float(tails.min()), 1)

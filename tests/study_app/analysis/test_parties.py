@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+from msgspec import structs
 from scipy import stats
 
 from study_app.analysis.report.methods.parties import matching
@@ -12,7 +13,11 @@ from study_app.analysis.study.data import read_study
 from study_app.design.statuses import Kind
 from study_app.storage.models import Participant
 from study_app.workflow.experimenter import changes
-from tests.support.parties import write_party_study
+from study_app.workflow.people import withdrawal
+from study_app.workflow.playing import attempts, matches
+from study_app.workflow.procedure import parting
+from tests.support.actors import COMPLETED
+from tests.support.parties import seated, write_party_study
 from tests.support.party_tables import FIVE_CELLS, HEADER, party_rows, party_table
 from tests.support.reports import analysed, report_text
 from tests.support.studies import run
@@ -50,6 +55,15 @@ def test_a_zero_sum_outcome_has_one_test_and_a_shared_one_has_two(tmp_path):
         assert [len(each) for each in found[name]["main"]["comparisons"].values()] == [1, 0]
         assert found[name]["tie"]["fixed"] == ["latency_ms:other_latency_ms"]
     assert list(with_a_p(found["total"])) == ["latency_ms", "latency_ms:other_latency_ms"]
+
+
+def test_one_match_each_that_is_won_or_lost_has_the_exact_p(tmp_path):
+    rows = party_rows([(0, 0), (200, 0)], 16)
+    for row in (each for each in rows if each[2] != each[3]):
+        row[6] = int((row[2] == 0) == (int(row[1][1:]) < 12))
+    main = analysed(*party_table(tmp_path, rows, "won"), *TEAMS)["outcomes"]["won"]["main"]
+    found = main["effects"][0]["p"], main["comparisons"]["latency_ms"][0]["test"]["p"]
+    assert found == pytest.approx([stats.binomtest(12, 16).pvalue] * 2)
 
 
 def test_rounding_and_half_a_match_make_no_effect_of_a_zero_sum(tmp_path):
@@ -150,6 +164,39 @@ def test_a_study_and_its_export_analyse_the_same_whole_parties_of_three(folder, 
     )
     assert "lobby, 1 waited in vain." in said
     assert "Of the 3 parties formed, none broke up." in said
+
+
+def duel(database, people, lead):
+    """Their next match, whose scores add up to 10."""
+    with database.read() as tx:
+        position = tx.get_one(Participant, people[0]).next_step.position
+    seats = [matches.request(database, each, position, virtual=True) for each in people]
+    for seat, score in zip(seats, (5 + lead, 5 - lead), strict=True):
+        attempts.record(database, seat.id, structs.replace(COMPLETED, score=score))
+
+
+def test_a_party_that_broke_up_or_lost_a_member_later_is_left_out_and_each_is_named(
+    folder, database
+):
+    write_party_study(folder, "latency_ms = [0, 200]\nother_latency_ms = [0]")
+    *whole, broken = (seated(database, [f"a{n}", f"b{n}"]) for n in range(4))
+    for number, people in enumerate(whole):
+        duel(database, people, number + 1)
+        duel(database, people, number + 1)
+    with database.write() as tx:
+        gone = tx.get_one(Participant, broken[0])
+        parting.break_up(database, tx, gone.party, [gone])
+    withdrawal.withdraw(database, whole[0][0])
+    printed = analysed()
+    assert printed["left_out"] == {
+        "P001": "withdrew",
+        "P002": "played in a party of which a member is left out",
+        "P007": "left their party",
+        "P008": "lost their party",
+    }
+    score = printed["outcomes"]["score"]
+    assert (score["main"]["n"], score["tie"]["total"]) == (2, 10)
+    assert "Of the 4 parties formed, 1 broke up." in report_text()
 
 
 def test_power_counts_parties(folder):

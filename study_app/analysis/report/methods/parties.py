@@ -5,7 +5,7 @@ from statistics import median
 
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.inference.parties import among_unlike_others
-from study_app.analysis.report.text import count, either, fixed, listed
+from study_app.analysis.report.text import count, either, fixed, listed, symbol
 from study_app.analysis.study.data import StudyData
 from study_app.design.factors import OTHERS
 from study_app.design.wording.numerals import in_full
@@ -38,8 +38,8 @@ def matching(data: StudyData) -> Iterator[str]:
     yield f"Of all who came to the lobby, {found.in_vain or 'none'} waited in vain."
     if found.formed:
         yield (
-            "A party broke up if it lost a member before its last game. It waited for one who had gone for "
-            f"{either(in_full(each.rejoin_seconds) for each in lobbies)} s. Of the "
+            "A party broke up if it lost a member before its last game. It waited up to "
+            f"{either(in_full(each.rejoin_seconds) for each in lobbies)} s for one who had gone. Of the "
             f"{count(found.formed, 'party', 'parties')} formed, {found.broke_up or 'none'} broke up."
         )
 
@@ -86,6 +86,11 @@ def as_units(analysis: Analysis) -> Iterator[str]:
             "An outcome whose values had the same sum in every match, or were the same for all its "
             "players, was averaged over matches. An effect or a comparison that then repeats another "
             "was tested only once."
+        )
+    if any(each.layout.is_contest and each.effects for each in analysis.tested):
+        yield (
+            "Where each party's result for a zero-sum outcome fell one of just two ways, as one win or "
+            f"loss does, {symbol('p')} was never taken to be less than the exact binomial test's."
         )
     if unlike := int(among_unlike_others(dataset.rows, dataset.sizes).sum()):
         yield (

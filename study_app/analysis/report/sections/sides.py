@@ -50,7 +50,7 @@ def _nature(found: Analysed, tie: Tie) -> str:
 
 def tie_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
     tie, tied, shown = found.outcome.tie, found.results.tie, found.whole or found
-    if not (tie and tied) or (shown.layout.free is None and not in_full):
+    if not (tie and tied) or not (in_full or (found.effects and shown.layout.free is not None)):
         return
     yield _nature(found, tie)
     if tie.partial and in_full:
@@ -72,7 +72,7 @@ def tie_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
         e.name for e in effects.verdicts(found.layout, found.effects) if e.test.effect in tied.fixed
     ]
     if fixed and in_full:
-        yield f"It also leaves no room for {listed(fixed, 'or')}."
+        yield f"That leaves no room for {listed(fixed, 'or')}."
 
 
 def without_test(found: Analysed) -> list[str]:
@@ -98,6 +98,16 @@ def side_findings(found: Analysed) -> Iterator[str]:
         elif test:
             changes = f"{test.factors[0].label.noun} changes {noun}"
             yield capital(f"{start}the data leave open whether {changes}.")
+    yield from _uncrossed(found, in_full=False)
+
+
+def _uncrossed(found: Analysed, *, in_full: bool) -> Iterator[str]:
+    for own, other in (pair for pair in found.layout.pairs if pair[0] not in found.layout.factors):
+        both = f"{own.label.noun} and {other.label.noun}"
+        if not found.sides.keys() & {own.name, other.name}:
+            yield f"The effects of {both} cannot be told apart, because the two always changed together."
+        elif in_full:
+            yield f"The conditions do not cross {both}, so their interaction has no test."
 
 
 def add_sides(report: Report, found: Analysed) -> None:
@@ -116,10 +126,4 @@ def add_sides(report: Report, found: Analysed) -> None:
         if test.is_significant or len(test.factors[0].levels) == 2:
             course = effects.course(side, test.factors[0], in_full=True)
             paragraph.add(f"{capital(words.noun)} {course}.")
-    for own, other in (pair for pair in found.layout.pairs if pair[0] not in found.layout.factors):
-        both = f"{own.label.noun} and {other.label.noun}"
-        paragraph.add(
-            f"The conditions do not cross {both}, so their interaction has no test."
-            if found.sides.keys() & {own.name, other.name}
-            else f"The effects of {both} cannot be told apart, because the two always changed together."
-        )
+    paragraph.add(*_uncrossed(found, in_full=True))
