@@ -51,7 +51,10 @@ class Party extends EventTarget {
       const woken = new Promise((resolve) => (this.#wake = resolve));
       const said = this.#ready;
       const outlook = await this.#ask();
-      if (outlook && said === this.#ready) {
+      if (!outlook) {
+        notice.hidden = true; // Its count begins anew when the study is back.
+        this.dispatchEvent(new Event("unreached"));
+      } else if (said === this.#ready) {
         if (said === "no") this.#ready = "";
         this.#show(outlook);
         this.dispatchEvent(new CustomEvent("outlook", { detail: { ...outlook, said } }));

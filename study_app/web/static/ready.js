@@ -13,6 +13,7 @@ export class Company {
   constructor() {
     party.say("no"); // A page that was reloaded is not ready.
     party.onOutlook((outlook) => this.#take(outlook));
+    party.addEventListener("unreached", () => this.#doing === "ready" && say(_("The study cannot be reached. Trying again…")));
     document.addEventListener("visibilitychange", () => this.#withdrawIfHidden());
   }
 
