@@ -42,9 +42,9 @@ class Pair:
     def at(self, seconds):
         return self.start + timedelta(seconds=seconds)
 
-    def presses_enter(self, person, seconds):
+    def presses_enter(self, person, seconds, rtt_ms=None):
         position = self.ask(lambda each: each.next_step.position)[person - 1]
-        assert attendance.get_ready(self.database, person, position, None, self.at(seconds))
+        assert attendance.get_ready(self.database, person, position, rtt_ms, self.at(seconds))
 
     def says(self, person, seconds, ready=None):
         place = self.ask(attendance.place_of)[person - 1]
@@ -69,15 +69,17 @@ def pair(folder, database):
 
 
 @pytest.mark.both_databases
-def test_a_match_is_made_only_when_all_are_ready_just_now(folder, pair):
+def test_a_match_is_made_only_when_all_are_ready_just_now(folder, pair, monkeypatch):
+    monkeypatch.setattr(matches, "own_round_trip", lambda _, ms: ms)  # as in a study with a check
     pair.presses_enter(1, 0)
     assert pair.says(1, 1, Ready.YES)[:2] == ("waiting", 1)
     assert stored(folder, Presence)[0].seen_at == pair.at(0)  # That was no news.
     pair.says(1, 1, Ready.NO)
-    pair.presses_enter(2, 2)
-    pair.presses_enter(1, 9)  # By now the other has fallen silent.
+    pair.presses_enter(2, 2, rtt_ms=22)
+    pair.presses_enter(1, 9, rtt_ms=11)  # By now the other has fallen silent.
     assert not stored(folder, Match)
     assert pair.says(2, 10, Ready.YES) == Outlook(Situation.PLAYING)
+    assert [each.own_rtt_ms for each in stored(folder)] == [11, 22]
     pair.ends_early(2, Reason.CLOSED)
     pair.presses_enter(2, 11)
     stale = attendance.hear(pair.database, 1, Heartbeat("play/1/0", Ready.YES), pair.at(11))
