@@ -141,10 +141,13 @@ class Plan:
 
     def next_step(self, history: History) -> Step:
         """Of someone who is active."""
-        due = [step for step in self.steps_of(history.slots) if step.is_due(history)]
-        if PARTY_LOST in history.passed:
-            due = [step for step in due if step.outlasts_party(history)]
+        due = self._due(history)
         return next((step for step in due if step.comes_first), due[0]) if due else DONE
+
+    def _due(self, history: History) -> list[Step]:
+        due = [step for step in self.steps_of(history.slots) if step.is_due(history)]
+        is_alone = PARTY_LOST in history.passed
+        return [step for step in due if step.outlasts_party(history)] if is_alone else due
 
     def fraction_done(self, history: History) -> float:
         """Consent counts as the first step, so that the bar has moved on the page after it.
@@ -153,7 +156,10 @@ class Plan:
         """
         own = self.steps_of(history.slots)
         count = len(own if history.slots and not self.order.adaptive else self.steps)
-        return (1 + sum(step.is_done(history) for step in own)) / (2 + count)
+        done = sum(step.is_done(history) for step in own)
+        if PARTY_LOST in history.passed:
+            done = count - len(self._due(history))
+        return (1 + done) / (2 + count)
 
     @cached_property
     def design_identity(self) -> str:

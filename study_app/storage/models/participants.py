@@ -145,8 +145,8 @@ class Participant(HasStatus, Base):
 
     @property
     def fraction_done(self) -> float:
-        is_finished = self.status is ParticipantStatus.FINISHED
-        return 1 if is_finished else self.plan.fraction_done(self.history)
+        is_over = self.status in (ParticipantStatus.FINISHED, ParticipantStatus.UNMATCHED)
+        return 1 if is_over else self.plan.fraction_done(self.history)
 
     @property
     def may_try_again(self) -> bool:

@@ -97,10 +97,17 @@ def stop(database: Database, participant_id: int) -> None:
         participant = tx.get_one(Participant, participant_id)
         step = participant.next_step
         session = participant.session_at(step.position) if isinstance(step, Play) else None
-        if session and not session.live and (found := trouble(session)) and found.may_stop:
+        found = trouble(session) if session and not session.live else None
+        if not (session and found and found.may_stop):
+            return
+        if found.last is Setback.OTHER_PLAYER:  # It is the other who keeps leaving.
+            seats = [each for each in session.tries if _setback(each)][-1].match.attempts
+            gone = [e.session.participant for e in seats if e.end_reason != Reason.OTHER_SEAT]
+        else:
+            gone = [participant]
             end(participant, ParticipantStatus.STOPPED)
-            if participant.party and parting.is_needed(participant):
-                parting.break_up(database, tx, participant.party, [participant])
+        if participant.party and parting.is_needed(participant):
+            parting.break_up(database, tx, participant.party, gone)
 
 
 def try_again(database: Database, participant_id: int) -> None:

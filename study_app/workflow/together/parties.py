@@ -1,4 +1,4 @@
-"""A party's beginning, and its early end. The caller holds the write lock."""
+"""A party's beginning. The caller holds the write lock."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,7 @@ from study_app.design.steps.lobby import Lobby
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Participant, Party
 from study_app.workflow.procedure.ordering import form_party
-from study_app.workflow.procedure.parting import break_up
 from study_app.workflow.procedure.progress import mark_passed, move_on
-
-__all__ = ["break_up", "seat"]
 
 
 def seat(database: Database, tx: Transaction, people: Sequence[Participant]) -> Party:

@@ -71,8 +71,8 @@ def _counts(
     rejoin_s: float,
     rest_s: float,
 ) -> list[Deadline]:
-    gone_at = max(member.heard_at, waiter.since) + SILENT_S
-    found = [Deadline(gone_at + rejoin_s, gone_at)]
+    missed_at = max(member.heard_at, waiter.since)
+    found = [Deadline(missed_at + max(NOTED_EVERY_S + rejoin_s, SILENT_S), missed_at + SILENT_S)]
     if not member.is_there(now) or member.ready_since is not None:
         return found
     held_since = waiter.since

@@ -7,7 +7,7 @@ import zipfile
 
 from study_app.results.anonymous import disclosure
 from study_app.storage.models import Participant
-from study_app.workflow.together import parties
+from study_app.workflow.procedure import parting
 from tests.support.parties import NO_QUESTIONS, seated, to_the_lobby, write_party_study
 from tests.support.party_games import play_together
 from tests.support.studies import exported, run, write_study
@@ -42,7 +42,7 @@ def test_each_row_says_who_played_with_whom_and_what_they_met(folder, database):
         play_together(database, people, metrics={"seat": 7})
     with database.write() as tx:
         gone = tx.get_one(Participant, broken[1])
-        parties.break_up(database, tx, gone.party, [gone])
+        parting.break_up(database, tx, gone.party, [gone])
         tx.get_one(Participant, alone).waited_s = 90
 
     tables = package()

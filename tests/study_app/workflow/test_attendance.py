@@ -24,7 +24,7 @@ TWO_GAMES = "latency_ms = [0, 200]"
 
 class Pair:
     def __init__(self, folder, database, more=NO_QUESTIONS, **game):
-        write_party_study(folder, TWO_GAMES, f"{more}\n[lobby]\nrejoin_seconds = 3", **game)
+        write_party_study(folder, TWO_GAMES, f"{more}\n[lobby]\nrejoin_seconds = 11", **game)
         self.database, self.ids, self.start = database, seated(database, "ab"), now()
 
     def ask(self, what):
@@ -53,10 +53,10 @@ class Pair:
     def plays(self):
         play_together(self.database, self.ids)
 
-    def ends_early(self, person, reason):
+    def ends_early(self, person, reason, started=True):
         position = self.ask(lambda each: each.next_step.position)[0]
         seat = matches.request(self.database, person, position)
-        attempts.record(self.database, seat.id, Result.cut_short(reason, started=True))
+        attempts.record(self.database, seat.id, Result.cut_short(reason, started=started))
 
     @property
     def troubles(self):
@@ -122,6 +122,17 @@ def test_one_players_retries_lose_the_session_for_both(pair):
     assert [each[:2] for each in pair.troubles] == [("other_player", False), ("interrupted", True)]
     pair.ends_early(2, Reason.CLOSED)
     assert pair.steps == ["play/2"] * 2
+
+
+def test_whoever_stops_over_anothers_false_starts_has_lost_their_party(database, pair):
+    for _ in range(3):
+        pair.ends_early(2, Reason.CLOSED, started=False)
+    setbacks.stop(database, 1)
+    assert pair.statuses == ["unmatched"] * 2
+    assert pair.ask(lambda each: (bool(each.left_party_at), each.fraction_done)) == [
+        (False, 1),
+        (True, 1),
+    ]
 
 
 def test_whose_game_keeps_failing_is_stopped_and_frees_the_other(pair):

@@ -15,8 +15,9 @@ from study_app.design.statuses import Kind
 from study_app.storage.models import Participant, Party, Presence, now
 from study_app.workflow.experimenter import changes
 from study_app.workflow.people import enrolment, moving, withdrawal
+from study_app.workflow.procedure import parting
 from study_app.workflow.procedure.ordering import balance_of
-from study_app.workflow.together import lobby, parties
+from study_app.workflow.together import lobby
 from study_app.workflow.together.matching import Waiter, decide
 from tests.support.parties import NO_QUESTIONS, seated, to_the_lobby, write_party_study
 
@@ -177,7 +178,7 @@ def test_a_code_to_resume_gives_a_new_wait_but_no_second_party(room, database):
     room.visit("ann", 300)
     room.ids["ben"], _ = seated(database, ["ben", "cy"])
     with database.write() as tx:
-        parties.break_up(database, tx, tx.get_one(Participant, room.ids["ben"]).party, [])
+        parting.break_up(database, tx, tx.get_one(Participant, room.ids["ben"]).party, [])
     ended_at = room["ben"].ended_at
     for name in ("ann", "ben"):
         assert moving.by_code(database, changes.resume_code(database, room.ids[name]), name * 2)

@@ -44,9 +44,9 @@ def story(members_at, rejoin_s, rest_s=0):
 @pytest.mark.parametrize(
     ("other", "rejoin_s", "rest_s", "expected"),
     [
-        (gone, 60, 0, (30, 90)),
-        (gone, 3, 0, (30, 33)),
-        (gone, 900, 0, (30, 930)),
+        (gone, 60, 0, (30, 82)),
+        (gone, 3, 0, (30, 30)),
+        (gone, 900, 0, (30, 922)),
         (idle, 3, 0, (65, 83)),
         (resting, 3, 300, (345, 363)),
         (rating, 3, 0, (540, 600)),
@@ -61,13 +61,13 @@ def test_when_someone_is_called_back_and_given_up(other, rejoin_s, rest_s, expec
 
 def test_no_count_begins_before_the_waiter_came():
     assert counts([waiter(500, since=500), gone(500)], 500, 1) == {}
-    assert counts([waiter(510, since=500), gone(510)], 510, 1) == {1: 1}
+    assert counts([waiter(510, since=500), gone(510)], 510, 9) == {1: 1}
     assert counts([waiter(500, since=500), idle(500)], 500, 1) == {1: 16}
     assert counts([waiter(500, since=500), dawdling(500)], 500, 1) == {1: 10}
 
 
 def test_someone_who_is_not_ready_waits_only_for_those_who_are_elsewhere():
-    assert story(lambda now: [waiter(now, ready_since=None), gone(now)], 60) == (30, 90)
+    assert story(lambda now: [waiter(now, ready_since=None), gone(now)], 60) == (30, 82)
     assert story(lambda now: [waiter(now, ready_since=None), dawdling(now)], 60) is None
 
 

@@ -4,7 +4,7 @@ import re
 
 from study_app.storage.models import Participant
 from study_app.workflow.experimenter import changes
-from study_app.workflow.together import parties
+from study_app.workflow.procedure import parting
 from tests.support.parties import NO_QUESTIONS, seated, write_party_study
 from tests.support.party_games import play_together
 
@@ -22,7 +22,7 @@ def test_people_and_parties_are_counted_apart_and_each_person_has_their_party(
         play_together(database, people)
     with database.write() as tx:
         gone = tx.get_one(Participant, broken[1])
-        parties.break_up(database, tx, gone.party, [gone])
+        parting.break_up(database, tx, gone.party, [gone])
 
     overview = words(experimenter.opens("/dashboard"))
     assert (

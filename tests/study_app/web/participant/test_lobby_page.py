@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 from study_app.design.statuses import Kind
 from study_app.storage.models import Participant, Party, Presence
-from study_app.workflow.together import lobby, parties
+from study_app.workflow.procedure import parting
+from study_app.workflow.together import lobby
 from tests.support.actors import prolific_link
 from tests.support.parties import NO_QUESTIONS, to_the_lobby, write_party_study
 from tests.support.studies import stored
@@ -67,7 +68,7 @@ def test_with_no_code_of_its_own_only_the_one_who_was_left_is_paid_in_full(folde
     assert state(ann) == {"call": "The players are here"}
     with database.write() as tx:
         party = tx.scalars(sa.select(Party)).one()
-        parties.break_up(database, tx, party, party.members[1:])
+        parting.break_up(database, tx, party, party.members[1:])
     assert "another player could not go on" in ann.reloads().html
     assert "You were away" in ben.reloads().html
     assert all("It was about lag." in each.html for each in (ann, ben))
