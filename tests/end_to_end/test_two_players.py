@@ -69,7 +69,12 @@ def test_two_people_play_a_whole_study_at_40_and_220_ms(folder, serve, page):
                 game.value("drizzle.end()")
             all_reach("rate")
             for seat, each in enumerate(pages, 1):
-                answers = {"responsiveness": 3, "q_fair": seat, "q_blame": "Luck"}
+                answers = {
+                    "responsiveness": 3,
+                    "q_fair": seat,
+                    "q_blames_own": 1,
+                    "q_blames_other": 7,
+                }
                 goes_on(each, "done" if played else "play", **answers)
         all_reach("done")
 

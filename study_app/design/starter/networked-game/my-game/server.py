@@ -149,8 +149,7 @@ async def main(seed: int, players: int, results: Path | None) -> None:
         with contextlib.suppress(ConnectionClosed):
             async for message in page:
                 said = json.loads(message)
-                # A page sends its first message when its clock starts.
-                ball.is_playing, ball.heard = True, said["number"]
+                ball.is_playing, ball.heard = said["playing"], said["number"]
                 ball.dx, ball.dy = said["dx"], said["dy"]
 
     # On loopback, nobody can reach it but through the study, which adds the latency.
