@@ -30,7 +30,7 @@ def write_preset(folder, own_ms, other_ms, more=""):
     for key, value in {
         "latency_ms": [own_ms],
         "other_latency_ms": [other_ms],
-        "session_seconds": "600\npractice_seconds = 0",
+        "session_seconds": "600\npractice_seconds = 0\ncountdown_seconds = 0",
         "wait_minutes": 600,
         "rejoin_seconds": 600,
     }.items():
