@@ -15,6 +15,7 @@ from typing import IO
 import psutil
 
 from drizzle.network.transport.sockets import LOOPBACK, listen
+from study_app.design.reading.files import STARTER
 from study_app.storage.folder import StudyFolder
 
 PARTS = {
@@ -22,8 +23,21 @@ PARTS = {
     "orchestrator": "study_app.orchestrator",
     "gateway": "drizzle.front",
     "server": "drizzle.hosting.server",
+    "warden": "drizzle.warden",
+    "game's server": "server.py",
 }
-QUICK_STUDY = """
+GATHER = STARTER / "networked-game" / "my-game"
+_QUESTIONS = """[[questions.before]]
+name = "first"
+text = "?"
+type = "text"
+[[questions.session]]
+name = "mark"
+text = "?"
+type = "text"
+"""
+QUICK_STUDY = (
+    """
 [design]
 repetitions = {repetitions}
 [design.factors]
@@ -35,15 +49,25 @@ countdown_seconds = 0
 [network]
 backend = "{backend}"
 tolerance_ms = 1000
-[[questions.before]]
-name = "first"
-text = "?"
-type = "text"
-[[questions.session]]
-name = "mark"
-text = "?"
-type = "text"
 """
+    + _QUESTIONS
+)
+QUICK_PARTY_STUDY = (
+    """
+[design.factors]
+latency_ms = [0, 50]
+other_latency_ms = [0, 50]
+[game]
+name = "my-game/index.html"
+server = ["python", "server.py", "--players", "{players}", "--results", "{results}"]
+players = 2
+practice_seconds = 0
+session_seconds = 3
+[network]
+tolerance_ms = 1000
+"""
+    + _QUESTIONS
+)
 
 
 def free_port() -> int:
@@ -67,10 +91,11 @@ def command(folder: StudyFolder, *arguments: object) -> str:
 
 
 class Served:
-    def __init__(self, folder: StudyFolder, log: IO[bytes], study: str) -> None:
+    def __init__(self, folder: StudyFolder, log: IO[bytes], study: str, *options: str) -> None:
+        """`options` are those of `serve`."""
         folder.study_file.write_text(study, "utf-8")
         folder.secret_key()
-        self._port = free_port()
+        self._port, self._options = free_port(), options
         self.folder, self.url, self._log = folder, f"http://{LOOPBACK}:{self._port}/", log
         self.environment = {**os.environ, "DRIZZLE_INSTANCE": str(folder.path)}
         self._web = self._start()
@@ -88,18 +113,25 @@ class Served:
         self._web.wait()
 
     def processes(self, part: str) -> list[psutil.Process]:
-        """Only our own, orphans included: they carry our temporary folder in their environment."""
-        found = []
+        """Only our own, orphans included: they carry our temporary folder in their environment.
+
+        A game's server gets none of that, but its command names a file in the folder.
+        """
+        found, home = [], str(self.folder.path)
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                is_part = PARTS[part] in process.cmdline()
-                if is_part and process.environ().get("DRIZZLE_INSTANCE") == str(self.folder.path):
+                words = process.cmdline()
+                if PARTS[part] in words and (
+                    process.environ().get("DRIZZLE_INSTANCE") == home
+                    or any(word.startswith(home + os.sep) for word in words)
+                ):
                     found.append(process)
         return found
 
     def _start(self) -> "subprocess.Popen[bytes]":
+        serve = ["serve", "--no-browser", "--port", str(self._port), *self._options]
         return subprocess.Popen(
-            [sys.executable, "-m", "study_app", "serve", "--no-browser", "--port", str(self._port)],
+            [sys.executable, "-m", "study_app", *serve],
             env=self.environment,
             stdout=subprocess.DEVNULL,
             stderr=self._log,
