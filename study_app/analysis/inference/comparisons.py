@@ -17,7 +17,7 @@ from study_app.analysis.statistics.gee import GeeFit
 from study_app.analysis.statistics.independent import Independent, independent
 from study_app.analysis.statistics.main_test import MainFit
 from study_app.analysis.statistics.mixed import MixedFit
-from study_app.analysis.statistics.paired import Paired, holm, paired, two_way_p
+from study_app.analysis.statistics.paired import Paired, holm, paired, skewed_p, two_way_p
 from study_app.design.factors import Condition
 from study_app.design.treatment import Level
 
@@ -101,6 +101,9 @@ class Main(NamedTuple):
             if self.layout.is_contest:
                 weights = _weights(len(self.layout.conditions), these, those)
                 found.p = max(found.p or 0, two_way_p(self.layout.means, weights[None]))
+                if self.layout.tie and self.layout.tie.seats > 2:
+                    # One seat's share of three is skewed, and Holm reads a p far out in the tail.
+                    found.p = max(found.p, skewed_p(parts[0]))
         elif round(found.difference, 9):
             # All differ by the same amount. The p is the share of the ways to deal their values
             # out to the two levels in which that is so.

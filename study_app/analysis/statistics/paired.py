@@ -92,3 +92,14 @@ def two_way_p(data: Floats, contrasts: Floats) -> float:
     chance = second / (first + second)  # of the first way, at which the mean is 0
     tails = stats.binom.cdf(counts, counts.sum(), [chance, 1 - chance])
     return min(2 * float(tails.min()), 1)
+
+
+def skewed_p(differences: Floats) -> float:
+    """The p of a t test after Hall's transformation, which takes out the effect of skew."""
+    if (n := len(differences)) < 3 or not np.ptp(differences):
+        return 0
+    sd = differences.std(ddof=1)
+    skew = ((differences - differences.mean()) ** 3).sum() / sd**3 * n / ((n - 1) * (n - 2))
+    size = differences.mean() / sd
+    t = math.sqrt(n) * (size + skew * size**2 / 3 + skew**2 * size**3 / 27 + skew / (6 * n))
+    return float(2 * special.stdtr(n - 1, -abs(t)))

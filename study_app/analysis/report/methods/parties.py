@@ -92,6 +92,10 @@ def as_units(analysis: Analysis) -> Iterator[str]:
             "Where each party's result for a zero-sum outcome fell one of just two ways, as one win or "
             f"loss does, {symbol('p')} was never taken to be less than the exact binomial test's."
         )
+        yield (
+            "Comparisons of a zero-sum outcome also had to pass Hall's correction for skew."
+            * bool(dataset.sizes.max() > 2)
+        )
     if unlike := int(among_unlike_others(dataset.rows, dataset.sizes).sum()):
         yield (
             "In an unequal match, those who were not singled out had others who differed among "
