@@ -91,7 +91,7 @@ def two_way_p(data: Floats, contrasts: Floats) -> float:
         return 0
     chance = second / (first + second)  # of the first way, at which the mean is 0
     tails = stats.binom.cdf(counts, counts.sum(), [chance, 1 - chance])
-    return min(2 * float(tails.min()), 1)
+    return min(2 * float(np.min(tails)), 1)
 
 
 def skewed_p(differences: Floats) -> float:
