@@ -34,6 +34,11 @@ def test_people_and_parties_are_counted_apart_and_each_person_has_their_party(
     assert '/participants/4">P004</a>' in page.html and "Yes, redo" not in page.html
     for said in ("PARTY002, seat 1 of 2", "when P004 had gone", "never played", " 237 "):
         assert said in words(page)
+    # The dashboard shares its stylesheet with the participants' pages, which pin a notice by its id.
+    ids = set(re.findall(r' id="(.+?)"', page.html))
+    styles = experimenter.opens("/static/study.css").html
+    pinned = set(re.findall(r"#([\w-]+) \{[^}]*position: fixed", styles))
+    assert pinned and ids and not pinned & ids
 
     changes.switch(database, "blind", True)
     for address in ("", "/participants/3", "/participants/4", "/log"):
