@@ -5,10 +5,10 @@ between-subject factors it first joins a *group*, and each group has its own seq
 
 Invariants:
 - The place is given once, after the practice, so that those who leave early never hold one.
-- A place is held while a member has finished or is still going, and is not excluded. Places are
+- A place is held while every member has finished or is still going, and is not excluded. Places are
   counted and never stored, so leaving frees one. So does a long silence: most who quit never say so.
-- A party that broke up holds no place. Any other counts with all its seats, whatever became of one
-  member, so that enrolment never opens for one person whom nobody could join.
+- A party counts with all its seats or with none, as it does in the analysis. So enrolment never opens
+  for one person whom nobody could join.
 - Each kind of participant, and each design, is balanced apart.
 - The caller's transaction holds the write lock, so no two parties see the same counts.
 """
@@ -73,19 +73,25 @@ def balance_of(database: Database, tx: Transaction, kind: Kind, plan: Plan) -> B
     going = (Participant.status == ParticipantStatus.ACTIVE) & (
         Participant.active_at >= now() - timedelta(minutes=idle_minutes)
     )
-    place, party = (Party.group_index, Party.sequence), Party.id.distinct()
-    counts = (sa.func.count(party), sa.func.count(party).filter(finished))
-    unseated = sa.func.count().filter(Party.id.is_(None))
-    rows = tx.execute(
-        sa.select(*place, *counts, unseated, sa.func.count().filter(finished))
+    players = plan.study.players
+    units = (  # Each party is one, and so are all those who have none yet.
+        sa.select(Party.id, Party.group_index, Party.sequence, sa.func.count().label("people"))
+        .add_columns(sa.func.count().filter(finished).label("finished"))
         .outerjoin_from(Participant, Party)
         .where(Participant.kind == kind, Participant.version_id.in_(alike))
         .where(finished | going, Participant.exclusion_reason.is_(None))
         .where(Party.broke_up_at.is_(None))
-        .group_by(*place)
-    ).all()
+        .group_by(Party.id)
+        .having(Party.id.is_(None) | (sa.func.count() == players))
+        .subquery()
+        .c
+    )
+    place = units.group_index, units.sequence
+    parties = sa.func.count(units.id), sa.func.count(units.id).filter(units.finished == players)
+    heads = sa.func.sum(units.people), sa.func.sum(units.finished)
+    rows = tx.execute(sa.select(*place, *parties, *heads).group_by(*place)).all()
     places = {(group, sequence): Fill(held, done) for group, sequence, held, done, _, _ in rows}
-    people = (Fill(plan.study.players * held + alone, done) for *_, held, _, alone, done in rows)
+    people = (Fill(int(held), int(done)) for *_, held, done in rows)
     indices = range(len(plan.groups)) if plan.design.between else [None]
     return Balance(
         everyone=_sum(people),

@@ -9,7 +9,7 @@ from drizzle.match import Reason, Result
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import LIVE, AttemptStatus, Kind
 from study_app.storage.models import Attempt, Match, Participant, Party, Session, now
-from study_app.workflow.experimenter import redo
+from study_app.workflow.experimenter import changes, redo
 from study_app.workflow.people import withdrawal
 from study_app.workflow.playing import attempts, chaining, matches, setbacks, waiting
 from study_app.workflow.procedure.ordering import Fill, balance_of
@@ -52,6 +52,18 @@ def test_a_party_has_one_order_and_one_place_in_the_balance(folder, database, pa
         balance = balance_of(database, tx, Kind.REAL, load_plan(folder))
     assert sorted(balance.sequences[0]) == [Fill(0, 0), Fill(0, 0), Fill(1, 0), Fill(1, 1)]
     assert balance.everyone == Fill(4, 2)
+
+
+@pytest.mark.parametrize(
+    "lose", [withdrawal.withdraw, lambda database, key: changes.exclude(database, key, "Asleep")]
+)
+def test_a_party_that_the_analysis_would_leave_out_frees_its_place(folder, database, pair, lose):
+    for position in range(1, 5):
+        play(database, position)
+    lose(database, 1)
+    with database.read() as tx:
+        balance = balance_of(database, tx, Kind.REAL, load_plan(folder))
+    assert {balance.everyone, *balance.sequences[0]} == {Fill(0, 0)}
 
 
 def test_one_match_has_a_seat_for_each_and_they_are_completed_together(folder, database, pair):
