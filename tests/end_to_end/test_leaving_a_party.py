@@ -30,8 +30,8 @@ def both_play(folder, pages, match):
 
 
 def both_finish(pages):
+    """The server exits when the first has left, which ends the other's game."""
     InChromium(pages[0]).value("void setTimeout(drizzle.end)")
-    InChromium(pages[1]).value("void setTimeout(drizzle.end)")
 
 
 def press_enter(*pages):

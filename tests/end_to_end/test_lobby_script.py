@@ -15,6 +15,11 @@ BEHIND_ANOTHER = """
 if (location.host && sessionStorage.behind) {
   window.setTimeout = () => 0;
   Document.prototype.hasFocus = () => false;
+} else {
+  // An ask that is under way as the page closes may be taken after its word that it has gone.
+  const ask = fetch;
+  window.fetch = (url, ...rest) =>
+    String(url).includes("lobby/state") ? new Promise(() => {}) : ask(url, ...rest);
 }
 const start = OscillatorNode.prototype.start;
 OscillatorNode.prototype.start = function (at) {
