@@ -10,7 +10,7 @@ from study_app.storage.ledger import Erased
 from study_app.storage.models import Participant, Presence, now
 from study_app.workflow.experimenter.changes import log
 from study_app.workflow.people import erasure
-from study_app.workflow.playing import leaving, matches
+from study_app.workflow.playing import leaving
 from study_app.workflow.procedure.progress import end
 
 
@@ -26,8 +26,8 @@ def withdraw(database: Database, participant_id: int, *, by_experimenter: bool =
         live = [each for each in launched if each.status in LIVE]
         leaving.leave(database, tx, participant)
         for attempt in live:
-            matches.interrupt_others(attempt)
-            if attempt.status is AttemptStatus.INTERRUPTED:
+            attempt.cut_short(Reason.WITHDRAWN)
+            if attempt.status is AttemptStatus.INTERRUPTED:  # Leaving may have given it a reason.
                 attempt.end_reason = str(Reason.WITHDRAWN)  # So its files are not kept.
         tx.execute(sa.delete(Presence).filter_by(participant_id=participant_id))
         log(tx, "recorded a withdrawal" if by_experimenter else "withdrew", participant)

@@ -125,14 +125,6 @@ def call_off(match: Match) -> None:
         attempt.cut_short(Reason.CALLED_OFF)
 
 
-def interrupt_others(ended: Attempt) -> None:
-    """A match that has ended early for one seat is over for all. That costs the others no retry."""
-    started = any(each.started for each in ended.match.attempts)
-    for attempt in ended.match.attempts:
-        attempt.started = started
-        attempt.cut_short(Reason.OTHER_SEAT)
-
-
 def live_statuses(database: Database) -> dict[int, AttemptStatus]:
     """Each live match's status, by its id. The orchestrator asks often, so this builds no objects."""
     with database.read() as tx:
