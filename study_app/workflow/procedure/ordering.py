@@ -29,8 +29,10 @@ from study_app.design.schedule import Group
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.study import Study
 from study_app.storage.database import Database, Transaction
-from study_app.storage.models import Participant, Party, Session, Version, now
+from study_app.storage.models import Participant, Party, Presence, Session, Version, now
 from study_app.workflow.operation import current_operation
+
+_LEFT_THE_LOBBY = timedelta(seconds=30)  # after their page was last seen
 
 
 class Fill(NamedTuple):
@@ -73,6 +75,9 @@ def balance_of(database: Database, tx: Transaction, kind: Kind, plan: Plan) -> B
     going = (Participant.status == ParticipantStatus.ACTIVE) & (
         Participant.active_at >= now() - timedelta(minutes=idle_minutes)
     )
+    # Whoever has gone from the lobby must not keep out the one whom the others are waiting for.
+    unseen = Presence.seen_at.is_(None) | (Presence.seen_at < now() - _LEFT_THE_LOBBY)
+    has_gone = sa.exists().where(Presence.participant_id == Participant.id, unseen)
     players = plan.study.players
     units = (  # Each party is one, and so are all those who have none yet.
         sa.select(Party.id, Party.group_index, Party.sequence, sa.func.count().label("people"))
@@ -80,7 +85,7 @@ def balance_of(database: Database, tx: Transaction, kind: Kind, plan: Plan) -> B
         .outerjoin_from(Participant, Party)
         .where(Participant.kind == kind, Participant.version_id.in_(alike))
         .where(finished | going, Participant.exclusion_reason.is_(None))
-        .where(Party.broke_up_at.is_(None))
+        .where(Party.broke_up_at.is_(None), Party.id.is_not(None) | ~has_gone)
         .group_by(Party.id)
         .having(Party.id.is_(None) | (sa.func.count() == players))
         .subquery()

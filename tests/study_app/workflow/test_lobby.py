@@ -165,12 +165,19 @@ def test_a_visit_writes_only_when_its_note_is_old_and_then_keeps_their_place(roo
     room.visit("ann", -7196)
     assert room["ann"].waited_s == 4
     with database.write() as tx:
-        tx.get_one(Presence, room.ids["ann"]).since = at(-10)
-    for held in (0, 1):
+        tx.get_one(Presence, room.ids["ann"]).since = at(86_390)
+
+    def held():
         with database.read() as tx:
-            plan = load_plan(database.folder)
-            assert balance_of(database, tx, Kind.REAL, plan).everyone.held == held
-        room.visit("ann", 0)
+            return balance_of(database, tx, Kind.REAL, load_plan(database.folder)).everyone.held
+
+    assert held() == 0
+    room.visit("ann", 86_400)  # However long the tests take, that is not long ago.
+    assert held() == 1
+    for seen_at in (None, at(-60)):  # Her tab was closed, or has fallen silent.
+        with database.write() as tx:
+            tx.get_one(Presence, room.ids["ann"]).seen_at = seen_at
+        assert held() == 0
 
 
 def test_a_code_to_resume_gives_a_new_wait_but_no_second_party(room, database):
