@@ -2,7 +2,7 @@
 
 Each asks once a second, as the lobby's page does, and then loads the page that follows. The aim is
 that 100 are in 50 pairs within 5 s of the first one's coming. It fails if anyone is seated twice or
-not at all. With --postgres it starts a PostgreSQL server of its own, which does not sync to disk.
+not at all. With --postgres it starts a PostgreSQL server of its own.
 """
 
 import contextlib
@@ -15,6 +15,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 from typing import no_type_check
 
@@ -23,6 +24,7 @@ import sqlalchemy as sa
 
 from scripts.served import GATHER, QUICK_PARTY_STUDY, Served
 from study_app.design.compiling.studyfile import load_plan
+from study_app.design.steps.lobby import Lobby
 from study_app.simulation.rehearse import Rehearser
 from study_app.storage.database import Database
 from study_app.storage.folder import StudyFolder
@@ -48,10 +50,10 @@ class Arriver(Rehearser):
         if fields and self._page.step == "instructions":
             self.gathered.wait()
             time.sleep(self.after_s)
-            self.came_s = time.perf_counter()
+            self.came_s = time.time()
         took_ms = super()._open(path, fields, headers)
         if self._page.step == "play":
-            self.knew_s = time.perf_counter()
+            self.knew_s = time.time()
             raise SeatedError
         return took_ms
 
@@ -75,7 +77,7 @@ def burst(served: Served, count: int) -> list[Arriver]:
 def give_postgres(folder: StudyFolder, stack: contextlib.ExitStack) -> None:
     if not (programs := find_programs()):
         raise click.ClickException("PostgreSQL's initdb was not found.")
-    server = Server(programs, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+    server = Server(programs, Path(stack.enter_context(tempfile.TemporaryDirectory())), "on")
     stack.callback(server.crash)
     server.give_database(folder)
 
@@ -97,15 +99,18 @@ def main(pairs: int, workers: int, postgres: bool) -> None:
         with Database(folder) as database, database.read() as tx:
             parties = tx.scalars(sa.select(Party)).all()
             seats = Counter(tuple(each.seat for each in party.members) for party in parties)
+            seated = [each.passed[Lobby.name] for party in parties for each in party.members]
             people = tx.scalar(sa.select(sa.func.count(Participant.id)))
     first = min(bot.came_s for bot in bots)
     # Whoever is seated again leaves a party short, so whole pairs of all show that nobody was.
     if seats != {(1, 2): pairs} or people != 2 * pairs or not all(bot.knew_s for bot in bots):
         raise click.ClickException(f"{people} bots were seated as {dict(seats)}.")
+    last_pair_s = max(datetime.fromisoformat(each).timestamp() for each in seated) - first
     print(
         f"{people} bots came within {max(bot.came_s for bot in bots) - first:.1f} s and made {pairs} "
         f"pairs, on {'PostgreSQL' if postgres else 'SQLite'} with {workers} web processes. Nobody was "
-        f"seated twice. The last had its game's page after {max(bot.knew_s for bot in bots) - first:.2f} s."
+        f"seated twice. The last pair was made after {last_pair_s:.2f} s, and the last bot had its "
+        f"game's page after {max(bot.knew_s for bot in bots) - first:.2f} s."
     )
 
 

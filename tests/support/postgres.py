@@ -26,8 +26,8 @@ def find_programs():
 
 
 class Server:
-    def __init__(self, programs, home):
-        self._programs, self._home = programs, home
+    def __init__(self, programs, home, fsync="off"):
+        self._programs, self._home, self._fsync = programs, home, fsync
         self._port, self._numbers = free_port(), itertools.count()
         self._user = "postgres" if sys.platform != "win32" and os.geteuid() == 0 else None
         (home / "password").write_text(PASSWORD, "utf-8")
@@ -51,7 +51,7 @@ class Server:
 
     def start(self):
         # Only the server crashes, never the machine. Syncing every test's database can take minutes.
-        options = f"-p {self._port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        options = f"-p {self._port} -h 127.0.0.1 -c unix_socket_directories= -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "-t", "600", "-l", "log", "-o", options)
 
     def crash(self):

@@ -89,6 +89,7 @@ class Postgres:
             url.set(query={**{name: str(each) for name, each in defaults.items()}, **url.query}),
             connect_args={"client_encoding": "utf8", "connect_timeout": 10},
             pool_pre_ping=True,  # so that a restart of the server costs nobody a page
+            pool_size=8,  # one for each web thread, since a connection is slow to make
             max_overflow=-1,
         )
         sa.event.listen(self.engine, "connect", self._configure)

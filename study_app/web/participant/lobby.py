@@ -38,7 +38,9 @@ def in_words(standing: Standing) -> dict[str, str]:
 
 @serves(Lobby)
 def wait(participant: Participant, step: Lobby) -> ResponseReturnValue:
-    standing = lobby.visit(site().database, participant.id)
+    key = participant.id
+    g.tx.rollback()  # The write can then have this view's connection.
+    standing = lobby.arrive(site().database, key)
     if standing is None or request.method == "POST":
         return onward()
     g.stale_url = url_for(".lobby")  # It is others who move them on, so this tab just follows.

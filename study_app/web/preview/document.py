@@ -99,6 +99,7 @@ def _stand_in(plan: Plan, status: ParticipantStatus) -> Participant:
         kind=Kind.REAL,
         number=1,
         status=status,
+        passed={},
         checks=[{}],
         waited_s=60 * plan.study.lobby.wait_minutes,
         erased=status is ParticipantStatus.WITHDRAWN and settings.on_withdrawal == "erase",

@@ -35,11 +35,15 @@ async function liveAttempt() {
   return attempt.ticket ? attempt : null;
 }
 
-/** @param {number} seconds */
-async function countDown(seconds) {
+/**
+ * @param {number} seconds
+ * @param {Promise<unknown>} ended stops the count, as when another player leaves
+ */
+async function countDown(seconds, ended = new Promise(() => {})) {
   const due = performance.now() + 1000 * seconds;
-  for (let leftMs; (leftMs = due - performance.now()) > 0; await pause(leftMs % 1000 || 1000)) {
+  for (let leftMs; (leftMs = due - performance.now()) > 0; ) {
     count.textContent = Math.ceil(leftMs / 1000).toLocaleString(document.documentElement.lang);
+    if (await Promise.race([ended, pause(leftMs % 1000 || 1000)])) break;
   }
   count.textContent = "";
 }
@@ -62,7 +66,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
   if (line === null) return null;
   const report = new TrialReport(ticket);
   report.watch();
-  if (lastEndMs === undefined) await countDown(countdown_s);
+  if (lastEndMs === undefined) await countDown(countdown_s, line?.ended);
   if (line && !(await line.checked)) {
     await report.outcome(); // The seat says why. Or another tab has the line, and plays.
     return null;
@@ -145,7 +149,8 @@ async function start() {
   awaited = null;
   if (givenUp) await new TrialReport(givenUp).close(true);
   const refusal = await requestGame(form, echoUrl);
-  if (refusal) return explain(refusal);
+  // It is the party that has moved on, and the next page says why.
+  if (refusal) return company && !refusal.mayRetry ? reload({}) : explain(refusal);
   if (company) company.whenAllAreReady(begin);
   else await begin();
 }

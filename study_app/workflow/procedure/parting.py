@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from drizzle.match import Reason
 from study_app.design.statuses import ParticipantStatus
+from study_app.design.steps.lobby import Lobby
 from study_app.design.steps.play import Play
 from study_app.design.steps.step import PARTY_LOST
 from study_app.storage.database import Database, Transaction
@@ -23,8 +24,8 @@ def _has_unplayed_games(participant: Participant) -> bool:
 
 def is_needed(participant: Participant) -> bool:
     """Whether they have a party that cannot go on without them."""
-    party = participant.party if participant.study.players > 1 else None
-    return party is not None and not party.broke_up_at and _has_unplayed_games(participant)
+    passed = participant.passed  # Every page asks, and has this at hand.
+    return Lobby.name in passed and PARTY_LOST not in passed and _has_unplayed_games(participant)
 
 
 def missing_members(participant: Participant) -> list[Participant] | None:

@@ -73,6 +73,13 @@ def visit(
             return None
         if not found.needs_writing:
             return found.standing
+    return arrive(database, participant_id, at=at)
+
+
+def arrive(
+    database: Database, participant_id: int, *, at: datetime | None = None
+) -> Standing | None:
+    """A visit that is always written. A page that has just loaded would have something to write."""
     with database.write() as tx:
         found = _look(tx, participant_id, at or now())
         if found is None:
@@ -83,7 +90,9 @@ def visit(
         )
         # Waiting is not idling, so it keeps their place among those whom the study wants.
         participant.active_at = at
-        _count(participant, waiter, at)
+        has_missed_the_end = ruling.goes_home and waiter.seen_at is None
+        if not has_missed_the_end:
+            _count(participant, waiter, at)
         for party in ruling.parties:
             seat(database, tx, party, at)
         if ruling.goes_home:

@@ -16,7 +16,7 @@ JUST_NOW_S = 5  # A longer silence breaks someone's presence.
 SILENT_S = 2 * JUST_NOW_S
 IDLE_S = 60
 CALLED_BACK_S = 15  # before someone idle counts as gone
-LEAST_TO_PRESS_S = 10
+LEAST_TO_PRESS_S, USUAL_TO_PRESS_S = 20, 8  # Until the second, nobody is warned.
 LONGEST_HOLD_S = 600
 
 
@@ -85,6 +85,7 @@ def _counts(
         held_since = max(waiter.since, waiter.ready_since)
         if all(each.is_ready(now) for each in others):
             due_at = max(member.since, *(max(e.since, e.ready_since or 0) for e in others))
-            found.append(Deadline(due_at + max(rejoin_s, LEAST_TO_PRESS_S), due_at))
+            ends_at = due_at + max(rejoin_s, LEAST_TO_PRESS_S)
+            found.append(Deadline(ends_at, due_at + USUAL_TO_PRESS_S))
     limit = held_since + rest_s + max(LONGEST_HOLD_S, rejoin_s)
     return [*found, Deadline(limit, limit - IDLE_S)]

@@ -85,6 +85,9 @@ def test_fault_a_closed_tab_still_counts_as_waiting(room):
     assert room.parties == [["ann", "cy"]]
     assert room["ben"].status == "active"
     assert (room["ann"].waited_s, room["cy"].waited_s) == (11, 1)
+    waited_s = room["ben"].waited_s
+    assert room.visit("ben", 9100) is None
+    assert (room["ben"].status, room["ben"].waited_s) == ("unmatched", waited_s)
 
 
 def test_fault_one_slow_reader_blocks_the_group(room, folder, database):

@@ -51,8 +51,8 @@ def story(members_at, rejoin_s, rest_s=0):
         (resting, 3, 300, (345, 363)),
         (rating, 3, 0, (540, 600)),
         (rating, 3, 300, (840, 900)),
-        (dawdling, 3, 0, (20, 30)),
-        (dawdling, 60, 0, (20, 80)),
+        (dawdling, 3, 0, (28, 40)),
+        (dawdling, 60, 0, (28, 80)),
     ],
 )
 def test_when_someone_is_called_back_and_given_up(other, rejoin_s, rest_s, expected):
@@ -63,7 +63,7 @@ def test_no_count_begins_before_the_waiter_came():
     assert counts([waiter(500, since=500), gone(500)], 500, 1) == {}
     assert counts([waiter(510, since=500), gone(510)], 510, 9) == {1: 1}
     assert counts([waiter(500, since=500), idle(500)], 500, 1) == {1: 16}
-    assert counts([waiter(500, since=500), dawdling(500)], 500, 1) == {1: 10}
+    assert counts([waiter(508, since=500), dawdling(508)], 508, 1) == {1: 12}
 
 
 def test_someone_who_is_not_ready_waits_only_for_those_who_are_elsewhere():
