@@ -158,7 +158,7 @@ def _give_place(database: Database, tx: Transaction, party: Party) -> int:
 
 def past_sessions(participant: Participant) -> list[PastSession]:
     answers: dict[int, dict[str, Value]] = defaultdict(dict)
-    for answer in participant.answers:
+    for answer in participant.answers if participant.ordered_sessions else ():
         answers[answer.position][answer.question] = answer.value
     return [
         PastSession(session.condition, answers[session.position], session.level_trial)

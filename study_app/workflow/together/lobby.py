@@ -50,6 +50,7 @@ class _Visit(NamedTuple):
     waiter: Waiter  # as they were before this visit
     ruling: Ruling
     at: datetime
+    rows: dict[int, Presence]  # While these are kept, seating reads none of their people again.
 
     @property
     def needs_writing(self) -> bool:
@@ -84,10 +85,10 @@ def arrive(
         found = _look(tx, participant_id, at or now())
         if found is None:
             return None
-        participant, waiter, ruling, at = found
-        tx.merge(
-            Presence(participant_id=waiter.id, place=Lobby.name, since=waiter.since, seen_at=at)
-        )
+        participant, waiter, ruling, at, rows = found
+        own = rows.get(waiter.id) or Presence(participant_id=waiter.id, since=at)
+        own.place, own.seen_at = Lobby.name, at
+        tx.add(own)
         # Waiting is not idling, so it keeps their place among those whom the study wants.
         participant.active_at = at
         has_missed_the_end = ruling.goes_home and waiter.seen_at is None
@@ -107,9 +108,10 @@ def _look(tx: Transaction, participant_id: int, at: datetime) -> _Visit | None:
     own = tx.get(Presence, participant_id)
     waiter = _waiter(participant, own.since if own else at, own.seen_at if own else None)
     lately = tx.scalars(_SEEN_LATELY, {"kind": participant.kind, "after": at - HERE_FOR})
-    others = [waiter_of(each) for each in lately if each is not own]
+    rows = {each.participant_id: each for each in (*lately, own) if each}
+    others = [waiter_of(each) for each in rows.values() if each is not own]
     ruling = decide(waiter, others, at, held=is_held(tx, participant.kind))
-    return _Visit(participant, waiter, ruling, at)
+    return _Visit(participant, waiter, ruling, at, rows)
 
 
 def _waiter(participant: Participant, since: datetime, seen_at: datetime | None) -> Waiter:
@@ -137,7 +139,8 @@ def seat(database: Database, tx: Transaction, waiters: Sequence[Waiter], at: dat
     people = [load(tx, each.id) for each in waiters]
     for person, waiter in zip(people, waiters, strict=True):
         _count(person, waiter, at)
-    parties.seat(database, tx, people)
+    with tx.no_autoflush:  # Each statement lengthens the time under the lock.
+        parties.seat(database, tx, people)
 
 
 def leave(database: Database, participant_id: int) -> None:
