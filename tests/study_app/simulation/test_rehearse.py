@@ -7,13 +7,11 @@ from tests.support.studies import QUESTIONS, exported, run, write_study
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("check", ["", "[check]\nmax_rtt_ms = 2000"])
+@pytest.mark.parametrize(
+    "check", ["", "[check]\nmax_rtt_ms = 2000\n[recruitment]\nplatform = 'sona'"]
+)
 def test_bots_take_a_live_study_only_with_its_key_and_are_stored_as_simulated(folder, serve, check):
-    write_study(
-        folder,
-        "latency_ms = [50]",
-        f"{check}\n[recruitment]\nplatform = 'sona'\n{QUESTIONS}",
-    )
+    write_study(folder, "latency_ms = [50]", f"{check}\n{QUESTIONS}")
     served = serve()
     report = json.loads(run("rehearse", "--participants", 2, "--url", served.url, "--json").stdout)
     assert report["sessions"] == 2
