@@ -1,6 +1,7 @@
 """Recordings: enough to show again what the player saw, glitches included.
 
-The file is gzipped JSON; docs/internals/architecture.md describes its fields.
+The file is a `Recording` as gzipped JSON. A field that is added to it has a default, so that earlier
+files still read.
 """
 
 import gzip
