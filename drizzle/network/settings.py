@@ -232,7 +232,7 @@ class RecordedNetwork(NetworkImpairment):
     trace = Setting(
         "The file of the recorded network, if any.",
         option="--trace",
-        help="A table of time_s and rtt_ms, or a Mahimahi trace.",
+        help="A table of time_s and rtt_ms, the output of ping, or a Mahimahi trace.",
         phrase="a trace",
         label="Network trace",
         none="none",

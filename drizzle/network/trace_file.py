@@ -1,11 +1,13 @@
-"""Reads a trace: a table of round trips, as text or xlsx, or a Mahimahi delivery trace."""
+"""Reads a trace: a table of round trips, as text or xlsx, ping's output, or a Mahimahi trace."""
 
 from functools import lru_cache
 from pathlib import Path
 
-from drizzle.errors import LatencyError, TableError
+from drizzle.errors import DrizzleError, LatencyError, TableError
 from drizzle.files import read_text, read_workbook, split_text
 from drizzle.network.impairments.trace import DeliveryTrace, RoundTripTrace
+from drizzle.network.ping_lines import is_from_ping, lines_of
+from drizzle.network.ping_log import ping_trace
 from drizzle.network.trace_table import MAX_ROWS, is_comment, round_trips
 
 MAX_MB, _MAX_UNPACKED_MB, _MAX_LINES = 20, 200, 3_000_000
@@ -26,28 +28,50 @@ def read_trace(path: Path) -> RoundTripTrace | DeliveryTrace:
 
 @lru_cache(maxsize=32)  # A study reads its files for each welcome page.
 def _read(path: Path, size: int, changed_ns: int) -> RoundTripTrace | DeliveryTrace:
-    is_workbook = path.suffix.lower() == ".xlsx"
-    text = "" if is_workbook else read_text(path)
     try:
-        if is_workbook:
+        if path.suffix.lower() == ".xlsx":
             sheets = read_workbook(path, _MAX_UNPACKED_MB, most_rows=MAX_ROWS)
             return RoundTripTrace.of(round_trips(sheets))
-        if text.count("\n") > _MAX_LINES:
-            raise TableError(f"It has over {_MAX_LINES:,} lines. Cut it to a game's length.")
-        lines = [line for line in enumerate(text.split("\n"), 1) if line[1].strip().strip(',;"\t')]
-        data = [(n, line.strip()) for n, line in lines if not is_comment(line)]
-        if not data:
-            raise TableError("It is empty.")
-        if not all(line.isdecimal() for _, line in data[:2]):
-            return RoundTripTrace.of(round_trips(split_text(text)))
-        if path.suffix.lower() in (".csv", ".tsv"):  # Rising round trips would pass for deliveries.
-            raise TableError(
-                "It has one column, and round trips need the two columns time_s,rtt_ms. If it is a "
-                "Mahimahi trace, give its name another ending, such as .down."
-            )
-        return _deliveries(data)
+        try:
+            return _table_or_deliveries(path)
+        except DrizzleError:  # Ping comes second, because a table's notes may quote it.
+            lines = lines_of(_within_limit(_ping_text(path)))
+            if not is_from_ping(lines):
+                raise
+        return ping_trace(lines)
     except TableError as error:
         raise LatencyError(f"The trace {path} cannot be used. {error}") from None
+
+
+def _within_limit(text: str) -> str:
+    if text.count("\n") > _MAX_LINES:
+        raise TableError(f"It has over {_MAX_LINES:,} lines. Cut it to a game's length.")
+    return text
+
+
+def _ping_text(path: Path) -> str:
+    """Windows saves it in the console's code page, which may be any. Only its ASCII matters."""
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return ""  # The table's reader has said why.
+    return read_text(path) if b"\0" in data else data.decode(errors="replace")
+
+
+def _table_or_deliveries(path: Path) -> RoundTripTrace | DeliveryTrace:
+    text = _within_limit(read_text(path))
+    lines = [line for line in enumerate(text.split("\n"), 1) if line[1].strip().strip(',;"\t')]
+    data = [(n, line.strip()) for n, line in lines if not is_comment(line)]
+    if not data:
+        raise TableError("It is empty.")
+    if not all(line.isdecimal() for _, line in data[:2]):
+        return RoundTripTrace.of(round_trips(split_text(text)))
+    if path.suffix.lower() in (".csv", ".tsv"):  # Rising round trips would pass for deliveries.
+        raise TableError(
+            "It has one column, and round trips need the two columns time_s,rtt_ms. If it is a "
+            "Mahimahi trace, give its name another ending, such as .down."
+        )
+    return _deliveries(data)
 
 
 def _deliveries(lines: list[tuple[int, str]]) -> DeliveryTrace:

@@ -7,10 +7,12 @@ from functools import cache
 
 from drizzle.errors import TableError
 from drizzle.files import Grid, Row, Value, as_text, clean, decimal_marks, find_header, to_number
+from drizzle.network.clock_times import ClockTime, clock_time, elapsed_s
 from drizzle.network.impairments.delay import MAX_RTT_MS
 
 MAX_ROWS = 200_000
 _COLUMNS = "time_s", "rtt_ms"
+_CLOCK_COLUMNS = "time", "timestamp", "datetime", "date_time", "clock", "clock_time"
 _UNITS = "s", "ms"
 _MAX_TIME_S = 10**10  # Seconds since 1970 are taken, and milliseconds since then are not.
 _COMMENT = re.compile(r"```|#(?![A-Z][A-Z/0]+[!?]|N/[AV]|#{2,}\s*[,;\t])")  # but not #REF! or #N/A
@@ -29,6 +31,8 @@ def round_trips(grids: dict[str, Grid]) -> list[tuple[float, float]]:
     if len(rows) > MAX_ROWS:
         raise TableError(f"It has over {MAX_ROWS:,} rows. Cut it to a game's length.")
     marks = cache(lambda: set(decimal_marks(cell for _, cells in rows for cell in cells)))
+    if _clock(rows[0][1][0]):
+        rows = _in_seconds(rows)
     found: list[tuple[float, float]] = []
     for line, cells in rows:
         time_s, rtt_ms = (
@@ -43,6 +47,26 @@ def round_trips(grids: dict[str, Grid]) -> list[tuple[float, float]]:
             raise TableError(f"In line {line}, time_s is not seconds.")
         found.append((time_s, rtt_ms))
     return found
+
+
+def _clock(cell: Value) -> ClockTime | None:
+    time, rest = clock_time(as_text(cell))
+    return None if rest.strip() else time
+
+
+def _in_seconds(rows: list[Row]) -> list[Row]:
+    """With the seconds since the first row in place of each clock time."""
+    times = []
+    for line, (cell, _) in rows:
+        time = _clock(cell)
+        if time is None:
+            raise TableError(
+                f"In line {line}, the time is {as_text(cell)[:40]!r}, and not a clock time such as "
+                "12:00:01, which the first row has."
+            )
+        times.append((line, time))
+    seconds = [max(each, 0.0) for each in elapsed_s(times)]  # which is refused as "not later"
+    return [(line, [s, cells[1]]) for s, (line, cells) in zip(seconds, rows, strict=True)]
 
 
 def _name(cell: Value) -> str:
@@ -60,12 +84,19 @@ def _table(grids: dict[str, Grid]) -> tuple[str, list[str], Iterator[Row]]:
     names = [_name(each) for each in cells if where != " " or each != "#"]
     if all(names.count(each) == 1 for each in _COLUMNS):
         return where, names, _uncommented(header.body)
+    clocks = [each for each in _CLOCK_COLUMNS if names.count(each) == 1]
+    if clocks and names.count("rtt_ms") == 1 and "time_s" not in names:
+        place = names.index(clocks[0])  # With numbers in it, nothing would tell their unit.
+        if any(_clock(cell) for _, row in header.sample[1:4] for cell in row[place : place + 1]):
+            names[place] = "time_s"
+            return where, names, _uncommented(header.body)
     for where, grid in grids.items():
         _, first = next(_uncommented(grid.rows()), (0, ()))
         given = [_name(each) for each in first if as_text(each).strip()]
         is_pair = len(given) == 2 and not any(re.match("[a-z]", each) for each in given)
         is_in_a_number = where == "," and re.search(r"[\t;]|\d +\d", ",".join(map(as_text, first)))
-        if is_pair and not is_in_a_number:  # as the comma of "0;62,5" is
+        is_dated = len(first) == 2 and _clock(first[0]) and not re.search(r"[\t;]", str(first[0]))
+        if is_dated or (is_pair and not is_in_a_number):  # as the comma of "0;62,5" is
             return where, list(_COLUMNS), _uncommented(grid.rows())
     has = ", ".join(filter(None, map(as_text, cells)))
     raise TableError(
@@ -110,5 +141,10 @@ def _number(
             )
     if number is None or number < 0:
         shown = as_text(cell)[:40]
+        if name == "time_s" and re.search(r"(?<![\d:])\d+:\d\d(?![\d:])", shown):
+            raise TableError(
+                f"In line {line}, {shown!r} may be hours and minutes, or minutes and seconds. "
+                "Write all three, as in 12:00:01."
+            )
         raise TableError(f"In line {line}, {name} is {shown!r}, and not a number from 0 up.")
     return number

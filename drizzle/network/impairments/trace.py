@@ -35,12 +35,35 @@ def _unpacked(data: bytes) -> Sequence[int]:
     return array.array("q", itertools.accumulate(steps))
 
 
+class PingRun(msgspec.Struct, frozen=True):
+    """What the output of `ping` showed besides its round trips, from its first reply to its last."""
+
+    requests: int
+    lost: int
+    interval_s: float  # on average
+    is_interval_assumed: bool
+
+    @property
+    def summary(self) -> str:
+        """For `check` and the methods. It goes on from "The trace is"."""
+        pace = f"{self.interval_s:g} s apart"
+        if self.is_interval_assumed:
+            pace = "taken to be 1 s apart because it has no times"
+        losses = (
+            f"It lost {self.lost} of the replies. In such a gap the last round trip holds on, "
+            "and no packet is dropped."
+        )
+        requests = f"{self.requests} request{'s' * (self.requests > 1)}"
+        return f"the output of ping for {requests}, {pace}." + f" {losses}" * bool(self.lost)
+
+
 class RoundTripTrace(msgspec.Struct, frozen=True, dict=True, tag="round trips"):
     """Each level holds until the next row's time. The last holds as long as the one before it."""
 
     digest: str  # of the numbers, which the packed bytes may not be alike for on every machine
     packed_times: bytes  # microseconds, from 0
     packed_levels: bytes  # microseconds
+    ping: PingRun | msgspec.UnsetType = msgspec.UNSET  # if that is where it came from
 
     @classmethod
     def of(cls, rows: Sequence[tuple[float, float]]) -> Self:

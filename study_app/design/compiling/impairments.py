@@ -95,6 +95,13 @@ def _is_set(plan: Plan, name: str) -> bool:
     return any(getattr(each, name) != factor.default for each in parts)
 
 
+def ping_sentences(study: Study) -> Iterator[str]:
+    """How each output of ping was read, for `check` and the methods."""
+    for name, trace in study.traces.items():
+        if isinstance(trace, RoundTripTrace) and trace.ping:
+            yield f"The trace {name} is {trace.ping.summary}"
+
+
 def impairment_notes(plan: Plan) -> Iterator[str]:
     """What `check` says, where a player would not meet what the levels suggest."""
     for name, trace in plan.study.traces.items():
@@ -104,6 +111,7 @@ def impairment_notes(plan: Plan) -> Iterator[str]:
             if isinstance(trace, RoundTripTrace)
             else f"{trace.mean_kbps:.0f} kb/s on average, repeating every {trace.times_ms[-1] / 1000:g} s"
         )
+    yield from ping_sentences(plan.study)
     for impairment, used in uses(plan).items():
         notes = (note for each in used for note in impairment.notes(each.asked, each.venue))
         yield from dict.fromkeys(notes)

@@ -8,7 +8,7 @@ from drizzle.impairment import Impairment
 from drizzle.local import LOCAL_IMPAIRMENTS
 from study_app.analysis.report.text import either
 from study_app.analysis.study.data import StudyData
-from study_app.design.compiling.impairments import uses
+from study_app.design.compiling.impairments import ping_sentences, uses
 from study_app.design.kinds import kind_of
 from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND
@@ -31,6 +31,8 @@ def impairment_sentences(data: StudyData, declared: Iterable[Impairment[Any]]) -
         }
         is_older = each.factor == "jitter_ms" and has_older_jitter(plan)
         yield _OLDER_JITTER if is_older else text.format(**levels)
+        if each.factor == "trace":
+            yield from ping_sentences(plan.study)
 
 
 def local_sentences(data: StudyData) -> Iterator[str]:
