@@ -9,3 +9,5 @@ down_revision = "0010"
 
 def upgrade() -> None:
     op.add_column("sessions", sa.Column("visit", sa.Integer, nullable=False, server_default="1"))
+    op.add_column("attempts", sa.Column("pings_shown", sa.Integer))
+    op.add_column("attempts", sa.Column("shown_ping_mean_ms", sa.Double))

@@ -1,5 +1,6 @@
 """Factors, which are the fields of a treatment that a study can vary, and their levels."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -8,8 +9,10 @@ from msgspec import inspect, structs
 from drizzle.impairment import NOT_IN_PRACTICE, Impairment
 from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.network import NETWORK_IMPAIRMENTS
+from study_app.design.reading.values import SWITCH_WORDS
 from study_app.design.settings import GAME
 from study_app.design.treatment import Level, Treatment
+from study_app.design.wording.numerals import in_full
 
 Condition = dict[str, Level]
 """The researcher's name for a treatment: the level of each factor that the study file lists."""
@@ -63,7 +66,8 @@ def level_of(treatment: Treatment, name: str) -> Level | None:
     if name in OTHERS and name not in treatment.game.options:
         return dict(treatment.company.levels).get(OTHERS[name], level_of(treatment, OTHERS[name]))
     if name in treatment.game.options or name not in FACTORS:
-        return treatment.game.options.get(name, treatment.game.name if name == GAME else None)
+        other = treatment.game.name if name == GAME else dict(treatment.told.levels).get(name)
+        return treatment.game.options.get(name, other)
     level: Level = getattr(getattr(treatment, FACTORS[name].part), name)
     return level
 
@@ -75,6 +79,9 @@ def with_levels(treatment: Treatment, levels: Condition) -> Treatment:
         elif name in OTHERS:
             others = dict(treatment.company.levels) | {OTHERS[name]: level}
             treatment = treatment.changing("company", levels=tuple(sorted(others.items())))
+        elif name not in FACTORS:
+            told = dict(treatment.told.levels) | {name: level}
+            treatment = treatment.changing("told", levels=tuple(sorted(told.items())))
         else:
             treatment = treatment.changing(FACTORS[name].part, **{name: level})
     return treatment
@@ -86,6 +93,16 @@ def distinct(conditions: Iterable[Condition]) -> list[Condition]:
 
 def show_level(level: Level) -> str:
     return str(level).lower() if isinstance(level, bool) else str(level)
+
+
+def level_key(level: object) -> str:
+    """The same for every way to type a level."""
+    text = str(level).strip().lower()
+    return (
+        in_full(float(text))
+        if re.fullmatch(r"-?\d+(\.\d+)?(e-\d+)?", text)
+        else show_level(SWITCH_WORDS.get(text, text))
+    )
 
 
 def show_condition(condition: Condition) -> str:

@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from study_app.design.chosen_game import ChosenGame, short_name
-from study_app.design.factors import FACTORS, OTHERS, SETTINGS, show_level
+from study_app.design.factors import FACTORS, OTHERS, SETTINGS, level_key
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.problems import Problem, at
-from study_app.design.reading.values import SWITCH_WORDS, lowered, one_of, read_value, wrong
+from study_app.design.reading.values import lowered, one_of, read_value, wrong
 from study_app.design.settings import GAME
 from study_app.design.study import Study
 from study_app.design.treatment import BUILT_IN, Level
@@ -32,16 +32,6 @@ _WITH_UNIT = re.compile(r"(.+?)\s*[(\[]((?:[^\s\d()\[\]A-Z]|Hz){1,10})[)\]]")
 _SYMBOL = re.compile("[µΑ-ω]")  # In Δt and μs, the other case would mean something else.
 
 
-def _key(level: object) -> str:
-    """The same for every way to type a level."""
-    text = str(level).strip().lower()
-    return (
-        in_full(float(text))
-        if re.fullmatch(r"-?\d+(\.\d+)?", text)
-        else show_level(SWITCH_WORDS.get(text, text))
-    )
-
-
 class Label(NamedTuple):
     text: str
     unit: str = ""
@@ -50,7 +40,7 @@ class Label(NamedTuple):
     @classmethod
     def typed(cls, text: str, levels: Mapping[Any, str] = {}) -> "Label":
         found = _WITH_UNIT.fullmatch(text := " ".join(text.split()))
-        words = {_key(level): word for level, word in levels.items()}
+        words = {level_key(level): word for level, word in levels.items()}
         return cls(found[1], found[2], words) if found else cls(text, "", words)
 
     @property
@@ -65,7 +55,7 @@ class Label(NamedTuple):
         return self.text[0].lower() + self.text[1:] if is_word else self.text
 
     def word(self, level: Level) -> str | None:
-        return self.levels.get(_key(level))
+        return self.levels.get(level_key(level))
 
     def bare(self, level: Level) -> str:
         """A level under a heading that has the unit: "100"."""
@@ -90,6 +80,7 @@ class Label(NamedTuple):
 
 _USUAL = {
     "aim_assist": Label("Aim assistance"),
+    "shown_ping_ms": Label("Shown ping", "ms", {"0": "none"}),
     "warp_adaptive": Label("Adaptive warp"),
     "warp_min_ms": Label("Low end of adaptive warp", "ms"),
     "warp_max_ms": Label("High end of adaptive warp", "ms"),
@@ -115,7 +106,7 @@ def _from_name(name: str) -> Label:
 
 for _name, _setting in SETTINGS.items():
     _made = _from_name(_name)
-    _words = {_key(FACTORS[_name].default): _setting.none} if _setting.none else {}
+    _words = {level_key(FACTORS[_name].default): _setting.none} if _setting.none else {}
     _USUAL[_name] = Label(_setting.label or _made.text, _made.unit, _words)
 
 
@@ -219,6 +210,6 @@ def label_problems(labels: Mapping[str, Label], study: Study) -> Iterator[Proble
             message = f"the study has no such factor, metric or question.{close}"
             yield Problem(key, message, needs=("questions", "consent"))
             continue
-        for level in label.levels.keys() - set(map(_key, factors.get(name, ()))):
+        for level in label.levels.keys() - set(map(level_key, factors.get(name, ()))):
             allowed = f"It allows label, and {one_of(factors[name])}." if name in factors else ""
             yield Problem(key, f"{name} has no level {level}. {allowed}".strip())

@@ -60,6 +60,9 @@ class Plan:
             treatment = treatment.changing("network", trace_hash=trace.digest)
         if treatment.network.jitter_ms:
             treatment = treatment.changing("network", jitter_version=self.study.jitter_version)
+        if notices := self.study.notices(condition):
+            hashed = sorted((name, fingerprint(text)) for name, text in notices.items())
+            treatment = treatment.changing("told", notices=tuple(hashed))
         return treatment
 
     @cached_property
@@ -124,7 +127,7 @@ class Plan:
     def steps(self) -> list[Step]:
         """The steps of the participant who gets `example`, each with its estimate of time."""
         slots = tuple(
-            Slot.of(number, block, rated, condition)
+            Slot.of(number, block, rated, condition).told(self.study, condition)
             for number, (condition, block, rated, _) in enumerate(self.example, 1)
         )
         steps = self.steps_of(slots)
@@ -208,6 +211,10 @@ class Plan:
             return None
         own_cursor = any(each.cursor == "delayed" for each in used)
         return treatment.client.local(seed % 2**32, own_cursor=own_cursor)
+
+    @cached_property
+    def shows_ping(self) -> bool:
+        return any(each.told.shown_ping_ms for each in self.treatments)
 
     @cached_property
     def streaming_modes(self) -> list[str]:

@@ -45,10 +45,16 @@ class DesignTable(Struct, kw_only=True):
     rest_seconds: Annotated[float, Meta(ge=0, le=3600)] = 0.0
     participants: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     staircase: StaircaseTable | None = None
+    notices: dict[str, Any] | UnsetType = UNSET  # a text for each level, by factor
 
     @property
     def games_a_session(self) -> int:
         return 2 if self.staircase else self.trials
+
+    @property
+    def noticed(self) -> set[str]:
+        """The factors that have notices. It holds before the table has been checked too."""
+        return {name.strip().lower() for name in self.notices or ()}
 
     def levels_in_any_seat(self, factor: str) -> list[Any]:
         both = [*self.factors.get(factor, ()), *self.factors.get(f"other_{factor}", ())]

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from drizzle.network import DeliveryTrace, RoundTripTrace
 from study_app.design.chosen_game import ChosenGame
+from study_app.design.factors import Condition, level_key
 from study_app.design.kinds import kind_named
 from study_app.design.kinds.kind import GameKind
 from study_app.design.languages.translation import Translation
@@ -134,6 +135,12 @@ class Study(msgspec.Struct, kw_only=True):
     @property
     def lobby(self) -> LobbyTable:
         return self.settings.lobby or LobbyTable()
+
+    def notices(self, condition: Condition) -> dict[str, str]:
+        """The Markdown that is shown before a session of this condition, by its factor."""
+        tables = self.settings.design.notices or {}
+        texts = {k: tables[k][level_key(v)] for k, v in condition.items() if k in tables}
+        return {name: text for name, text in texts.items() if text}
 
     def kind(self, game: ChosenGame) -> GameKind:
         return kind_named(game.name, self.settings, game.web)

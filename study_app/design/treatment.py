@@ -10,6 +10,7 @@ stored treatments are read with that default.
 
 import functools
 import hashlib
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -26,6 +27,7 @@ from drizzle.network import NETWORK_IMPAIRMENTS, Delay, DeliveryTrace, NetworkLe
 from drizzle.streaming import DEFAULT_MODE, MODES
 
 Level = int | float | bool | str
+FACTOR_NAME = re.compile(r"[a-z]\w{0,39}", re.ASCII)  # of one that a study makes up
 BUILT_IN: dict[str, type[About]] = {**GAMES, **TASKS}
 JITTER_VERSION = 2
 """The jitter that games get. Stored games may have version 1, which was drawn for each message."""
@@ -127,12 +129,29 @@ class Company(Struct, frozen=True, kw_only=True):
         return self.players - self.bots
 
 
+_SHOWN_PING = Meta(
+    ge=0,
+    le=9999,
+    description="The average of the ping that the player was shown, whatever the real one was. "
+    "At 0, none was shown.",
+)
+
+
+class Told(Struct, frozen=True, kw_only=True):
+    """What a player is told or shown of their game. None of it acts on the game."""
+
+    shown_ping_ms: Annotated[int, _SHOWN_PING] = 0
+    levels: tuple[tuple[str, Level], ...] = ()  # of the factors that change only a notice
+    notices: tuple[tuple[str, str], ...] = ()  # the fingerprint of each text, by its factor
+
+
 class Treatment(Struct, frozen=True, kw_only=True):
     game: GamePart
     network: Network = Network()
     client: Client = Client()
     compensation: Compensation = Compensation()
     company: Company = Company()
+    told: Told = Told()
 
     def values(self) -> dict[str, Any]:
         """Every field by its path, such as `client.sound` or `game.options.rules`."""

@@ -27,6 +27,7 @@ from study_app.design.kinds.browser import FramedSpec
 from study_app.design.kinds.kind import BotsSeat, Launching
 from study_app.design.reading.values import show
 from study_app.errors import StudyError
+from study_app.workflow.playing import shown_ping
 from tests.support.designs import write_design
 
 EXTERNAL = "[external]\nprotocol = 'udp'\nserver = ['s', '{port}']\nclient = ['c', '{port}']"
@@ -70,6 +71,11 @@ def other_level(name):
 
 def specs(folder, kind, name, company):
     """Of a game at the factor's default and one at another level, or None if the file is refused."""
+    plan = plan_of(folder, kind, name, company)
+    return plan and [kind.spec(launching(folder, plan, each)) for each in plan.treatments]
+
+
+def plan_of(folder, kind, name, company):
     (folder.path / "steps.csv").write_text("time_s,rtt_ms\n0,50\n1,300\n", "utf-8")
     (folder.path / "game").mkdir(exist_ok=True)
     factors = f"{name} = {show([FACTORS[name].default, other_level(name)])}\n{company}"
@@ -80,7 +86,7 @@ def specs(folder, kind, name, company):
             # A game's own option may have the factor's name, and then it is not our factor.
             if name not in plan.treatments[0].game.options:
                 assert {kind_of(each) for each in plan.treatments} == {kind}
-                return [kind.spec(launching(folder, plan, each)) for each in plan.treatments]
+                return plan
     return None
 
 
@@ -192,6 +198,10 @@ def verdict(folder, request):
     def verdict(kind, name, company=""):
         if FACTORS[name].part == "compensation" and name not in COMPANY:
             company = FAR * kind.networked  # It makes up for the player's own round trip too.
+        if FACTORS[name].part == "told":  # test_placebo.py sees each client draw these.
+            plan = plan_of(folder, kind, name, company)
+            usual, other = (shown_ping.readings(each, 1) for each in plan.treatments)
+            return "idle" if usual == other else "acts"
         pair = specs(folder, kind, name, company)
         if pair is None:
             return "refused"
@@ -207,7 +217,7 @@ each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 @each_kind
 @pytest.mark.parametrize("name", FACTORS)
 def test_a_factor_is_refused_or_acts(verdict, kind, name):
-    is_honoured = name in kind.honours or FACTORS[name].part in kind.honours
+    is_honoured = kind.is_honoured(name)
     if name in COMPANY:
         assert verdict(kind, name) == "refused"
     assert verdict(kind, name, COMPANY.get(name, "")) == ("acts" if is_honoured else "refused")

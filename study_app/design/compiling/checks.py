@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from study_app.design.compiling.chosen_games import ReadGame
 from study_app.design.compiling.impairments import idle_impairments, impairment_problems
+from study_app.design.compiling.notices import ping_problems
 from study_app.design.compiling.players import player_problems
 from study_app.design.compiling.task_options import idle_options
 from study_app.design.factors import FACTORS
@@ -20,7 +21,7 @@ MAX_SEQUENCES = 10_000
 def plan_problems(
     plan: Plan, chosen: Sequence[ReadGame], running: Study | None
 ) -> Iterator[Problem]:
-    for check in (_of_names, _of_warp, _of_screening, _of_groups, player_problems):
+    for check in (_of_names, _of_warp, _of_screening, _of_groups, player_problems, ping_problems):
         yield from check(plan)
     yield from impairment_problems(plan, [e.table.name for e in chosen if not e.game.uses_pointer])
     # To take an idle factor out of a design that people have met would split them from the rest.
@@ -43,8 +44,7 @@ def game_problems(plan: Plan, chosen: Sequence[ReadGame]) -> Iterator[Problem]:
         kind, played = read.kind, plan.played(read.table.name)
         for name, factor in FACTORS.items():
             levels = {getattr(getattr(each, factor.part), name) for _, each in played}
-            is_honoured = name in kind.honours or factor.part in kind.honours
-            if levels - {factor.default} and not is_honoured:
+            if levels - {factor.default} and not kind.is_honoured(name):
                 yield Problem(plan.design.key_of(name), kind.refusal(name, read.table.name))
         yield from kind.problems(read.game, settings, played)
 

@@ -15,6 +15,7 @@ from study_app.design.compiling.chosen_games import ReadGame, read_games
 from study_app.design.compiling.consent_text import with_consent_text
 from study_app.design.compiling.design_table import check_length, read_design
 from study_app.design.compiling.impairments import read_traces
+from study_app.design.compiling.notices import read_notices, with_new_names
 from study_app.design.compiling.remote import default_check, require_reach, with_implied_check
 from study_app.design.compiling.texts import EXPLANATIONS, read_text, read_texts
 from study_app.design.joining.consent import check_consent
@@ -39,7 +40,7 @@ from study_app.design.reading.files import (
 from study_app.design.reading.problems import Problem, are_sound, at, gathering, report, stop
 from study_app.design.reading.toml import read_toml
 from study_app.design.reading.values import choose, lowered, read_struct, read_table
-from study_app.design.settings import DesignTable, LobbyTable, Settings
+from study_app.design.settings import DesignTable, LobbyTable, Settings, WebKeys
 from study_app.design.study import Device, Study
 from study_app.design.wording.words import _, language, speaking, translated
 
@@ -162,9 +163,10 @@ def _read_games_and_design(
         has_factors = "factors" in lowered(top.get("design"))
         design.factors = chosen[0].kind.factors(settings, has_factors)
         words = {each.table.name: each.vocabulary(settings) for each in chosen}
-        read_design(design, has_factors, words, by_game)
+        read_design(design, has_factors, with_new_names(words, design), by_game)
         if are_sound("design"):
             check_length(design, running.settings.design if running else None)
+            read_notices(design, max((each.web_keys or WebKeys()).players for each in chosen))
     return chosen, by_game
 
 

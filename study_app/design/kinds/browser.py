@@ -92,7 +92,8 @@ class Framed(GameKind):
             named_factors(settings.design),
         )
         has_company = GAME in first_levels and GAME not in known.types
-        unread = [each for each in first_levels if each not in (*known.types, *OTHERS)]
+        acting = {*known.types, *OTHERS, *settings.design.noticed}
+        unread = [each for each in first_levels if each not in acting]
         if name in TASKS or has_company or not unread:
             return known
         factor = unread[0]

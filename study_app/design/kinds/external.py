@@ -1,6 +1,5 @@
 """An external game: the researcher's two commands, run on this machine with a delay between them."""
 
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal
@@ -27,7 +26,7 @@ from study_app.design.kinds.kind import CARRIED, GameKind, GameProcess, Launchin
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import show, wrong
 from study_app.design.settings import DesignTable, ExternalTable, Settings, WebKeys
-from study_app.design.treatment import Client, GamePart, Level, Network, Treatment
+from study_app.design.treatment import FACTOR_NAME, Client, GamePart, Level, Network, Treatment
 
 
 class ExternalGame(GamePart, frozen=True, kw_only=True, tag="external"):
@@ -58,8 +57,8 @@ def _is_named(factor: str, table: ExternalTable) -> bool:
 
 def _is_ours(factor: str, table: ExternalTable) -> bool:
     """Any other is an option of the game's, which we only pass on."""
-    on_path = factor in FACTORS and FACTORS[factor].part == "network"
-    return on_path and (factor in PASSED_ON or not _is_named(factor, table))
+    needs_no_client = factor in FACTORS and FACTORS[factor].part in ("network", "told")
+    return needs_no_client and (factor in PASSED_ON or not _is_named(factor, table))
 
 
 class External(GameKind):
@@ -79,7 +78,7 @@ class External(GameKind):
         typed = [each for each in FACTORS if _is_ours(each, _table(settings))] + ["time_warp"]
         types: dict[str, object] = {each: FACTORS[each].type for each in typed}
         for factor in settings.design.first_levels():
-            if not re.fullmatch(r"[a-z]\w{0,39}", factor, re.ASCII) or factor in PLACEHOLDERS:
+            if not FACTOR_NAME.fullmatch(factor) or factor in PLACEHOLDERS:
                 allowed = f"letters, digits and _, but not {', '.join(PLACEHOLDERS)}"
                 raise Problem(
                     settings.design.key_of(factor),
@@ -97,7 +96,13 @@ class External(GameKind):
     def treatment(self, game: ChosenGame, settings: Settings) -> Treatment:
         """Its options have no default, so its practice gets their first levels."""
         table, network, factors = _table(settings), settings.network, settings.design.factors
-        options = {name: each[0] for name, each in factors.items() if not _is_ours(name, table)}
+        new = settings.design.noticed - FACTORS.keys()
+        only_told = {name for name in new if not _is_named(name, table)}
+        options = {
+            name: each[0]
+            for name, each in factors.items()
+            if not _is_ours(name, table) and name not in only_told
+        }
         return Treatment(
             game=ExternalGame(
                 **structs.asdict(table), options=options, session_seconds=game.session_seconds

@@ -149,6 +149,10 @@ class GameKind(ABC):
     def in_browser(self) -> bool:
         return self.shown != "elsewhere"
 
+    def is_honoured(self, factor: str) -> bool:
+        """What a player is only told needs nothing of the game, so every kind has that."""
+        return not {factor, FACTORS[factor].part}.isdisjoint((*self.honours, "told"))
+
     # From the study file to a treatment
 
     @abstractmethod

@@ -38,9 +38,13 @@ class _Shown(NamedTuple):
 
 def read_markdown(path: Path) -> str:
     check_size(path, MOST_MB)
-    text = read_text(path)
+    return checked_markdown(str(path), read_text(path))
+
+
+def checked_markdown(name: str, text: str) -> str:
+    """`name` is that of its file, or its key in the study file."""
     if problem := _show(text).problem:
-        raise StudyError(f"{path}{problem}")
+        raise StudyError(f"{name}{problem}")
     return text.strip()
 
 

@@ -22,11 +22,16 @@ class Slot(NamedTuple):
     rated: bool
     game: str  # its level of the factor `game`, which counts only in a study of several
     mode: str = ""  # and of `mode`, which counts only where each mode is a lesson
+    notices: tuple[str, ...] = ()  # Markdown
 
     @classmethod
     def of(cls, position: int, block: int, rated: bool, condition: Condition) -> "Slot":
         game, mode = (str(condition.get(name, "")) for name in (GAME, MODE))
         return cls(position, block, rated, game, mode)
+
+    def told(self, study: Study, condition: Condition) -> "Slot":
+        """With its notices. It has no more of its condition, so that participants can share steps."""
+        return self._replace(notices=tuple(study.notices(condition).values()))
 
 
 class Surroundings(NamedTuple):

@@ -96,6 +96,8 @@ def _meaning(factor: str, treatment: Treatment, study: Study) -> str:
         return f"The {own} of {whose}: {FACTORS[own].description}"
     if facts := task_of(treatment.game.name).option_facts.get(factor):
         return facts.meaning
+    if factor in dict(treatment.told.levels):
+        return "Which notice was shown before the session. It changed nothing else."
     is_ours = factor in FACTORS and factor not in treatment.game.options
     return FACTORS[factor].description if is_ours else "An option of the game, as a factor."
 

@@ -135,7 +135,10 @@ class Participant(HasStatus, Base):
 
     @property
     def slots(self) -> tuple[Slot, ...]:
-        return tuple(each.slot for each in self.ordered_sessions)
+        study, sessions = self.study, self.ordered_sessions
+        if study.settings.design.notices:
+            return tuple(each.slot.told(study, each.condition) for each in sessions)
+        return tuple(each.slot for each in sessions)
 
     @property
     def ordered_sessions(self) -> list[Session]:

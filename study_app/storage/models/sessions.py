@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.associationproxy import AssociationProxy, association_proxy
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from drizzle.engine import digest
 from drizzle.match import Reason
 from study_app.design.factors import Condition
 from study_app.design.statuses import LIVE, AttemptStatus, SessionStatus
@@ -161,6 +162,9 @@ class Attempt(HasStatus, Base):
     ticks: Mapped[int | None]
     duration_s: Mapped[float | None]
     measurements: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
+    # Under `shown_ping_ms`: how many readings its client said that it showed, and their mean.
+    pings_shown: Mapped[int | None]
+    shown_ping_mean_ms: Mapped[float | None]
     flags: Mapped[list[str]] = mapped_column(sa.JSON, default=list)
     replaced_answers: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
     requested_at: Mapped[datetime] = mapped_column(default=now)
@@ -177,6 +181,11 @@ class Attempt(HasStatus, Base):
         if self.status in LIVE:
             self.status, self.end_reason = AttemptStatus.INTERRUPTED, str(reason)
             self.ended_at = now()
+
+    @property
+    def own_seed(self) -> int:
+        """The seats share the game's seed, but must not share each spike, loss and shown ping."""
+        return self.seed if self.seat == 1 else digest(self.seed, self.seat) % 2**31
 
     @property
     def was_called_off(self) -> bool:

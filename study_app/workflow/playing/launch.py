@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from msgspec import structs
 from sqlalchemy.orm import object_session
 
-from drizzle.engine import digest
 from drizzle.hosting import Hold, chained_hold, pacing
 from drizzle.network import Delay
 from study_app.design.kinds import kind_of
@@ -16,6 +15,7 @@ from study_app.design.treatment import Treatment
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Match
 from study_app.workflow.operation import current_operation
+from study_app.workflow.playing.shown_ping import readings
 
 
 class Launch(NamedTuple):
@@ -31,6 +31,7 @@ class Launch(NamedTuple):
     spec: Any  # of its kind's own making
     delay: Delay
     follows: int | None  # the id of the match that a chained game waits behind
+    pings: list[int] | None = None  # to be shown. It is None only if no game of the study has any.
 
     @property
     def kind(self) -> GameKind:
@@ -50,18 +51,19 @@ def match_folder_of(folder: StudyFolder, attempt: Attempt) -> Path:
 
 
 def launch_of(folder: StudyFolder, attempt: Attempt) -> Launch:
-    launching = _launching(folder, attempt)
+    launching, plan = _launching(folder, attempt), attempt.session.participant.plan
     return Launch(
         attempt.id,
         attempt.match_id,
         attempt.ticket,
         launching.folder,
         launching.match_folder,
-        attempt.session.participant.plan,
+        plan,
         attempt.treatment,
         kind_of(attempt.treatment).spec(launching),
         launching.delay,
         attempt.match.follows,
+        readings(attempt.treatment, attempt.own_seed) if plan.shows_ping else None,
     )
 
 
@@ -76,15 +78,10 @@ def _hold(attempt: Attempt, longest_ms: float) -> Hold | None:
     return structs.replace(hold, client_has_sounds=same_game)
 
 
-def _own_seed(attempt: Attempt) -> int:
-    """Of its impairments. The seats share the game's seed, but must not share each spike and loss."""
-    return attempt.seed if attempt.seat == 1 else digest(attempt.seed, attempt.seat) % 2**31
-
-
 def _launching(folder: StudyFolder, attempt: Attempt) -> Launching:
     treatment, plan = attempt.treatment, attempt.session.participant.plan
     backend, own_rtt_ms = treatment.network.backend, attempt.own_rtt_ms or 0
-    delay = plan.delay(treatment, own_rtt_ms, _own_seed(attempt))
+    delay = plan.delay(treatment, own_rtt_ms, attempt.own_seed)
     # Each seat waits as long as any could have to. Where the latency is a total, the most is added
     # for the player with the shortest round trip of their own.
     seats = attempt.match.attempts if treatment.company.people > 1 else [attempt]
@@ -103,7 +100,7 @@ def _launching(folder: StudyFolder, attempt: Attempt) -> Launching:
         treatments=[*(each.treatment for each in seats), *treatment.of_bots()],
         other_factors=plan.other_factors,
         delay=delay,
-        local=plan.local(treatment, _own_seed(attempt)),
+        local=plan.local(treatment, attempt.own_seed),
         own_rtt_ms=own_rtt_ms,
         tolerance_ms=current_operation(folder, plan.study).tolerance_ms + own_rtt_ms,
         hold=_hold(attempt, longest_ms),
