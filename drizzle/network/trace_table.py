@@ -14,6 +14,7 @@ MAX_ROWS = 200_000
 _COLUMNS = "time_s", "rtt_ms"
 _CLOCK_COLUMNS = "time", "timestamp", "datetime", "date_time", "clock", "clock_time"
 _UNITS = "s", "ms"
+_UNITS_OF_CLOCK = ("", "ms"), ("hh_mm_ss", "ms")
 _MAX_TIME_S = 10**10  # Seconds since 1970 are taken, and milliseconds since then are not.
 _COMMENT = re.compile(r"```|#(?![A-Z][A-Z/0]+[!?]|N/[AV]|#{2,}\s*[,;\t])")  # but not #REF! or #N/A
 
@@ -112,7 +113,7 @@ def _pairs(names: list[str], body: Iterable[Row]) -> Iterator[Row]:
         if any(as_text(each).strip() for each in cells[len(names) :]):
             raise TableError(f"Line {line} has {len(cells)} cells, and not {len(names)}.")
         pair = [cells[place] if place < len(cells) else "" for place in places]
-        if index or tuple(map(_name, pair)) != _UNITS:
+        if index or tuple(map(_name, pair)) not in (_UNITS, *_UNITS_OF_CLOCK):
             yield line, list(map(_without_unit, pair, _UNITS))
 
 

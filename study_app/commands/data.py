@@ -20,6 +20,7 @@ from study_app.design.steps.play import Play
 from study_app.errors import StudyError
 from study_app.orchestrator.keeper import is_running
 from study_app.results.anonymous.export import AnonymousTables
+from study_app.results.bonuses import BONUSES
 from study_app.results.formats.csv_format import table_lines
 from study_app.results.formats.registry import FORMATS
 from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, WIDE_TABLE, Tables
@@ -42,7 +43,7 @@ from study_app.workflow.people import erasure
 )
 @click.option(
     "--table",
-    type=click.Choice([*TABLES, CODEBOOK], case_sensitive=False),
+    type=click.Choice([*TABLES, CODEBOOK, BONUSES], case_sensitive=False),
     default=MAIN_TABLE,
     show_default=True,
     help="For csv, json and sav. The other formats hold every table.",
@@ -73,6 +74,8 @@ def export_results(
     if output:
         refuse_own_file(folder, output)
     name = name or _format_of(output)
+    if table == BONUSES and not FORMATS[name].of_one:
+        raise StudyError(f"The list of bonuses is text to paste, and is not in the {name} format.")
     if table != MAIN_TABLE and not FORMATS[name].of_one:
         raise StudyError(
             f"The {name} format holds every table. --table goes with csv, json or sav."

@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from drizzle.games import DEFAULT_GAME
 from drizzle.streaming import DEFAULT_MODE
 from study_app.design.joining.consent import ConsentTable
+from study_app.design.joining.payment import PaymentTable
 from study_app.design.joining.recruitment import RecruitmentTable
 from study_app.design.joining.screening import CheckTable
 from study_app.design.questions.sets import QuestionsTable
@@ -136,4 +137,5 @@ class Settings(Struct, kw_only=True):
     external: ExternalTable | None = None
     recruitment: RecruitmentTable | None = None
     check: CheckTable | None = None
+    payment: PaymentTable | UnsetType = UNSET
     lobby: LobbyTable | UnsetType = UNSET  # Left out, it changes no earlier study's version.

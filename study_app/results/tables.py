@@ -15,6 +15,8 @@ from study_app.design.compiling.studyfile import default_plan
 from study_app.design.kinds import kind_of
 from study_app.design.statuses import AttemptStatus, Kind
 from study_app.design.steps.play import PRACTICE
+from study_app.errors import StudyError
+from study_app.results.bonuses import BONUSES, bonus_columns, payroll
 from study_app.results.columns import column as columns
 from study_app.results.columns import design_columns, timelines
 from study_app.results.columns.answer_columns import (
@@ -183,6 +185,7 @@ class Tables:
             columns.PARTICIPANT,
             *self._about_participant(),
             *design_columns.staircase_columns(self.studies),
+            *bonus_columns(self.studies),
             *columns.RECORD_OF_PARTICIPANT,
         ]
         return table_of(chosen, self._participants())
@@ -219,7 +222,20 @@ class Tables:
             by_block={each.name for each in asked["block"]},
         )
 
+    def bonuses(self) -> Table:
+        """It has ids, so it is not among `TABLES`, and is given only when it is asked for."""
+        if self.versions and not any(each.settings.payment for each in self.studies):
+            raise StudyError(
+                f"No {self.kind} participant was promised a bonus. A study promises one with "
+                "bonus_per_point under [payment], to those who enrol from then on."
+            )
+        table, remarks = payroll(self.people())
+        self.remarks += remarks
+        return table
+
     def named(self, name: str) -> Table:
+        if name == BONUSES:
+            return self.bonuses()
         if name == CODEBOOK:
             return self.all()[name]
         entry = TABLES[name]

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from study_app.analysis.study.parties import Matching, matching_of
 from study_app.analysis.study.selection import Wording, rules, select, wordings
 from study_app.analysis.study.targets import targets_in
+from study_app.design.joining.payment import PaymentTable
 from study_app.design.labels import Labels
 from study_app.design.orders.staircase import Walk
 from study_app.design.plan import Plan
@@ -51,6 +52,7 @@ class StudyData:
     base_lag_ms: float | None  # as the study file has it now
     rules: list[str]  # each completes "We analysed those who ..."
     matching: Matching
+    payments: dict[str, PaymentTable]  # by version, of those that promised a bonus
 
     @property
     def study(self) -> Study:
@@ -86,6 +88,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         trials: list[Row] = list(tables.trials().records()) if plans[0].design.trials > 1 else []
         targets = list(targets_in(tables))
         staircases = {each.code: walk for each in people if (walk := staircase_of(each))}
+        payments = {e.id: table for e in tables.versions if (table := e.study.settings.payment)}
         declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
 
     def kept(rows: list[Row]) -> list[Row]:
@@ -111,4 +114,5 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         current_operation(database.folder, plans[0].study).base_lag_ms,
         kept_if,
         matching,
+        payments,
     )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
+from study_app.design.compiling.bonus import bonus_notes
 from study_app.design.compiling.impairments import impairment_notes
 from study_app.design.factors import Condition, show_condition
 from study_app.design.joining.screening import CheckTable
@@ -178,6 +179,7 @@ def outline(plan: Plan) -> Iterator[str]:
             )
         if not study.settings.contact:
             yield 'Contact: none. Add a line such as contact = "lab@example.org" to the top of the file.'
+    yield from bonus_notes(study)
     if check := study.settings.check:
         yield f"Check: {_needs(plan, check)}"
     for stage, questions in study.reported.items():

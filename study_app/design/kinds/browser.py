@@ -22,7 +22,13 @@ from drizzle.simulated import TaskJob, TaskSeat, can_play, modules_of
 from study_app.design.chosen_game import PINNED, ChosenGame
 from study_app.design.factors import FACTORS, OTHERS, Vocabulary, show_condition
 from study_app.design.kinds.kind import BotsSeat, Found, GameKind, Launching, Played, Shown, Sought
-from study_app.design.kinds.web_files import file_problems, files_of, kept_files, require_place
+from study_app.design.kinds.web_files import (
+    file_problems,
+    files_of,
+    kept_files,
+    may_give_score,
+    require_place,
+)
 from study_app.design.kinds.web_options import named_factors, own_options
 from study_app.design.reading.problems import Problem
 from study_app.design.settings import GAME, Settings, WebKeys
@@ -152,6 +158,16 @@ class Framed(GameKind):
         if unread := [name for name in unread if name not in commanded and not passes_all]:
             yield f"  Make sure that it reads {', '.join(unread)} from drizzle.options. No script seems to."
         yield from (f"  {each.text}" for each in file_problems(files, game.page, game.web))
+
+    def lacks_score(self, game: ChosenGame, settings: Settings, home: Path) -> str:
+        if game.name in TASKS or may_give_score(files_of(game.name, game.web, home)):
+            return ""
+        return f"no file of {game.name} calls drizzle.score()."
+
+    def score_doubt(self, game: ChosenGame) -> str:
+        return (
+            f"The score of {game.name} comes from the participant's browser, so it can be forged."
+        )
 
     def pin(self, game: ChosenGame, home: Path) -> None:
         store = Store(home / PINNED)

@@ -145,6 +145,12 @@ class External(GameKind):
                 needs=["external"],
             )
 
+    def lacks_score(self, game: ChosenGame, settings: Settings, home: Path) -> str:
+        table = _table(settings)
+        if any("{results}" in each for each in (*table.server, *table.client)):
+            return ""
+        return "neither command of [external] has {results}, to which the game writes its score."
+
     def spec(self, launching: Launching) -> ExternalSpec:
         game = launching.treatment.game
         assert isinstance(game, ExternalGame)

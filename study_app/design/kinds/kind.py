@@ -191,6 +191,14 @@ class GameKind(ABC):
         """What `check` says of the game."""
         return ()
 
+    def lacks_score(self, game: ChosenGame, settings: Settings, home: Path) -> str:
+        """Why the game can give no score to pay a bonus for, if we can tell that."""
+        return ""
+
+    def score_doubt(self, game: ChosenGame) -> str:
+        """How a participant could forge its score, if they could."""
+        return ""
+
     def newer_rules(self, game: ChosenGame) -> type[About] | None:
         """The game's newest rules, if the study keeps older ones."""
         return None

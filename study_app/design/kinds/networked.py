@@ -46,6 +46,10 @@ class NetworkedGame(BrowserGame, frozen=True, kw_only=True, tag="networked"):
         return self.messages == "datagrams"
 
 
+def _has_results(game: ChosenGame) -> bool:
+    return "results" in placeholders_of(_KEY, game.web.server)
+
+
 class Networked(Framed):
     name, rank = "a web game with a server", 40
     part = NetworkedGame
@@ -130,6 +134,21 @@ class Networked(Framed):
                 "loss_percent drops whole WebSocket messages, which most games cannot bear. If this "
                 'one can, put messages = "datagrams" under [game].',
             )
+
+    def lacks_score(self, game: ChosenGame, settings: Settings, home: Path) -> str:
+        if _has_results(game) or not (cause := super().lacks_score(game, settings, home)):
+            return ""
+        return f"{cause} Nor has {_KEY} the placeholder {{results}}, for the server's score."
+
+    def score_doubt(self, game: ChosenGame) -> str:
+        if game.name in TASKS:  # Its server always gives the score.
+            return ""
+        if not _has_results(game):
+            return f"{super().score_doubt(game)} Let its server write the score to {{results}}."
+        return (
+            f"Whenever the server of {game.name} writes no score to {{results}}, the one from the "
+            "participant's browser counts, and that can be forged."
+        )
 
     def spec(self, launching: Launching) -> FramedSpec:
         game, web = launching.treatment.game, launching.game.web

@@ -91,6 +91,10 @@ class Streamed(GameKind):
             if all(misfits):
                 yield Problem(settings.design.key_of(), str(misfits[0]))
 
+    def lacks_score(self, game: ChosenGame, settings: Settings, home: Path) -> str:
+        may_score = not game.source or "score" in game.source or "drizzle.games" in game.source
+        return "" if may_score else f"{game.name} never sets world.score."
+
     def newer_rules(self, game: ChosenGame) -> type[About] | None:
         newest = None if game.source else games.find(game.name)
         return newest if newest and newest.rules_version != game.rules_version else None

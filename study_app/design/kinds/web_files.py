@@ -1,16 +1,20 @@
 """Finds a web game's files in the study's folder, and refuses those that could not be played."""
 
 import difflib
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
 from drizzle import browser_games
 from drizzle.browser_games import TASKS, FileProblem, GameFiles, Store
+from drizzle.files import NODE_MODULES
 from study_app.design.chosen_game import PINNED, ChosenGame, place_of
 from study_app.design.reading.problems import Problem
 from study_app.design.settings import WebKeys
 from study_app.errors import StudyError
 
 _STUDYS_OWN = ("attempts", "backups", "languages", PINNED, "reports", "run")
+_PACKED = (".wasm", ".pck", ".data", ".gz", ".br", ".zip", ".unityweb")
+_MOST_SEARCHED_BYTES = 20 * 2**20
 
 
 def files_of(name: str, web: WebKeys, home: Path) -> GameFiles:
@@ -46,6 +50,22 @@ def file_problems(files: GameFiles, page: str | None, web: WebKeys) -> list[File
     return browser_games.problems(
         files, page, web.copies, has_server=bool(web.server), server_names=web.server_names
     )
+
+
+@lru_cache(maxsize=16)
+def may_give_score(files: GameFiles) -> bool:
+    """False only if it surely never calls `drizzle.score`. A packed or huge file may hide the call."""
+    seen = set()
+    for name, path in files.paths.items():
+        if NODE_MODULES in name.split("/"):
+            continue
+        if name.lower().endswith(_PACKED) or path.stat().st_size > _MOST_SEARCHED_BYTES:
+            return True
+        data = path.read_bytes()
+        seen |= {word for word in (b"drizzle", b"score") if word in data}
+        if len(seen) == 2:
+            return True
+    return False
 
 
 def require_place(name: str, home: Path) -> None:

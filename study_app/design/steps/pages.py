@@ -66,7 +66,8 @@ class Instructions(Page):
     @classmethod
     def of(cls, study: Study) -> Iterator[Step]:
         practises = not teaches_between_sessions(study) and study.game().practice_seconds
-        yield cls.showing(_("How to play"), study.texts["instructions"], _advice(practises))
+        bonus = [study.settings.payment.promise()] if study.settings.payment else []
+        yield cls.showing(_("How to play"), study.texts["instructions"], *bonus, _advice(practises))
 
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:

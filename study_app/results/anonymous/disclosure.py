@@ -35,6 +35,7 @@ _REMOVED = {
     "replaced_answers": FREE_TEXT,
     **dict.fromkeys(["seed", "software"], "clues to the order of enrolment"),
 }
+_PAID = "bonus", "bonus_points"  # A game may have a metric of such a name.
 _OF_THE_SCREEN = {
     *("picture_width_px", "picture_height_px", "pixel_ratio"),
     *("width_px", "height_px"),  # of the pointing task's field
@@ -121,6 +122,8 @@ class Disclosure:
             return CLOCK_TIME
         if column.name in _REMOVED and not column.factor:
             return _REMOVED[column.name]
+        if column.name in _PAID and not (column.factor or column.from_game):
+            return "amounts that a record of payments could be matched with"
         if column.name.removeprefix("game_") in _OF_THE_SCREEN and not column.factor:
             return SCREEN
         if column.type != "string":

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from study_app.design.statuses import Kind
 from study_app.design.treatment import BUILT_IN
+from study_app.errors import StudyError
 from study_app.results.anonymous.disclosure import Disclosure, with_large_numbers
 from study_app.results.anonymous.left_out import WITHDREW, left_out_of_publication
 from study_app.results.columns.column import Cell, Column, Table
@@ -119,6 +120,9 @@ class AnonymousTables(Tables):
             return row
 
         return table._replace(rows=map(cleared, table.rows))
+
+    def bonuses(self) -> Table:
+        raise StudyError("The list of bonuses says whom to pay, so it has no anonymous form.")
 
     def all(self) -> dict[str, Table]:
         tables = super().all()

@@ -42,6 +42,7 @@ class Column(NamedTuple):
 class Table(NamedTuple):
     columns: list[Column]
     rows: Iterable[list[Cell]]  # They are made as they are read: once, and within the transaction.
+    is_for_pasting: bool = False  # As CSV it then has no header, and plain line ends.
 
     @property
     def names(self) -> list[str]:

@@ -58,6 +58,8 @@ def csv_lines(rows: Iterable[Iterable[Cell]]) -> Iterator[bytes]:
 
 
 def table_lines(table: Table) -> Iterator[bytes]:
+    if table.is_for_pasting:
+        return (f"{','.join(map(cell_text, row))}\n".encode() for row in table.rows)
     return csv_lines(itertools.chain([table.names], table.rows))
 
 

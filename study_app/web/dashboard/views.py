@@ -17,12 +17,13 @@ from study_app.errors import StudyError
 from study_app.orchestrator.headroom import noted_headroom
 from study_app.orchestrator.machine import require_disk_room
 from study_app.results.anonymous.export import AnonymousTables
+from study_app.results.bonuses import BONUSES
 from study_app.results.formats.registry import FORMATS
 from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, Tables
 from study_app.storage import ledger
 from study_app.storage.models import Change, Decline, Participant
 from study_app.web import visitor
-from study_app.web.dashboard import glance, people, reports
+from study_app.web.dashboard import bonuses, glance, people, reports
 from study_app.web.dashboard.access import blueprint, chosen_kind, is_blind, refuse_if_blind
 from study_app.web.dashboard.lobby import lobby_glance
 from study_app.web.site import site
@@ -35,7 +36,7 @@ from study_app.workflow.playing.flags import ALL_MEANINGS, BLIND_MEANINGS, sessi
 from study_app.workflow.playing.summary import result_of
 from study_app.workflow.procedure.ordering import balance_of
 
-__all__ = ["blueprint", "people", "reports"]
+__all__ = ["blueprint", "bonuses", "people", "reports"]
 
 _PAGE_SIZE = 50
 _DOWNLOADS = [*TABLES, CODEBOOK]
@@ -86,6 +87,7 @@ def overview() -> ResponseReturnValue:
         held, hidden = locking.lock_in_force(tx), is_blind(tx, Kind.REAL)
         blind = is_blind(tx, kind)
         wanted = current_operation(site().folder, plan.study).participants if plan else None
+        enrolled = list(versions.plans_of(tx, kind))
         return render_template(
             "dashboard/overview.html",
             design_lock=held,
@@ -95,7 +97,7 @@ def overview() -> ResponseReturnValue:
             remnants=remnants,
             newer_rules=plan and newer_rules_notice(plan.study),
             pending=plan and versions.pending_edit(tx, plan, hide_levels=hidden),
-            designs=len({each.design_identity for each in versions.plans_of(tx, kind)}),
+            designs=len({each.design_identity for each in enrolled}),
             kind=kind,
             totals=totals,
             counts={status: n for of, status, n in rows if of == kind},
@@ -117,6 +119,7 @@ def overview() -> ResponseReturnValue:
             blind=blind,
             formats={name: each for name, each in FORMATS.items() if name != "sav" or has_spss},
             how_to_get_spss=how_to_install("spss"),
+            has_bonus=any(each.study.settings.payment for each in (*enrolled, plan) if each),
             other_tables=[name for name in _DOWNLOADS if name != MAIN_TABLE],
             queue=waiting.queue(tx),
             lobby=lobby_glance(tx, kind, plan),
@@ -165,7 +168,7 @@ def download(suffix: str) -> ResponseReturnValue:
     ) or abort(404)
     kind, table = chosen_kind(), request.args.get("table", MAIN_TABLE)
     anonymous = "anonymous" in request.args
-    if table not in _DOWNLOADS:
+    if table not in _DOWNLOADS and not (table == BONUSES and chosen.of_one):
         abort(404, f"The tables are: {', '.join(_DOWNLOADS)}.")
     noted = ledger.copying(site().folder, "download from the dashboard", kind)
     with noted, site().database.read() as tx:

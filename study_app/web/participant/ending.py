@@ -56,6 +56,7 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
         and participant.recruitment_id
         and finished
         and not bots  # They would never see it.
+        and not participant.study.settings.payment  # Nor their bonus.
         and "stay" not in request.args
     ):
         # A redirect would be blocked, because the page's policy lets no form lead to another site.

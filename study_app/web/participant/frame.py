@@ -15,7 +15,7 @@ from study_app.web import visitor
 from study_app.web.site import site
 from study_app.workflow.experimenter.versions import current_plan
 from study_app.workflow.operation import current_operation, recruitment_of
-from study_app.workflow.people import enrolment, moving
+from study_app.workflow.people import bonuses, enrolment, moving
 
 
 def newcomers_page(step: str) -> Plan:
@@ -74,4 +74,5 @@ TEMPLATE_HELPERS: dict[str, Callable[[], object]] = {
     "contact": _contact,
     "recruitment": _recruitment,
     "return_code": _return_code,
+    "told_bonus": lambda: bonuses.told_bonus(g.participant),
 }

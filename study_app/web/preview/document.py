@@ -20,7 +20,7 @@ from study_app.web.participant.forms import QuestionForm
 from study_app.web.participant.lobby import in_words
 from study_app.web.participant.playing.game import heading_of
 from study_app.web.preview.inert import inert_body
-from study_app.web.preview.samples import EXAMPLE_CODE, Sample, chapters
+from study_app.web.preview.samples import EXAMPLE_CODE, Sample, chapters, example_bonus
 from study_app.workflow.playing.chaining import Turn
 from study_app.workflow.together.lobby import Standing
 
@@ -70,6 +70,7 @@ def _render(app: Flask, plan: Plan, sample: Sample) -> str:
             contact=lambda: settings.contact,
             recruitment=lambda: settings.recruitment,
             return_code=lambda: EXAMPLE_CODE,
+            told_bonus=lambda: example_bonus(plan, sample),
             **_for_step(plan, step),
             **sample.values,
         )

@@ -35,6 +35,18 @@ def chapters(plan: Plan) -> dict[str, list[Sample]]:
     }
 
 
+def example_bonus(plan: Plan, sample: Sample) -> str:
+    """What someone with 100 points is told, on the pages of those who may have played."""
+    settings = plan.study.settings
+    is_erased = sample.status is ParticipantStatus.WITHDRAWN and settings.on_withdrawal == "erase"
+    never_played = sample.status is ParticipantStatus.SCREENED_OUT or (
+        sample.status is ParticipantStatus.UNMATCHED and not sample.values.get("lost_party")
+    )
+    if not settings.payment or is_erased or never_played:
+        return ""
+    return settings.payment.outcome(settings.payment.bonus([100]))
+
+
 def _way_through(plan: Plan) -> Iterator[Sample]:
     minutes = longest_minutes(plan)
     yield Sample("Welcome", "welcome", {"minutes": minutes}, progress=0)
@@ -51,7 +63,9 @@ def _way_through(plan: Plan) -> Iterator[Sample]:
             caption += " (for another group)"
         yield _of_step(caption, step)._replace(progress=(1 + index) / (2 + len(plan.steps)))
     table = plan.study.settings.recruitment
-    redirects = table and table.redirect and not plan.study.seats_bots
+    redirects = (
+        table and table.redirect and not plan.study.settings.payment and not plan.study.seats_bots
+    )
     leaves = ". Recruits go straight back to their platform" if redirects else ""
     yield _ending(plan, f"Finished{leaves}", ParticipantStatus.FINISHED)._replace(progress=1)
 

@@ -8,6 +8,7 @@ from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import counts
 from study_app.analysis.report.methods.parties import matching
+from study_app.analysis.report.methods.payment import bonus_sentences
 from study_app.analysis.report.sections.results import left_out_of
 from study_app.analysis.report.text import (
     capital,
@@ -155,6 +156,7 @@ def add_participants(report: Report, data: StudyData, analysis: Analysis) -> Non
             f"They were recruited through {listed(_PLATFORMS[each] for each in sorted(platforms))}."
         )
     paragraph.add(
+        *bonus_sentences(data),
         gap(
             f"how they were {'recruited and ' * (not platforms)}paid, and why this many were wanted"
         ),

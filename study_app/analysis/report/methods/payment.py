@@ -1,0 +1,30 @@
+"""The methods' sentences about a bonus."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import fmean
+
+from study_app.analysis.report.text import count, fixed, symbol
+from study_app.analysis.study.data import StudyData
+
+
+def bonus_sentences(data: StudyData) -> Iterator[str]:
+    """One for each rule, since an edit of the study may have changed it."""
+    rows_by_rule = defaultdict(list)
+    for row in data.people:
+        if payment := data.payments.get(row["study_version"]):
+            rows_by_rule[payment.rule].append((payment, row["bonus"]))
+    for rule, rows in rows_by_rule.items():
+        payment = rows[0][0]
+        some = len(rows) < len(data.people)
+        who = f"{count(len(rows), 'participant')} of those analysed" if some else "They"
+        yield f"{who} learnt before the first game of a bonus of {rule}."
+        if amounts := [amount for _, amount in rows if amount is not None]:
+            mean = f"{fixed(fmean(amounts), 2)} {payment.currency}".strip()
+            at_most = amounts.count(payment.bonus_max)
+            yield (
+                f"They earned from {payment.written(min(amounts))} to {payment.written(max(amounts))} "
+                f"({symbol('M')} = {mean}){f', and {at_most} reached the limit' * bool(at_most)}."
+            )
+        if unpriced := len(rows) - len(amounts):
+            yield f"That leaves out {unpriced} whose scores were too high to believe."
