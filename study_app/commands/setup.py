@@ -9,6 +9,7 @@ from study_app.commands.context import plan_in, study_folder
 from study_app.commands.fetch import fetch_copies
 from study_app.design.describing.games import game_notes, newer_rules_notice
 from study_app.design.describing.outline import outline
+from study_app.design.describing.sites import site_notes
 from study_app.design.describing.translating import language_notes
 from study_app.design.plan import Plan
 from study_app.design.reading.files import PRESETS, write_missing_files
@@ -17,6 +18,7 @@ from study_app.errors import StudyError
 from study_app.orchestrator.machine import check_machine, require_disk_room
 from study_app.storage.folder import StudyFolder
 from study_app.storage.place import unsafe_place_warning
+from study_app.workflow.operation import current_site
 
 
 @click.command(cls=Command)
@@ -47,6 +49,8 @@ def check(fetch: bool, play: bool, browser: str | None) -> None:
     click.echo(f"{plan.study.settings.title}, in {folder.path}")
     games = game_notes(plan, folder.path)
     click.echo("\n".join([*games, *outline(plan), *language_notes(folder.path, plan.study)]))
+    if site := current_site(folder):
+        click.echo("\n".join(site_notes(site, plan)))
     if any(each.game.name not in BUILT_IN for each in plan.treatments):
         _describe_columns(plan)
     if not os.access(folder.path, os.W_OK):

@@ -3,11 +3,12 @@
 from typing import Any
 
 import sqlalchemy as sa
+from msgspec import structs
 
 from drizzle.match import Reason
-from study_app.design.statuses import LIVE, AttemptStatus, Kind, ParticipantStatus
+from study_app.design.statuses import LIVE, AttemptStatus, ParticipantStatus
 from study_app.storage.erased_matches import has_parties
-from study_app.storage.ledger import Erased
+from study_app.storage.ledger import Erased, key_of
 from study_app.storage.models import (
     Answer,
     Attempt,
@@ -21,6 +22,7 @@ from study_app.storage.models import (
 
 KEPT = (
     *("id", "kind", "number", "consented_at", "version_id", "software", "seed"),
+    *("site", "merged"),
     *("token_hash", "recruitment_hash"),  # by which they are told that they have withdrawn
 )
 """The columns of a participant that stay. Any other is emptied, or says that they withdrew."""
@@ -28,21 +30,28 @@ KEPT = (
 _EMPTY: dict[str, Any] = {"notes": "", "checks": [], "passed": {}, "link_details": {}}
 
 
+def _site(connection: sa.Connection) -> sa.SQLColumnExpression[str]:
+    """A copy from an earlier release has no such column."""
+    names = connection.execute(sa.text("SELECT * FROM participants WHERE 1 = 0"))
+    with names:
+        return Participant.site if "site" in list(names.keys()) else sa.literal("")
+
+
 def erased_in(connection: sa.Connection) -> list[Erased]:
     own = Participant
-    query = sa.select(own.kind, own.number, own.consented_at, own.ended_at).where(own.erased)
-    rows = connection.execute(query.order_by(own.ended_at))
-    return [Erased(Kind(row.kind), row.number, row.consented_at, row.ended_at) for row in rows]
+    query = sa.select(own.kind, own.number, own.consented_at, own.ended_at, _site(connection))
+    rows = connection.execute(query.where(own.erased).order_by(own.ended_at))
+    return [Erased(*row) for row in rows]
 
 
 def found_in(connection: sa.Connection, people: list[Erased]) -> dict[Erased, int]:
-    """The ids of those whom this database knows."""
+    """The ids of those whom this database knows, each with the site that they have in it."""
     own = Participant
-    query = sa.select(own.kind, own.number, own.consented_at, own.id)
+    query = sa.select(own.kind, own.number, own.consented_at, own.id, _site(connection))
     rows = connection.execute(query.where(own.number.in_({each.number for each in people})))
-    ids = {(kind, number, consented_at): key for kind, number, consented_at, key in rows}
-    found = {each: ids.get((each.kind, each.number, each.consented_at)) for each in people}
-    return {each: key for each, key in found.items() if key is not None}
+    known = {key_of(kind, number, at): (key, site) for kind, number, at, key, site in rows}
+    found = ((each, *known[each.key]) for each in people if each.key in known)
+    return {structs.replace(each, site=site): key for each, key, site in found}
 
 
 def erase_rows(connection: sa.Connection, key: int, person: Erased) -> bool:

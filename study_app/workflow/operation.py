@@ -5,13 +5,15 @@ be read, and while it cannot, that copy counts.
 """
 
 import contextlib
+import re
 from functools import lru_cache
 from pathlib import Path
 
 from drizzle import DrizzleError
-from drizzle.files import check_size, write_durably
+from drizzle.files import check_size, read_text, write_durably
 from study_app.design.compiling.studyfile import read_operation
 from study_app.design.joining.recruitment import RecruitmentTable
+from study_app.design.joining.sites import Site, read_site
 from study_app.design.labels import Label, Labels, read_labels, study_labels
 from study_app.design.operation import Operation
 from study_app.design.reading.toml import MOST_MB, read_toml
@@ -20,6 +22,7 @@ from study_app.design.study import Study
 from study_app.storage.folder import StudyFolder
 
 _COPY = "last-readable-study.toml"
+_NAMES_A_SITE = re.compile(r"^[ \t]*site\b", re.IGNORECASE | re.MULTILINE)
 
 
 def current_operation(folder: StudyFolder, pinned: Study | None = None) -> Operation:
@@ -42,6 +45,31 @@ def chosen_labels(folder: StudyFolder) -> dict[str, Label]:
         with contextlib.suppress(DrizzleError):
             return read_labels(read_toml(path))
     return {}
+
+
+def current_site(folder: StudyFolder) -> Site | None:
+    """A file that names a site must be sound. Its copy will not do in its place, because that may
+    have come from another machine, with the whole folder."""
+    path = folder.study_file if folder.study_file.exists() else folder.run_file(_COPY)
+    try:
+        raw = read_toml(path)
+    except DrizzleError:
+        text = ""
+        with contextlib.suppress(DrizzleError):
+            check_size(path, MOST_MB)
+            text = read_text(path)
+        if _NAMES_A_SITE.search(text):
+            raise
+        return None
+    return read_site(raw)
+
+
+def site_named(folder: StudyFolder, name: str) -> Site:
+    """For someone who enrolled at this site, whatever the study file says now."""
+    with contextlib.suppress(DrizzleError):
+        if site := current_site(folder):
+            return site._replace(name=name)
+    return Site(name)
 
 
 def recruitment_of(folder: StudyFolder, pinned: Study) -> RecruitmentTable | None:

@@ -20,6 +20,7 @@ from study_app.design.compiling.remote import default_check, require_reach, with
 from study_app.design.compiling.texts import EXPLANATIONS, read_text, read_texts
 from study_app.design.joining.consent import check_consent
 from study_app.design.joining.screening import CheckTable
+from study_app.design.joining.sites import SITE, SITES, read_site
 from study_app.design.labels import LABELS, label_problems, read_labels
 from study_app.design.languages.catalogues import FOLDER
 from study_app.design.languages.translation import Translation, read_tag, read_translation, to_pin
@@ -44,7 +45,8 @@ from study_app.design.settings import DesignTable, LobbyTable, Settings, WebKeys
 from study_app.design.study import Device, Study
 from study_app.design.wording.words import _, language, speaking, translated
 
-_TOP_KEYS = (*Settings.__struct_fields__, LABELS)
+_UNPINNED = LABELS, SITE, SITES
+_TOP_KEYS = (*Settings.__struct_fields__, *_UNPINNED)
 _KEYBOARD: tuple[Device, ...] = ("keyboard",)
 _MOUSE: tuple[Device, ...] = ("mouse",)
 
@@ -78,6 +80,8 @@ def _compile(
     labels = {}
     with at(LABELS):
         labels = read_labels(raw)
+    with at(SITE):
+        read_site(raw)
     if not chosen or not are_sound("design", "game", "network", "external"):
         stop()
     if not are_sound("recruitment.platform"):
@@ -131,7 +135,7 @@ def read_operation(path: Path) -> Operation:
 def _read_all_but_game(raw: dict[str, Any]) -> Settings:
     """The keys of [game] depend on the game."""
     top = read_table("", raw, _TOP_KEYS)
-    plain = {k: v for k, v in top.items() if k not in (LABELS, "game", "lobby")}
+    plain = {k: v for k, v in top.items() if k not in (*_UNPINNED, "game", "lobby")}
     settings = read_struct("", plain, Settings)
     if "lobby" in top:
         with at("lobby"):

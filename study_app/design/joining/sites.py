@@ -114,7 +114,8 @@ def read_site(raw: Mapping[str, Any]) -> Site | None:
     if SITE not in top:
         if everyone:
             raise Problem(
-                SITE, f"{SITES} lists the machines, so say which this is: site = {show(everyone[0])}"
+                SITE,
+                f"{SITES} lists the machines, so say which this is: site = {show(everyone[0])}",
             )
         return None
     name = read_name(SITE, top[SITE])

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import DeclarativeBase, validates
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, validates
 
 from study_app.design.statuses import (
     AttemptStatus,
@@ -45,3 +45,18 @@ class HasStatus:
         if (old := getattr(self, "status", None)) is not None:
             require_move(old, new)
         return new
+
+
+class NumberedAtSite:
+    """A merge gives a row another id, so one that was made at a site has a number for its code."""
+
+    site: Mapped[str] = mapped_column(default="", server_default="")
+    number: Mapped[int | None]  # Without a site, its id serves.
+
+    @classmethod
+    def next_at(cls, tx: Session, site: str) -> dict[str, Any]:
+        """These two columns of a new row."""
+        if not site:
+            return {}
+        last = tx.scalar(sa.select(sa.func.max(cls.number)).where(cls.site == site))
+        return {"site": site, "number": (last or 0) + 1}

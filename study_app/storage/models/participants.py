@@ -11,12 +11,13 @@ from sqlalchemy.ext.associationproxy import AssociationProxy, association_proxy
 from sqlalchemy.orm import Mapped, mapped_column, object_session, relationship
 
 from study_app.design.joining.screening import Readings
+from study_app.design.joining.sites import with_site
 from study_app.design.plan import Plan
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.steps.play import PRACTICE
 from study_app.design.steps.step import DONE, History, Slot, Step
 from study_app.design.study import Study
-from study_app.storage.models.base import Base, HasStatus, now
+from study_app.storage.models.base import Base, HasStatus, NumberedAtSite, now
 from study_app.storage.models.sessions import Session
 from study_app.storage.models.study import Version
 
@@ -28,10 +29,11 @@ def _kept_plan(database: sa.Pool, version_id: str) -> list[Plan]:
     return []
 
 
-class Party(Base):
+class Party(NumberedAtSite, Base):
     """Those who go through the games together, in one order. Someone alone is a party of one."""
 
     __tablename__ = "parties"
+    __table_args__ = (sa.Index(None, "site", "number", unique=True),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     seed: Mapped[str]  # of its order and of its matches
@@ -47,16 +49,20 @@ class Party(Base):
 
     @property
     def code(self) -> str:
-        return f"PARTY{self.id:03}"
+        return with_site(self.site, f"PARTY{self.number or self.id:03}")
 
 
 class Participant(HasStatus, Base):
     __tablename__ = "participants"
-    __table_args__ = (sa.UniqueConstraint("kind", "number"),)
+    __table_args__ = (sa.UniqueConstraint("kind", "site", "number"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     kind: Mapped[Kind]
     number: Mapped[int]
+    site: Mapped[str] = mapped_column(default="", server_default="")  # where they consented
+    # Whether these rows are a copy. Their part goes on only on the machine that it came from.
+    merged: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    decline_hash: Mapped[str | None]  # of a decline that they took back, which a merge may bring
     token_hash: Mapped[str] = mapped_column(unique=True)
     version_id: Mapped[str] = mapped_column(sa.ForeignKey("versions.id"))
     status: Mapped[ParticipantStatus] = mapped_column(default=ParticipantStatus.ACTIVE)
@@ -97,7 +103,7 @@ class Participant(HasStatus, Base):
 
     @property
     def code(self) -> str:
-        return f"{_CODE_PREFIXES[self.kind]}{self.number:03}"
+        return with_site(self.site, f"{_CODE_PREFIXES[self.kind]}{self.number:03}")
 
     @property
     def players(self) -> list[Participant]:
@@ -226,5 +232,6 @@ class Change(Base):
     participant_id: Mapped[int | None] = mapped_column(sa.ForeignKey("participants.id"))
     action: Mapped[str]
     detail: Mapped[str]
+    site: Mapped[str] = mapped_column(default="", server_default="")  # if it was merged from one
 
     participant: Mapped[Participant | None] = relationship()

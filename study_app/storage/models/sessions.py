@@ -13,11 +13,12 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from drizzle.engine import digest
 from drizzle.match import Reason
 from study_app.design.factors import Condition
+from study_app.design.joining.sites import with_site
 from study_app.design.statuses import LIVE, AttemptStatus, SessionStatus
 from study_app.design.steps.play import PRACTICE
 from study_app.design.steps.step import Slot
 from study_app.design.treatment import Treatment
-from study_app.storage.models.base import Base, HasStatus, now
+from study_app.storage.models.base import Base, HasStatus, NumberedAtSite, now
 
 if TYPE_CHECKING:
     from study_app.storage.models.participants import Participant
@@ -102,11 +103,14 @@ class Session(HasStatus, Base):
         return next((each for each in self.attempts if each.status in LIVE), None)
 
 
-class Match(Base):
+class Match(NumberedAtSite, Base):
     """One playing of a game by a party, with at most one server. Its id is its turn in the queue."""
 
     __tablename__ = "matches"
-    __table_args__ = ({"sqlite_autoincrement": True},)  # A server may outlast an erased match.
+    __table_args__ = (
+        sa.Index(None, "site", "number", unique=True),
+        {"sqlite_autoincrement": True},  # A server may outlast an erased match.
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     seed: Mapped[int]
@@ -118,7 +122,7 @@ class Match(Base):
 
     @property
     def code(self) -> str:
-        return f"MATCH{self.id:04}"
+        return with_site(self.site, f"MATCH{self.number or self.id:04}")
 
 
 _HOLDS_THE_TRIAL = sa.text(f"status IN {tuple(map(str, (*LIVE, AttemptStatus.COMPLETED)))}")

@@ -14,6 +14,7 @@ from study_app.design.treatment import JITTER_VERSION
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Participant, Version
 from study_app.workflow.experimenter.locking import lock_in_force
+from study_app.workflow.operation import current_site
 
 MIXED_JITTER = 0  # stands for the version of someone who met more than one
 
@@ -27,6 +28,7 @@ def current_plan(database: Database) -> Plan:
     """The plan that someone who enrolled now would get."""
     with database.read() as tx:
         if held := lock_in_force(tx):
+            current_site(database.folder)  # No lock has the name, so a bad one stops enrolment.
             return shared_plan(held.plan(database.folder).study)
         last = _last_enrolled(tx)
         running = last.study if last else None
@@ -54,9 +56,14 @@ def plan_as_met(person: Participant) -> Plan:
 
 
 def _last_enrolled(tx: Transaction) -> Participant | None:
-    """Once there are real participants only they count, so a pilot run of an edit changes nothing."""
+    """Once there are real participants only they count, so a pilot run of an edit changes nothing.
+
+    Nor does a merge change what is played here.
+    """
     newest_first = (Participant.kind == Kind.REAL).desc(), Participant.id.desc()
-    return tx.scalar(sa.select(Participant).order_by(*newest_first).limit(1))
+    return tx.scalar(
+        sa.select(Participant).where(~Participant.merged).order_by(*newest_first).limit(1)
+    )
 
 
 def pending_edit(tx: Transaction, plan: Plan, *, hide_levels: bool = False) -> PendingEdit | None:

@@ -7,12 +7,14 @@ import msgspec
 import sqlalchemy as sa
 
 from study_app.design.joining.recruitment import RecruitLink
+from study_app.design.joining.sites import Site, tag_of
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.study import Study
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Decline, Participant, Version
 from study_app.workflow import settings
 from study_app.workflow.lookup import find, token_hash
+from study_app.workflow.operation import current_site
 from study_app.workflow.people.recruits import id_hash, owner_of
 from study_app.workflow.procedure.ordering import is_full
 
@@ -40,6 +42,7 @@ def enrol(
     `ticked` has the columns of the items of consent that they agreed to.
     """
     database.folder.pin_files(study)
+    here = current_site(database.folder)
     with database.write() as tx:
         if participant := find(tx, token):
             return participant.id
@@ -48,10 +51,12 @@ def enrol(
             return None
         if claimed and owner_of(database.folder, tx, claimed):
             return None
-        last = tx.scalar(sa.select(sa.func.max(Participant.number)).where(Participant.kind == kind))
+        site, declined = _as_stored(tx, here), tx.get(Decline, _decline_key(token))
         participant = Participant(
             kind=kind,
-            number=(last or 0) + 1,
+            number=_next_number(tx, kind, site),
+            site=site,
+            decline_hash=declined.token_hash if declined else None,
             token_hash=token_hash(token),
             recruitment_id=link.id if link else None,
             recruitment_hash=claimed and id_hash(database.folder, claimed.lower()),
@@ -64,10 +69,27 @@ def enrol(
                 for item in study.settings.consent.items
             ],
         )
-        tx.execute(sa.delete(Decline).filter_by(token_hash=_decline_key(token)))
+        if declined:
+            tx.delete(declined)
         tx.add(participant)
         tx.flush()
         return participant.id
+
+
+def _as_stored(tx: Transaction, site: Site | None) -> str:
+    """A name that is now spelled another way would give the same codes a second time."""
+    if site is None:
+        return ""
+    known = tx.scalars(sa.select(Participant.site).distinct()).all()
+    return next((each for each in known if tag_of(each) == tag_of(site.name)), site.name)
+
+
+def _next_number(tx: Transaction, kind: Kind, site: str) -> int:
+    """It goes on from those who enrolled here under another name or none. A merge can then give
+    them this site's name, if their codes clash."""
+    ours = ~Participant.merged | Participant.site.in_([site, ""])
+    query = sa.select(sa.func.max(Participant.number)).where(Participant.kind == kind, ours)
+    return (tx.scalar(query) or 0) + 1
 
 
 def _pin(tx: Transaction, study: Study) -> Version:
@@ -92,7 +114,9 @@ def pinned_versions(tx: Transaction) -> Sequence[Version]:
 
 def anyone_under_way(database: Database) -> bool:
     with database.read() as tx:
-        active = sa.exists().where(Participant.status == ParticipantStatus.ACTIVE)
+        active = sa.exists().where(
+            Participant.status == ParticipantStatus.ACTIVE, ~Participant.merged
+        )
         return bool(tx.scalar(sa.select(active)))
 
 

@@ -68,7 +68,7 @@ def finish(database: Database, *, quickly: bool = False) -> list[Remnant]:
     with database.read() as tx:
         stored = erased_in(tx.connection())
     noted = ledger.read(folder := database.folder)
-    if not (people := list(dict.fromkeys([*noted.erased, *stored]))):
+    if not (people := ledger.each_once([*noted.erased, *stored])):
         return []
     job = _Job(database, people, quickly)
     with job.trying("The erasure cannot go on", people):
@@ -89,7 +89,8 @@ def remnants_of(database: Database, participant_id: int) -> list[Remnant]:
     if not (participant and participant.erased):
         return []
     found = finish(database, quickly=True)
-    return [each for each in found if any(one.code == participant.code for one in each.people)]
+    key = ledger.key_of(participant.kind, participant.number, participant.consented_at)
+    return [each for each in found if any(one.key == key for one in each.people)]
 
 
 def settle(database: Database, until: datetime) -> None:
@@ -148,7 +149,9 @@ class _Job:
         self._remove_reports(here)
         self._scrub([each for each in here if each not in self._done.scrubbed])
         made = [each.path for each in noted if each.path and each.what == "backup"]
-        copies = {*erased_copies.copies_in(folder), *filter(partial(_is_ours, folder), made)}
+        merged = [each.path for each in noted if each.path and each.what == ledger.MERGED]
+        ours = filter(partial(_is_ours, folder), made + merged)
+        copies = {*erased_copies.copies_in(folder), *ours}
         places = {folder.path, folder.backups, folder.run_file(""), *folder.backups.glob("*/")}
         self._remove_drafts(places | {each.parent for each in made})
         for copy in sorted(copies):
@@ -162,7 +165,8 @@ class _Job:
         """A restore brings rows back, and earlier releases left some. Gives those who are here."""
         with self._database.read() as tx:
             here = found_in(tx.connection(), self._people)
-            back = here.keys() - set(erased_in(tx.connection()))
+            gone = {each.key for each in erased_in(tx.connection())}
+        back = {each for each in here if each.key not in gone}
         self._done.seen -= back
         self._done.scrubbed -= back
         if due := [each for each in here if each not in self._done.seen]:
@@ -253,17 +257,28 @@ def _elsewhere(
 ) -> Iterator[Remnant]:
     folder = database.folder
     alike: dict[tuple[str, Path | None], list[ledger.Copy]] = defaultdict(list)
+    came_at = {key: each.at for each in reversed(noted) for key in each.brought}
+
+    def may_hold(copy: ledger.Copy, person: Erased) -> bool:
+        return copy.may_hold(person) and came_at.get(person.key, copy.at) <= copy.at
+
     for each in noted:
-        if any(map(each.may_hold, people)) and not (each.path and _is_ours(folder, each.path)):
+        is_held = any(may_hold(each, one) for one in people)
+        if is_held and (
+            each.what == ledger.MERGED or not (each.path and _is_ours(folder, each.path))
+        ):
             alike[each.what, each.path].append(each)
     for (what, path), copies in alike.items():
         last = copies[-1]
         text = f"The {what} {path or ''}".strip() + f", of {last.at:%Y-%m-%d %H:%M} UTC"
         text += f", and {len(copies) - 1} earlier" * (len(copies) > 1)
         text += ", if it was finished" * (not any(each.is_whole for each in copies))
-        if path and what != "backup" and path.is_relative_to(folder.path):
+        if what == ledger.MERGED:
+            text = "The study" if path and _is_ours(folder, path) else f"{text}, and the study"
+            text += " at the site that was merged. To erase them there, merge a backup of this one"
+        elif path and what != "backup" and path.is_relative_to(folder.path):
             text += ". Later backups hold it too"
-        held = [one for one in people if any(each.may_hold(one) for each in copies)]
+        held = [one for one in people if any(may_hold(each, one) for each in copies)]
         yield Remnant(f"{text}.", held, is_elsewhere=True)
     for path in rescue.copies_elsewhere(folder) if people else ():
         held = [each for each in people if each.consented_at <= _changed_at(path)]

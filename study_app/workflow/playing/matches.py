@@ -86,7 +86,9 @@ def add(
     """A match at one member's session, for their whole party. `round_trips` has each seat's own."""
     party = session.participant.party or form_party(tx, [session.participant])
     seed = _seed(party, session.position, _retry(session, follows))
-    match = Match(seed=seed, follows=follows.id if follows else None)
+    match = Match(
+        seed=seed, follows=follows.id if follows else None, **Match.next_at(tx, party.site)
+    )
     sessions = [each for one in party.members if (each := one.session_at(session.position))]
     planned = [each.planned_for(trial).as_played_now() for each in sessions]
     bots = planned[0].company.bots + party.bots

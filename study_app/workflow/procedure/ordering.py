@@ -11,6 +11,7 @@ Invariants:
   for one person whom nobody could join.
 - Each kind of participant, and each design, is balanced apart. So are parties with bots in empty
   seats, because they are analysed apart. Their people do count towards `design.participants`.
+- Among equally full places, a party draws one. At a site it takes the next in that site's turns.
 - The caller's transaction holds the write lock, so no two parties see the same counts.
 """
 
@@ -23,6 +24,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from study_app.design.joining.sites import Site
 from study_app.design.orders.order import OrderHistory, PastSession
 from study_app.design.plan import Plan, shared_plan
 from study_app.design.questions.question import Value
@@ -31,7 +33,7 @@ from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.study import Study
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Participant, Party, Presence, Session, Version, now
-from study_app.workflow.operation import current_operation
+from study_app.workflow.operation import current_operation, site_named
 
 _LEFT_THE_LOBBY = timedelta(seconds=30)  # after their page was last seen
 
@@ -80,6 +82,7 @@ def balance_of(
     going = (Participant.status == ParticipantStatus.ACTIVE) & (
         Participant.active_at >= now() - timedelta(minutes=idle_minutes)
     )
+    going &= ~Participant.merged | (Participant.active_at <= now())  # That clock may be far ahead.
     # Whoever has gone from the lobby must not keep out the one whom the others are waiting for.
     unseen = Presence.seen_at.is_(None) | (Presence.seen_at < now() - _LEFT_THE_LOBBY)
     has_gone = sa.exists().where(Presence.participant_id == Participant.id, unseen)
@@ -123,7 +126,9 @@ def is_full(database: Database, tx: Transaction, study: Study) -> bool:
     return balance_of(database, tx, Kind.REAL, shared_plan(study)).everyone.held >= wanted
 
 
-def _emptiest(fills: Sequence[tuple[int, ...]], chance: random.Random) -> int:
+def _emptiest(fills: Sequence[tuple[int, ...]], chance: random.Random, site: Site | None) -> int:
+    if site:
+        return min(site.turns(len(fills)), key=lambda number: fills[number])
     least = min(fills)
     return chance.choice([number for number, fill in enumerate(fills) if fill == least])
 
@@ -146,21 +151,24 @@ def form_party(tx: Transaction, members: list[Participant]) -> Party:
     first, *others = members
     for seat, member in enumerate(members, 1):
         member.seat = seat
-    tx.add(party := Party(seed="", members=members, bots=first.study.players - len(members)))
+    numbered, bots = Party.next_at(tx, first.site), first.study.players - len(members)
+    tx.add(party := Party(seed="", members=members, bots=bots, **numbered))
     tx.flush()
-    party.seed = f"{first.seed}/party {party.id}" if others else f"{first.seed}/{first.code}"
+    # A copied folder has the same seed and ids as its original, so only a code tells the sites apart.
+    name = party.code if party.site else f"party {party.id}"
+    party.seed = f"{first.seed}/{name if others else first.code}"
     return party
 
 
 def _give_place(database: Database, tx: Transaction, party: Party) -> int:
     """Returns how many parties its group had already."""
     first, chance = party.members[0], random.Random(party.seed)
-    plan = first.plan
+    plan, site = first.plan, site_named(database.folder, first.site) if first.site else None
     balance = balance_of(database, tx, first.kind, plan, party.bots)
     if plan.design.between:
-        party.group_index = _emptiest(balance.groups, chance)
+        party.group_index = _emptiest(balance.groups, chance, site)
     if fills := balance.sequences[index := party.group_index or 0]:
-        party.sequence = _emptiest(_with_parts(plan.groups[index], fills), chance)
+        party.sequence = _emptiest(_with_parts(plan.groups[index], fills), chance, site)
     return sum(each.held for each in fills) if fills else balance.groups[index].held
 
 
