@@ -12,14 +12,14 @@ from msgspec import structs
 from drizzle.errors import TableError
 from drizzle.network.clock_times import elapsed_s
 from drizzle.network.impairments.trace import PingRun, RoundTripTrace
-from drizzle.network.ping_lines import Line, Reply, is_numbered, replies_in
+from drizzle.network.ping_lines import PingLine, PingReply, is_numbered, replies_in
 
 _USUAL_INTERVAL_S = 1.0
 _SUMMARY = re.compile(r"(\d{1,9}) \D+\d+ .*%\D+(\d{1,12}) ?ms$")  # of iputils, with the run's time
 _COMMAND = re.compile(r"\bping6? (?:.* )?-[a-zA-Z]*i ?(\d{0,4}[.,]?\d{1,6})\b")
 
 
-def ping_trace(lines: Sequence[Line]) -> RoundTripTrace:
+def ping_trace(lines: Sequence[PingLine]) -> RoundTripTrace:
     replies = replies_in(lines)
     came_s = _arrivals_s(replies)
     replies.sort(key=lambda each: each.place)
@@ -47,7 +47,7 @@ def ping_trace(lines: Sequence[Line]) -> RoundTripTrace:
     return structs.replace(RoundTripTrace.of(rows), ping=run)
 
 
-def _arrivals_s(replies: Sequence[Reply]) -> dict[int, float]:
+def _arrivals_s(replies: Sequence[PingReply]) -> dict[int, float]:
     """By line. Empty if the lines have no times."""
     stamps = {each.line: each.stamp for each in replies if each.stamp}
     if stamps and len(stamps) < len(replies):
@@ -56,7 +56,7 @@ def _arrivals_s(replies: Sequence[Reply]) -> dict[int, float]:
     return dict(zip(stamps, elapsed_s(stamps.items()), strict=True))
 
 
-def _stated_interval_s(lines: Sequence[Line]) -> float | None:
+def _stated_interval_s(lines: Sequence[PingLine]) -> float | None:
     """From the command, if it was copied too, or else from the summary."""
     for line in lines:
         if found := _COMMAND.search(line.text):
@@ -71,7 +71,7 @@ def _rounded(interval_s: float) -> float:
     return float(f"{interval_s:.2g}")
 
 
-def _by_place(replies: Sequence[Reply], interval_s: float, waits: bool) -> list[float]:
+def _by_place(replies: Sequence[PingReply], interval_s: float, waits: bool) -> list[float]:
     """`waits` says that no request is sent until the last has its reply, as on Windows."""
     steps_s = (
         max((after.place - before.place) * interval_s, waits * before.rtt_ms / 1000)
@@ -81,7 +81,7 @@ def _by_place(replies: Sequence[Reply], interval_s: float, waits: bool) -> list[
 
 
 def _by_whole_seconds(
-    replies: Sequence[Reply], came_s: dict[int, float], numbered: bool
+    replies: Sequence[PingReply], came_s: dict[int, float], numbered: bool
 ) -> list[float]:
     """Such a time is too coarse to take a round trip from, so it only shows the pace."""
     rough_s = [came_s[each.line] - each.rtt_ms // 1000 for each in replies]
@@ -104,7 +104,7 @@ def _by_whole_seconds(
     return sent_s
 
 
-def _refuse_stamps(reply: Reply) -> None:
+def _refuse_stamps(reply: PingReply) -> None:
     raise TableError(
         f"By its time, the request of line {reply.line} was sent no later than the one before it. "
         "The clock was set back, or the times were added to many lines at once. Take the times out."

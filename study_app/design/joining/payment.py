@@ -82,7 +82,7 @@ class PaymentTable(Struct, kw_only=True):
 
     @property
     def rule(self) -> str:
-        """For `check` and the methods. It goes on from "The bonus was"."""
+        """For `check` and the methods. It goes on from "a bonus of"."""
         most = f", up to {self.written(self.bonus_max)}" if self.bonus_max else ""
         return (
             f"{self.written(self.bonus_per_point)} for each point of the summed scores, without "

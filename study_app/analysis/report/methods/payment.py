@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
-from study_app.analysis.report.text import count, fixed, symbol
+from study_app.analysis.report.text import fixed, symbol
 from study_app.analysis.study.data import StudyData
 
 
@@ -17,8 +17,8 @@ def bonus_sentences(data: StudyData) -> Iterator[str]:
     for rule, rows in rows_by_rule.items():
         payment = rows[0][0]
         some = len(rows) < len(data.people)
-        who = f"{count(len(rows), 'participant')} of those analysed" if some else "They"
-        yield f"{who} learnt before the first game of a bonus of {rule}."
+        who = f"{len(rows)} of them" if some else "them"
+        yield f"Before the first game, we promised {who} a bonus of {rule}."
         if amounts := [amount for _, amount in rows if amount is not None]:
             mean = f"{fixed(fmean(amounts), 2)} {payment.currency}".strip()
             at_most = amounts.count(payment.bonus_max)
