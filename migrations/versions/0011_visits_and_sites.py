@@ -8,6 +8,8 @@ down_revision = "0010"
 
 
 def upgrade() -> None:
+    op.add_column("participants", sa.Column("visit_records", sa.JSON))
+    op.add_column("participants", sa.Column("due_at", sa.DateTime))
     op.add_column("sessions", sa.Column("visit", sa.Integer, nullable=False, server_default="1"))
     op.add_column("attempts", sa.Column("pings_shown", sa.Integer))
     op.add_column("attempts", sa.Column("shown_ping_mean_ms", sa.Double))

@@ -28,7 +28,7 @@ from study_app.design.treatment import Level, Treatment, fingerprint
 from study_app.design.wording.words import speaking
 
 _KINDS = sorted(STEP_KINDS, key=lambda kind: kind.rank)
-_ARRANGING_KEYS = ("between", "block_by", "trials", "rate", "staircase")
+_ARRANGING_KEYS = ("between", "block_by", "trials", "rate", "staircase", "visits")
 _POOLED_KEYS = ("trials", "between", "staircase")
 
 
@@ -115,22 +115,31 @@ class Plan:
 
     @cached_property
     def example(self) -> list[Booking]:
-        """The sessions that one participant could get, at their most."""
+        """The sessions that one participant could get in a visit, at their most."""
         return max((group.example() for group in self.groups), key=len)
 
     @property
     def session_count(self) -> int:
-        """The most sessions that anyone gets."""
+        """The most sessions that anyone gets in a visit."""
         return len(self.example)
 
     @cached_property
     def steps(self) -> list[Step]:
         """The steps of the participant who gets `example`, each with its estimate of time."""
+        return [step for steps in self.visits for step in steps]
+
+    @cached_property
+    def visits(self) -> list[list[Step]]:
+        """The same steps, visit by visit."""
+        return [self._example_visit(number + 1) for number in range(self.design.visit_count)]
+
+    def _example_visit(self, visit: int) -> list[Step]:
+        first = (visit - 1) * self.session_count + 1
         slots = tuple(
-            Slot.of(number, block, rated, condition).told(self.study, condition)
-            for number, (condition, block, rated, _) in enumerate(self.example, 1)
+            Slot.of(number, block, rated, condition, visit).told(self.study, condition)
+            for number, (condition, block, rated, _) in enumerate(self.example, first)
         )
-        steps = self.steps_of(slots)
+        steps = self.steps_of(slots, visit)
         if not self.plays_in_browser:  # A window of its own opens anew for each game.
             return steps
         hold = chained_hold(self.longest_delay_ms(0), self.study.settings.network.backend)
@@ -138,8 +147,8 @@ class Plan:
 
     @cached_property
     def seconds(self) -> float:
-        """About the longest that the steps take."""
-        return sum(step.seconds for step in self.steps)
+        """About the longest that the steps of a visit take."""
+        return max(sum(step.seconds for step in steps) for steps in self.visits)
 
     def next_step(self, history: History) -> Step:
         """Of someone who is active."""
@@ -147,7 +156,8 @@ class Plan:
         return next((step for step in due if step.comes_first), due[0]) if due else DONE
 
     def _due(self, history: History) -> list[Step]:
-        due = [step for step in self.steps_of(history.slots) if step.is_due(history)]
+        steps = self.steps_of(history.slots, history.visit)
+        due = [step for step in steps if step.is_due(history)]
         is_alone = PARTY_LOST in history.passed
         return [step for step in due if step.outlasts_party(history)] if is_alone else due
 
@@ -156,8 +166,9 @@ class Plan:
 
         A staircase counts as its longest, because a better guess would give the answers away.
         """
-        own = self.steps_of(history.slots)
-        count = len(own if history.slots and not self.order.adaptive else self.steps)
+        own = self.steps_of(history.slots, history.visit)
+        is_known = history.slots and not self.order.adaptive
+        count = len(own if is_known else self.visits[history.visit - 1])
         done = sum(step.is_done(history) for step in own)
         if PARTY_LOST in history.passed:
             done = count - len(self._due(history))
@@ -186,7 +197,8 @@ class Plan:
     @property
     def pooled_keys(self) -> dict[str, object]:
         """The keys of [design] that change what a session or an outcome means."""
-        return {key: to_builtins(getattr(self.design, key)) for key in _POOLED_KEYS}
+        keys = _POOLED_KEYS + ("visits",) * (self.design.visit_count > 1)
+        return {key: to_builtins(getattr(self.design, key)) for key in keys}
 
     @cached_property
     def pool(self) -> str:
@@ -246,10 +258,11 @@ class Plan:
     def _steps_around(self, here: Surroundings) -> tuple[Step, ...]:
         return tuple(step for kind in _KINDS for step in kind.around(self.study, here))
 
-    def _steps_of(self, slots: tuple[Slot, ...]) -> list[Step]:
-        """The steps of someone who has been given these sessions."""
+    def _steps_of(self, slots: tuple[Slot, ...], visit: int = 1) -> list[Step]:
+        """The steps of a visit, for someone who has been given these sessions in it."""
+        outside = [step for e in self._outside_sessions for step in e.in_visit(self.study, visit)]
         opening, closing = (
-            [step for step in self._outside_sessions if step.phase is phase]
+            [step for step in outside if step.phase is phase]
             for phase in (Phase.OPENING, Phase.CLOSING)
         )
         with speaking(self.study.language):
@@ -277,6 +290,7 @@ def _surroundings(
         lesson = lesson_number(lessons, slot.game, slot.mode) if lessons else None
         yield Surroundings(
             slot,
+            number=index + 1,
             sessions=None if adaptive else len(slots),
             blocks=slots[-1].block,
             opens_block=slot.block != blocks[index],

@@ -79,6 +79,15 @@ class Group:
         """Which order a sequence has inside the blocks, and which among them."""
         return divmod(sequence, self._among.sequences or 1)
 
+    def in_visit(self, sequence: int | None, visit: int) -> int | None:
+        """The sequence that its holder plays in a visit. All move on alike, so each visit is as
+        balanced as the first. Nobody has one twice before they have had them all."""
+        if sequence is None:
+            return None
+        (row, among), orders, moves = self.parts(sequence), self._among.sequences, visit - 1
+        row += moves + moves // math.lcm(self._rows, orders)
+        return row % self._rows * orders + (among + moves) % orders
+
     def book(self, history: OrderHistory) -> list[Booking]:
         """All the further sessions that can be chosen without more answers."""
         return self._book(history, lambda order, known: order.unroll(known))

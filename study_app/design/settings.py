@@ -16,6 +16,7 @@ from study_app.design.wording.words import N_
 
 TIMES = "times"  # the key of a listed condition that repeats it
 GAME = "game"  # the factor whose levels are games
+VISIT = "visit"  # the column, and in a report the factor, of a study of several visits
 LEVEL_KEYS = ("design.factors", "design.conditions", "design.staircase")
 
 
@@ -46,7 +47,13 @@ class DesignTable(Struct, kw_only=True):
     rest_seconds: Annotated[float, Meta(ge=0, le=3600)] = 0.0
     participants: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     staircase: StaircaseTable | None = None
+    visits: Annotated[int, Meta(ge=1, le=100)] | UnsetType = UNSET
+    visit_gap_hours: Annotated[float, Meta(ge=0, le=10_000)] | UnsetType = UNSET
     notices: dict[str, Any] | UnsetType = UNSET  # a text for each level, by factor
+
+    @property
+    def visit_count(self) -> int:
+        return self.visits or 1
 
     @property
     def games_a_session(self) -> int:

@@ -17,6 +17,7 @@ class Kind(StrEnum):
 
 class ParticipantStatus(StrEnum):
     ACTIVE = auto()
+    BETWEEN_VISITS = auto()
     FINISHED = auto()
     ABANDONED = auto()
     SCREENED_OUT = auto()
@@ -51,7 +52,8 @@ _P, _S, _A = ParticipantStatus, SessionStatus, AttemptStatus
 _ENDED = (_A.COMPLETED, _A.INTERRUPTED, _A.FAILED)
 
 MOVES: dict[Status, tuple[Status, ...]] = {
-    _P.ACTIVE: (_P.FINISHED, _P.ABANDONED, _P.SCREENED_OUT, _P.STOPPED, _P.UNMATCHED, _P.WITHDRAWN),
+    _P.ACTIVE: tuple(each for each in _P if each is not _P.ACTIVE),
+    _P.BETWEEN_VISITS: (_P.ACTIVE, _P.ABANDONED, _P.WITHDRAWN),
     _P.FINISHED: (_P.ACTIVE, _P.WITHDRAWN),
     _P.ABANDONED: (_P.ACTIVE, _P.WITHDRAWN),
     _P.SCREENED_OUT: (_P.ACTIVE, _P.WITHDRAWN),
@@ -72,6 +74,9 @@ MOVES: dict[Status, tuple[Status, ...]] = {
     _A.FAILED: (),
     _A.REPLACED: (_A.COMPLETED,),
 }
+
+UNDER_WAY = (_P.ACTIVE, _P.BETWEEN_VISITS)
+"""The states of a participant who is expected to go on."""
 
 LIVE = tuple(status for status in AttemptStatus if _A.INTERRUPTED in MOVES[status])
 """The states of an attempt that has no result yet."""

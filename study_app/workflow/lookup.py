@@ -18,11 +18,20 @@ _BY_TOKEN = (
     .where(Participant.token_hash == sa.bindparam("key"))
     .options(
         load_only(
-            Participant.version_id, Participant.status, Participant.passed, Participant.refused
+            Participant.version_id,
+            Participant.status,
+            Participant.passed,
+            Participant.refused,
+            Participant.visit_records,
         ),
         lazyload("*"),
         joinedload(Participant.sessions).load_only(
-            Session.position, Session.status, Session.block, Session.rated, Session.condition
+            Session.position,
+            Session.status,
+            Session.block,
+            Session.rated,
+            Session.condition,
+            Session.visit,
         ),
     )
 )

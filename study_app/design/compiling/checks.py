@@ -7,6 +7,7 @@ from study_app.design.compiling.impairments import idle_impairments, impairment_
 from study_app.design.compiling.notices import ping_problems
 from study_app.design.compiling.players import player_problems
 from study_app.design.compiling.task_options import idle_options
+from study_app.design.compiling.visits import visit_problems
 from study_app.design.factors import FACTORS
 from study_app.design.plan import Plan
 from study_app.design.questions.sets import STANDARD_NAMES
@@ -23,6 +24,7 @@ def plan_problems(
 ) -> Iterator[Problem]:
     for check in (_of_names, _of_warp, _of_screening, _of_groups, player_problems, ping_problems):
         yield from check(plan)
+    yield from visit_problems(plan)
     yield from impairment_problems(plan, [e.table.name for e in chosen if not e.game.uses_pointer])
     # To take an idle factor out of a design that people have met would split them from the rest.
     if not (running and running.settings.design.factors == plan.design.factors):

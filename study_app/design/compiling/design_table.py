@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
-from msgspec import Meta, inspect
+from msgspec import UNSET, Meta, inspect
 
 from study_app.design.factors import Condition, Vocabulary
 from study_app.design.orders import ORDERS
@@ -27,6 +27,9 @@ def read_design(
     design: DesignTable, has_factors: bool, words: Mapping[str, Vocabulary], by_game: bool
 ) -> None:
     """Checks and completes the table in place. `words` has each game's, by the game's name."""
+    # A default that is written out makes no other version of the study.
+    design.visits = UNSET if design.visits == 1 else design.visits
+    design.visit_gap_hours = design.visit_gap_hours or UNSET
     with at("design.order"):
         design.order = choose("design.order", design.order, ORDERS)
     types = {name: kind for each in words.values() for name, kind in each.types.items()}

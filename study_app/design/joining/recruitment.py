@@ -9,7 +9,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from study_app.design.reading.problems import Problem, report
-from study_app.design.reading.values import wrong
+from study_app.design.reading.values import TextOrList, wrong
 from study_app.design.statuses import ParticipantStatus
 
 _PARAMETERS = {"prolific": "PROLIFIC_PID", "sona": "id"}
@@ -39,11 +39,15 @@ class RecruitLink(Struct, frozen=True):
         return bool(_PROLIFIC_ID.fullmatch(own)) and hmac.compare_digest(own, theirs)
 
 
+def as_list(written: TextOrList) -> list[str]:
+    return written if isinstance(written, list) else [written] * bool(written)
+
+
 class RecruitmentTable(Struct, kw_only=True):
     platform: Literal["prolific", "sona"]
     parameter: str = ""
-    completion_code: str = ""
-    completion_url: str = ""
+    completion_code: TextOrList = ""  # A list has one for each visit: see completion.py.
+    completion_url: TextOrList = ""
     screened_out_code: str = ""
     screened_out_url: str = ""
     stopped_code: str = ""
@@ -56,10 +60,11 @@ class RecruitmentTable(Struct, kw_only=True):
     def __post_init__(self) -> None:
         self.parameter = self.parameter or _PARAMETERS.get(self.platform, "")
         for key in ("completion_url", "screened_out_url", "stopped_url", "unmatched_url"):
-            if (url := getattr(self, key)) and not re.fullmatch(r"https?://[!-~]+", url):
-                report(wrong(f"recruitment.{key}", url, "a whole https:// address"))
+            for url in as_list(getattr(self, key)):
+                if not re.fullmatch(r"https?://[!-~]+", url):
+                    report(wrong(f"recruitment.{key}", url, "a whole https:// address"))
         link, workspace = "recruitment.completion_url", "recruitment.workspace_id"
-        if self.platform == "sona" and self.completion_url and "{id}" not in self.completion_url:
+        if self.platform == "sona" and any("{id}" not in e for e in as_list(self.completion_url)):
             report(
                 Problem(
                     link, f"{link} must have {{id}} in place of SONA's XXXX, or nobody gets credit."
@@ -103,8 +108,10 @@ class RecruitmentTable(Struct, kw_only=True):
 
     def way_back(self, status: ParticipantStatus, recruitment_id: str) -> tuple[str, str]:
         """The code and the link for a participant who has ended like this. Either may be empty."""
+        first = ["".join(as_list(e)[:1]) for e in (self.completion_code, self.completion_url)]
         code, url = {
-            ParticipantStatus.FINISHED: (self.completion_code, self.completion_url),
+            ParticipantStatus.FINISHED: first,
+            ParticipantStatus.BETWEEN_VISITS: first,
             ParticipantStatus.SCREENED_OUT: (self.screened_out_code, self.screened_out_url),
             ParticipantStatus.STOPPED: (self.stopped_code, self.stopped_url),
             ParticipantStatus.UNMATCHED: (self.unmatched_code, self.unmatched_url),

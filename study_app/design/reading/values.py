@@ -16,6 +16,7 @@ from study_app.design.wording.numerals import range_in_words
 StructT = TypeVar("StructT", bound=msgspec.Struct)
 
 ONE_OR_MORE = msgspec.Meta(extra={"one_or_more": True})  # a list whose only item needs no brackets
+TextOrList = str | list[str]  # It stays as it was written.
 MOST_TABLES, MOST_VALUES = 1000, 10_000  # in one list
 SWITCH_WORDS = {"on": True, "yes": True, "off": False, "no": False}
 
@@ -91,6 +92,8 @@ def read_struct(key: str, raw: object, kind: type[StructT]) -> StructT:
 
 def read_value(key: str, raw: object, kind: Any) -> Any:
     """Quoted numbers and other letter cases read as what they plainly mean."""
+    if kind == TextOrList:
+        kind = list[str] if isinstance(raw, list) else str
     info = _info(kind)
     if isinstance(info, inspect.StructType):
         return read_struct(key, raw, info.cls)

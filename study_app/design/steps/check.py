@@ -13,6 +13,7 @@ class Check(Step):
     name = "check"
     phase = Phase.OPENING
     rank = 10
+    each_visit = True  # A new day may be a new computer.
 
     limits: CheckTable
 

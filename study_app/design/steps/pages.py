@@ -62,6 +62,7 @@ class Instructions(Page):
     """With several games or modes, each one's instructions come before its first session."""
 
     name, phase, rank = "instructions", Phase.OPENING, 30
+    each_visit = True
 
     @classmethod
     def of(cls, study: Study) -> Iterator[Step]:

@@ -10,7 +10,7 @@ from study_app.design.study import Study
 from study_app.design.wording.words import _
 
 # A practice is stored as a session at this position. In a study of several lessons, the second's
-# is at -1, the third's at -2, and so on.
+# is at -1, the third's at -2, and so on. Those of each later visit go on down from there.
 PRACTICE = 0
 _AROUND_A_GAME_S = 6  # starting it, and its last banner
 
@@ -18,8 +18,8 @@ _AROUND_A_GAME_S = 6  # starting it, and its last banner
 def session_label(here: Surroundings) -> str:
     """Such as "Session 3/10". Nobody is told how long a staircase will be."""
     if here.sessions is None:
-        return _("Pair %(number)s", number=here.slot.position)
-    return _("Session %(number)s/%(count)s", number=here.slot.position, count=here.sessions)
+        return _("Pair %(number)s", number=here.number)
+    return _("Session %(number)s/%(count)s", number=here.number, count=here.sessions)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +73,12 @@ class Practice(Play):
     @classmethod
     def around(cls, study: Study, here: Surroundings) -> Iterator[Step]:
         if here.opens_lesson is not None:
-            yield from cls._of_lesson(study, here.opens_lesson)
+            for step in cls._of_lesson(study, here.opens_lesson):
+                yield from step.in_visit(study, here.slot.visit)
+
+    def in_visit(self, study: Study, visit: int) -> Iterator[Step]:
+        """Each visit has one, or its first session would be the only one without a warm-up."""
+        yield replace(self, position=self.position - (visit - 1) * len(lessons_of(study)))
 
     @classmethod
     def _of_lesson(cls, study: Study, number: int) -> Iterator[Step]:

@@ -1,7 +1,7 @@
 """What every step has. A step is one page that a participant meets after consent."""
 
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import ClassVar, NamedTuple
 
@@ -23,11 +23,12 @@ class Slot(NamedTuple):
     game: str  # its level of the factor `game`, which counts only in a study of several
     mode: str = ""  # and of `mode`, which counts only where each mode is a lesson
     notices: tuple[str, ...] = ()  # Markdown
+    visit: int = 1
 
     @classmethod
-    def of(cls, position: int, block: int, rated: bool, condition: Condition) -> "Slot":
+    def of(cls, position: int, block: int, rated: bool, condition: Condition, visit: int) -> "Slot":
         game, mode = (str(condition.get(name, "")) for name in (GAME, MODE))
-        return cls(position, block, rated, game, mode)
+        return cls(position, block, rated, game, mode, visit=visit)
 
     def told(self, study: Study, condition: Condition) -> "Slot":
         """With its notices. It has no more of its condition, so that participants can share steps."""
@@ -35,9 +36,10 @@ class Slot(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """Where a session stands among a participant's others."""
+    """Where a session stands among the others of its visit."""
 
     slot: Slot
+    number: int  # from 1. Its position runs on over the visits.
     sessions: int | None  # how many they have, unless their answers decide that
     blocks: int
     opens_block: bool
@@ -50,7 +52,8 @@ class History(NamedTuple):
 
     passed: Container[str]  # the keys of the steps that they have got past, sessions' apart
     sessions: Mapping[int, SessionStatus]  # by position, with the practices
-    slots: tuple[Slot, ...]
+    slots: tuple[Slot, ...]  # those of their present visit
+    visit: int = 1
 
 
 class Phase(IntEnum):
@@ -67,9 +70,12 @@ class Step:
     phase: ClassVar[Phase]
     rank: ClassVar[int]
     comes_first: ClassVar[bool] = False  # When it is due, it goes before all other steps.
+    # Otherwise an opening step is in the first visit alone, and a closing one in the last.
+    each_visit: ClassVar[bool] = False
 
     position: int | None = None  # of the session that it belongs to
     seconds: float = 0  # about the longest that it takes
+    visit: int = 1  # of a step that has no position, and comes in each visit
 
     @classmethod
     def of(cls, study: Study) -> Iterable["Step"]:
@@ -81,6 +87,13 @@ class Step:
         """The steps of this kind that go with one session."""
         return ()
 
+    def in_visit(self, study: Study, visit: int) -> Iterable["Step"]:
+        """An opening or a closing step as it is in one visit, if it is there."""
+        if self.each_visit:
+            return [replace(self, visit=visit)]
+        only = 1 if self.phase is Phase.OPENING else study.settings.design.visit_count
+        return [self] * (visit == only)
+
     @property
     def closes(self) -> bool:
         """Whether it comes after all the sessions."""
@@ -89,6 +102,8 @@ class Step:
     @property
     def key(self) -> str:
         """What a participant's history calls this step. It is stored, so it may never change."""
+        if self.visit > 1:
+            return f"{self.name}/visit {self.visit}"
         return self.name if self.position is None else f"{self.name}/{self.position}"
 
     def session_status(self, history: History) -> SessionStatus | None:
@@ -106,7 +121,7 @@ class Step:
 
 
 class LastPage(Step):
-    """Where everyone ends, however they ended. It is in no plan."""
+    """Where everyone ends, however they ended, and where each visit does. It is in no plan."""
 
     name, phase, rank = "done", Phase.CLOSING, 100
 

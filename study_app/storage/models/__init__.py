@@ -8,3 +8,4 @@ from study_app.storage.models.participants import Answer, Change, Participant, P
 from study_app.storage.models.presence import Presence
 from study_app.storage.models.sessions import VIRTUAL_BACKEND, Attempt, Match, Session
 from study_app.storage.models.study import Decline, FormerBrowser, StudySetting, Version
+from study_app.storage.models.visits import Visit

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+import msgspec
 import sqlalchemy as sa
 from sqlalchemy.ext.associationproxy import AssociationProxy, association_proxy
 from sqlalchemy.orm import Mapped, mapped_column, object_session, relationship
@@ -20,6 +21,7 @@ from study_app.design.study import Study
 from study_app.storage.models.base import Base, HasStatus, NumberedAtSite, now
 from study_app.storage.models.sessions import Session
 from study_app.storage.models.study import Version
+from study_app.storage.models.visits import Visit
 
 _CODE_PREFIXES = {Kind.REAL: "P", Kind.PILOT: "PILOT", Kind.SIMULATED: "SIM"}
 
@@ -89,6 +91,9 @@ class Participant(HasStatus, Base):
         sa.JSON(none_as_null=True)
     )
     ended_at: Mapped[datetime | None]
+    # Both stay empty in a study of one visit, and otherwise until their first has ended.
+    visit_records: Mapped[list[dict[str, Any]] | None] = mapped_column(sa.JSON(none_as_null=True))
+    due_at: Mapped[datetime | None]  # from when they may begin their latest visit, or their next
     waited_s: Mapped[float | None]  # in the lobby
     left_party_at: Mapped[datetime | None]  # if their party broke up for want of them
 
@@ -135,13 +140,43 @@ class Participant(HasStatus, Base):
         return kept[0]
 
     @property
+    def visit(self) -> int:
+        """The one that they are in or, between two, the one that they have ended."""
+        return len(self.visit_records or ()) or 1
+
+    @property
+    def visits(self) -> list[Visit]:
+        """Those that they have begun."""
+        return msgspec.convert(self.visit_records or [], list[Visit]) or [Visit(self.consented_at)]
+
+    @visits.setter
+    def visits(self, visits: list[Visit]) -> None:
+        self.visit_records = msgspec.to_builtins(visits)
+
+    @property
+    def visits_done(self) -> int:
+        """How many they have finished. In a study of one, it stays 0."""
+        return sum(each["ended_at"] is not None for each in self.visit_records or ())
+
+    @property
+    def links(self) -> list[dict[str, str]]:
+        """The platform's other ids in the link that each visit began by."""
+        return [self.link_details, *(each.link_details for each in self.visits[1:])]
+
+    @property
+    def visit_sessions(self) -> list[Session]:
+        """The ordered sessions of their latest visit."""
+        sessions, visit = self.ordered_sessions, self.visit
+        return sessions if visit == 1 else [each for each in sessions if each.visit == visit]
+
+    @property
     def history(self) -> History:
         statuses = {each.position: each.status for each in self.sessions}
-        return History(self.passed, statuses, self.slots)
+        return History(self.passed, statuses, self.slots, self.visit)
 
     @property
     def slots(self) -> tuple[Slot, ...]:
-        study, sessions = self.study, self.ordered_sessions
+        study, sessions = self.study, self.visit_sessions
         if study.settings.design.notices:
             return tuple(each.slot.told(study, each.condition) for each in sessions)
         return tuple(each.slot for each in sessions)
@@ -153,8 +188,8 @@ class Participant(HasStatus, Base):
 
     @property
     def steps(self) -> list[Step]:
-        """Theirs, as far as their sessions have been given."""
-        return self.plan.steps_of(self.slots)
+        """Those of their latest visit, as far as its sessions have been given."""
+        return self.plan.steps_of(self.slots, self.visit)
 
     @property
     def next_step(self) -> Step:
@@ -164,6 +199,7 @@ class Participant(HasStatus, Base):
     @property
     def fraction_done(self) -> float:
         is_over = self.status in (ParticipantStatus.FINISHED, ParticipantStatus.UNMATCHED)
+        is_over |= self.status is ParticipantStatus.BETWEEN_VISITS
         return 1 if is_over else self.plan.fraction_done(self.history)
 
     @property

@@ -55,7 +55,7 @@ class Session(HasStatus, Base):
 
     @cached_property
     def slot(self) -> Slot:
-        return Slot.of(self.position, self.block, self.rated, self.condition)
+        return Slot.of(self.position, self.block, self.rated, self.condition, self.visit)
 
     @property
     def is_practice(self) -> bool:
@@ -84,7 +84,7 @@ class Session(HasStatus, Base):
     def planned_for(self, trial: int) -> Treatment:
         plan = self.participant.plan
         if self.is_practice:
-            return plan.practices[PRACTICE - self.position]
+            return plan.practices[(PRACTICE - self.position) % len(plan.practices)]
         return plan.trial_treatment(self.condition, trial, self.level_trial)
 
     def at_its_condition(self, attempts: list[Attempt]) -> list[Attempt]:

@@ -3,7 +3,7 @@
 import difflib
 from datetime import timedelta
 
-from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.statuses import UNDER_WAY, Kind, ParticipantStatus
 from study_app.design.treatment import fingerprint
 from study_app.errors import StudyError
 from study_app.storage.database import Database, Transaction
@@ -42,7 +42,7 @@ def abandon(database: Database, participant_id: int) -> None:
     """
     with database.write() as tx:
         participant = tx.get_one(Participant, participant_id)
-        if participant.status is ParticipantStatus.ACTIVE:
+        if participant.status in UNDER_WAY:
             end(participant, ParticipantStatus.ABANDONED)
             leaving.leave(database, tx, participant)
             log(tx, "marked as abandoned", participant)

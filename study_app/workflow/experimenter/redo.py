@@ -48,6 +48,11 @@ def _redo(database: Database, tx: Transaction, participant: Participant, positio
         return
     if participant.plan.order.adaptive:
         raise StudyError("A comparison cannot be redone, because later levels depend on it.")
+    if session.visit < participant.visit:
+        raise StudyError(
+            f"Session {position} belongs to visit {session.visit}, and {participant.code} has "
+            "begun a later one. Played now, it would count for the wrong day."
+        )
     before = _Before(
         session.status, session.rated_at, session.redone_after, _finished_at(participant)
     )
@@ -62,7 +67,7 @@ def _redo(database: Database, tx: Transaction, participant: Participant, positio
     session.status, session.rated_at = SessionStatus.PENDING, None
     session.redone_after = len(session.attempts)
     session.before_redo = msgspec.to_builtins(before)
-    if participant.status is ParticipantStatus.FINISHED:
+    if participant.status in (ParticipantStatus.FINISHED, ParticipantStatus.BETWEEN_VISITS):
         reopen(participant)
     move_on(database, tx, participant)
     log(tx, f"ordered session {position} redone", participant)

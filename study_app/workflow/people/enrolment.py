@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from study_app.design.joining.recruitment import RecruitLink
 from study_app.design.joining.sites import Site, tag_of
-from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.statuses import UNDER_WAY, Kind
 from study_app.design.study import Study
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Decline, Participant, Version
@@ -114,9 +114,7 @@ def pinned_versions(tx: Transaction) -> Sequence[Version]:
 
 def anyone_under_way(database: Database) -> bool:
     with database.read() as tx:
-        active = sa.exists().where(
-            Participant.status == ParticipantStatus.ACTIVE, ~Participant.merged
-        )
+        active = sa.exists().where(Participant.status.in_(UNDER_WAY), ~Participant.merged)
         return bool(tx.scalar(sa.select(active)))
 
 

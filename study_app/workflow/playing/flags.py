@@ -142,5 +142,5 @@ def _bears_on(answer: Answer, session: Session) -> bool:
     person = session.participant
     if any(each.name == answer.question for each in person.study.questions["block"]):
         last = person.session_at(answer.position)
-        return last is not None and last.block == session.block
+        return last is not None and (last.visit, last.block) == (session.visit, session.block)
     return answer.position in (0, session.position)

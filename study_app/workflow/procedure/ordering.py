@@ -7,6 +7,8 @@ Invariants:
 - The place is given once, after the practice, so that those who leave early never hold one.
 - A place is held while every member has finished or is still going, and is not excluded. Places are
   counted and never stored, so leaving frees one. So does a long silence: most who quit never say so.
+- Someone who has ended a visit is still going until their next is `OVERDUE_DAYS` late. They may
+  come even then.
 - A party counts with all its seats or with none, as it does in the analysis. So enrolment never opens
   for one person whom nobody could join.
 - Each kind of participant, and each design, is balanced apart. So are parties with bots in empty
@@ -29,12 +31,13 @@ from study_app.design.orders.order import OrderHistory, PastSession
 from study_app.design.plan import Plan, shared_plan
 from study_app.design.questions.question import Value
 from study_app.design.schedule import Group
-from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.statuses import UNDER_WAY, Kind, ParticipantStatus
 from study_app.design.study import Study
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Participant, Party, Presence, Session, Version, now
 from study_app.workflow.operation import current_operation, site_named
 
+OVERDUE_DAYS = 7
 _LEFT_THE_LOBBY = timedelta(seconds=30)  # after their page was last seen
 
 
@@ -83,6 +86,9 @@ def balance_of(
         Participant.active_at >= now() - timedelta(minutes=idle_minutes)
     )
     going &= ~Participant.merged | (Participant.active_at <= now())  # That clock may be far ahead.
+    if plan.design.visits:
+        is_expected = Participant.due_at >= now() - timedelta(days=OVERDUE_DAYS)
+        going |= Participant.status.in_(UNDER_WAY) & is_expected
     # Whoever has gone from the lobby must not keep out the one whom the others are waiting for.
     unseen = Presence.seen_at.is_(None) | (Presence.seen_at < now() - _LEFT_THE_LOBBY)
     has_gone = sa.exists().where(Presence.participant_id == Participant.id, unseen)
@@ -178,29 +184,34 @@ def past_sessions(participant: Participant) -> list[PastSession]:
         answers[answer.position][answer.question] = answer.value
     return [
         PastSession(session.condition, answers[session.position], session.level_trial)
-        for session in participant.ordered_sessions
+        for session in participant.visit_sessions
     ]
 
 
 def add_sessions(database: Database, tx: Transaction, participant: Participant) -> None:
     """Add as many sessions as the order can choose now. Their whole party gets them."""
     plan = participant.plan
-    if not plan.order.adaptive and len(participant.ordered_sessions) == plan.session_count:
+    if not plan.order.adaptive and len(participant.visit_sessions) == plan.session_count:
         return
     party, past = participant.party or form_party(tx, [participant]), past_sessions(participant)
-    earlier = 0 if past else _give_place(database, tx, party)
+    given, visit = len(participant.ordered_sessions), participant.visit
+    earlier = 0 if given else _give_place(database, tx, party)
     group = plan.groups[party.group_index or 0]
-    bookings = group.book(OrderHistory(party.seed, party.sequence, past))
+    seed = party.seed + f"/visit {visit}" * (visit > 1)
+    bookings = group.book(OrderHistory(seed, group.in_visit(party.sequence, visit), past))
     order = [each.condition for each in bookings]
     seats = plan.by_seat(order, earlier)[: participant.party_size]
     singled_out = plan.singled_out(order, earlier)
     for member, conditions in zip(party.members, seats, strict=True):
         member.sessions += [
             Session(
-                position=position, singled_out=seat + 1, **booking._replace(condition=met)._asdict()
+                position=position,
+                visit=visit,
+                singled_out=seat + 1,
+                **booking._replace(condition=met)._asdict(),
             )
             for position, (booking, met, seat) in enumerate(
-                zip(bookings, conditions, singled_out, strict=True), len(past) + 1
+                zip(bookings, conditions, singled_out, strict=True), given + 1
             )
         ]
     tx.flush()

@@ -5,9 +5,10 @@ it is for. So a double click or a stale form does nothing.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
+from msgspec import structs
 from sqlalchemy.orm.attributes import set_committed_value
 
 from study_app.design.questions.question import Question, Value
@@ -106,11 +107,26 @@ def reopen(participant: Participant) -> None:
     participant.status, participant.ended_at = ParticipantStatus.ACTIVE, None
 
 
+def _end_visit(participant: Participant) -> None:
+    """A visit that was reopened keeps the time of its end, unless they have played since."""
+    design, (*earlier, last) = participant.plan.design, participant.visits
+    launches = (e.requested_at for session in participant.visit_sessions for e in session.attempts)
+    ended_at = last.ended_at
+    if ended_at is None or any(each > ended_at for each in launches):
+        ended_at = now()
+    participant.visits = [*earlier, structs.replace(last, ended_at=ended_at)]
+    if participant.visit == design.visit_count:
+        end(participant, ParticipantStatus.FINISHED)
+    else:
+        participant.status = ParticipantStatus.BETWEEN_VISITS
+        participant.due_at = ended_at + timedelta(hours=design.visit_gap_hours or 0)
+
+
 def move_on(database: Database, tx: Transaction, participant: Participant) -> None:
     """Make whatever the participant's next step needs. Every change to their history ends with this.
 
     When they have run out of sessions, their order is asked for more. When no step is left, they
-    have finished.
+    have finished, or have ended a visit.
     """
     participant.active_at, participant.refused = now(), None
     if participant.status is not ParticipantStatus.ACTIVE:
@@ -119,10 +135,13 @@ def move_on(database: Database, tx: Transaction, participant: Participant) -> No
     if participant.next_step.closes and has_party:
         add_sessions(database, tx, participant)
     step = participant.next_step
-    if step is DONE:
+    if step is DONE and participant.plan.design.visits:
+        _end_visit(participant)
+    elif step is DONE:
         end(participant, ParticipantStatus.FINISHED if has_party else ParticipantStatus.UNMATCHED)
     elif isinstance(step, Practice) and not participant.session_at(step.position):
-        participant.sessions.append(Session(position=step.position, condition={}))
+        practice = Session(position=step.position, condition={}, visit=participant.visit)
+        participant.sessions.append(practice)
         tx.flush()
         tx.expire(participant, ["sessions"])  # They are read again, in their order.
     elif isinstance(step, Page) and step.least_seconds:
