@@ -8,6 +8,9 @@ from drizzle.hosting.external.results import with_metrics
 from drizzle.hosting.external.spec import PLACEHOLDERS, ExternalSpec, placeholders_in
 from drizzle.hosting.jobs import AnyJob, Job
 from drizzle.hosting.launcher import Launcher
+from drizzle.hosting.manual.process import ManualProcess, run_what_is_owed
+from drizzle.hosting.manual.rig import GameClock, Rig
+from drizzle.hosting.manual.spec import NOT_MEASURED, AwaitsWord, IsSet, ManualSpec
 from drizzle.hosting.programs.spec import SERVER_PLACEHOLDERS, ProgramSpec, match_values
 from drizzle.hosting.programs.trying import Tried, try_program
 from drizzle.hosting.server.handle import Server

@@ -47,6 +47,9 @@ class Reason(StrEnum):
     BAD_RESULTS = auto()
     # A browser game did not work. Its results may be bad too.
     GAME_ERROR = auto()
+    # A manual game's condition was not set. Its commands may be missing or crash too.
+    COMMAND_HUNG = auto()
+    WENT_WRONG = auto()  # The experimenter said so.
 
     @property
     def ending(self) -> Ending:

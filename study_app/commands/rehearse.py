@@ -74,7 +74,7 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
     plan = plan_in(folder)
     if not re.match(r"https?://[^/\s]+\S*$", url):
         raise StudyError(f"{url!r} is not an address such as http://127.0.0.1:8000/.")
-    if not plan.plays_in_browser:
+    if plan.study.opens_window:
         raise StudyError("Bots stand in for browsers, and this study's game opens its own window.")
     if not folder.key_file.exists():
         raise StudyError(f"{folder.path} has never been served, so it has no key to admit bots.")
@@ -110,6 +110,11 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
         click.echo(
             "These bots have no browser, so they passed over the web game. That tested the pages, "
             "and not the game or its load. To try the game itself, use a pilot run.",
+            err=True,
+        )
+    if plan.study.is_only_timed:
+        click.echo(
+            "The bots passed over the game, and no command was run. To try those, use a pilot run.",
             err=True,
         )
     measured = [row for row in rows if row["rtt_p50_ms"] is not None]

@@ -37,13 +37,13 @@ class Plan:
         self.study = study
         self.design = study.settings.design
         self._written = written_conditions(self.design)
-        options = {name for game in study.games.values() for name in game.options}
+        self._settings = {name: _setting(study, game) for name, game in study.games.items()}
+        options = {name for each in self._settings.values() for name in each.game.options}
         self.other_factors = sorted(self.design.factors.keys() & OTHERS.keys() - options)
         # Where the other seat is a bot's, nobody meets a condition's reverse.
         self.conditions = as_met(self._written, self.other_factors if study.players > 1 else [])
         self.groups = groups_of(self.design, self._written)
         self.order = self.groups[0].order  # All groups and blocks have the same kind.
-        self._settings = {name: _setting(study, game) for name, game in study.games.items()}
         self.treatments = [self.treatment(condition) for condition in self.conditions]
         self.lessons = lessons_of(study)
         self.practices = [_practice(self._settings[each.game.name], each) for each in self.lessons]

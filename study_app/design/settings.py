@@ -95,6 +95,9 @@ class GameTable(Struct, kw_only=True):
     practice_seconds: Annotated[float, Meta(ge=0, le=3600)] = 15.0
     session_seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 60.0
     countdown_seconds: Annotated[float, Meta(ge=0, le=60)] = 3.0
+    # Only a kind that has these among its `commands` takes them. Other games may have such options.
+    before: list[str] | UnsetType = UNSET
+    after: list[str] | UnsetType = UNSET
 
 
 class WebKeys(Struct, kw_only=True):

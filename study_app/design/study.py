@@ -153,6 +153,15 @@ class Study(msgspec.Struct, kw_only=True):
     def uses_frames(self) -> bool:
         return any(each.in_frame for each in self.kinds)
 
+    @property
+    def is_only_timed(self) -> bool:
+        """Such a game is never one of several."""
+        return any(each.is_only_timed for each in self.kinds)
+
+    @property
+    def opens_window(self) -> bool:
+        return any(each.opens_window for each in self.kinds)
+
     def as_played_now(self) -> "Study":
         """With the jitter that games get today, whichever it was pinned or locked with."""
         has_jitter = any(self.settings.design.levels_in_any_seat("jitter_ms"))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from study_app.orchestrator.manual_run import ManualRun
 from study_app.orchestrator.run import Run
 from study_app.orchestrator.web_run import WebRun
 from study_app.storage.database import Database
@@ -17,11 +18,12 @@ class Handovers:
         # By match. A game's processes may be gone by the time that a late follower needs this.
         self._ended_at: dict[int, float] = {}
 
-    def poll(self, runs: Sequence[Run | WebRun]) -> None:
+    def poll(self, runs: Sequence[Run | WebRun | ManualRun]) -> None:
         since = time.time() - _REMEMBERED_S
         self._ended_at = {key: at for key, at in self._ended_at.items() if at > since}
         self._ended_at |= {run.match_id: run.ended_at for run in runs if run.ended_at}
-        if not (held := {run.follows: run for run in runs if run.follows and run.held}):
+        chained = (run for run in runs if not isinstance(run, ManualRun))
+        if not (held := {run.follows: run for run in chained if run.follows and run.held}):
             return
         # Other games are recorded after their closing frames, or a page could move on sooner in
         # one condition than in another. Here it is the next game's server that keeps the time.
@@ -34,7 +36,7 @@ class Handovers:
                 run.release(self._ended_at.get(last_id))
 
 
-def places_taken(runs: Sequence[Run | WebRun]) -> int:
+def places_taken(runs: Sequence[Run | WebRun | ManualRun]) -> int:
     """A chained game shares the place of the game before it."""
     running = {run.match_id for run in runs}
     return sum(run.follows not in running for run in runs)

@@ -1,7 +1,9 @@
 """Finds out, before any participant does, whether this machine can run a study."""
 
 import contextlib
+import re
 import shutil
+from pathlib import Path
 
 from drizzle import streaming
 from drizzle.network import LOOPBACK, Delay, listen, open_backend, require_able
@@ -11,6 +13,8 @@ from study_app.orchestrator.keeper import is_running
 from study_app.storage.folder import StudyFolder
 
 _ROOM_MB = 20
+_INTERPRETER = re.compile(r"(python[\d.]*|py|node|sh|bash)(\.exe)?", re.IGNORECASE)
+_SCRIPT = re.compile(r"[^-{][^{]*\.(py|m?js|sh)")
 
 
 def require_disk_room(folder: StudyFolder) -> None:
@@ -27,8 +31,9 @@ def check_machine(plan: Plan, folder: StudyFolder) -> None:
     for game in plan.study.games.values():
         kind = plan.study.kind(game)
         for table, key in kind.commands:
-            command = getattr(getattr(plan.study.settings, table), key)
-            _require_program(f"{table}.{key}", command[0], folder)
+            if command := getattr(getattr(plan.study.settings, table), key):
+                _require_program(f"{table}.{key}", command[0], folder)
+                _require_script(f"{table}.{key}", command, folder)
         kind.require_machine(game, folder.path)
 
 
@@ -46,3 +51,11 @@ def _check_network(plan: Plan, folder: StudyFolder) -> None:
 def _require_program(key: str, program: str, folder: StudyFolder) -> None:
     if "{" not in program and not (shutil.which(program) or shutil.which(folder.path / program)):
         raise StudyError(f"{key}: there is no program {program!r} on PATH or in the study folder.")
+
+
+def _require_script(key: str, command: list[str], folder: StudyFolder) -> None:
+    """In `["python", "box.py"]`, it is the second that is likely to be missing."""
+    script = "".join(command[1:2])
+    is_run = _INTERPRETER.fullmatch(Path(command[0]).name) and _SCRIPT.fullmatch(script)
+    if is_run and not (folder.path / script).is_file():
+        raise StudyError(f"{key}: there is no script {script!r} in the study folder.")

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from drizzle import DrizzleError
 from drizzle.front import FrontProcess
-from drizzle.hosting import local_places, open_launcher
+from drizzle.hosting import local_places, open_launcher, run_what_is_owed
 from drizzle.match import Ending, Reason, Result, read_result
 from study_app.design.statuses import AttemptStatus
 from study_app.orchestrator.address import Address, last_address, publish
@@ -17,6 +17,7 @@ from study_app.orchestrator.handover import Handovers, places_taken
 from study_app.orchestrator.headroom import Headroom, note_headroom
 from study_app.orchestrator.keeper import Placement
 from study_app.orchestrator.machine import require_disk_room
+from study_app.orchestrator.manual_run import ManualRun
 from study_app.orchestrator.run import Run
 from study_app.orchestrator.web_run import WebRun
 from study_app.storage.database import Database, cause
@@ -35,7 +36,7 @@ class Orchestrator:
         """If no port is given, the gateway takes its last one when that is free, so that open pages
         still work."""
         self._database = database
-        self._runs: list[Run | WebRun] = []
+        self._runs: list[Run | WebRun | ManualRun] = []
         self._handovers = Handovers(database)
         self._unrecorded: list[dict[int, Result]] = []  # of matches that could not start
         self._complaint: str | None = None
@@ -90,6 +91,7 @@ class Orchestrator:
         self._complaint = complaint
 
     def _recover(self) -> None:
+        run_what_is_owed(self._database.folder.rig)
         left: dict[int, list[Launch]] = {}
         for launch in attempts.with_status(self._database, *_LAUNCHED):
             left.setdefault(launch.match_id, []).append(launch)
@@ -165,6 +167,8 @@ class Orchestrator:
     def _start_next(self) -> None:
         if seats := waiting.next_in_line(self._database):
             launch = seats[0]
+            if launch.kind.is_only_timed and any(isinstance(e, ManualRun) for e in self._runs):
+                return  # The lab has one set of equipment.
             places = self._launcher.places if launch.kind.runs_anywhere else local_places()
             headroom = self._headroom(places)
             if not headroom.places:
@@ -185,6 +189,8 @@ class Orchestrator:
         try:
             if seats[0].kind.in_frame:
                 self._runs.append(WebRun(*given, seats, self.wake))
+            elif seats[0].kind.is_only_timed:
+                self._runs.append(ManualRun(self._database, seats[0], self.wake))
             else:
                 [launch] = seats  # Any other kind of game has one seat.
                 self._runs.append(Run(*given, launch, self.wake))

@@ -21,6 +21,8 @@ def felt_in(session: Session) -> tuple[Mapping[str, Any], float]:
     counted = result_of(session)
     if counted is None:
         return {}, 0
+    if kind_of(counted.treatment).is_only_timed:
+        return _passed_on(counted), counted.duration_s or 0
     if not kind_of(counted.treatment).in_frame:
         return counted.measurements, counted.duration_s or 0
     trials = session.at_its_condition(session.completed)
@@ -36,6 +38,16 @@ def _planned(attempt: Attempt) -> dict[str, Any]:
         "rtt_p50_ms": attempt.treatment.network.latency_ms,
         "input_lag_p50_ms": client.input_lag_ms,
         "planned_frame_rate_fps": client.frame_cap_fps or USUAL_SCREEN_HZ,
+    }
+
+
+def _passed_on(attempt: Attempt) -> dict[str, Any]:
+    """We know only the names of such a game's factors. Each in ms is felt as a lag."""
+    levels = attempt.treatment.game.options
+    numbers = {name: level for name, level in levels.items() if isinstance(level, int | float)}
+    return {
+        "rtt_p50_ms": sum(max(each, 0) for name, each in numbers.items() if name.endswith("_ms")),
+        "planned_frame_rate_fps": max(numbers.get("frame_cap_fps", 0), 0) or USUAL_SCREEN_HZ,
     }
 
 

@@ -61,6 +61,8 @@ class Rehearser:
             if isinstance(step, Play):
                 self.needs_party = False
                 self._open(self._path, fields)
+                if self._study.is_only_timed:  # The study lets a bot pass at once.
+                    continue
                 if self._page.ready_for:
                     self._with_party(fields, self._page.ready_for)
                 elif self._page.in_frame:

@@ -5,7 +5,6 @@ from collections.abc import Generator
 from functools import partial
 from typing import NamedTuple
 
-from drizzle.browser_games import NOT_PLAYED
 from drizzle.hosting import AnyJob, Launcher
 from drizzle.match import Ending, Result
 from study_app.design.joining.screening import Readings
@@ -106,13 +105,7 @@ def _next_match(database: Database, party: list[_Bot]) -> _Match | None:
     launches = [launch for launch, _ in seated]
     kind, game = launches[0].kind, launches[0].treatment.game
     if not kind.is_played_by_bots(game.name):
-        passed_over = Result(
-            status=Ending.COMPLETED,
-            reason=NOT_PLAYED,
-            started=True,
-            duration_s=game.session_seconds,
-        )
-        return _Match(launches, [passed_over] * len(launches))
+        return _Match(launches, [kind.passed_over(each.treatment) for each in launches])
     seats = [bot.seated(launch) for launch, bot in seated]
     return _Match(launches, kind.simulated(seats, database.folder.path))
 

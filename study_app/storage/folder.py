@@ -13,6 +13,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from drizzle.browser_games import Store
 from drizzle.files import check_size, write_durably
 from drizzle.front import Tickets
+from drizzle.hosting import Rig
 from study_app.design.chosen_game import PINNED
 from study_app.design.reading.files import STUDY_FILE, is_present, require_folder
 from study_app.design.study import Study
@@ -87,6 +88,10 @@ class StudyFolder:
     @property
     def tickets(self) -> Tickets:
         return Tickets(self.run_file("seats"))
+
+    @property
+    def rig(self) -> Rig:
+        return Rig(self.path / "run" / "rig")
 
     @property
     def reports(self) -> Path:

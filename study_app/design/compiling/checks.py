@@ -88,7 +88,7 @@ def _of_screening(plan: Plan) -> Iterator[Problem]:
     settings = plan.study.settings
     check, is_total = settings.check, settings.network.latency == "total"
     lowest = min(treatment.network.latency_ms for treatment in plan.treatments)
-    if check and not plan.plays_in_browser:
+    if check and plan.study.opens_window:
         yield Problem(
             "check", "[check] tests the browser, and this study's game opens its own window."
         )

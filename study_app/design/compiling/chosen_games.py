@@ -17,14 +17,15 @@ from study_app.design.kinds import kind_named
 from study_app.design.kinds.kind import Found, GameKind, Sought
 from study_app.design.kinds.web_files import kept_files
 from study_app.design.lessons import MODE
-from study_app.design.reading.problems import Problem, are_sound, report
+from study_app.design.reading.problems import Problem, are_sound, at, report
 from study_app.design.reading.values import lowered, read_struct, read_table, read_value, show
 from study_app.design.settings import GAME, LEVEL_KEYS, DesignTable, GameTable, Settings, WebKeys
 from study_app.design.study import Study
 from study_app.design.treatment import BUILT_IN, Level
 from study_app.errors import StudyError
 
-_TABLE_KEYS = GameTable.__struct_fields__
+_COMMAND_KEYS = ("before", "after")
+_TABLE_KEYS = tuple(key for key in GameTable.__struct_fields__ if key not in _COMMAND_KEYS)
 _WEB_KEYS = WebKeys.__struct_fields__
 _PLAYERS = "players"  # Any game may say that it has one.
 _CHOOSING = ("game.name", "game.server", "external.server", "external.client")  # what the game is
@@ -90,7 +91,8 @@ class _Finder(NamedTuple):
 
     def read(self, raw: Any, name: str, found: Found) -> ReadGame:
         kind, web = self.kind(name), self._web(name)
-        table = _read_table(raw, found, _WEB_KEYS * kind.in_frame)
+        commands = tuple(key for where, key in kind.commands if where == "game")
+        table = _read_table(raw, found, _WEB_KEYS * kind.in_frame, commands)
         table.name = name
         is_alone = not kind.in_frame and _PLAYERS not in table.options
         if is_alone and read_value("game.players", self._table(name).get(_PLAYERS, 1), int) != 1:
@@ -171,6 +173,9 @@ def _respelled_levels(design: DesignTable) -> Iterator[str]:
 
 def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
     key = finder.settings.design.key_of(GAME)
+    for kind in map(finder.kind, names):
+        if kind.usual_name:
+            raise kind.among_others(key)
     found = {name: finder.find(key, name) for name in names}
     tables = {name: short_name(name).lower() for name in names}
     if len(set(tables.values())) < len(names):
@@ -201,7 +206,9 @@ def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
         yield finder.read(plain | {"options": chosen}, name, found[name])
 
 
-def _read_table(raw: Any, found: Found, web_keys: tuple[str, ...]) -> GameTable:
+def _read_table(
+    raw: Any, found: Found, web_keys: tuple[str, ...], commands: tuple[str, ...]
+) -> GameTable:
     """The chosen game's own options may stand in [game], or in [game.options].
 
     An option that has the name of one of `web_keys` can stand only in the second.
@@ -214,14 +221,19 @@ def _read_table(raw: Any, found: Found, web_keys: tuple[str, ...]) -> GameTable:
             raise StudyError(f"The game's option {option} needs another name, in lower case.")
         if not isinstance(default, Level):
             raise StudyError(f"The game's option {option} must be a number, text, true or false.")
-    known = dict.fromkeys((*_TABLE_KEYS, RULES_KEY, *web_keys, *kind.__struct_fields__))
+    known = dict.fromkeys((*_TABLE_KEYS, *commands, RULES_KEY, *web_keys, *kind.__struct_fields__))
     known |= dict.fromkeys(lowered(raw).keys() & {_PLAYERS})
     is_misplaced = (lowered(raw).keys() - known.keys()) & set(_WEB_KEYS)
     hint = _ONLY_ON_THE_WEB if is_misplaced else found.hint
+    if (lowered(raw).keys() - known.keys()) & set(_COMMAND_KEYS):
+        hint = 'Only a game with name = "manual" has before and after.'
     table = read_table("game", raw, known, hint, needs=(*_CHOOSING, *LEVEL_KEYS))
     if issubclass(found.about, BrowserAbout) and found.about.practice_seconds:
         table = {"practice_seconds": found.about.practice_seconds} | table
     game = read_struct("game", {k: v for k, v in table.items() if k in _TABLE_KEYS}, GameTable)
+    for key in table.keys() & commands:
+        with at(f"game.{key}"):
+            setattr(game, key, read_value(f"game.{key}", table[key], list[str]) or msgspec.UNSET)
     options = read_table("game.options", game.options, kind.__struct_fields__, needs=_CHOOSING)
     for option in (table.keys() - web_keys) & set(kind.__struct_fields__):
         if option in options:

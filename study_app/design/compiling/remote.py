@@ -20,6 +20,8 @@ _SHARE_OF_CAP = 0.95  # A screen that is fast enough for a cap may miss a few fr
 
 def default_check(study: Study) -> CheckTable:
     """What the check asks for where the file does not say."""
+    if study.is_only_timed:  # Any tablet can show a timer.
+        return CheckTable(keyboard=False, min_frame_rate_fps=0.0)
     # We cannot tell what a lab's own web game needs, and few of them can be played on a phone.
     needs_mouse = "mouse" in study.devices or not study.devices
     return CheckTable(mouse=needs_mouse, min_frame_rate_fps=_least_frame_rate(study))
@@ -54,7 +56,7 @@ def require_reach(plan: Plan) -> None:
     if table and table.is_always_remote and not plan.plays_in_browser:
         raise Problem(
             "recruitment.platform",
-            "Prolific's participants are at their own computers, and this study's game opens a "
-            "window on the one that runs the study. Use a game that plays in the browser, or "
+            "Prolific's participants are at their own computers, and this study's game is played "
+            "where the study runs. Use a game that plays in the browser, or "
             "remove [recruitment].",
         )

@@ -14,6 +14,8 @@ def game_notes(plan: Plan, home: Path) -> Iterator[str]:
     options = {each.game.name: each.game.options for each in plan.practices}
     for game, own in zip(plan.study.games.values(), options.values(), strict=True):
         yield from plan.study.kind(game).notes(game, home)
+        if plan.study.is_only_timed:  # None of our factors acts on it, as its outline says.
+            continue
         for name in sorted(own.keys() & FACTORS.keys() - game.task.option_facts.keys()):
             yield f"Names: {name} is an option of {game.name}, so there it is not our factor of that name."
     yield from option_notes(plan)

@@ -143,16 +143,18 @@ def _needs(plan: Plan, check: CheckTable) -> str:
     needs = {
         "a keyboard": check.asks_for_keys(devices),
         "a mouse": check.mouse,
-        f"{in_full(check.min_frame_rate_fps)} frames a second": True,
+        f"{in_full(check.min_frame_rate_fps)} frames a second": check.min_frame_rate_fps,
         f"a round trip of at most {in_full(check.max_rtt_ms)} ms": plan.needs_server,
     }
-    *first, last = [need for need, is_asked in needs.items() if is_asked]
+    *first, last = [need for need, is_asked in needs.items() if is_asked] or ["any browser"]
     listed = f"{', '.join(first)} and {last}." if first else f"{last}."
     return listed + f" Conditions are {network.latency} latency." * plan.needs_server
 
 
 def outline(plan: Plan) -> Iterator[str]:
     study = plan.study
+    for kind in study.kinds:
+        yield from kind.outline(study.settings, plan.practices[0])
     yield from _design(plan)
     yield from impairment_notes(plan)
     if any(each.compensation.latency_exposure for each in plan.treatments):

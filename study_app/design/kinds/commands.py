@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from drizzle.hosting import PLACEHOLDERS, placeholders_in
 from study_app.design.factors import OTHERS, show_level
 from study_app.design.reading.problems import Problem
-from study_app.design.treatment import Treatment
+from study_app.design.reading.values import show
+from study_app.design.settings import DesignTable
+from study_app.design.treatment import FACTOR_NAME, Treatment
 
 PASSED_ON = ("latency_ms", "jitter_ms")  # placeholders for what we add, which so stay our factors
 
@@ -15,6 +17,17 @@ def placeholders_of(key: str, command: Sequence[str]) -> set[str]:
         return {name for argument in command for name in placeholders_in(argument)}
     except ValueError:
         raise Problem(key, f"{key} has a brace on its own. Write {{{{ or }}}} for one.") from None
+
+
+def require_placeholder_names(design: DesignTable) -> None:
+    """Where any factor is allowed, each must still be able to be a placeholder."""
+    for factor in design.first_levels():
+        if not FACTOR_NAME.fullmatch(factor) or factor in PLACEHOLDERS:
+            allowed = f"letters, digits and _, but not {', '.join(PLACEHOLDERS)}"
+            raise Problem(
+                design.key_of(factor),
+                f"A factor's name cannot be {show(factor)}. It must be {allowed}.",
+            )
 
 
 def unknown_placeholders(key: str, used: set[str], others: Collection[str]) -> Iterator[Problem]:

@@ -8,7 +8,6 @@ from msgspec import structs
 
 from drizzle.engine import About
 from drizzle.hosting import (
-    PLACEHOLDERS,
     ExternalSpec,
     Launcher,
     RunnerProcess,
@@ -20,13 +19,14 @@ from study_app.design.kinds.commands import (
     PASSED_ON,
     levels_of,
     placeholders_of,
+    require_placeholder_names,
     unknown_placeholders,
 )
 from study_app.design.kinds.kind import CARRIED, GameKind, GameProcess, Launching, Played
 from study_app.design.reading.problems import Problem
-from study_app.design.reading.values import show, wrong
+from study_app.design.reading.values import wrong
 from study_app.design.settings import DesignTable, ExternalTable, Settings, WebKeys
-from study_app.design.treatment import FACTOR_NAME, Client, GamePart, Level, Network, Treatment
+from study_app.design.treatment import Client, GamePart, Level, Network, Treatment
 
 
 class ExternalGame(GamePart, frozen=True, kw_only=True, tag="external"):
@@ -77,13 +77,8 @@ class External(GameKind):
         """It may have any factor. Its `time_warp` is a switch, as in the paper's design."""
         typed = [each for each in FACTORS if _is_ours(each, _table(settings))] + ["time_warp"]
         types: dict[str, object] = {each: FACTORS[each].type for each in typed}
+        require_placeholder_names(settings.design)
         for factor in settings.design.first_levels():
-            if not FACTOR_NAME.fullmatch(factor) or factor in PLACEHOLDERS:
-                allowed = f"letters, digits and _, but not {', '.join(PLACEHOLDERS)}"
-                raise Problem(
-                    settings.design.key_of(factor),
-                    f"A factor's name cannot be {show(factor)}. It must be {allowed}.",
-                )
             types.setdefault(factor, Level)
         return Vocabulary(types, {each: FACTORS[each].default for each in typed})
 

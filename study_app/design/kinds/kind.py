@@ -8,12 +8,12 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 from msgspec import structs
 
 from drizzle import FRAME_RATE
-from drizzle.browser_games import PlayLog
+from drizzle.browser_games import NOT_PLAYED, PlayLog
 from drizzle.display import Lettering
 from drizzle.engine import About
 from drizzle.hosting import AnyJob, Hold, Launcher, Pacing
 from drizzle.local import LocalImpairments
-from drizzle.match import Recording, Result
+from drizzle.match import Ending, Recording, Result
 from drizzle.network import Delay
 from drizzle.processes import Message
 from study_app.design.chosen_game import RULES_KEY, ChosenGame
@@ -23,7 +23,7 @@ from study_app.design.reading.values import wrong
 from study_app.design.settings import Settings, WebKeys
 from study_app.design.treatment import GamePart, Treatment
 
-Shown = Literal["frame", "stream", "elsewhere"]
+Shown = Literal["frame", "stream", "timer", "elsewhere"]
 Played = Sequence[tuple[Condition, Treatment]]
 Measure = tuple[Literal["integer", "number"], str]  # a column's type and description
 CARRIED: Mapping[str, Measure] = {
@@ -118,7 +118,7 @@ class GameKind(ABC):
     usual_name: ClassVar[str] = ""  # of its game, if the study file need not say which that is
 
     shown: ClassVar[Shown]
-    """Whether the study's page runs the game in a frame, draws its stream, or only waits for it."""
+    """Whether the study's page runs the game in a frame, draws its stream, times it, or only waits for it."""
     networked: ClassVar[bool] = True  # whether the player has a path to a server
     frame_rate_fps: ClassVar[int | None] = None  # if it has one of its own, and not the screen's
     runs_anywhere: ClassVar[bool] = False  # whether a cluster can run its server
@@ -147,7 +147,16 @@ class GameKind(ABC):
 
     @property
     def in_browser(self) -> bool:
-        return self.shown != "elsewhere"
+        return self.shown in ("frame", "stream")
+
+    @property
+    def is_only_timed(self) -> bool:
+        """The lab runs it and sets its conditions, so we measure nothing, and it has one place."""
+        return self.shown == "timer"
+
+    @property
+    def opens_window(self) -> bool:
+        return self.shown == "elsewhere"
 
     def is_honoured(self, factor: str) -> bool:
         """What a player is only told needs nothing of the game, so every kind has that."""
@@ -183,6 +192,15 @@ class GameKind(ABC):
         """Why a factor that it does not honour cannot be used."""
         return f"{factor} cannot apply to {self.name}."
 
+    def among_others(self, key: str) -> Problem:
+        """Why a game that has a `usual_name` cannot be a level of the factor `game`."""
+        return Problem(
+            key,
+            f"{self.usual_name} cannot be one of several games, because each factor would mean "
+            f'something else in it. Use name = "{self.usual_name}" under [game]. The levels of '
+            "game may then be the titles of your own games.",
+        )
+
     def problems(self, about: About, settings: Settings, played: Played) -> Iterable[Problem]:
         """What else keeps this game from being played as the study file has it."""
         return ()
@@ -198,6 +216,14 @@ class GameKind(ABC):
     def score_doubt(self, game: ChosenGame) -> str:
         """How a participant could forge its score, if they could."""
         return ""
+
+    def outline(self, settings: Settings, practice: Treatment) -> Iterable[str]:
+        """What `check` and a pre-registration say of how it is run, if the lab has a part in that."""
+        return ()
+
+    def how_set(self, treatment: Treatment, nouns: Callable[[list[str]], str]) -> Iterable[str]:
+        """The methods' sentences on who set its conditions, if we did not. `nouns` words factors."""
+        return ()
 
     def newer_rules(self, game: ChosenGame) -> type[About] | None:
         """The game's newest rules, if the study keeps older ones."""
@@ -229,6 +255,14 @@ class GameKind(ABC):
         """Start the player's side, if we do, now that the delay is in place."""
         return None
 
+    def to_set_by_hand(self, treatment: Treatment) -> Condition | None:
+        """What the experimenter must set before a game that we only time. None if it needs no word."""
+        return None
+
+    def reads_results(self, treatment: Treatment) -> bool:
+        """Whether a command gives the score of a game that we only time."""
+        return False
+
     def clean_up(self, ticket: str) -> None:
         """End whatever an attempt has left running, also after a crash of ours."""
         return
@@ -236,6 +270,11 @@ class GameKind(ABC):
     def is_played_by_bots(self, name: str) -> bool:
         """Otherwise those of `simulate` pass over this game, and rate it by its condition."""
         return self.has_bots
+
+    def passed_over(self, treatment: Treatment) -> Result:
+        """The result of a bot that does not play it."""
+        seconds = treatment.game.session_seconds
+        return Result(status=Ending.COMPLETED, reason=NOT_PLAYED, started=True, duration_s=seconds)
 
     def simulated(self, seats: Sequence[BotsSeat], home: Path) -> AnyJob | list[Result]:
         """The match that these bots are to play, or its results by seat if it needs no playing."""

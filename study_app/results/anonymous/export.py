@@ -140,7 +140,8 @@ class AnonymousTables(Tables):
         study = msgspec.json.decode(version.document)
         study["settings"] |= {"contact": "", "recruitment": None}
         for table, key in (each for kind in version.study.kinds for each in kind.commands):
-            study["settings"][table][key] = []
+            if key in study["settings"][table]:
+                study["settings"][table][key] = []
         levels = (each.get("web_keys") for each in study.get("game_levels", ()))
         for keys in filter(None, (study.get("game_web_keys"), *levels)):
             keys["server"] = []
@@ -166,7 +167,7 @@ class AnonymousTables(Tables):
                 by_reason.setdefault(reason, {})[f"{count:,} of {table}.{column}"] = None
         yield from (f"  {reason}: {', '.join(names)}" for reason, names in by_reason.items())
         if any(table == "versions" for table, _ in self._removed):
-            yield "  from the settings: contact, [recruitment] and an external game's commands"
+            yield "  from the settings: contact, [recruitment] and a game's commands"
         yield (
             "Answers to choices and numbers are kept. A rare combination, such as of age and "
             "gender, can still identify someone, so look at them before you publish."

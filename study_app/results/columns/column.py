@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from study_app.design.kinds import kind_of
 from study_app.design.treatment import Treatment
 from study_app.storage.models import Attempt, Participant, Session
 from study_app.workflow.playing.flags import MEANINGS, session_flags
@@ -264,6 +265,12 @@ ABOUT_SESSION = [
     _of("session", "rated_at", "datetime", "When the session was rated, in UTC."),
 ]
 
+
+def is_ours(source: Source) -> bool:
+    """Whether we made the row's condition. Otherwise we know of it only what the study file says."""
+    return not (source.treatment and kind_of(source.treatment).is_only_timed)
+
+
 ABOUT_ATTEMPT = [
     measured("rtt_p50_ms", "number", "Median round trip of an echo on the game's connection."),
     measured("rtt_p95_ms", "number", "Its 95th percentile."),
@@ -274,7 +281,7 @@ ABOUT_ATTEMPT = [
         "rtt_method",
         "string",
         "echo: on the game's connection. probe: beside an external game's. "
-        "ping: on the path of a web game's traffic.",
+        "ping: on the path of a web game's traffic. not_measured: the game was run elsewhere.",
     ),
     _of(
         "attempt",
@@ -286,9 +293,14 @@ ABOUT_ATTEMPT = [
         "latency_is",
         "string",
         "added, if latency_ms came on top of their own round trip; total, if it includes that.",
-        lambda s: s.treatment.network.latency_is,
+        lambda s: s.treatment.network.latency_is if is_ours(s) else None,
     ),
-    _of("attempt", "backend", "string", "What added the latency."),
+    Column(
+        "backend",
+        "string",
+        "What added the latency.",
+        lambda s: s.attempt.backend if s.attempt and is_ours(s) else None,
+    ),
     measured("tick_late_p95_ms", "number", "How late the server began a tick: 95th percentile."),
     measured("tick_late_max_ms", "number", "The latest that it began one."),
     measured("frame_rate_fps", "number", "Frames that the client drew a second."),

@@ -98,6 +98,8 @@ def _meaning(factor: str, treatment: Treatment, study: Study) -> str:
         return facts.meaning
     if factor in dict(treatment.told.levels):
         return "Which notice was shown before the session. It changed nothing else."
+    if study.is_only_timed and factor in treatment.game.options:
+        return "The level that was to be set outside this software. It was not measured."
     is_ours = factor in FACTORS and factor not in treatment.game.options
     return FACTORS[factor].description if is_ours else "An option of the game, as a factor."
 
@@ -113,7 +115,7 @@ def factor_columns(studies: Sequence[Study]) -> list[Column]:
             name,
             _level_type(levels or [level_of(treatment, name) for treatment, _ in met]),
             " / ".join(dict.fromkeys(_meaning(name, *each) for each in met)),
-            lambda s: level_of(s.treatment, name),
+            lambda s: level_of(s.treatment, name) if setting or columns.is_ours(s) else None,
             factor=name,
         )
 

@@ -25,6 +25,7 @@ from study_app.storage.models import Change, Decline, Participant
 from study_app.web import visitor
 from study_app.web.dashboard import bonuses, glance, people, reports
 from study_app.web.dashboard.access import blueprint, chosen_kind, is_blind, refuse_if_blind
+from study_app.web.dashboard.equipment import equipment_glance
 from study_app.web.dashboard.lobby import lobby_glance
 from study_app.web.site import site
 from study_app.workflow import lookup, settings
@@ -122,6 +123,7 @@ def overview() -> ResponseReturnValue:
             has_bonus=any(each.study.settings.payment for each in (*enrolled, plan) if each),
             other_tables=[name for name in _DOWNLOADS if name != MAIN_TABLE],
             queue=waiting.queue(tx),
+            equipment=equipment_glance(tx, plan),
             lobby=lobby_glance(tx, kind, plan),
             headroom=headroom,
             capacity=plan and headroom and headroom.capacity(site().folder, plan),

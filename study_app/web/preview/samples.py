@@ -61,7 +61,7 @@ def _way_through(plan: Plan) -> Iterator[Sample]:
             caption += f" (the first of {'up to ' * plan.order.adaptive}{1 + len(others)})"
         if step not in plan.steps:
             caption += " (for another group)"
-        yield _of_step(caption, step)._replace(progress=(1 + index) / (2 + len(plan.steps)))
+        yield _of_step(plan, caption, step)._replace(progress=(1 + index) / (2 + len(plan.steps)))
     table = plan.study.settings.recruitment
     redirects = (
         table and table.redirect and not plan.study.settings.payment and not plan.study.seats_bots
@@ -91,9 +91,10 @@ def _likeness(step: Step) -> object:
     return step.name, *(each.name for each in (step.questions if isinstance(step, Page) else ()))
 
 
-def _of_step(caption: str, step: Step, **values: object) -> Sample:
+def _of_step(plan: Plan, caption: str, step: Step, **values: object) -> Sample:
     """A kind of step that has a view of its own has a template of its name."""
-    template = "page" if isinstance(step, Page) else "game" if isinstance(step, Play) else step.name
+    game = "timer" if plan.study.is_only_timed else "game"
+    template = "page" if isinstance(step, Page) else game if isinstance(step, Play) else step.name
     return Sample(caption, template, values, ParticipantStatus.ACTIVE, step)
 
 
@@ -138,14 +139,14 @@ def _other_endings(plan: Plan) -> Iterator[Sample]:
 
 def _setbacks(plan: Plan) -> Iterator[Sample]:
     if check := next((step for step in plan.steps if isinstance(step, Check)), None):
-        yield _of_step("A try at the check fails", check, problems=["round_trip"])
+        yield _of_step(plan, "A try at the check fails", check, problems=["round_trip"])
     game = next(
         step for step in plan.steps if isinstance(step, Play) and not isinstance(step, Practice)
     )
     interrupted = Trouble(Setback.INTERRUPTED, is_last_try=True, may_stop=False)
-    yield _of_step("A game is interrupted", game, trouble=interrupted)
+    yield _of_step(plan, "A game is interrupted", game, trouble=interrupted)
     failed = Trouble(Setback.FAILURE, is_last_try=False, may_stop=True)
-    yield _of_step("A game fails several times", game, trouble=failed)
+    yield _of_step(plan, "A game fails several times", game, trouble=failed)
     if table := plan.study.settings.recruitment:
         yield Sample("They come without their link", "unlinked")
         proof = {"needs_code": table.platform != "prolific"}

@@ -149,7 +149,9 @@ def _note(attempt: Attempt, result: Result) -> None:
         attempt.treatment = attempt.treatment.changing("game", rules_version=result.rules_version)
     attempt.started = result.started
     attempt.end_reason, attempt.detail = str(result.reason), result.detail or None
-    attempt.score, attempt.ticks = result.score, result.ticks
+    if result.score is not None or not kind_of(attempt.treatment).is_only_timed:
+        attempt.score = result.score  # Otherwise the experimenter may have typed one during play.
+    attempt.ticks = result.ticks
     attempt.duration_s, attempt.metrics = result.duration_s, result.metrics
     attempt.measurements = msgspec.to_builtins(result.measurements)
     own_ms = attempt.own_rtt_ms or 0

@@ -104,6 +104,20 @@ def _how_simulated(data: StudyData, kind: GameKind, have_played: bool) -> Iterat
         yield "Any ratings are of the conditions."
 
 
+def _set_elsewhere(data: StudyData) -> Iterator[str]:
+    kind = kind_of(data.treatment)
+    yield kind.how_run
+    yield kind.how_measured
+    if data.kind is Kind.SIMULATED:
+        yield "Bots did not play it, so nothing was set and there are no scores."
+        yield "Any ratings are of the conditions."
+        return
+    yield from kind.how_set(
+        data.treatment, lambda names: listed(data.labels(e).noun for e in names)
+    )
+    yield gap("the equipment that made the conditions, and how its latency was checked")
+
+
 def _network(data: StudyData) -> Iterator[str]:
     treatments = [each for plan in data.plans for each in plan.treatments]
     kinds = sorted({kind_of(each) for each in treatments}, key=lambda kind: kind.rank)
@@ -224,7 +238,7 @@ def _add_input_lags(report: Report, data: StudyData) -> str:
 
 def add_apparatus(report: Report, data: StudyData) -> None:
     report.heading("Apparatus", 2)
-    report.say(*_games(data), *_network(data))
+    report.say(*_games(data), *(_set_elsewhere if data.study.is_only_timed else _network)(data))
     paragraph = report.say()
     paragraph.add(
         _add_round_trips(report, data), _add_input_lags(report, data), *local_sentences(data)

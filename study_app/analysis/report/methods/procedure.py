@@ -7,6 +7,7 @@ from study_app.analysis.report.document import Report
 from study_app.analysis.report.text import count, either, gap, listed
 from study_app.analysis.study.data import StudyData
 from study_app.design.factors import FACTORS, OTHERS
+from study_app.design.kinds import kind_of
 from study_app.design.labels import game_title
 from study_app.design.languages.catalogues import shipped_words
 from study_app.design.plan import Plan
@@ -40,6 +41,12 @@ def _blinding(data: StudyData) -> str:
     """Only what is felt, and never seen, is claimed to be blind. A game's own option may be either."""
     plan = data.plans[0]
     varied = [name for name, levels in plan.levels.items() if len(levels) > 1]
+    if plan.study.is_only_timed:  # We cannot know what the game itself showed.
+        untold = [name for name in varied if name in data.treatment.game.options]
+        untold = [name for name in untold if name not in plan.design.noticed]
+        levels = listed(data.labels(name).noun for name in untold)
+        said = f"The study's pages did not tell them the levels of {levels}. "
+        return (said + gap("whether the game or the equipment showed them")) * bool(untold)
     options = {name for each in plan.treatments for name in each.game.options}
     hidden = [name for name in varied if OTHERS.get(name, name) in _UNSEEN and name not in options]
     hidden += [name for name in varied if name in plan.study.netcode_options]
@@ -53,6 +60,13 @@ def _blinding(data: StudyData) -> str:
     said = f"They were blind to the levels of {blind}. " * bool(hidden)
     said += "They were not blind to the latency, which the game showed. " * is_exposed
     return (said + f"The levels of {shown} were not hidden from them." * bool(seen)).strip()
+
+
+def _in_practice(data: StudyData) -> str:
+    levels = data.plans[0].practices[0].game.options
+    if not (data.study.is_only_timed and levels):
+        return "without added latency"
+    return f"with {listed(data.labels(name).setting(level) for name, level in levels.items())}"
 
 
 def procedure(data: StudyData) -> Iterator[str]:
@@ -70,8 +84,8 @@ def procedure(data: StudyData) -> Iterator[str]:
         again = f", which {repeats} of them chose to repeat" * bool(repeats)
         each_game = " of each game" * (len(plans[0].lessons) > 1)
         yield (
-            f"They had up to {either(map(in_full, practices))} s of practice{each_game} without "
-            f"added latency{again}."
+            f"They had up to {either(map(in_full, practices))} s of practice{each_game} "
+            f"{_in_practice(data)}{again}."
         )
     limits = either(in_full(each.session_seconds) for each in data.study.games.values())
     if design.staircase:
@@ -101,7 +115,12 @@ def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
     for name, meaning in data.measures.items():
         if name == "score" and name in used:
             own = [game_title(each) for each in games if each.name not in BUILT_IN]
-            paragraph.add("The game gave a score.", gap(f"how {listed(own)} is scored") * bool(own))
+            said = "The game gave a score."
+            if data.study.is_only_timed:
+                own = ["the game"]
+                if not kind_of(data.treatment).reads_results(data.treatment):
+                    said = "The experimenter typed in each game's score."
+            paragraph.add(said, gap(f"how {listed(own)} is scored") * bool(own))
         elif name in used:
             is_told = meaning != "As the game gave it."
             paragraph.add(

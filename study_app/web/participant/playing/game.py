@@ -1,5 +1,7 @@
 """The page on which a game is played, and what its script asks."""
 
+import time
+
 from flask import g, jsonify, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -16,8 +18,9 @@ from study_app.web.participant.guard import blueprint, current_participant, onwa
 from study_app.web.participant.party import party_place
 from study_app.web.participant.playing import front
 from study_app.web.site import site
+from study_app.workflow.experimenter.setting_up import clock_of
 from study_app.workflow.lookup import token_hash
-from study_app.workflow.playing import attempts, chaining, setbacks, waiting
+from study_app.workflow.playing import attempts, chaining, matches, setbacks, waiting
 from study_app.workflow.playing.chaining import Turn
 from study_app.workflow.procedure import practice
 from study_app.workflow.together import attendance
@@ -46,6 +49,12 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
         front.prepare_page(participant.study.games.values())
     if participant.plan.needs_server or not step.in_frame:
         g.game_origin = game_origin()
+    is_timed = participant.study.is_only_timed
+    if posted and is_timed and participant.kind is Kind.SIMULATED:
+        # A bot of `rehearse` must neither set off the lab's commands nor keep anyone waiting.
+        if launch := matches.request(site().database, participant.id, step.position, virtual=True):
+            attempts.record(site().database, launch.id, launch.kind.passed_over(launch.treatment))
+        return onward()
     if posted:
         taken = attendance.get_ready(
             site().database, participant.id, step.position, reading("rtt_ms")
@@ -59,7 +68,7 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
     trouble = setbacks.trouble(session) if last_status and not live else None
     plan, turn = participant.plan, Turn(step, session.trials_played + 1 if last_status else 1)
     return render_template(
-        "participant/game.html",
+        "participant/timer.html" if is_timed else "participant/game.html",
         plan=plan,
         step=step,
         heading=heading_of(plan, turn),
@@ -116,6 +125,18 @@ def _asked_about(tx: Transaction) -> Attempt | None:
     return None
 
 
+def _timer_state(attempt: Attempt) -> dict[str, object]:
+    """The times are from now, because a tablet's own clock may be wrong."""
+    if (clock := clock_of(site().folder, attempt)) is None:
+        return {"state": "waiting", "place": 0}
+    at = time.time()
+    return {
+        "state": "playing",
+        "begins_in_s": clock.begins_at - at,
+        "ends_in_s": clock.ends_at - at,
+    }
+
+
 @blueprint.get("/game")
 def game_state() -> ResponseReturnValue:
     """The live attempt: `waiting`, `ready` (with a URL, for a browser), `playing` or `over`."""
@@ -125,6 +146,8 @@ def game_state() -> ResponseReturnValue:
         kind = kind_of(attempt.treatment)
         if kind.page_runs_it_alone:
             return {"state": "playing"}
+        if kind.is_only_timed and attempt.status is not AttemptStatus.REQUESTED:
+            return _timer_state(attempt)
         door = f"{front.front_origin()}/.line" if kind.in_frame else f"{game_origin()}/play"
         if attempt.status is AttemptStatus.READY and kind.in_browser:
             return {"state": "ready", "url": f"{door}/{attempt.ticket}"}

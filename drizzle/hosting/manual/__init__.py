@@ -1,0 +1,1 @@
+"""A game that we do not run: we only have its condition set, and time it."""
