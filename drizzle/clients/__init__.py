@@ -2,4 +2,4 @@
 
 from drizzle.clients.bot import play_live
 from drizzle.clients.echo import own_round_trip_ms
-from drizzle.clients.process import WindowProcess, check_window
+from drizzle.clients.process import PingsShown, WindowProcess, check_window

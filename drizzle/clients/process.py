@@ -16,18 +16,30 @@ class ShowGame(Message, frozen=True):
     url: str
     modes: list[str]  # Every streaming mode of the study is loaded, so that none starts sooner.
     lettering: Lettering = PLAIN  # for the window's own words
+    pings: list[int] | None = None  # With a list, even an empty one, the window has a row for them.
+
+
+class PingsShown(Message, frozen=True):
+    count: int  # so far
 
 
 class WindowProcess(Child):
     """A window that shows one game."""
 
-    def __init__(self, url: str, modes: list[str], log: Path, lettering: Lettering = PLAIN) -> None:
+    def __init__(
+        self,
+        url: str,
+        modes: list[str],
+        log: Path,
+        lettering: Lettering = PLAIN,
+        pings: list[int] | None = None,
+    ) -> None:
         super().__init__(_MODULE, log)
-        self.send(ShowGame(url, modes, lettering))
+        self.send(ShowGame(url, modes, lettering, pings))
 
-    def poll(self) -> Failure | None:
-        """Why the window could not show the game, if it has just said so."""
-        return self.receive(Failure, timeout_s=0)
+    def poll(self) -> Failure | PingsShown | None:
+        """The window's next news, such as why it could not show the game."""
+        return self.receive(Failure | PingsShown, timeout_s=0)
 
 
 def check_window() -> None:

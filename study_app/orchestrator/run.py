@@ -8,6 +8,7 @@ from collections.abc import Callable
 import msgspec
 
 from drizzle import DrizzleError
+from drizzle.clients import PingsShown
 from drizzle.files import tail_of
 from drizzle.hosting import (
     Connected,
@@ -30,7 +31,7 @@ from drizzle.processes import Child, Failure, Message, Request
 from study_app.design.kinds.kind import GameProcess
 from study_app.design.statuses import AttemptStatus
 from study_app.storage.database import Database
-from study_app.workflow.playing import attempts, matches
+from study_app.workflow.playing import attempts, matches, shown_ping
 from study_app.workflow.playing.launch import Launch
 
 _START_TIMEOUT_S = 30
@@ -60,6 +61,7 @@ class Run:
         self.recorded = self._connected = False
         self._fault: tuple[Reason, str] | None = None  # the first reason to stop, and its detail
         self._window: GameProcess | None = None
+        self._pings_shown = 0  # by the window
         self._is_remote = False  # whether the server is on another machine
         self._unhandled: Message | None = None
         self._backend: str | None = None  # It is set once the delayed path is open.
@@ -86,9 +88,11 @@ class Run:
             self._unhandled = message
             self._handle(message)
             self._unhandled = None
-        failure = self._window.poll() if self._window else None
-        if isinstance(failure, Failure) and not (self._launch.folder / RESULT_FILE).exists():
-            self.abort(Reason.CLIENT_ERROR, failure.error)
+        while self._window and (news := self._window.poll()):
+            if isinstance(news, PingsShown):
+                self._pings_shown = news.count
+            elif isinstance(news, Failure) and not (self._launch.folder / RESULT_FILE).exists():
+                self.abort(Reason.CLIENT_ERROR, news.error)
         if self._window and not self._window.alive and not self._connected:
             self.abort(Reason.CLIENT_ERROR, f"The game's window did not open. See {self._log}.")
         if time.monotonic() > self._deadline:
@@ -200,7 +204,9 @@ class Run:
             self._database, self.match_id, AttemptStatus.STARTING, AttemptStatus.READY, backend
         )
         url = self._gateway.local_url(launch.ticket)
-        self._window = launch.kind.open_client(launch.spec, url, self._log, self._wake)
+        self._window = launch.kind.open_client(
+            launch.spec, url, self._log, self._wake, launch.pings
+        )
 
     def record(self) -> None:
         """Store the result. If the game did not complete, a cause that we know replaces its own."""
@@ -224,5 +230,7 @@ class Run:
         counted = Counted.of(counts, self._launch.delay)._asdict()
         measured = msgspec.structs.replace(result.measurements, **counted)
         result = msgspec.structs.replace(result, measurements=measured)
+        if self._pings_shown:
+            shown_ping.note_shown(self._database, self._launch.id, self._pings_shown)
         attempts.record(self._database, self._launch.id, result)
         self.recorded = True

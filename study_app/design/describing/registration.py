@@ -44,6 +44,10 @@ def _parts(study: Study, hashed: str, locked_at: datetime) -> Iterator[str]:
     for name, text in study.texts.items():
         yield f"### {name.capitalize()}"
         yield _verbatim(text)
+    for name, texts in (study.settings.design.notices or {}).items():
+        for level, text in texts.items():
+            yield f"### The notice for {name} = {' '.join(level.split())}"
+            yield _verbatim(text) if text else "There is none."
     for game in study.game_levels:
         yield f"## The game {game.name}"
         yield _keys(game, "instructions", "source", "web_keys")
@@ -75,6 +79,8 @@ def _keys(table: msgspec.Struct, *without: str) -> str:
 
 def _settings(prefix: str, table: dict[str, Any]) -> Iterator[str]:
     for name, value in table.items():
+        if f"{prefix}{name}" == "design.notices":  # They are among the texts.
+            continue
         if isinstance(value, dict):
             yield from _settings(f"{prefix}{name}.", value)
         elif value not in (None, "", [], ()):

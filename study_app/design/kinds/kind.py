@@ -121,6 +121,7 @@ class GameKind(ABC):
     """Whether the study's page runs the game in a frame, draws its stream, times it, or only waits for it."""
     networked: ClassVar[bool] = True  # whether the player has a path to a server
     frame_rate_fps: ClassVar[int | None] = None  # if it has one of its own, and not the screen's
+    draws_ping: ClassVar[bool] = False  # whether its own client shows `shown_ping_ms`, not the page
     runs_anywhere: ClassVar[bool] = False  # whether a cluster can run its server
     has_bots: ClassVar[bool] = False  # whether `simulate` can get past it
     logs_input: ClassVar[bool] = False
@@ -250,7 +251,7 @@ class GameKind(ABC):
         raise NotImplementedError
 
     def open_client(
-        self, spec: Any, url: str, log: Path, wake: Callable[[], None]
+        self, spec: Any, url: str, log: Path, wake: Callable[[], None], pings: list[int] | None
     ) -> GameProcess | None:
         """Start the player's side, if we do, now that the delay is in place."""
         return None

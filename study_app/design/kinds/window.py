@@ -15,6 +15,7 @@ class Windowed(Streamed):
 
     name, rank = "a Drizzle game in a window", 90
     client, shown = "pygame", "elsewhere"
+    draws_ping = True
     how_run = STREAMED_TO + "a window of its own."
 
     def claims(self, name: str, settings: Settings, web: WebKeys) -> bool:
@@ -26,10 +27,15 @@ class Windowed(Streamed):
         check_window()
 
     def open_client(
-        self, spec: ServerSpec, url: str, log: Path, wake: Callable[[], None]
+        self,
+        spec: ServerSpec,
+        url: str,
+        log: Path,
+        wake: Callable[[], None],
+        pings: list[int] | None,
     ) -> GameProcess:
         from drizzle.clients import WindowProcess
 
-        window = WindowProcess(url, spec.modes, log, spec.match.lettering)
+        window = WindowProcess(url, spec.modes, log, spec.match.lettering, pings)
         window.on_news = wake
         return window

@@ -13,7 +13,7 @@ from study_app.web.participant import (
     strangers,
 )
 from study_app.web.participant.entering import consent, joining
-from study_app.web.participant.playing import browser_game, game
+from study_app.web.participant.playing import browser_game, game, shown_ping
 from study_app.web.participant.strangers import refuse_other_browsers
 
 BLUEPRINTS = guard.blueprint, joining.blueprint, ending.blueprint

@@ -3,6 +3,7 @@
 
 import { play } from "../client/client.js";
 import { NextGame } from "./next-game.js";
+import { ShownPing } from "./shown-ping.js";
 import { announce } from "./stage.js";
 
 /** @typedef {Parameters<typeof play>[1]} Devices */
@@ -11,10 +12,11 @@ import { announce } from "./stage.js";
  * `started` is false if the game was over before it took the screen. `done` is as for `play`.
  * @param {string} url
  * @param {Devices} devices
+ * @param {ShownPing} ping
  * @param {() => void} onFirstFrame
  * @param {() => void} [takeOver]
  */
-function connect(url, devices, onFirstFrame, takeOver) {
+function connect(url, devices, ping, onFirstFrame, takeOver) {
   const leaving = new AbortController();
   /** @type {(started: boolean) => void} */
   let settle = () => {};
@@ -24,8 +26,8 @@ function connect(url, devices, onFirstFrame, takeOver) {
     takeOver?.();
     settle(true);
   };
-  const done = play(url, devices, onFirstFrame, { onStart, leave: leaving.signal });
-  done.then(() => settle(false));
+  const done = play(url, devices, () => (onFirstFrame(), ping.show()), { onStart, leave: leaving.signal });
+  done.then(() => (ping.hide(), settle(false)));
   return { started, done, leave: () => leaving.abort() };
 }
 
@@ -39,7 +41,7 @@ export class Chain extends NextGame {
    * @returns {Promise<boolean>} whether the last of them reached its end
    */
   async play(url, devices, onFirstFrame, onWait) {
-    let game = connect(url, devices, onFirstFrame);
+    let game = connect(url, devices, await ShownPing.of(), onFirstFrame);
     while ((await game.started) && this.pause.offered && !this.pause.asked.aborted) {
       const [last, waiting] = [game, new AbortController()];
       last.done.then(() => waiting.signal.aborted || onWait());
@@ -47,7 +49,7 @@ export class Chain extends NextGame {
       this.pause.asked.addEventListener("abort", () => this.callOff(), { signal: waiting.signal });
       const upcoming = await this.prepare();
       if (upcoming) {
-        const next = connect(upcoming.url, devices, onFirstFrame, () => {
+        const next = connect(upcoming.url, devices, await ShownPing.of(this.attempt), onFirstFrame, () => {
           waiting.abort();
           last.leave();
           devices.speaker.take({ type: "music", name: null });
@@ -55,6 +57,7 @@ export class Chain extends NextGame {
           this.pause.offer(upcoming.leads_on);
         });
         this.pause.asked.addEventListener("abort", next.leave, { signal: waiting.signal });
+        if (this.pause.asked.aborted) next.leave();
         if (await next.started) game = next;
       }
       waiting.abort();

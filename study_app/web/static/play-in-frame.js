@@ -7,6 +7,7 @@ import { requestGame } from "./game-request.js";
 import { keepInView } from "./in-view.js";
 import { PauseButton } from "./pause.js";
 import { Seats } from "./seat.js";
+import { ShownPing } from "./shown-ping.js";
 import { announce, answerTo, cover, echoUrl, explain, form, offerStart, pause, picture, reload, say, stage } from "./stage.js";
 import { asBlob, deliverWaiting, forget, isAlive, notes } from "./trial-notes.js";
 import { TrialReport } from "./trial-report.js";
@@ -66,6 +67,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
   if (line === null) return null;
   const report = new TrialReport(ticket);
   report.watch();
+  const ping = await ShownPing.of();
   if (lastEndMs === undefined) await countDown(countdown_s, line?.ended);
   if (line && !(await line.checked)) {
     await report.outcome(); // The seat says why. Or another tab has the line, and plays.
@@ -94,6 +96,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
     onBegin() {
       gapMs = lastEndMs && Math.round(performance.now() - lastEndMs);
       report.begin();
+      ping.show();
       company?.setInPlay(true);
       seats.prepareNext();
     },
@@ -104,6 +107,7 @@ async function play({ ticket, countdown_s, game }, lastEndMs) {
     },
   });
   const endMs = performance.now();
+  ping.hide();
   company?.setInPlay(false);
   if (company && pauseButton.asked.aborted) seats.callOffNext(true); // before the others' pages go on
   loaded();

@@ -10,6 +10,7 @@ import { requestGame } from "./game-request.js";
 import { keepInView } from "./in-view.js";
 import { PauseButton } from "./pause.js";
 import { Queue } from "./queue.js";
+import { ShownPing } from "./shown-ping.js";
 import { answerTo, cover, echoUrl, explain, form, offerStart, pause, reload, say, stage } from "./stage.js";
 import { _ } from "./words.js";
 
@@ -53,7 +54,10 @@ async function follow(request) {
   pauseButton.offer(Boolean(request && stage.dataset.leadsTo));
   const queue = new Queue(waitingText, inBrowser ? 50 : 200);
   let played = false;
+  /** @type {ShownPing | undefined} that of a game which is played elsewhere */
+  let ping;
   for (let attempt; (attempt = await attemptState()).state !== "over"; ) {
+    if (attempt.state === "playing" && !devices) (ping ??= await ShownPing.of()).show();
     if (attempt.state === "ready" && devices && !played) {
       // If the gateway's address has changed, this page's content security policy forbids the
       // new one. Reloading the page gets a policy that allows it.
@@ -75,6 +79,7 @@ async function follow(request) {
       await pause(1000);
     } else await queue.wait(attempt);
   }
+  await ping?.hide();
   const paused = pauseButton.asked.aborted;
   // A game in a window of its own cannot be made ready ahead, so the next page starts it.
   const goesOn = !inBrowser && pauseButton.offered && !paused;

@@ -70,7 +70,17 @@ def turn_after(participant: Participant, turn: Turn) -> Turn | None:
     step = participant.plan.next_step(history)
     if type(step) is not Play or not (session := participant.session_at(step.position)):
         return None
+    if _has_notice_in_any_seat(participant, step):
+        return None
     return Turn(step, session.trials_played + 1) if step.in_frame == turn.step.in_frame else None
+
+
+def _has_notice_in_any_seat(participant: Participant, step: Play) -> bool:
+    """A party goes on together, so one member's page stops them all."""
+    study = participant.study
+    seats = participant.players if study.settings.design.notices else ()
+    sessions = (each.session_at(step.position) for each in seats)
+    return any(each and study.notices(each.condition) for each in sessions)
 
 
 def _under_way(participant: Participant) -> Attempt | None:

@@ -10,9 +10,10 @@ from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.match import Measurements, Result
 from drizzle.network import NETWORK_IMPAIRMENTS, Delay
 from study_app.design.kinds import kind_of
-from study_app.design.statuses import SessionStatus
+from study_app.design.statuses import Kind, SessionStatus
 from study_app.design.treatment import Treatment, impairments
 from study_app.storage.models import Answer, Session
+from study_app.workflow.procedure.debriefing import debriefed_at
 
 SHORT_S = 5
 STALL_MS = 300
@@ -45,6 +46,10 @@ MEANINGS = {
     "clamped_input": "some input came too late to be put where it belonged",
     "attention": "the participant failed an attention check that bears on this session",
 }
+OF_TOLD = {
+    "ping_not_shown": "the shown ping was on screen for less than half of a game",
+    "after_debrief": "a game was begun after the last page had told its player how they were misled",
+}
 _OTHER, _SOME_IMPAIRMENT = "other_", "impairment_off"
 # The other seats have the first four anyway, and do not meet the last.
 _NOT_PASSED_ON = "retried", "missing", "redone", "server_stall", "attention"
@@ -58,7 +63,7 @@ def _with_others(meanings: dict[str, str]) -> dict[str, str]:
     }
 
 
-ALL_MEANINGS = _with_others(MEANINGS)  # A study of one player has only `MEANINGS`.
+ALL_MEANINGS = _with_others(MEANINGS) | OF_TOLD  # A first study has only `MEANINGS`.
 BLIND_MEANINGS = _with_others({_SOME_IMPAIRMENT: "an impairment was not as asked"})
 
 
@@ -124,7 +129,24 @@ def session_flags(session: Session, blind: bool = False) -> list[str]:
     flags += dict.fromkeys(flag for each in session.completed for flag in each.flags)
     if any(_bears_on(each, session) for each in session.participant.failed_checks()):
         flags.append("attention")
-    return blinded(flags) if blind else flags
+    # The last ones are raised only in some conditions, which they would give away.
+    return blinded(flags) if blind else flags + _told_flags(session)
+
+
+def _told_flags(session: Session) -> list[str]:
+    """What these go by may be stored after the game's result, so they are not kept with that."""
+    person, games = session.participant, session.completed
+    told_at = debriefed_at(person)
+    raised = {
+        "ping_not_shown": person.kind is not Kind.SIMULATED  # Bots have no screen.
+        and any(
+            each.treatment.told.shown_ping_ms
+            and 2 * (each.pings_shown or 0) < (each.duration_s or 0)
+            for each in games
+        ),
+        "after_debrief": told_at and any(each.requested_at > told_at for each in games),
+    }
+    return [flag for flag in OF_TOLD if raised[flag]]
 
 
 def blinded(flags: list[str]) -> list[str]:

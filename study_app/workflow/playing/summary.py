@@ -8,6 +8,7 @@ from study_app.design.statuses import SessionStatus
 from study_app.storage.models import Attempt, Match, Session
 
 _AVERAGED = ("score", "duration_s", "own_rtt_ms", "end_reason", "backend")
+_OF_PING = ("pings_shown", "shown_ping_mean_ms")
 
 
 def result_of(session: Session) -> Attempt | None:
@@ -23,7 +24,9 @@ def result_of(session: Session) -> Attempt | None:
     if not others:
         return first
     return Attempt(
-        **_combined([{name: getattr(each, name) for name in _AVERAGED} for each in counted]),
+        **_combined(
+            [{name: getattr(each, name) for name in (*_AVERAGED, *_OF_PING)} for each in counted]
+        ),
         metrics=_combined([each.metrics for each in counted]),
         measurements=_combined([each.measurements for each in counted]),
         flags=list(dict.fromkeys(flag for each in counted for flag in each.flags)),

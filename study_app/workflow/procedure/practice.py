@@ -4,6 +4,7 @@ from study_app.design.statuses import SessionStatus
 from study_app.design.steps.play import Play, Practice
 from study_app.storage.database import Database
 from study_app.storage.models import Participant, Session
+from study_app.workflow.procedure.debriefing import repeat_notice
 from study_app.workflow.procedure.progress import move_on
 
 MOST_PRACTICES = 5
@@ -33,7 +34,10 @@ def practise_again(database: Database, participant_id: int) -> None:
         participant = tx.get_one(Participant, participant_id)
         practice = _practice_just_played(participant)
         if practice and may_practise_again(participant):
+            position = participant.next_step.position
             for member in participant.players:
+                if following := member.session_at(position):
+                    repeat_notice(member, following)
                 if own := member.session_at(practice.position):
                     own.status, own.redone_after = SessionStatus.PENDING, len(own.attempts)
                 move_on(database, tx, member)

@@ -6,6 +6,7 @@ from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.methods import apparatus, design, parties, procedure, statistics
 from study_app.analysis.report.methods.participants import add_participants
+from study_app.analysis.report.methods.told import add_told
 from study_app.analysis.report.text import Style, count, gap, listed
 from study_app.analysis.study.data import StudyData
 
@@ -18,6 +19,7 @@ def add_study_methods(report: Report, data: StudyData, analysis: Analysis) -> No
     report.say(*design.factors(analysis.dataset), *design.arrangement(data), *parties.seats(data))
     report.heading("Procedure", 2)
     report.say(*procedure.procedure(data))
+    add_told(report, data)
     procedure.add_measures(report, data, analysis)
     statistics.add_analysis(report, analysis)
 

@@ -112,8 +112,8 @@ def _attempt_id(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < _MOST_DIGITS else None
 
 
-def _asked_about(tx: Transaction) -> Attempt | None:
-    """The participant's live attempt that the request names, or else the one at their next step."""
+def asked_about(tx: Transaction) -> Attempt | None:
+    """The participant's attempt that the request names, or else the live one at their next step."""
     if "attempt" not in request.args:
         participant = current_participant(tx)
         session = participant and participant.session_at(participant.next_step.position)
@@ -121,7 +121,7 @@ def _asked_about(tx: Transaction) -> Attempt | None:
     key, token = _attempt_id(request.args["attempt"]), visitor.token()
     attempt = tx.get(Attempt, key) if key else None
     if attempt and token and attempt.session.participant.token_hash == token_hash(token):
-        return attempt if attempt.status in LIVE else None
+        return attempt
     return None
 
 
@@ -141,7 +141,7 @@ def _timer_state(attempt: Attempt) -> dict[str, object]:
 def game_state() -> ResponseReturnValue:
     """The live attempt: `waiting`, `ready` (with a URL, for a browser), `playing` or `over`."""
     with site().database.read() as tx:
-        if (attempt := _asked_about(tx)) is None:
+        if (attempt := asked_about(tx)) is None or attempt.status not in LIVE:
             return {"state": "over"}
         kind = kind_of(attempt.treatment)
         if kind.page_runs_it_alone:
