@@ -119,6 +119,10 @@ class Outcome(NamedTuple):
     tie: Tie | None = None
     set_aside: Bools | None = None  # the rows whose values a party's mean must not take in
     held: Mapping[str, Level] = {}  # the levels that it is analysed at, if not at all of them
+    asked_if: str = ""  # a sentence, if its question was not always asked
+    asked_at: Sequence[
+        tuple[str, Sequence[Level]]
+    ] = ()  # factors, and the levels that it was asked at
 
     @property
     def at(self) -> Condition:

@@ -88,6 +88,7 @@ _USUAL = {
     "target_time_s": Label("Time per target", "s"),
     "hit_time_s": Label("Time to hit", "s"),
     "play_frequency": Label("Frequency of online play"),
+    "age_years": Label("Age", "years"),
     "acr": Label("Quality rating"),
     "acceptable": Label("Acceptance"),
     "nasa_tlx": Label("NASA-TLX workload"),

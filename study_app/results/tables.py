@@ -23,6 +23,7 @@ from study_app.results.columns.answer_columns import (
     attention_columns,
     consent_columns,
     question_columns,
+    screening_columns,
 )
 from study_app.results.columns.browser_columns import uses_frames
 from study_app.results.columns.column import Cell, Column, Source, Table
@@ -338,6 +339,7 @@ class Tables:
             *design_columns.group_columns(self.studies),
             *consent_columns(self.studies),
             *attention_columns(self.studies),
+            *screening_columns(self.studies),
             *question_columns(self.studies, "before"),
             *question_columns(self.studies, "end"),
         ]

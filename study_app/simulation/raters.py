@@ -7,11 +7,13 @@ from typing import Any
 
 from drizzle import FRAME_RATE
 from study_app.design.orders.staircase import CHOICES, WHICH
+from study_app.design.questions.eligibility import admits, admitted_answers
 from study_app.design.questions.question import Question, Value
-from study_app.design.questions.sets import READY_SETS
+from study_app.design.questions.sets import AGE_YEARS, READY_SETS
 
 OTHERS_RTT = "others_rtt_ms"  # the mean of the other seats of the match
 _SHARE_OF_OTHERS = 0.25  # how much of their round trip a bot feels as its own
+_TRIES = 20  # at an eligible answer by chance
 
 
 class Rater:
@@ -63,4 +65,12 @@ class Rater:
         return question.points[min(max(round(place), 0), last)]
 
     def _any(self, question: Question) -> Value:
-        return question.expect if question.is_check else question.any_answer(self._random)
+        """A bot is always eligible, so as many finish as were asked for."""
+        if question.is_check:
+            return question.expect
+        is_age = question.name == AGE_YEARS.name
+        for _ in range(_TRIES):
+            answer = self._random.randint(18, 40) if is_age else question.any_answer(self._random)
+            if admits(question, answer):
+                return answer
+        return self._random.choice(admitted_answers(question))

@@ -159,6 +159,8 @@ def _tested(
 def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
     rows, conditions = outcome.rows, dataset.conditions
     is_its = are_at(conditions, outcome.at)
+    for name, levels in outcome.asked_at:
+        is_its &= [each.get(name) in levels for each in conditions]
     given = is_its[rows.condition] & ~np.isnan(outcome.values)
     used = {index: conditions[index] for index in np.unique(rows.condition[given]).tolist()}
     people, person = np.unique(rows.subject[given], return_inverse=True)

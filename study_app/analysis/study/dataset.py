@@ -20,6 +20,7 @@ from study_app.analysis.dataset import (
 from study_app.analysis.inference.layout import are_at, crossed, part_of
 from study_app.analysis.inference.parties import by_party
 from study_app.analysis.statistics import Floats
+from study_app.analysis.study.branches import as_asked
 from study_app.analysis.study.data import Row, StudyData
 from study_app.analysis.study.selection import Wording
 from study_app.analysis.study.targets import FIELDS
@@ -178,7 +179,7 @@ class _Builder:
             answers, is_outcome = question.no_and_yes, stage == "session" or over.get(stage)
             if stage not in over or not is_outcome or not (question.is_numeric or answers):
                 continue
-            yield Outcome(
+            outcome = Outcome(
                 question.name,
                 self.data.labels(question.name),
                 self.sessions,
@@ -191,6 +192,7 @@ class _Builder:
                 is_asked_once=stage != "session",
                 left_out=others,
             )
+            yield as_asked(self.data, question, outcome)
 
     def scales(self) -> Iterator[Scale]:
         for wording in self.data.questions:

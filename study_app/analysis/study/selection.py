@@ -38,6 +38,8 @@ class Rule(NamedTuple):
 
 
 def _why_unfinished(person: Participant) -> str | None:
+    if person.status is ParticipantStatus.SCREENED_OUT and person.ruled_out_by:
+        return f"did not meet the criteria: {', '.join(person.ruled_out_by)}"
     if person.status is not ParticipantStatus.UNMATCHED:
         return WHY_NOT_FINISHED.get(person.status)
     if person.party is None:

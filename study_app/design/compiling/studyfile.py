@@ -28,6 +28,7 @@ from study_app.design.lessons import MODE
 from study_app.design.operation import Operation
 from study_app.design.orders.staircase import WHICH
 from study_app.design.plan import Plan
+from study_app.design.questions.branch_rules import Factors, resolve_branches
 from study_app.design.questions.question import STAGES, Question, Stage
 from study_app.design.questions.rules import resolve_questions
 from study_app.design.questions.scores import resolve_scores
@@ -41,7 +42,7 @@ from study_app.design.reading.files import (
 from study_app.design.reading.problems import Problem, are_sound, at, gathering, report, stop
 from study_app.design.reading.toml import read_toml
 from study_app.design.reading.values import choose, lowered, read_struct, read_table
-from study_app.design.settings import DesignTable, LobbyTable, Settings, WebKeys
+from study_app.design.settings import VISIT, DesignTable, LobbyTable, Settings, WebKeys
 from study_app.design.study import Device, Study
 from study_app.design.wording.words import _, language, speaking, translated
 
@@ -106,6 +107,8 @@ def _compile(
         delayed_cursors=[each.table.name for each in chosen if each.cursor == "delayed"],
         game_levels=[_as_level(each, settings.design, home) for each in chosen if by_game],
     ).as_played_now()
+    if any(each.show_if is not UNSET for asked in questions.values() for each in asked):
+        study.questions = _with_branches(study)
     with at(str(home / FOLDER)):
         study.translation = to_pin(translation, home, questions, [each.source for each in chosen])
     for problem in game_problems(Plan(study), chosen):  # before a trace is looked for in vain
@@ -198,6 +201,18 @@ def _read_scores(
     if not are_sound(*(f"questions.{each}" for each in ("standard", *STAGES)), "design.staircase"):
         return []
     return resolve_scores(settings.questions, questions, running.scored_scales if running else [])
+
+
+def _with_branches(study: Study) -> dict[Stage, list[Question]]:
+    """A question that has a problem is missing, so no rule could find it."""
+    table, design = study.settings.questions, study.settings.design
+    if not are_sound(*(f"questions.{each}" for each in ("standard", *STAGES))):
+        stages = study.questions.items()
+        return {at: [structs.replace(q, show_if=UNSET) for q in asked] for at, asked in stages}
+    visits = [{VISIT: n + 1} for n in range(design.visits)] if design.visits else [{}]
+    conditions = [visit | each for each in Plan(study).conditions for visit in visits]
+    factors = Factors(conditions, design.between, [design.block_by, VISIT])
+    return resolve_branches(table, study.questions, study.scores, factors)
 
 
 def _metrics(chosen: list[ReadGame], design: DesignTable, running: Study | None) -> dict[str, str]:

@@ -111,7 +111,7 @@ def _is_live(key: str, was: dict[str, Any], now: dict[str, Any]) -> bool:
 
 
 def _shown(value: object) -> str:
-    if value is None or value == "":
+    if value is None or value is msgspec.UNSET or value == "":
         return "not set"
     return show(int(value) if isinstance(value, float) and value.is_integer() else value)
 

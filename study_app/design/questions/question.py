@@ -3,7 +3,7 @@
 from random import Random
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from msgspec import Meta, Struct, structs
+from msgspec import UNSET, Meta, Struct, structs
 
 from study_app.design.wording.language import Language
 
@@ -38,6 +38,8 @@ class Question(Struct, kw_only=True):
     labels: list[Annotated[str, Meta(min_length=1)]] = []  # of a scale's points, or along a slider
     step: float | None = None
     expect: Expected = ""  # the right answer, if this is an attention check
+    eligible: Any = UNSET  # the answers that may go on: see eligibility.py
+    show_if: Any = UNSET  # see branching.py
 
     # Every type has these five.
 
@@ -72,6 +74,10 @@ class Question(Struct, kw_only=True):
     def is_failed_by(self, answer: Value) -> bool:
         """Of an attention check. To skip it is to fail it."""
         return answer != self.expect
+
+    def answers_round(self, named: list[Any]) -> list[Value]:
+        """Of a type without `options`: these answers, and one in each gap that they leave."""
+        return [*named, "".join(named) + "?"]
 
     def answers_in(self, cell: str) -> list[str]:
         """Those that a cell of an export holds."""
@@ -122,6 +128,11 @@ class Question(Struct, kw_only=True):
         return self.expect != ""
 
     @property
+    def rules(self) -> dict[str, Any]:
+        """By earlier question or factor, the values with which this one is asked."""
+        return self.show_if or {}
+
+    @property
     def marked_words(self) -> list[str]:
         """Those that catalogues translate. A researcher's own question is shown as it is written."""
         words = [self.text, self.low, self.high, *self.choices, *self.labels]
@@ -143,9 +154,9 @@ class Question(Struct, kw_only=True):
 
     @property
     def wording(self) -> Self:
-        """Whether a question may be skipped is not part of its wording, and nor is how a scale's
-        ends were written in the file."""
-        return structs.replace(self.with_defaults(), required=True)
+        """Whether a question may be skipped or screens is not part of its wording, and nor is how
+        a scale's ends were written in the file."""
+        return structs.replace(self.with_defaults(), required=True, eligible=UNSET)
 
 
 def among(typed: str, options: list[str]) -> str | None:

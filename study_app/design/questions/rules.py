@@ -2,10 +2,17 @@
 
 import re
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
+from study_app.design.questions.eligibility import screening, with_ready_screening
 from study_app.design.questions.question import STAGES, Question, Stage
-from study_app.design.questions.sets import READY_SETS, STANDARD, STANDARD_NAMES, QuestionsTable
+from study_app.design.questions.sets import (
+    AGE_YEARS,
+    READY_SETS,
+    STANDARD,
+    STANDARD_NAMES,
+    QuestionsTable,
+)
 from study_app.design.questions.types import TYPES, typed
 from study_app.design.reading.problems import Problem, are_sound, at, report
 from study_app.design.reading.values import choose, wrong
@@ -19,11 +26,19 @@ def resolve_questions(table: QuestionsTable) -> dict[Stage, list[Question]]:
     kept = dict.fromkeys(name.lower() for name in table.standard)
     for number, name in enumerate(table.standard, 1):
         with at("questions.standard"):
-            choose(f"questions.standard[{number}]", name, [*STANDARD_NAMES, *READY_SETS])
+            choose(
+                f"questions.standard[{number}]",
+                name,
+                [*STANDARD_NAMES, AGE_YEARS.name, *READY_SETS],
+            )
     resolved = {
         stage: [each for each in STANDARD.get(stage, ()) if each.name in kept] for stage in STAGES
     }
     resolved["session"] += [each for name in kept for each in READY_SETS.get(name, ())]
+    resolved["before"] += [AGE_YEARS] * (AGE_YEARS.name in kept)
+    if table.eligible is not UNSET:
+        with at("questions.eligible"):
+            resolved["before"] = with_ready_screening(resolved["before"], table.eligible)
     taken = {each.name for asked in resolved.values() for each in asked}
     for stage in STAGES:
         for number, written in enumerate(getattr(table, stage), 1):
@@ -35,6 +50,8 @@ def resolve_questions(table: QuestionsTable) -> dict[Stage, list[Question]]:
                 taken.add(name)
             with at(key):
                 question = _checked(key, written)
+                if question.eligible is not UNSET and are_sound(key):
+                    question = screening(f"{key}.eligible", stage, question, question.eligible)
                 if are_sound(key):
                     resolved[stage].append(structs.replace(question, name=name))
     return resolved

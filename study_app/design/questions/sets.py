@@ -1,13 +1,16 @@
 """The ready questions, and the tables by which a study file chooses among them and adds its own.
 
 The standard ones are those of the thesis's Figures 4.1 and 4.2, word for word. Each of the further
-sets is asked after every session if `questions.standard` names it.
+sets is asked after every session if `questions.standard` names it, and age in years before the games.
 """
 
-from msgspec import Struct, field
+from typing import Any
+
+from msgspec import UNSET, Struct, field
 
 from study_app.design.questions.question import Question, Stage
 from study_app.design.questions.types.choice import ChoiceQuestion
+from study_app.design.questions.types.number import NumberQuestion
 from study_app.design.questions.types.scale import ScaleQuestion
 from study_app.design.wording.words import N_
 
@@ -42,6 +45,11 @@ STANDARD: dict[Stage, list[Question]] = {
 }
 STANDARD_NAMES = [question.name for asked in STANDARD.values() for question in asked]
 
+# Its range is that of all people, so that the page's hint says nothing of who is wanted.
+AGE_YEARS = NumberQuestion(
+    name="age_years", text=N_("How old are you, in years?"), min=1.0, max=120.0
+)
+
 
 class ScoreTable(Struct, kw_only=True):
     name: str
@@ -56,6 +64,7 @@ class QuestionsTable(Struct, kw_only=True):
     block: list[Question] = []
     end: list[Question] = []
     scores: list[ScoreTable] = []
+    eligible: Any = UNSET  # by ready question, the answers that may go on
 
 
 _LOW_TO_HIGH = N_("Very low"), N_("Very high")

@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 from drizzle.browser_games import NOT_PLAYED
 from drizzle.match import TIME_LIMIT, Reason
+from study_app.design.questions.sets import AGE_YEARS
 from study_app.design.study import Study
-from study_app.results.columns.column import Cell, Column
+from study_app.results.columns.column import Cell, Column, Table
 from study_app.results.columns.timelines import EVENTS_FOLLOW
 
 CLOCK_TIME = "clock times"
@@ -28,6 +29,7 @@ TYPED_KEY = "names of keys that could spell something"
 SCREEN = "details of a participant's screen"
 
 _LARGE = 10**9  # Seconds since 1970 passed this in 2001.
+_AGE_BANDS = 18, 25, 35, 45, 55, 65  # where each begins
 
 _REMOVED = {
     **dict.fromkeys(["notes", "exclusion_reason"], "the experimenter's notes"),
@@ -48,7 +50,7 @@ _FIXED_WORDS = {
     *("study_version", "study_pool", "consent_version", "lock_hash", "settings", "action"),
     *("session_status", "status", "flags", "end_reason", "factor", "threshold_bound"),
     *("spike_times_s", "rtt_method", "latency_is", "backend", "pointer_type"),
-    *("result_source", "game_files"),
+    *("screened_out_by", "result_source", "game_files"),
     *("party", "match"),  # They get new codes, as the participants do.
     *("input", "key", "button", "event"),
 }
@@ -91,6 +93,31 @@ _OWN_GAMES_RULES = {
     "end_reason": CellRule(GAME_TEXT, lambda words, _: _OUR_ENDS.issuperset(words.split(";"))),
     "event": CellRule(GAME_TEXT, lambda name, _: name == "network_spike"),
 }
+
+
+def _age_band(years: Cell) -> Cell:
+    if not isinstance(years, int | float):
+        return None
+    above = [each for each in _AGE_BANDS if each > years]
+    below = _AGE_BANDS[: len(_AGE_BANDS) - len(above)]
+    if below and above:
+        return f"{below[-1]} to {above[0] - 1}"
+    return f"{below[-1]} or over" if below else f"under {above[0]}"
+
+
+def with_age_in_bands(table: Table) -> Table:
+    """An exact age, beside a few other answers, is enough to pick someone out."""
+    places = [
+        at
+        for at, each in enumerate(table.columns)
+        if each.name == AGE_YEARS.name and not each.from_game
+    ]
+    if not places:
+        return table
+    columns, at = list(table.columns), places[0]
+    description = f"{AGE_YEARS.text} [in bands, such as 25 to 34]"
+    columns[at] = columns[at]._replace(type="string", description=description)
+    return Table(columns, ([*row[:at], _age_band(row[at]), *row[at + 1 :]] for row in table.rows))
 
 
 def with_large_numbers(rows: Iterable[list[Cell]]) -> set[int]:

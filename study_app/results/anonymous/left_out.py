@@ -13,7 +13,7 @@ from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Participant
 
-WITHDREW = "withdrew"
+WITHDREW, NOT_ELIGIBLE = "withdrew", "did not meet the criteria"
 
 
 def left_out_of_publication(tx: Transaction, folder: StudyFolder, kind: Kind) -> dict[int, str]:
@@ -30,6 +30,8 @@ def left_out_of_publication(tx: Transaction, folder: StudyFolder, kind: Kind) ->
 def _objection(person: Participant, waived: set[str]) -> str | None:
     if person.status is ParticipantStatus.WITHDRAWN:
         return WITHDREW
+    if person.ruled_out_by:  # They may be a child, and what is kept may be about their health.
+        return NOT_ELIGIBLE
     answers = person.answers_by_place()
     for item in person.study.settings.consent.items:
         if not (item.required or item.column in waived or answers.get((0, item.column))):

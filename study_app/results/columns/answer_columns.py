@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from typing import cast
 
+from study_app.design.questions.branch_rules import ASKED
+from study_app.design.questions.branching import rule_in_words
+from study_app.design.questions.eligibility import criterion
 from study_app.design.questions.question import Question, Stage
+from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.values import show
+from study_app.design.statuses import ParticipantStatus, SessionStatus
+from study_app.design.steps.pages import Demographics, Questionnaire
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column, Source
 
 _NARROW_TO_WIDE = ("integer", "number", "string")
+SCREENED_OUT_BY, BY_THE_CHECK = "screened_out_by", "check"
 
 
 def consent_columns(studies: Sequence[Study]) -> list[Column]:
@@ -37,10 +44,65 @@ def attention_columns(studies: Sequence[Study]) -> list[Column]:
     return [column] if any(study.attention_checks for study in studies) else []
 
 
+def screening_columns(studies: Sequence[Study]) -> list[Column]:
+    def why(source: Source) -> Cell:
+        is_out = source.participant.status is ParticipantStatus.SCREENED_OUT
+        return ";".join(source.participant.ruled_out_by) or (BY_THE_CHECK if is_out else None)
+
+    description = (
+        "The questions whose answers made them ineligible, separated by semicolons. Their other "
+        f"answers were not stored. It is {BY_THE_CHECK} if their computer did not pass the check."
+    )
+    screens = any(each.eligible for study in studies for each in study.questions["before"])
+    return [Column(SCREENED_OUT_BY, "string", description, why)] * screens
+
+
+def _items(question: Question) -> list[Question]:
+    return question.items if isinstance(question, ScoredScale) else [question]
+
+
+def _position(source: Source, stage: Stage) -> int:
+    """Where a row's answers of this stage are stored."""
+    if stage == "block":
+        return source.block_end
+    return source.session.position if source.session and stage == "session" else 0
+
+
+def _is_past(source: Source, stage: Stage) -> bool:
+    """Whether they have sent the stage's page, or gone past it because it had nothing for them."""
+    if stage == "session":
+        return source.session is not None and source.session.status is SessionStatus.DONE
+    kind = Demographics if stage == "before" else Questionnaire
+    step = kind(heading="", position=_position(source, stage) or None)
+    return step.key in source.participant.passed
+
+
+def _asked_column(of: Column, versions: list[Question], stage: Stage) -> Column:
+    """A question that was skipped has a stored answer, which is empty. One not asked has none."""
+    wordings = [[item.name for item in _items(each)] for each in versions]
+
+    def asked(source: Source) -> Cell:
+        position = _position(source, stage)
+        if any(all((position, name) in source.answers for name in each) for each in wordings):
+            return 1
+        return 0 if _is_past(source, stage) else None
+
+    description = (
+        f"1 if {of.name} was asked, so that an empty cell there was skipped. 0 if it was not "
+        "asked. Empty if they have not got past its page."
+    )
+    words = {0: "not asked", 1: "asked"}
+    title = f"Whether {of.name} was asked"
+    return Column(of.name + ASKED, "integer", description, asked, title=title, words=words)
+
+
 def _describe(question: Question) -> str:
     check = f" An attention check, which expects {show(question.expect)}."
     answers = question.in_codebook()
-    return question.text + f" [{answers}]" * bool(answers) + check * question.is_check
+    said = question.text + f" [{answers}]" * bool(answers) + check * question.is_check
+    if question.eligible:
+        said += f" To be eligible, it must be {criterion(question)}."
+    return said + f" Asked only if {rule_in_words(question)}." * bool(question.rules)
 
 
 def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
@@ -57,8 +119,7 @@ def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
         kind = max((each.column_type for each in versions), key=_NARROW_TO_WIDE.index)
 
         def value(source: Source) -> Cell:
-            position = source.session.position if source.session and stage == "session" else 0
-            answer = source.answers.get((source.block_end if stage == "block" else position, name))
+            answer = source.answers.get((_position(source, stage), name))
             if answer is None or kind != "string":
                 return cast(Cell, answer)
             return ";".join(answer) if isinstance(answer, list) else str(answer)
@@ -73,4 +134,10 @@ def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
         text = " / ".join(dict.fromkeys(each.text for each in versions))
         return Column(title, kind, description, value, title=text, words=agreed)
 
-    return [column(*each) for each in by_name.items() if stage != "end" or each[0] not in at_first]
+    columns = []
+    for name, versions in by_name.items():
+        if stage != "end" or name not in at_first:
+            columns.append(column(name, versions))
+            if any(item.rules for each in versions for item in _items(each)):
+                columns.append(_asked_column(columns[-1], versions, stage))
+    return columns

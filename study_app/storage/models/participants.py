@@ -14,6 +14,7 @@ from sqlalchemy.orm import Mapped, mapped_column, object_session, relationship
 from study_app.design.joining.screening import Readings
 from study_app.design.joining.sites import with_site
 from study_app.design.plan import Plan
+from study_app.design.questions.eligibility import ruled_out_by
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.steps.play import PRACTICE
 from study_app.design.steps.step import DONE, History, Slot, Step
@@ -210,8 +211,15 @@ class Participant(HasStatus, Base):
         screened_out = self.status is ParticipantStatus.SCREENED_OUT
         has_games = not (self.party and self.party.broke_up_at)
         return (self.status is ParticipantStatus.STOPPED and has_games) or (
-            screened_out and has_tries
+            screened_out and has_tries and not self.ruled_out_by
         )
+
+    @property
+    def ruled_out_by(self) -> list[str]:
+        """The questions whose answers made them ineligible. Only a study that screens loads any."""
+        screening = [each for each in self.study.questions["before"] if each.eligible]
+        answers = {each.question: each.value for each in self.answers} if screening else {}
+        return ruled_out_by(screening, answers)
 
     def session_at(self, position: int | None) -> Session | None:
         if position is None:

@@ -49,6 +49,13 @@ def broken_parties(tx: Transaction, kind: Kind) -> int:
     return tx.scalar(query.where(Participant.kind == kind, Party.broke_up_at.is_not(None))) or 0
 
 
+def screened_out_by(tx: Transaction, kind: Kind) -> Counter[str]:
+    """How many each question ruled out. Those who failed the check of their computer are under ""."""
+    query = sa.select(Participant).filter_by(kind=kind, status=ParticipantStatus.SCREENED_OUT)
+    people = tx.scalars(query.options(selectinload(Participant.answers)))
+    return Counter(name for each in people for name in each.ruled_out_by or [""])
+
+
 def flags_of(tx: Transaction, people: Sequence[Participant], blind: bool) -> dict[int, list[str]]:
     """The flags of each one's sessions, by their id. Of sessions that are alike, it loads one."""
     alike = Session.status, Session.redone_after, Attempt.status, Attempt.flags.cast(sa.Text)

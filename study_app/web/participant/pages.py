@@ -19,6 +19,7 @@ from study_app.web.participant.forms import QuestionForm
 from study_app.web.participant.guard import serves, to_page
 from study_app.web.site import site
 from study_app.workflow.procedure import progress
+from study_app.workflow.procedure.asking import questions_of
 
 
 def _valid_answers(questions: Sequence[Question]) -> dict[str, Value] | None:
@@ -33,10 +34,13 @@ def _store_page(name: str) -> Response | None:
 
 def _loses_answers(participant: Participant, name: str) -> bool:
     """Whether a form that came too late differs from what is stored. A double click's does not."""
+    if participant.ruled_out_by:  # Most of their answers were not stored the first time either.
+        return False
     position = request.form.get("position", type=int)
     for step in participant.steps:
         if isinstance(step, Page) and (step.name, step.position) == (name, position):
-            sent, stored = _valid_answers(step.questions), participant.answers_by_place()
+            sent = _valid_answers(questions_of(participant, step))
+            stored = participant.answers_by_place()
             return sent is None or any(
                 stored.get((position or 0, question)) != value for question, value in sent.items()
             )
@@ -45,12 +49,13 @@ def _loses_answers(participant: Participant, name: str) -> bool:
 
 @serves(Page, _store_page, _loses_answers)
 def page(participant: Participant, step: Page) -> ResponseReturnValue:
+    questions = questions_of(participant, step)
     if request.method == "POST":
-        typed = {each.name: request.form.getlist(each.name) for each in step.questions}
+        typed = {each.name: request.form.getlist(each.name) for each in questions}
         progress.keep_refused(site().database, participant.id, step, typed)
         return to_page(step)
     refused = (participant.refused or {}).get(step.key)
-    form = QuestionForm(step.questions, MultiDict(refused))
+    form = QuestionForm(questions, MultiDict(refused))
     if refused:
         form.validate()
     wait_s = progress.seconds_to_wait(participant, step)

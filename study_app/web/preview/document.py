@@ -7,8 +7,11 @@ from typing import NamedTuple
 import msgspec
 from flask import Flask, g, render_template
 from markupsafe import Markup
+from msgspec import UNSET
+from msgspec.structs import replace
 from werkzeug.datastructures import MultiDict
 
+from study_app.design.describing.branches import notes_on
 from study_app.design.plan import Plan
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.steps.lobby import Lobby
@@ -79,7 +82,9 @@ def _render(app: Flask, plan: Plan, sample: Sample) -> str:
 def _for_step(plan: Plan, step: Step | None) -> dict[str, object]:
     """What its view gives its template. Some of that is in words, so the language must be in force."""
     if isinstance(step, Page):
-        form = QuestionForm(step.questions, MultiDict())
+        form = QuestionForm([replace(each, show_if=UNSET) for each in step.questions], MultiDict())
+        for field, question in zip(form.fields, step.questions, strict=True):
+            field.only_if = list(notes_on(question))  # Every branch shows, with its whole rule.
         return {"page": step, "form": form, "wait_s": step.least_seconds}
     if isinstance(step, Lobby):
         return {"words": in_words(Standing(plan.study.players - 1, step.seconds))}

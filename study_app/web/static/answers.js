@@ -1,12 +1,12 @@
 // Helps with a page of questions. The page works without this, and the server judges every answer.
 
+import { followBranches } from "./branches.js";
 import { keepDraft } from "./draft.js";
 import { find } from "./elements.js";
 import { makeSlider } from "./slider.js";
 import { _ } from "./words.js";
 
 const form = find("#answers", HTMLFormElement);
-const questions = [...form.querySelectorAll(".question")];
 
 /**
  * The field that takes the focus.
@@ -31,6 +31,7 @@ function onEnter(event) {
   const field = event.target;
   if (event.key !== "Enter" || event.isComposing || event.defaultPrevented) return;
   if (!(field instanceof HTMLInputElement)) return;
+  const questions = [...form.querySelectorAll(".question:not([hidden])")];
   const later = questions.slice(questions.findIndex((each) => each.contains(field)) + 1);
   if (!later.length && !questions.some(isOpen) && field.type !== "checkbox") return;
   event.preventDefault();
@@ -57,6 +58,7 @@ function showLength(field) {
 }
 
 keepDraft(form);
+followBranches(form);
 form.querySelectorAll(".slider").forEach(makeSlider);
 form.addEventListener("keydown", onEnter);
 // An Enter that has just moved the focus to the button must not press it by repeating.

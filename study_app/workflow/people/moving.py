@@ -51,7 +51,9 @@ def by_code(database: Database, code: str, new_token: str) -> bool:
 
 def _is_reopened(participant: Participant) -> bool:
     """Someone who lost their party gets no second one. They hold a seat and an order in the first,
-    and have answered the closing questions."""
+    and have answered the closing questions. Someone who was not eligible gets no second try."""
+    if participant.ruled_out_by:
+        return False
     waited_in_vain = participant.status is ParticipantStatus.UNMATCHED and not participant.party
     return waited_in_vain or participant.status in _REOPENED
 

@@ -11,6 +11,8 @@ import sqlalchemy as sa
 from msgspec import structs
 from sqlalchemy.orm.attributes import set_committed_value
 
+from study_app.design.questions.branching import answers_shown
+from study_app.design.questions.eligibility import ruled_out_by
 from study_app.design.questions.question import Question, Value
 from study_app.design.statuses import Kind, ParticipantStatus, SessionStatus, require_move
 from study_app.design.steps.pages import Page, Rating
@@ -19,6 +21,7 @@ from study_app.design.steps.step import DONE, PARTY_LOST, Step
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session, now
 from study_app.workflow.lookup import find, load
+from study_app.workflow.procedure.asking import has_none_left, questions_of
 from study_app.workflow.procedure.ordering import add_sessions
 
 _ADD_ANSWER = sa.insert(Answer)
@@ -45,13 +48,21 @@ def submit_page(
         step = participant.next_step
         if not isinstance(step, Page) or (step.name, step.position) != (name, position):
             return None
-        values = None if seconds_to_wait(participant, step) else answers_to(step.questions)
-        if values is None:
+        questions = questions_of(participant, step)
+        values = None if seconds_to_wait(participant, step) else answers_to(questions)
+        if values is None:  # Eligibility plays no part in a refusal, so nobody can try it out.
             return None
+        values = answers_shown(questions, values)
+        if ruled_out := ruled_out_by(questions, values):
+            # They may be a child, whose consent counts for nothing. So only the reason is kept.
+            values = {name: values[name] for name in ruled_out}
         place = {"participant_id": participant.id, "position": position or 0}
         if rows := [{**place, "question": key, "value": value} for key, value in values.items()]:
             tx.connection().execute(_ADD_ANSWER, rows)
-        if isinstance(step, Rating):
+            tx.expire(participant, ["answers"])  # The next page may depend on these.
+        if ruled_out:
+            end(participant, ParticipantStatus.SCREENED_OUT)
+        elif isinstance(step, Rating):
             _mark_rated(tx, participant, step)
             if type(following := participant.next_step) is Play:
                 return following
@@ -96,6 +107,13 @@ def _mark_rated(tx: Transaction, participant: Participant, step: Rating) -> None
 
 def mark_passed(participant: Participant, step: Step) -> None:
     participant.passed = participant.passed | {step.key: now().isoformat()}
+
+
+def _pass_over(participant: Participant, step: Step) -> None:
+    if isinstance(step, Rating) and (session := participant.session_at(step.position)):
+        session.status = SessionStatus.DONE
+    else:
+        mark_passed(participant, step)
 
 
 def end(participant: Participant, status: ParticipantStatus) -> None:
@@ -144,5 +162,8 @@ def move_on(database: Database, tx: Transaction, participant: Participant) -> No
         participant.sessions.append(practice)
         tx.flush()
         tx.expire(participant, ["sessions"])  # They are read again, in their order.
+    elif has_none_left(participant, step):
+        _pass_over(participant, step)
+        move_on(database, tx, participant)
     elif isinstance(step, Page) and step.least_seconds:
         participant.passed = {_began(step): now().isoformat()} | participant.passed

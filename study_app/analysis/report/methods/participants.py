@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import counts
+from study_app.analysis.report.methods.eligibility import eligibility
 from study_app.analysis.report.methods.parties import matching
 from study_app.analysis.report.methods.payment import bonus_sentences
 from study_app.analysis.report.sections.results import left_out_of
@@ -24,7 +25,9 @@ from study_app.analysis.report.wording import at_levels
 from study_app.analysis.study.data import StudyData
 from study_app.analysis.study.selection import EXCLUDED
 from study_app.design.questions.question import Question
+from study_app.design.questions.sets import AGE_YEARS
 from study_app.design.statuses import Kind
+from study_app.design.wording.numerals import in_full
 
 _PLATFORMS = {"prolific": "Prolific", "sona": "SONA"}
 # As they end "3 were left out: 1 ... and 2 ...", whatever the number.
@@ -102,7 +105,11 @@ def _add_demographics(report: Report, data: StudyData) -> None:
             summaries.append([label.title, len(numbers), *(number_cell(x, places) for x in values)])
             spread = "" if sd is None else f", {symbol('SD')} = {fixed(sd, places)}"
             mean = f"{symbol('M')} = {fixed(fmean(numbers), places)}{spread}"
-            paragraph.add(f"For {label.noun}, {mean}." * is_about_them)
+            if question.name == AGE_YEARS.name:
+                ages = " to ".join(map(in_full, dict.fromkeys((low, high))))
+                paragraph.add(f"They were {ages} years old ({mean}).")
+            else:
+                paragraph.add(f"For {label.noun}, {mean}." * is_about_them)
         paragraph.add(*left_out_of(f"the answers on {label.noun}", others))
     caption = "The answers to the questions that were asked once."
     header = ["Question", symbol("n"), symbol("M"), symbol("SD"), "Lowest", "Highest"]
@@ -130,7 +137,7 @@ def add_participants(report: Report, data: StudyData, analysis: Analysis) -> Non
     report.heading("Participants", 2)
     paragraph = report.say()
     *first, last = flow(data)
-    paragraph.add(*first, f"{last}{_add_flow(report, data)}.")
+    paragraph.add(*first, f"{last}{_add_flow(report, data)}.", *eligibility(data))
     if dataset.party_of:
         paragraph.add(f"Those analysed made up {count(len(dataset.subjects), *dataset.unit)}.")
     if not data.people:

@@ -111,6 +111,7 @@ def _add_distribution(report: Report, dataset: Dataset, found: Analysed) -> None
 def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     """Who and what is missing."""
     layout, outcome = found.layout, found.outcome
+    yield outcome.asked_if
     absent = {who: outcome.left_out.get(who, "has no value") for who in layout.absent}
     yield from left_out_of("this analysis", outcome.left_out if dataset.party_of else {})
     yield from left_out_of("this analysis", absent, layout.unit)

@@ -1,8 +1,9 @@
 import math
+from itertools import pairwise
 from random import Random
 from typing import ClassVar, Literal
 
-from study_app.design.questions.question import Question
+from study_app.design.questions.question import Question, Value
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
 from study_app.design.wording.numerals import as_shown, in_full, range_in_words, read_number
@@ -48,6 +49,12 @@ class NumberQuestion(Question, kw_only=True):
         low = self.min if self.min is not None else min(0, (self.max or 0) - 10)
         high = self.max if self.max is not None else low + 10
         return min(max(round(random.uniform(low, high)), low), high)
+
+    def answers_round(self, named: list[float]) -> list[Value]:
+        marks = sorted({*named, *(each for each in self.limits if each is not None)} or {0.0})
+        between = ((low + high) / 2 for low, high in pairwise(marks))
+        beyond = marks[0] - 1 - abs(marks[0]), marks[-1] + 1 + abs(marks[-1])
+        return [each for each in (*marks, *between, *beyond) if self.allows(each)]
 
     def in_codebook(self) -> str:
         limits = range_in_words(*self.limits)

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 from msgspec import structs
 
+from study_app.design.questions.question import Value
 from study_app.design.questions.types.number import NumberQuestion
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
@@ -86,6 +87,13 @@ class SliderQuestion(NumberQuestion, kw_only=True):
 
     def any_answer(self, random: Random) -> int | float:
         return self.track.stop(random.randint(0, int(self.track.steps)))
+
+    def answers_round(self, named: list[float]) -> list[Value]:
+        track, (low, high) = self.track, self.limits
+        marks = (min(max(each, low), high) for each in (low, high, *named))
+        places = (round((each - low) / float(track.step)) for each in marks)
+        near = {place + way for place in places for way in (-1, 0, 1)}
+        return [track.stop(each) for each in sorted(near) if 0 <= each <= track.steps]
 
     def in_codebook(self) -> str:
         along = " | ".join(filter(None, self.labels or [self.low, self.high]))

@@ -47,6 +47,9 @@ def welcome() -> ResponseReturnValue:
         if participant:
             if participant.status is ParticipantStatus.ACTIVE or participant.recruitment_hash:
                 return come_back(participant)
+            if participant.status is ParticipantStatus.SCREENED_OUT and participant.ruled_out_by:
+                # Back leads here. The next person begins with the button on the last page.
+                return come_back(participant)
             # This may be the next person at a lab's laptop, or the last one looking back.
             return _welcome(tx, Kind.REAL, None, taken=True, last=participant)
         if left_at := moving.left_at(tx, visitor.token()):

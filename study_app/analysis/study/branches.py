@@ -1,0 +1,45 @@
+"""What it means for an outcome that its question was not always asked."""
+
+from study_app.analysis.dataset import Outcome
+from study_app.analysis.study.data import StudyData
+from study_app.design.questions.branch_rules import ASKED
+from study_app.design.questions.branching import behind, by_name, rule_in_words
+from study_app.design.questions.question import Question
+from study_app.design.questions.scores import ScoredScale
+
+
+def when_asked(data: StudyData, question: Question) -> str:
+    """What follows "only if", in the report's words."""
+    names = {name: data.labels(data.factor_columns.get(name, name)).noun for name in question.rules}
+    return rule_in_words(question, names)
+
+
+def as_asked(data: StudyData, question: Question, outcome: Outcome) -> Outcome:
+    """It is analysed in the conditions, and for the people, that it was asked of.
+
+    An answer that was given after a game may depend on the condition. If such an answer decides who
+    is asked, each condition has other people and sessions, and a test would compare unlike with unlike.
+    """
+    items = question.items if isinstance(question, ScoredScale) else [question]
+    if not (items := [each for each in items if each.rules]):
+        return outcome
+    when = " and ".join(dict.fromkeys(when_asked(data, each) for each in items))
+    said = f"{outcome.label.text} was asked only if {when}."
+    known = {name: q for plan in data.plans for name, q in by_name(plan.study.questions).items()}
+    before = {each.name for plan in data.plans for each in plan.study.questions["before"]}
+    deciding = {name for each in items for name in behind(each, known) if name in known}
+    column = question.name + ASKED
+    asked = {row["participant"] for row in data.sessions if row.get(column, 1)}
+    unasked = (row["participant"] for row in data.people if row["participant"] not in asked)
+    why = f"{said} Who answered can thus differ between conditions, so it is described and not tested."
+    return outcome._replace(
+        asked_if=said,
+        asked_at=[
+            (data.factor_columns[name], levels)
+            for each in items
+            for name, levels in each.rules.items()
+            if data.factor_columns.get(name) in outcome.over
+        ],
+        left_out={**dict.fromkeys(unasked, "was not asked it"), **outcome.left_out},
+        untested=why if deciding - before else "",
+    )
