@@ -1,7 +1,7 @@
 // Shows a game's ping, which the study makes up, and tells the study how many readings were on screen.
 
+import { find } from "./elements.js";
 import { fieldsOf } from "./game-request.js";
-import { form } from "./stage.js";
 import { _ } from "./words.js";
 
 const EACH_MS = 1000;
@@ -47,7 +47,7 @@ export class ShownPing {
     this.#showing.abort();
     this.#showing = null;
     line.textContent = "";
-    const body = fieldsOf(form);
+    const body = fieldsOf(find("#start", HTMLFormElement));
     body.set("shown", String(this.shown));
     await fetch(`${url}?attempt=${this.attempt}`, { method: "POST", body, keepalive: true }).catch(() => {});
   }

@@ -3,6 +3,7 @@
 
 import { find } from "./elements.js";
 import { requestGame } from "./game-request.js";
+import { ShownPing } from "./shown-ping.js";
 import { allowSound, keepAwake, signal } from "./signals.js";
 import { sleep } from "./steady-timer.js";
 import { _ } from "./words.js";
@@ -23,6 +24,8 @@ let times;
 let waitingText = "";
 /** @type {number | undefined} */
 let stoppedAt;
+/** @type {ShownPing | undefined} */
+let ping;
 
 /** @param {"waiting" | "countdown" | "playing" | "stop"} phase @param {string} text @param {string} [figure] */
 function show(phase, text, figure = "") {
@@ -31,6 +34,8 @@ function show(phase, text, figure = "") {
     if (phase === "stop") signal([880, 660, 880, 660]);
     box.dataset.phase = phase;
   }
+  if (phase === "playing") ping?.show();
+  else ping?.hide();
   if (status.textContent !== text) status.textContent = text; // A screen reader would say it again.
   clock.textContent = figure;
 }
@@ -71,6 +76,7 @@ async function keepDrawing() {
 
 async function follow() {
   keepAwake();
+  ping = await ShownPing.of();
   const began = performance.now();
   let drawing;
   for (let attempt; (attempt = await ask())?.state !== "over"; await sleep(ASK_MS)) {
