@@ -120,6 +120,12 @@ def power(
     )
     if players > 1:
         meaning += " The tests count parties, so it must be that of the parties' means."
+    if visits := plan.design.visits:
+        meaning += (
+            f" Each participant makes {visits} visits, and the effect size is taken over them all. "
+            "Only those who finish are counted, so recruit more for those who will not come back. "
+            f"The visit's own effect is --measure pes or f with --df {visits - 1}."
+        )
     if as_json:
         # All but `parties` count people, as they do for one player.
         figures = {"needed": needed * players, "square": square * players}

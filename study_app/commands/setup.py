@@ -51,6 +51,8 @@ def check(fetch: bool, play: bool, browser: str | None) -> None:
     click.echo("\n".join([*games, *outline(plan), *language_notes(folder.path, plan.study)]))
     if site := current_site(folder):
         click.echo("\n".join(site_notes(site, plan)))
+    if plan.design.visits:
+        _describe_completion(folder, plan)
     if any(each.game.name not in BUILT_IN for each in plan.treatments):
         _describe_columns(plan)
     if not os.access(folder.path, os.W_OK):
@@ -70,6 +72,13 @@ def check(fetch: bool, play: bool, browser: str | None) -> None:
         if play:
             play_games(plan, folder.path, browser)
     click.echo("The study and this machine are ready.")
+
+
+def _describe_completion(folder: StudyFolder, plan: Plan) -> None:
+    from study_app.workflow.people.completion import completion_notes
+
+    if notes := list(completion_notes(folder, plan.study)):
+        click.echo("\n  ".join(["Completion:", *notes]))
 
 
 def _describe_columns(plan: Plan) -> None:

@@ -33,13 +33,15 @@ def timeline_of(shared: list[Column], own: list[Column], found: Iterable[_Happen
 
 def sessions_of(source: Source) -> Iterator[Source]:
     sessions = source.participant.ordered_sessions
-    block_ends, met = {each.block: each.position for each in sessions}, Counter[object]()
+    block_ends = {(each.visit, each.block): each.position for each in sessions}
+    met = Counter[object]()
     for session in sessions:
-        met[condition := frozenset(session.condition.items())] += 1
+        condition = session.visit, frozenset(session.condition.items())
+        met[condition] += 1
         yield source._replace(
             session=session,
             attempt=result_of(session),
             treatment=session.treatment,
             repetition=met[condition],
-            block_end=block_ends[session.block],
+            block_end=block_ends[session.visit, session.block],
         )

@@ -11,6 +11,7 @@ from operator import itemgetter
 from study_app.design.factors import show_level
 from study_app.design.labels import Labels
 from study_app.design.plan import shared_plan
+from study_app.design.settings import VISIT
 from study_app.design.study import Study
 from study_app.design.treatment import Level
 from study_app.results.columns.column import Cell, Column, Table
@@ -55,6 +56,9 @@ def wide_table(
     between = [n for n in levels if all(n in map(column_of.get, between_factors(p)) for p in plans)]
     within = [name for name in levels if levels[name][1:] and name not in between]
     blocks = [n for n in within if any(n == column_of.get(each.block_by) for each in designs)]
+    if (visits := max(each.visit_count for each in designs)) > 1:
+        levels[VISIT] = list(range(1, visits + 1))
+        within, blocks = [VISIT, *within], [VISIT, *blocks]
     on_stairs = all(each.staircase for each in designs)  # Its levels differ from person to person.
     spread = {
         name: blocks if name in by_block else within

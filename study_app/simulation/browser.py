@@ -41,6 +41,10 @@ class WebPage(HTMLParser):
         given = self.forms[0].fields.get("position") if self.forms else None
         return None if given is None else int(str(given))
 
+    @property
+    def begins_visit(self) -> bool:
+        return bool(self.forms) and "visit" in self.forms[0].fields
+
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = dict(attrs)
         self.origin = given.get("data-origin", self.origin)

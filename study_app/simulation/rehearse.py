@@ -47,7 +47,7 @@ class Rehearser:
     def take_the_study(self, while_waiting: Callable[[], None] = lambda: None) -> None:
         """`while_waiting` is called once a second in the lobby."""
         self._open("rehearse", headers={HEADER: make_pass(self._folder.secret_key())})
-        while (name := self._page.step) != DONE.name:
+        while (name := self._page.step) != DONE.name or self._page.begins_visit:
             if name == Lobby.name:
                 self._wait_in_lobby(while_waiting)
                 continue

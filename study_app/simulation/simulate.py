@@ -26,7 +26,7 @@ from study_app.workflow.people import enrolment
 from study_app.workflow.playing import attempts, matches
 from study_app.workflow.playing.launch import Launch
 from study_app.workflow.playing.server_events import copy_to_seats
-from study_app.workflow.procedure import progress, screening
+from study_app.workflow.procedure import progress, screening, visits
 from study_app.workflow.together import lobby
 
 _BATCH = 32  # the most bots whose next games are played side by side
@@ -71,7 +71,10 @@ class _Bot:
                 session = participant.session_at(step.position)
                 felt, duration_s = felt_in(session) if session else ({}, 0)
                 stairs = participant.plan.design.staircase
-            if isinstance(step, Check):  # Virtual time has no network of its own.
+                comes_back = participant.visit + 1 if visits.is_due(participant) else None
+            if comes_back:
+                visits.begin(self._database, self.id, comes_back)
+            elif isinstance(step, Check):  # Virtual time has no network of its own.
                 screening.record_try(self._database, self.id, 0, Readings(rtt_ms=0))
             elif isinstance(step, Page):
                 compared = {}

@@ -101,6 +101,15 @@ def has_shown(as_kind: Kind, found: RecruitLink) -> bool:
     return is_own or session.get("shown") == msgspec.to_builtins(found)
 
 
+def returns_by(found: RecruitLink) -> None:
+    """Note the link that someone came back by. Its ids are stored if they then begin a visit."""
+    session["returning"] = msgspec.to_builtins(found)
+
+
+def returning_link() -> RecruitLink | None:
+    return msgspec.convert(session.get("returning"), RecruitLink | None)
+
+
 def declines() -> None:
     """The browser stays theirs, with its kind and its link, so that they can go back and agree."""
     session["declined"] = True

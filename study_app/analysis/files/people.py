@@ -14,8 +14,10 @@ from study_app.analysis.files.sheets import FileColumn, Sheet
 from study_app.analysis.statistics import Bools, Ints
 from study_app.analysis.study.selection import WHY_NOT_FINISHED, commonest
 from study_app.design.factors import show_level
+from study_app.design.statuses import ParticipantStatus
 from study_app.errors import StudyError
 from study_app.results.columns.design_columns import POOL
+from study_app.results.columns.visit_columns import VISITS_DONE
 
 _GROUPS = re.compile(
     r"gro?up|grp|cohort|between|(?<![a-z])(arm|site|team|class)(?![a-z])", re.IGNORECASE
@@ -83,7 +85,13 @@ def without_the_marked(
         marked, kept = marks[column.codes] == 1, marks[column.codes] == 0
         gone = np.isin(who, np.setdiff1d(who[marked], who[kept]))
     if column := sheet.others.get("participant_status"):
-        gone = gone | np.isin(who, who[column.where(WHY_NOT_FINISHED.__contains__)])
+        unfinished = column.where(WHY_NOT_FINISHED.__contains__)
+        if done := sheet.others.get(VISITS_DONE):  # As in a study's report, one visit is enough.
+            has_none = done.where(lambda value: is_blank(value) or as_text(value) == "0")
+            unfinished &= has_none | column.where(
+                lambda value: value == ParticipantStatus.WITHDRAWN
+            )
+        gone = gone | np.isin(who, who[unfinished])
 
     def left_out(rows: Bools, why: str) -> dict[str, str]:
         first = np.sort(np.flatnonzero(rows)[np.unique(who[rows], return_index=True)[1]])

@@ -79,7 +79,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         questions = wordings(people)
         plans = list(dict.fromkeys(plan_as_met(each) for each in reversed(people)))
         if people:
-            treatment = people[-1].sessions[-1].treatment
+            treatment = [each for each in people[-1].sessions if each.attempts][-1].treatment
         else:
             plans = [tables.versions[-1].plan if tables.versions else current_plan(database)]
             treatment = plans[0].treatments[0]

@@ -8,6 +8,7 @@ from itertools import groupby
 from study_app.design.compiling.bonus import bonus_notes
 from study_app.design.compiling.impairments import impairment_notes
 from study_app.design.factors import Condition, show_condition
+from study_app.design.joining.recruitment import as_list
 from study_app.design.joining.screening import CheckTable
 from study_app.design.plan import Plan
 from study_app.design.schedule import Booking, written_conditions
@@ -24,7 +25,7 @@ def _in_words(condition: Condition) -> str:
 
 
 def longest_minutes(plan: Plan) -> int:
-    """How long the study takes someone whose every game lasts to its limit."""
+    """How long the study, or its longest visit, takes someone whose every game lasts to its limit."""
     texts = plan.study.texts
     outside_s = reading_seconds(texts["welcome"], texts["consent"], texts["debrief"])
     outside_s += reading_seconds(*(item.text for item in plan.study.settings.consent.items))
@@ -61,6 +62,26 @@ def _design(plan: Plan) -> Iterator[str]:
         yield f"Trials: {design.trials} games in each session"
     if design.rate == "once":
         yield "Ratings: one for each condition, after one of its sessions, chosen at random"
+
+
+def _visits(plan: Plan) -> Iterator[str]:
+    design = plan.design
+    gap = (
+        f"at least {in_full(design.visit_gap_hours)} h"
+        if design.visit_gap_hours
+        else "no least time"
+    )
+    yield f"Visits: {design.visits}, with {gap} between two. Each has all of a participant's conditions."
+    later = dict.fromkeys(step.name for step in plan.visits[-1] if not step.closes)
+    yield f"  Each later one has the steps {', '.join(later)}. Only the last has the debrief."
+    if plan.groups[0].sequences > 1:
+        moved = (
+            plan.groups[0].in_visit(0, number + 1) or 0 for number in range(design.visit_count)
+        )
+        yield (
+            "  Each is balanced by itself. Whoever begins with sequence 1 gets "
+            f"{', '.join(str(each + 1) for each in moved)}."
+        )
 
 
 def _company(plan: Plan) -> Iterator[str]:
@@ -163,16 +184,19 @@ def outline(plan: Plan) -> Iterator[str]:
             "What they read may change their ratings, in later sessions too."
         )
     yield from _orders(plan)
+    if plan.design.visits:
+        yield from _visits(plan)
     if study.players > 1:
         yield from _company(plan)
     if study.seats_bots:
         yield from _bots(plan)
     yield f"Steps: {', '.join(dict.fromkeys(step.name for step in plan.steps))}"
     if recruitment := study.settings.recruitment:
-        ends = recruitment.completion_code or recruitment.completion_url
-        yield f"Recruitment: the link must end in ?{recruitment.parameter}=ID. " + (
-            f"Those who finish get {ends}" if ends else "Those who finish get no code and no link."
-        )
+        code, url = recruitment.completion_code, recruitment.completion_url
+        ends = "".join(as_list(code or url)[:1]) or "no code and no link."
+        # `check` lists each visit's, for which it needs the study's folder.
+        gets = "" if plan.design.visits and (code or url) else f" Those who finish get {ends}"
+        yield f"Recruitment: the link must end in ?{recruitment.parameter}=ID.{gets}"
         if study.players > 1 and not (recruitment.unmatched_code or recruitment.unmatched_url):
             who = "leave their party" if study.fills_seats else "wait in vain"
             yield (
@@ -199,4 +223,5 @@ def outline(plan: Plan) -> Iterator[str]:
         else f"{count} session{'s' * (count > 1)}"
     )
     what += f" of {games} games" * (games > 1)
-    yield f"Time: {what}, in up to {longest_minutes(plan)} minutes"
+    each_visit = f", in each of {plan.design.visits} visits" * bool(plan.design.visits)
+    yield f"Time: {what}, in up to {longest_minutes(plan)} minutes{each_visit}"

@@ -46,4 +46,6 @@ def completion_of(
 def _with_code(url: str, old: str, new: str) -> str:
     if _code_in(url):
         return _CODE_IN_LINK.sub(lambda _: new, url)
-    return re.sub(rf"(?<=[=/]){re.escape(old)}(?=[&#/]|$)", lambda _: new, url) if old else url
+    return (
+        re.sub(rf"(?<=[=/])(?<!//){re.escape(old)}(?=[&#/]|$)", lambda _: new, url) if old else url
+    )

@@ -17,6 +17,7 @@ from study_app.results.columns.column import Cell, Column, ColumnType, Source
 from study_app.results.columns.game_names import Names, as_json, told_apart
 from study_app.results.columns.impairment_columns import impairment_columns
 from study_app.results.columns.party_columns import party_columns
+from study_app.results.columns.visit_columns import visit_columns
 
 _OTHERS = "other_metrics"
 _LEVEL_TYPES: dict[type, ColumnType] = {
@@ -42,6 +43,7 @@ def _beside_ours(games: list[Column], studies: Sequence[Study], *more: str) -> l
     ]
     taken = {design_columns.POOL, _OTHERS, *STANDARD_NAMES, *more, *(each.name for each in ours)}
     taken.update(party_columns(studies).names, *(study.answer_names for study in studies))
+    taken.update(visit_columns(studies).names)
     taken.update(each.name for each in games if each.name.startswith("q_"))
     return told_apart(games, taken)
 

@@ -15,7 +15,7 @@ from study_app.storage.models import Attempt, Participant, Session
 from study_app.web.dashboard.access import blueprint, is_blind, refuse_if_blind
 from study_app.web.site import site
 from study_app.workflow.experimenter import changes, redo
-from study_app.workflow.people import erasure, withdrawal
+from study_app.workflow.people import erasure, moving, withdrawal
 
 _PERSON = "/participants/<int(max=2147483647):participant_id>"
 _ATTEMPT = "/attempts/<int(max=2147483647):attempt_id>"
@@ -56,6 +56,7 @@ def participant(participant_id: int, **messages: str) -> str:
             answers=person.answers_by_place(),
             blind=is_blind(tx, person.kind),
             code=changes.open_code(site().folder, person),
+            return_code=moving.return_code(site().secret_key, person.id, person.consented_at),
             has_code=changes.has_open_code(person),
             notes_version=changes.notes_version(person),
             can_redo=redo.can_redo(person),

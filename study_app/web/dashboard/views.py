@@ -12,7 +12,7 @@ from drizzle import DrizzleError
 from drizzle.errors import how_to_install
 from study_app.design.describing.games import newer_rules_notice
 from study_app.design.factors import show_condition, show_level
-from study_app.design.statuses import Kind
+from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.errors import StudyError
 from study_app.orchestrator.headroom import noted_headroom
 from study_app.orchestrator.machine import require_disk_room
@@ -27,11 +27,13 @@ from study_app.web.dashboard import bonuses, glance, people, reports
 from study_app.web.dashboard.access import blueprint, chosen_kind, is_blind, refuse_if_blind
 from study_app.web.dashboard.equipment import equipment_glance
 from study_app.web.dashboard.lobby import lobby_glance
+from study_app.web.dashboard.visits import due_back
 from study_app.web.site import site
 from study_app.workflow import lookup, settings
 from study_app.workflow.experimenter import changes, locking, versions
 from study_app.workflow.operation import current_operation
 from study_app.workflow.people import erasure
+from study_app.workflow.people.completion import completion_notes
 from study_app.workflow.playing import waiting
 from study_app.workflow.playing.flags import ALL_MEANINGS, BLIND_MEANINGS, session_flags
 from study_app.workflow.playing.summary import result_of
@@ -89,6 +91,8 @@ def overview() -> ResponseReturnValue:
         blind = is_blind(tx, kind)
         wanted = current_operation(site().folder, plan.study).participants if plan else None
         enrolled = list(versions.plans_of(tx, kind))
+        statuses = {status for of, status, _ in rows if of == kind}
+        has_visits = (plan and plan.design.visits) or ParticipantStatus.BETWEEN_VISITS in statuses
         return render_template(
             "dashboard/overview.html",
             design_lock=held,
@@ -113,6 +117,8 @@ def overview() -> ResponseReturnValue:
             broken_parties=plan and plan.study.players > 1 and glance.broken_parties(tx, kind),
             wanted=wanted if kind is Kind.REAL else None,
             present=glance.present(tx, kind),
+            due=due_back(tx, kind) if has_visits else None,
+            completions=completion_notes(site().folder, plan.study) if plan else (),
             with_a_game=glance.playing(tx),
             start_error=glance.start_error(tx, kind),
             sound=glance.soundness(tx, kind, blind),

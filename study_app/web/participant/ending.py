@@ -13,15 +13,16 @@ from study_app.storage.models import Participant
 from study_app.web import visitor
 from study_app.web.participant.frame import anyones_page, participants_page
 from study_app.web.participant.guard import current_participant, onward, serves, to_step
+from study_app.web.participant.visits import begin_visit, between_visits
 from study_app.web.site import site
-from study_app.workflow.operation import recruitment_of
 from study_app.workflow.people import erasure, withdrawal
+from study_app.workflow.people.completion import recruitment_at
 from study_app.workflow.playing import setbacks
 
 blueprint = Blueprint("ending", __name__)
 
 # Withdrawing after the end costs nobody their pay. Their id may be erased, so their browser keeps it.
-_OWED, _OWED_AS = "finished_as", "paid_as"
+_OWED, _OWED_AS, _OWED_FOR = "finished_as", "paid_as", "paid_for_visit"
 _MET = "met_bots"  # It keeps this too, with whose it is, so that they can still be told.
 
 
@@ -30,14 +31,18 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
     if "again" in request.form:
         setbacks.try_again(site().database, participant.id)
         return onward()
+    if "visit" in request.form:
+        return begin_visit(participant)
     if request.method == "POST":
         visitor.start_clean()
         return to_step(None)
+    if participant.status is ParticipantStatus.BETWEEN_VISITS:
+        return between_visits(participant, owed_to(participant))
     if participant.erased:
         key = participant.id
         g.tx.rollback()  # This page's own view of the data would hold up the erasure.
         g.remnants = erasure.remnants_of(site().database, key)
-    recruitment, headers = recruitment_of(site().folder, participant.study), {}
+    recruitment, headers = _recruitment(participant), {}
     bots = _on_bots(participant)
     page = partial(render_template, "participant/done.html", **bots)
     if participant.status is ParticipantStatus.WITHDRAWN and _OWED in session:
@@ -64,6 +69,13 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
     return page(code=code, url=url), headers
 
 
+def _recruitment(participant: Participant) -> RecruitmentTable | None:
+    """With the completion code and link of their latest visit. An erasure forgets which that was."""
+    has_left = participant.status is ParticipantStatus.WITHDRAWN
+    visit = session.get(_OWED_FOR, 1) if has_left else participant.visit
+    return recruitment_at(site().folder, participant.study, visit)
+
+
 def _on_bots(participant: Participant) -> Mapping[str, int | None]:
     """What `bots.html` is given, if they met a bot, or were promised that they would be told."""
     study = participant.study
@@ -84,6 +96,11 @@ def paid_as(
 
     Whoever was left by their party is paid as a finisher, unless the study has a way for them.
     """
+    if participant.status is ParticipantStatus.BETWEEN_VISITS and recruitment:
+        is_paid = recruitment.platform == "prolific" or any(
+            recruitment.way_back(participant.status, "")
+        )
+        return ParticipantStatus.FINISHED if is_paid else None
     if participant.status is ParticipantStatus.UNMATCHED:
         was_left = PARTY_LOST in participant.passed and participant.left_party_at is None
         has_way = recruitment and any(recruitment.way_back(participant.status, ""))
@@ -93,7 +110,7 @@ def paid_as(
 
 def owed_to(participant: Participant) -> dict[str, object]:
     """What `way_back.html` is given, if they have earned their pay."""
-    recruitment = recruitment_of(site().folder, participant.study)
+    recruitment = _recruitment(participant)
     status = paid_as(participant, recruitment)
     recruitment_id = participant.recruitment_id or ""
     return _owed(participant, recruitment, status, recruitment_id) if status else {}
@@ -126,9 +143,10 @@ def withdraw() -> ResponseReturnValue:
         if request.method != "POST":
             participants_page(participant, "withdraw")
             return render_template("participant/withdraw.html", **owed_to(participant))
-        status = paid_as(participant, recruitment_of(site().folder, participant.study))
+        status = paid_as(participant, _recruitment(participant))
         if status is ParticipantStatus.UNMATCHED or (status and participant.recruitment_id):
             session.update({_OWED: participant.recruitment_id or "", _OWED_AS: status.value})
+            session[_OWED_FOR] = participant.visit
         if participant.study.seats_bots:
             session[_MET] = participant.id, _on_bots(participant)
     withdrawal.withdraw(site().database, participant.id)

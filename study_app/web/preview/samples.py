@@ -1,9 +1,12 @@
 """Chooses the pages of a preview, and what each one's template is given."""
 
+import copy
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 from typing import NamedTuple
 
 from study_app.design.describing.outline import longest_minutes
+from study_app.design.joining.completion import completion_of
 from study_app.design.plan import Plan
 from study_app.design.statuses import ParticipantStatus
 from study_app.design.steps.check import Check
@@ -55,13 +58,18 @@ def _way_through(plan: Plan) -> Iterator[Sample]:
     alike: dict[object, list[tuple[int, Step]]] = {}
     for index, step in _steps_with_every_game(plan):
         alike.setdefault(_likeness(step), []).append((index, step))
+    between = list(_between_visits(plan))
     for (index, step), *others in alike.values():
+        if index >= len(plan.visits[0]):
+            yield from between
+            between = []
         caption = step.name.capitalize()
         if others:
             caption += f" (the first of {'up to ' * plan.order.adaptive}{1 + len(others)})"
         if step not in plan.steps:
             caption += " (for another group)"
-        yield _of_step(plan, caption, step)._replace(progress=(1 + index) / (2 + len(plan.steps)))
+        yield _of_step(plan, caption, step)._replace(progress=_progress(plan, index))
+    yield from between
     table = plan.study.settings.recruitment
     redirects = (
         table and table.redirect and not plan.study.settings.payment and not plan.study.seats_bots
@@ -70,10 +78,39 @@ def _way_through(plan: Plan) -> Iterator[Sample]:
     yield _ending(plan, f"Finished{leaves}", ParticipantStatus.FINISHED)._replace(progress=1)
 
 
+def _progress(plan: Plan, index: int) -> float:
+    """At one of the plan's steps. Each visit starts the bar again."""
+    for steps in plan.visits:
+        if index < len(steps):
+            break
+        index -= len(steps)
+    return (1 + index) / (2 + len(steps))
+
+
+def _between_visits(plan: Plan) -> Iterator[Sample]:
+    if not plan.design.visits:
+        return
+    status, table = ParticipantStatus.BETWEEN_VISITS, plan.study.settings.recruitment
+    if table:
+        table = copy.copy(table)
+        first = completion_of(table, 1, plan.design.visits, lambda: EXAMPLE_CODE)
+        table.completion_code, table.completion_url, _ = first
+    code, url = table.way_back(status, "") if table else ("", "")
+    gap = timedelta(hours=plan.design.visit_gap_hours or 0)
+    values = {
+        "paid_as": paid_as(Participant(status=status), table),
+        "code": code and EXAMPLE_CODE,
+        "url": url and "/",
+        "due_at": now() + gap if gap else None,
+    }
+    caption = "The end of each visit but the last. The next repeats the instructions and the games"
+    yield Sample(caption, "between_visits", values, status, progress=1)
+
+
 def _steps_with_every_game(plan: Plan) -> list[tuple[int, Step]]:
     """The example's steps, by their place. Other groups' games follow its last instructions."""
     steps = list(enumerate(plan.steps))
-    last = max(index for index, step in steps if isinstance(step, Instructions))
+    last = max(index for index, step in enumerate(plan.visits[0]) if isinstance(step, Instructions))
     met = {_likeness(step) for step in plan.steps}
     others = [
         (last, step)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
+from study_app.analysis.report.methods.visits import schedule, visits_begun
 from study_app.analysis.report.text import count, either, gap, listed
 from study_app.analysis.study.data import StudyData
 from study_app.design.factors import FACTORS, OTHERS
@@ -77,10 +78,14 @@ def procedure(data: StudyData) -> Iterator[str]:
         "Participants gave their "
         f"consent{', answered questions about themselves' * ('before' in stages)} and read the instructions."
     )
+    yield from schedule(data)
     if practices := sorted(
         {each.game.session_seconds for plan in plans for each in plan.practices} - {0}
     ):
-        repeats = sum(row["practices"] > len(plans[0].lessons) for row in data.people)
+        repeats = sum(
+            row["practices"] > len(plans[0].lessons) * visits_begun(data, row)
+            for row in data.people
+        )
         again = f", which {repeats} of them chose to repeat" * bool(repeats)
         each_game = " of each game" * (len(plans[0].lessons) > 1)
         yield (
@@ -95,8 +100,9 @@ def procedure(data: StudyData) -> Iterator[str]:
         )
     else:
         sessions = either(count(plan.session_count, "session") for plan in plans)
+        who = "In a visit, each" if design.visits else "Each"
         yield (
-            f"Each played {sessions} of {f'{design.trials} games of ' * (design.trials > 1)}up "
+            f"{who} played {sessions} of {f'{design.trials} games of ' * (design.trials > 1)}up "
             f"to {limits} s."
         )
         times = [either(_RATED.get(plan.design.rate) for plan in plans)] * ("session" in stages)

@@ -57,12 +57,13 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
         return
     counts = np.zeros((len(dataset.conditions), last), int)
     np.add.at(counts, (rows.condition, rows.position - 1), 1)
-    is_next = rows.who[1:] == rows.who[:-1]
+    runs = np.cumsum(rows.position == 1)  # one for each visit of each person
+    is_next = runs[1:] == runs[:-1]
     follows = Counter(zip(rows.condition[:-1][is_next], rows.condition[1:][is_next], strict=True))
     together = {
         pair
-        for who in set(rows.who)
-        for pair in itertools.permutations(set(rows.condition[rows.who == who]), 2)
+        for run in set(runs)
+        for pair in itertools.permutations(set(rows.condition[runs == run]), 2)
     }
     pairs = [follows[pair] for pair in together] or [0]
     paragraph, is_short = report.say(), last <= _MOST_POSITIONS
@@ -159,8 +160,11 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
             if moved
             else "no outcome changed significantly"
         )
+        within = " within a visit" * bool(data.plans[0].design.visits)
         report.say(
-            capital(f"{said} from early sessions to late ones{see(table_reference, shown)}.")
+            capital(
+                f"{said} from early sessions to late ones{within}{see(table_reference, shown)}."
+            )
         )
 
 
