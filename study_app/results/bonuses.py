@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from study_app.design.joining.payment import PaymentTable
-from study_app.design.statuses import ParticipantStatus
+from study_app.design.statuses import UNDER_WAY
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column, Source, Table
 from study_app.storage.models import Participant
@@ -19,7 +19,6 @@ from study_app.workflow.people.bonuses import bonus_of
 
 BONUSES = "bonuses"
 _MOST_AT_ONCE = 200  # in one of Prolific's bulk payments
-_UNDER_WAY = (ParticipantStatus.ACTIVE,)
 _LIST = [
     Column("id", "string", "The recruitment id or, in a lab, the participant.", itemgetter(0)),
     Column("amount", "string", "The bonus, as a decimal.", itemgetter(1)),
@@ -98,7 +97,7 @@ def _due_to(person: Participant) -> _Due | str:
         return "their version of the study promised no bonus"
     if bonus is None:
         return "their scores and ids were erased"
-    if person.status in _UNDER_WAY:
+    if person.status in UNDER_WAY:
         return "they may still earn more (to pay one who will not return, mark them as abandoned)"
     if bonus.amount is None:
         return (

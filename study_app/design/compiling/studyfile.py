@@ -10,6 +10,7 @@ from msgspec import UNSET, structs
 from drizzle import Game, streaming
 from drizzle.network import BACKENDS
 from study_app.design.chosen_game import ChosenGame, short_name
+from study_app.design.compiling.bonus import require_scores
 from study_app.design.compiling.checks import game_problems, plan_problems
 from study_app.design.compiling.chosen_games import ReadGame, read_games
 from study_app.design.compiling.consent_text import with_consent_text
@@ -120,6 +121,8 @@ def _compile(
     # What lies between the tables.
     with at("recruitment"):
         require_reach(plan)
+    with at("payment"):
+        require_scores(plan.study, home)
     for problem in chain(label_problems(labels, plan.study), plan_problems(plan, chosen, running)):
         report(problem)
     return plan
