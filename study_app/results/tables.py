@@ -36,6 +36,7 @@ from study_app.results.columns.game_columns import (
 from study_app.results.columns.impairment_columns import spike_events
 from study_app.results.columns.labelling import with_labels
 from study_app.results.columns.party_columns import MATCH, party_columns
+from study_app.results.columns.told_columns import debrief_columns
 from study_app.results.rows import numbered, sessions_of, table_of, timeline_of
 from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
@@ -187,6 +188,7 @@ class Tables:
             *self._about_participant(),
             *design_columns.staircase_columns(self.studies),
             *bonus_columns(self.studies),
+            *debrief_columns(self.studies),
             *columns.RECORD_OF_PARTICIPANT,
         ]
         return table_of(chosen, self._participants())

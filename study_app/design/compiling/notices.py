@@ -47,7 +47,7 @@ def read_notices(design: DesignTable, players: int) -> None:
             if name in read:
                 raise StudyError(f"[{_KEY}.{name}] is given twice.")
             read[name] = _read_texts(f"{_KEY}.{name}", table, _levels(design, name, players))
-    design.notices = {name: read[name] for name in design.factors if name in read} or UNSET
+    design.notices = read or UNSET
 
 
 def _levels(design: DesignTable, name: str, players: int) -> dict[str, Level]:

@@ -16,6 +16,7 @@ from study_app.design.reading.values import show
 from study_app.design.study import Study
 
 _FACTORS = "design.factors."
+_NOTICES = "design.notices."
 _STAIRCASE_LEVELS = (f"design.staircase.{key}" for key in ("start", "step", "reference"))
 _LEVEL_KEYS = (_FACTORS, "design.conditions", *_STAIRCASE_LEVELS)
 _STAGES = {
@@ -38,6 +39,9 @@ def compare(
     """None if nothing changed. `earlier` are the plans that others have enrolled under."""
     was, now = _keys(old), _keys(new)
     keys = [key for key in was | now if was.get(key) != now.get(key)]
+    # A notice is a text, and its key names a level.
+    noticed = [key.split(".")[2] for key in keys if key.startswith(_NOTICES)]
+    keys = [key for key in keys if not key.startswith(_NOTICES)]
     live = [key for key in keys if _is_live(key, was, now)]
     questions = list(_question_changes(old.study, new.study))
     changes = [
@@ -46,6 +50,7 @@ def compare(
         else f"{key} was {_shown(was.get(key))}, and is now {_shown(now.get(key))}."
         for key in keys
     ]
+    changes += [f"The notices of {name} changed." for name in dict.fromkeys(noticed)]
     changes += [*_file_changes(old.study, new.study), *questions]
     if not changes:
         return None

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from study_app.design.compiling.bonus import bonus_notes
 from study_app.design.compiling.impairments import impairment_notes
+from study_app.design.describing.deception import told_notes
 from study_app.design.factors import Condition, show_condition
 from study_app.design.joining.recruitment import as_list
 from study_app.design.joining.screening import CheckTable
@@ -183,6 +184,7 @@ def outline(plan: Plan) -> Iterator[str]:
             "Blinding: latency_exposure shows participants their round trip, which unblinds them. "
             "What they read may change their ratings, in later sessions too."
         )
+    yield from told_notes(plan)
     yield from _orders(plan)
     if plan.design.visits:
         yield from _visits(plan)

@@ -17,6 +17,7 @@ from study_app.results.columns.column import Cell, Column, ColumnType, Source
 from study_app.results.columns.game_names import Names, as_json, told_apart
 from study_app.results.columns.impairment_columns import impairment_columns
 from study_app.results.columns.party_columns import party_columns
+from study_app.results.columns.told_columns import ping_columns
 from study_app.results.columns.visit_columns import visit_columns
 
 _OTHERS = "other_metrics"
@@ -30,7 +31,12 @@ _LEVEL_TYPES: dict[type, ColumnType] = {
 
 def attempt_columns(studies: Sequence[Study]) -> list[Column]:
     """What these studies measure of every game."""
-    return [*columns.ABOUT_ATTEMPT, *impairment_columns(studies), *browser_columns(studies)]
+    return [
+        *columns.ABOUT_ATTEMPT,
+        *impairment_columns(studies),
+        *browser_columns(studies),
+        *ping_columns(studies),
+    ]
 
 
 def _beside_ours(games: list[Column], studies: Sequence[Study], *more: str) -> list[Column]:

@@ -65,7 +65,12 @@ def flags_of(tx: Transaction, people: Sequence[Participant], blind: bool) -> dic
         .where(Session.participant_id.in_(each.id for each in people), Session.position > PRACTICE)
         .group_by(Session.participant_id, *alike)
     )
-    query = sa.select(Session).where(Session.id.in_(tx.scalars(samples).all()))
+    wanted: sa.ColumnElement[bool] = Session.id.in_(tx.scalars(samples).all())
+    if told := [each.id for each in people if each.plan.shows_ping or each.plan.design.notices]:
+        # Their sessions have flags that are worked out from more than that.
+        theirs = sa.and_(Session.participant_id.in_(told), Session.position > PRACTICE)
+        wanted = wanted | theirs
+    query = sa.select(Session).where(wanted)
     raised: dict[int, list[str]] = {each.id: [] for each in people}
     for session in tx.scalars(query.order_by(Session.id).options(selectinload(Session.attempts))):
         raised[session.participant_id] += session_flags(session, blind)

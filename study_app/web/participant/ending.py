@@ -6,6 +6,7 @@ from functools import partial
 from flask import Blueprint, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from study_app.design.describing.deception import Deception, deception_of
 from study_app.design.joining.recruitment import RecruitmentTable
 from study_app.design.statuses import ParticipantStatus
 from study_app.design.steps.step import PARTY_LOST, LastPage
@@ -18,12 +19,14 @@ from study_app.web.site import site
 from study_app.workflow.people import erasure, withdrawal
 from study_app.workflow.people.completion import recruitment_at
 from study_app.workflow.playing import setbacks
+from study_app.workflow.procedure import debriefing
 
 blueprint = Blueprint("ending", __name__)
 
 # Withdrawing after the end costs nobody their pay. Their id may be erased, so their browser keeps it.
 _OWED, _OWED_AS, _OWED_FOR = "finished_as", "paid_as", "paid_for_visit"
 _MET = "met_bots"  # It keeps this too, with whose it is, so that they can still be told.
+_MISLED = "misled"  # And this.
 
 
 @serves(LastPage)
@@ -44,7 +47,9 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
         g.remnants = erasure.remnants_of(site().database, key)
     recruitment, headers = _recruitment(participant), {}
     bots = _on_bots(participant)
-    page = partial(render_template, "participant/done.html", **bots)
+    deception = _on_deception(participant)
+    debriefing.note_last_page(site().database, participant)
+    page = partial(render_template, "participant/done.html", **bots, **deception)
     if participant.status is ParticipantStatus.WITHDRAWN and _OWED in session:
         status = ParticipantStatus(session.get(_OWED_AS, ParticipantStatus.FINISHED))
         owed = _owed(participant, recruitment, status, session[_OWED])
@@ -60,7 +65,7 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
         recruitment.redirect
         and participant.recruitment_id
         and finished
-        and not bots  # They would never see it.
+        and not (bots or deception)  # They would never see it.
         and not participant.study.settings.payment  # Nor their bonus.
         and "stay" not in request.args
     ):
@@ -87,6 +92,18 @@ def _on_bots(participant: Participant) -> Mapping[str, int | None]:
     has_played = any(each.attempts for each in participant.sessions)
     is_told = participant.met_bots or (study.fills_seats and has_played)
     return {"bots": participant.met_bots} if is_told else {}
+
+
+def _on_deception(participant: Participant) -> Mapping[str, object]:
+    """What `deception.html` is given, if they were misled."""
+    if participant.erased and deception_of(participant.plan):
+        whose, *kept = session.get(_MISLED, [None])
+        if whose != participant.id:
+            return {"may_be_misled": True}
+        misled = Deception(*kept)
+    else:
+        misled = debriefing.misled(participant)
+    return {"misled": misled} if misled else {}
 
 
 def paid_as(
@@ -149,6 +166,9 @@ def withdraw() -> ResponseReturnValue:
             session[_OWED_FOR] = participant.visit
         if participant.study.seats_bots:
             session[_MET] = participant.id, _on_bots(participant)
+        if deception_of(participant.plan):
+            session[_MISLED] = participant.id, *debriefing.misled(participant)
+            debriefing.note_last_page(site().database, participant)  # Nothing is written later.
     withdrawal.withdraw(site().database, participant.id)
     return onward()
 

@@ -2,14 +2,18 @@
 
 import copy
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
+from study_app.design.describing.deception import deception_of
 from study_app.design.describing.outline import longest_minutes
+from study_app.design.factors import show_condition
 from study_app.design.joining.completion import completion_of
 from study_app.design.plan import Plan
 from study_app.design.statuses import ParticipantStatus
 from study_app.design.steps.check import Check
+from study_app.design.steps.notice import Notice
 from study_app.design.steps.pages import Instructions, Page
 from study_app.design.steps.play import Play, Practice
 from study_app.design.steps.step import PARTY_LOST, Slot, Step
@@ -33,6 +37,7 @@ class Sample(NamedTuple):
 def chapters(plan: Plan) -> dict[str, list[Sample]]:
     return {
         "From the welcome to the end": list(_way_through(plan)),
+        "What depends on the condition": list(_told(plan)),
         "Other endings": list(_other_endings(plan)),
         "When something goes wrong": list(_setbacks(plan)),
     }
@@ -74,6 +79,7 @@ def _way_through(plan: Plan) -> Iterator[Sample]:
     redirects = (
         table and table.redirect and not plan.study.settings.payment and not plan.study.seats_bots
     )
+    redirects = redirects and not deception_of(plan)
     leaves = ". Recruits go straight back to their platform" if redirects else ""
     yield _ending(plan, f"Finished{leaves}", ParticipantStatus.FINISHED)._replace(progress=1)
 
@@ -121,6 +127,23 @@ def _steps_with_every_game(plan: Plan) -> list[tuple[int, Step]]:
     return [*steps[: last + 1], *others, *steps[last + 1 :]]
 
 
+def _told(plan: Plan) -> Iterator[Sample]:
+    """Each page of notices that anyone gets, and a game with a shown ping."""
+    pages: dict[str, Step] = {}
+    for condition in plan.conditions:
+        if noticed := plan.study.notices(condition):
+            steps = plan.steps_of((Slot.of(1, 1, False, condition).told(plan.study, condition),))
+            notice = next(each for each in steps if isinstance(each, Notice))
+            first = next(each for each in plan.steps if type(each) is Play)
+            levels = show_condition({name: condition[name] for name in noticed})
+            pages[f"The notice for {levels}"] = replace(notice, heading=first.heading)
+    yield from (_of_step(caption, step) for caption, step in pages.items())
+    if plan.shows_ping and not all(each.draws_ping for each in plan.study.kinds):
+        game = next(each for each in plan.steps if type(each) is Play)
+        level = max(each.told.shown_ping_ms for each in plan.treatments)
+        yield _of_step("Where the ping is shown, once a game has begun", game, example_ping=level)
+
+
 def _likeness(step: Step) -> object:
     """It is equal for pages that differ only in a number, such as that of their session."""
     if isinstance(step, Instructions):
@@ -141,6 +164,8 @@ def _ending(plan: Plan, caption: str, status: ParticipantStatus) -> Sample:
     values: dict[str, object] = {"code": code and EXAMPLE_CODE, "url": url and "/"}
     if plan.study.seats_bots and status is not ParticipantStatus.SCREENED_OUT:
         values["bots"] = plan.study.seats - plan.study.players
+    if status is not ParticipantStatus.SCREENED_OUT:
+        values["misled"] = deception_of(plan)
     return Sample(caption, "done", values, status)
 
 

@@ -7,6 +7,7 @@ from study_app.analysis.report.document import Report
 from study_app.analysis.report.methods.visits import schedule, visits_begun
 from study_app.analysis.report.text import count, either, gap, listed
 from study_app.analysis.study.data import StudyData
+from study_app.design.describing.deception import is_ping_true
 from study_app.design.factors import FACTORS, OTHERS
 from study_app.design.kinds import kind_of
 from study_app.design.labels import game_title
@@ -51,7 +52,9 @@ def _blinding(data: StudyData) -> str:
     options = {name for each in plan.treatments for name in each.game.options}
     hidden = [name for name in varied if OTHERS.get(name, name) in _UNSEEN and name not in options]
     hidden += [name for name in varied if name in plan.study.netcode_options]
+    hidden = [name for name in hidden if name not in plan.design.noticed]
     is_exposed = any(each.compensation.latency_exposure for each in plan.treatments)
+    is_exposed |= plan.shows_ping and all(is_ping_true(plan.study, e) for e in plan.treatments)
     if is_exposed:
         hidden = [name for name in hidden if OTHERS.get(name, name) not in _OF_NETWORK]
     seen = [name for name in varied if name not in hidden]
