@@ -10,6 +10,7 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 import click
+import psutil
 from filelock import FileLock, Timeout
 
 from drizzle import DrizzleError
@@ -112,7 +113,9 @@ def serve(
         click.echo(f"Study folder: {folder.path}")
         click.echo(f"Participants: {url}")
         if everywhere:
-            click.echo(f"  from other machines: {url.replace('localhost', socket.gethostname())}")
+            names = socket.gethostname(), *_own_addresses()
+            urls = " or ".join(url.replace("localhost", each) for each in names)
+            click.echo(f"  from other machines: {urls}")
         if behind_proxy:
             click.echo("  That is for the proxy. Games work only at the proxy's own address.")
         click.echo(f"Dashboard:    {url}dashboard")
@@ -128,6 +131,16 @@ def serve(
                 continue  # A new process would open the wrong files.
             _revive("Games cannot start", site.keeper.ensure)
             _revive("A web process cannot start", others.ensure)
+
+
+def _own_addresses() -> list[str]:
+    """A tablet can seldom look this machine's name up."""
+    return [
+        each.address
+        for addresses in psutil.net_if_addrs().values()
+        for each in addresses
+        if each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
+    ]
 
 
 def _plan_for_newcomers(folder: StudyFolder) -> Plan | None:

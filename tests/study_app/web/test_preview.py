@@ -50,7 +50,7 @@ def test_it_shows_every_page_once_and_stores_nothing(folder):
     pages = {
         f"participant/{each.name}" for each in templates if "{% extends" in each.read_text("utf-8")
     }
-    assert pages - used == {"participant/base.html", "participant/lobby.html"}  # It has one player.
+    assert pages - used == {f"participant/{name}.html" for name in ("base", "lobby", "timer")}
     assert captions(text)[3:12] == [
         "Check",
         "Demographics",
