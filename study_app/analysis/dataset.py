@@ -34,6 +34,7 @@ class VariedFactor(NamedTuple):
     technique: bool = False  # whether it may make up for latency
     mirrors: str = ""  # the factor of which it is the other players' level
     is_netcode: bool = False  # whether it is a setting of the netcode of one of our tasks
+    is_visit: bool = False  # whether it counts a study's visits, each of which has all conditions
 
     def quantity(self, level: Level) -> float | None:
         """A level's place on an axis. A frame cap of 0 has none, because it means no cap."""
@@ -58,6 +59,7 @@ def across_of(factors: Sequence[VariedFactor]) -> VariedFactor | None:
         factors,
         key=lambda f: (
             f.name in _LAGS,
+            not f.is_visit,
             f.label.unit == "ms" and len(f.levels) > 2,
             len(f.levels),
             f.is_numeric,
@@ -73,7 +75,7 @@ class Rows(NamedTuple):
     table: str
     subject: Ints
     condition: Ints
-    position: Ints | None = None  # in the participant's order, if that is known
+    position: Ints | None = None  # in the order of the participant's visit, if that is known
     flagged: Bools | None = None
     match: Ints | None = None  # the same for the rows of a party's one match
     unlike_seats: Ints | None = None  # how many of the others had other impairments

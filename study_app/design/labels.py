@@ -14,7 +14,7 @@ from study_app.design.factors import FACTORS, OTHERS, SETTINGS, level_key
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.problems import Problem, at
 from study_app.design.reading.values import lowered, one_of, read_value, wrong
-from study_app.design.settings import GAME
+from study_app.design.settings import GAME, VISIT
 from study_app.design.study import Study
 from study_app.design.treatment import BUILT_IN, Level
 from study_app.design.wording.numerals import in_full
@@ -196,6 +196,7 @@ def label_problems(labels: Mapping[str, Label], study: Study) -> Iterator[Proble
     known: Collection[str] = {
         *(*factors, "score", "threshold", *study.metrics, *study.answer_names),
         *(name.removeprefix("q_") for name in study.answer_names),
+        *[VISIT] * (study.settings.design.visit_count > 1),
     }
     # Such a game names its metrics only when it is played.
     is_open = any(

@@ -25,6 +25,7 @@ from study_app.analysis.files.outcomes import add_outcomes
 from study_app.analysis.files.parties import chosen_rows, counts_in, find_parties, matches_in
 from study_app.analysis.files.people import check_repeats, combined, find_people, identities
 from study_app.analysis.files.sheets import MOST_MB, Sheet, read_sheet
+from study_app.analysis.files.visits import visit_in, with_visit
 from study_app.analysis.inference.parties import by_party
 from study_app.analysis.statistics import Floats
 from study_app.design.compiling.design_table import MAX_CONDITIONS
@@ -66,7 +67,8 @@ def _refuse_many(sheet: Sheet, options: FileOptions) -> None:
 
 class _Reader:
     def __init__(self, sheet: Sheet, options: FileOptions) -> None:
-        self.options, self.subject = options, str(options.subject)
+        self.options = options = with_visit(sheet, options)
+        self.subject = str(options.subject)
         _refuse_many(sheet, options)
         sheet, self.party, self.left_out = chosen_rows(_filled(sheet), options)
         numeric = (sheet.named[name] for name in (*options.measured(), *options.factors))
@@ -165,7 +167,8 @@ class _Reader:
         technique = (
             known.part == "compensation" if known else is_off or bool(_TECHNIQUE.search(found.name))
         )
-        return VariedFactor(found.name, self.labels(found.name), found.levels, between, technique)
+        factor = VariedFactor(found.name, self.labels(found.name), found.levels, between, technique)
+        return factor._replace(is_visit=found.name == visit_in(self.sheet))
 
     def _add_staircases(
         self, dataset: Dataset, rows: Rows, level: Levels, result: tuple[Floats, bool]

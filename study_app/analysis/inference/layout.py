@@ -110,7 +110,8 @@ class Layout:
     @property
     def switch(self) -> VariedFactor | None:
         """The factor whose range of benefit is asked for: warp, or another with two levels."""
-        pairs = [f for f in self.factors if len(f.levels) == 2 and f is not self.across]
+        others = (f for f in self.factors if f is not self.across and not f.is_visit)
+        pairs = [f for f in others if len(f.levels) == 2]
         return min(pairs, key=lambda f: (f.name != "time_warp", not f.technique), default=None)
 
 
@@ -147,7 +148,8 @@ def _tested(
         return factors, crossed(factors)
     sides = {name for each in factors if each.mirrors for name in (each.name, each.mirrors)}
     further = (each for each in factors if each.name not in sides and each.between == between)
-    for each in reversed(list(further)) if is_whole and sides else ():
+    apart = further if is_whole and sides else (each for each in factors if each.is_visit)
+    for each in reversed(list(apart)):
         rest = [other for other in factors if other is not each]
         tested, cells = _tested(rest, found, name, between)
         if len(cells) * len(each.levels) == len(found):

@@ -30,8 +30,9 @@ from study_app.design.lessons import MODE
 from study_app.design.orders.staircase import target_of
 from study_app.design.questions.question import Question
 from study_app.design.questions.scores import ScoredScale
-from study_app.design.settings import GAME
+from study_app.design.settings import GAME, VISIT
 from study_app.design.statuses import Kind
+from study_app.results.columns.visit_columns import PLACE
 
 
 def _factors(data: StudyData) -> list[VariedFactor]:
@@ -52,6 +53,14 @@ def _factors(data: StudyData) -> list[VariedFactor]:
         for name, levels in plan.levels.items()
         if len(levels) > 1 and not (design.staircase and name == design.staircase.factor)
     ]
+
+
+def _visit(data: StudyData) -> list[VariedFactor]:
+    """As a factor, once anyone has sessions in a second."""
+    rows = data.sessions if data.plans[0].design.visits else []
+    last = max((row[VISIT] for row in rows), default=1)
+    visit = VariedFactor(VISIT, data.labels(VISIT), list(range(1, last + 1)), is_visit=True)
+    return [visit] * (last > 1)
 
 
 def _numbers(rows: Sequence[Row], column: str) -> Floats:
@@ -80,6 +89,9 @@ class _Builder:
             self.conditions = crossed(self.factors)
             if data.plans[0].other_factors:  # The sides' levels need not all meet each other.
                 self.conditions = [each for each in self.conditions if each in met]
+        self.visit = _visit(data)
+        self.factors += self.visit
+        self.conditions = [each | own for each in self.conditions for own in crossed(self.visit)]
         self.subjects = [row["participant"] for row in data.people]
         self.names = [each.name for each in self.factors]
         self.between = [each.name for each in self.factors if each.between]
@@ -100,13 +112,14 @@ class _Builder:
         by_key = {(row["participant"], row["position"]): row for row in self.data.sessions}
         keys = [(row["participant"], row["position"]) for row in records]
         sessions = [by_key[key] for key in keys]
+        place = PLACE if self.design.visits else "position"
         return Rows(
             table,
             np.array([person[who] for who, _ in keys], np.int64),
             np.array([self._condition_at[key] for key in keys], np.int64),
-            positions := np.array([position for _, position in keys], np.int64),
+            np.array([each[place] for each in sessions], np.int64),
             np.array([bool(each["flags"]) for each in sessions], bool),
-            match=positions,  # A party shares its order.
+            match=np.array([at for _, at in keys], np.int64),  # A party shares its order.
             unlike_seats=np.array([each.get("unlike_seats") or 0 for each in sessions], np.int64),
             bots=np.array([each.get("bots") or 0 for each in sessions], np.int64),
         )
@@ -165,11 +178,13 @@ class _Builder:
         if stage == "session":
             return values
         blocks = np.array([row["block"] for row in sessions], np.int64)
-        return first_of_each(values, rows.subject, blocks * (stage == "block"))
+        visits = np.array([row[VISIT] if self.visit else 1 for row in sessions], np.int64)
+        return first_of_each(values, rows.subject, *[blocks, visits] * (stage == "block"))
 
     def questions(self) -> Iterator[Outcome]:
         """Those asked once are outcomes only if they were asked at the end, and there are groups."""
         block = [self.data.factor_columns.get(self.design.block_by, "")]
+        block += (each.name for each in self.visit)
         over = {"block": self.between + block, "end": self.between}
         over |= {} if self.design.staircase else {"session": self.names}
         scales = [each for _, each, _ in self.data.questions if isinstance(each, ScoredScale)]

@@ -38,6 +38,8 @@ class Rule(NamedTuple):
 
 
 def _why_unfinished(person: Participant) -> str | None:
+    if person.visits_done and person.status is not ParticipantStatus.WITHDRAWN:
+        return None  # To drop whoever did not come back would leave those who liked it best.
     if person.status is ParticipantStatus.SCREENED_OUT and person.ruled_out_by:
         return f"did not meet the criteria: {', '.join(person.ruled_out_by)}"
     if person.status is not ParticipantStatus.UNMATCHED:
@@ -128,7 +130,8 @@ def _in_part_of_a_party(people: Sequence[Participant]) -> dict[str, str]:
 
 def rules(people: Sequence[Participant]) -> Iterator[Rule]:
     """Those that can bear on these people."""
-    yield Rule("finished the study", _unfinished)
+    has_visits = any(each.plan.design.visits for each in people)
+    yield Rule("finished their first visit" if has_visits else "finished the study", _unfinished)
     yield Rule("were not excluded by the experimenter", _excluded)
     if len({_bots_met(each) for each in people if each.status not in WHY_NOT_FINISHED}) > 1:
         yield Rule("had the fewest bots among their fellow players", _with_bots)
