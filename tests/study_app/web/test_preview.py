@@ -50,7 +50,8 @@ def test_it_shows_every_page_once_and_stores_nothing(folder):
     pages = {
         f"participant/{each.name}" for each in templates if "{% extends" in each.read_text("utf-8")
     }
-    assert pages - used == {f"participant/{name}.html" for name in ("base", "lobby", "timer")}
+    unused = ("base", "lobby", "timer", "between_visits")
+    assert pages - used == {f"participant/{name}.html" for name in unused}
     assert captions(text)[3:12] == [
         "Check",
         "Demographics",
