@@ -33,6 +33,7 @@ from drizzle.commands import late_commands
         ("rehearse", "rehearse", "Have bots take a running study at once, in real time."),
         ("backup", "data", "Put the whole study in one archive."),
         ("restore", "data", "Unpack a backup into the study folder."),
+        ("merge", "data", "Add the participants of another site's backup to this study."),
         (
             "analyze",
             "analysis",

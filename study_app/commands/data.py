@@ -1,4 +1,4 @@
-"""`export-results`, `backup`, `restore` and `simulate`."""
+"""`export-results`, `backup`, `restore`, `merge` and `simulate`."""
 
 import contextlib
 import errno
@@ -10,10 +10,12 @@ from pathlib import Path
 import click
 import sqlalchemy as sa
 
+from drizzle import DrizzleError
 from drizzle.commands import Command, progress, until_interrupted
 from drizzle.hosting import open_launcher
 from study_app.commands.context import cluster_option, kind_option, plan_in, study_folder
 from study_app.commands.output import refuse_own_file
+from study_app.design.joining.sites import Site, read_name, tag_of
 from study_app.design.reading.files import write_missing_files
 from study_app.design.statuses import Kind
 from study_app.design.steps.play import Play
@@ -28,6 +30,8 @@ from study_app.simulation.simulate import simulate as run_simulation
 from study_app.storage import archive, ledger
 from study_app.storage.database import Database, cause
 from study_app.storage.folder import StudyFolder
+from study_app.workflow.merging.merge import merge as run_merge
+from study_app.workflow.operation import current_site
 from study_app.workflow.people import erasure
 
 
@@ -177,7 +181,7 @@ def restore(file: Path, force: bool) -> None:
     folder = study_folder().create()
     if is_running(folder):
         raise StudyError(f"The study in {folder.path} is running. Stop it first.")
-    was_on_server = folder.postgres_file.exists()
+    was_on_server, was = folder.postgres_file.exists(), _site_in(folder)
     aside, origin = archive.restore(file, folder, force=force)
     erasure.after_restore(folder, aside, origin)
     if aside:
@@ -186,6 +190,49 @@ def restore(file: Path, force: bool) -> None:
         click.echo("Its PostgreSQL database is untouched. The restored study is on SQLite.")
     with _working_on(folder):
         click.echo(f"Restored {file} to {folder.path}")
+    site = _site_in(folder)
+    if was and not (site and tag_of(site.name) == tag_of(was.name)):
+        click.echo(
+            f"Warning: this machine was the site {was.name}, and now has the backup's study and "
+            f"{f'its site, {site.name}' if site else 'no site'}. Before anyone enrols, give it a "
+            f"site in {folder.study_file} that no other machine or earlier participant has. To "
+            "have both sites' people in one study, use `drizzle-study merge` instead.",
+            err=True,
+        )
+    elif site and not was:
+        click.echo(
+            f"Warning: this machine is now the site {site.name}. If another machine still is, "
+            f"give this one a site of its own in {folder.study_file} before anyone enrols.",
+            err=True,
+        )
+
+
+def _site_in(folder: StudyFolder) -> Site | None:
+    with contextlib.suppress(DrizzleError):
+        return current_site(folder) if folder.study_file.exists() else None
+    return None
+
+
+@click.command(cls=Command)
+@click.argument("file", metavar="BACKUP", type=click.Path(exists=True, path_type=Path))
+@click.option("--site", metavar="NAME", help="For people who enrolled before it had its own name.")
+@click.option("--force", is_flag=True, help="Merge it even if it seems to be of another study.")
+def merge(file: Path, site: str | None, force: bool) -> None:
+    """Add the participants of another site's backup to this study. It is safe while the study runs."""
+    folder, name = study_folder().require(), "" if site is None else read_name("--site", site)
+    if not (folder.study_file.exists() or folder.has_data):
+        raise StudyError(f"There is no study in {folder.path}. Restore one site's backup first.")
+    with _working_on(folder) as database:
+        try:
+            account = run_merge(database, file, site=name, force=force)
+        except OSError as error:
+            place = f" ({error.filename})" if error.filename else ""
+            raise StudyError(f"Cannot merge {file}: {error.strerror or error}{place}.") from None
+        whose = f", from the site {account.site}" * bool(account.site)
+        lines = account.lines() or ["This study had all of it already."]
+        click.echo("\n  ".join([f"Merged {file}{whose}.", *lines]))
+        for warning in account.warnings:
+            click.echo(warning)
 
 
 @click.command(cls=Command)

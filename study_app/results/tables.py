@@ -36,6 +36,7 @@ from study_app.results.columns.game_columns import (
 from study_app.results.columns.impairment_columns import spike_events
 from study_app.results.columns.labelling import with_labels
 from study_app.results.columns.party_columns import MATCH, party_columns
+from study_app.results.columns.site_columns import log_columns, site_columns
 from study_app.results.columns.told_columns import debrief_columns
 from study_app.results.rows import numbered, sessions_of, table_of, timeline_of
 from study_app.results.spool import Spool
@@ -75,6 +76,7 @@ class Tables:
         self._labels = current_labels(folder, self.studies[-1])
         self._about_attempt = attempt_columns(self.studies)
         self._party = party_columns(self.studies)
+        self._site = site_columns(tx, self._is_ours)
         self.factors = factor_columns(self.studies)
         stored = sa.select(Attempt.metrics).join(Session).join(Participant).where(self._is_ours)
         stored = stored.order_by(Attempt.id).execution_options(yield_per=1000)
@@ -129,6 +131,7 @@ class Tables:
         chosen = [
             columns.PARTICIPANT,
             columns.KIND,
+            *self._site,
             columns.POSITION,
             *columns.LAUNCH,
             design_columns.TRIAL,
@@ -203,7 +206,7 @@ class Tables:
         return table_of([*columns.VERSION, lock_hash], self.versions)
 
     def log(self) -> Table:
-        return table_of(columns.LOG, self._changes())
+        return table_of([*columns.LOG, *log_columns(self._tx)], self._changes())
 
     def _changes(self) -> Iterator[Change]:
         """What is about these participants, and what is about the whole study."""
@@ -325,6 +328,7 @@ class Tables:
         wanted = ("participant_status", "excluded")
         return [
             columns.KIND,
+            *self._site,
             *(each for each in columns.ABOUT_PARTICIPANT if each.name in wanted),
             *self._party.standing,
             *design_columns.pool_columns(self.versions),
@@ -334,6 +338,7 @@ class Tables:
     def _about_participant(self) -> list[Column]:
         return [
             columns.KIND,
+            *self._site,
             *columns.PLATFORM_IDS * self._with_ids,
             *columns.ABOUT_PARTICIPANT,
             *self._party.of_person,
@@ -347,7 +352,11 @@ class Tables:
         ]
 
     def _everyone(self) -> "sa.Select[Participant]":
-        return sa.select(Participant).where(self._is_ours).order_by(Participant.number)
+        return (
+            sa.select(Participant)
+            .where(self._is_ours)
+            .order_by(Participant.site, Participant.number)
+        )
 
     def _participants(self) -> Iterator[Source]:
         return (Source(each, each.answers_by_place()) for each in self.people())

@@ -18,7 +18,7 @@ import sqlalchemy as sa
 
 from drizzle.files import excerpt, sync_file, sync_folder
 from study_app.errors import DamagedCopyError, StudyError
-from study_app.storage import drafts, ledger
+from study_app.storage import arrivals, drafts, ledger
 from study_app.storage.contents import NOT_THE_STUDY, contents_of, make_links, require_safe
 from study_app.storage.database import Database
 from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder
@@ -27,13 +27,13 @@ from study_app.storage.folder import StudyFolder, require_room
 from study_app.storage.models import Presence, now
 
 FORMAT = 1
-_MANIFEST = "drizzle-study-backup.json"
+MANIFEST = "drizzle-study-backup.json"
 _MOST_MANIFEST_MB = 200  # It takes about 0.1 kB for each file.
 _BEGINNING = re.compile(rb"PK\x03\x04.{26}study\.sqlite", re.DOTALL)
-_DAMAGE = zipfile.BadZipFile, zlib.error, LookupError, ValueError, EOFError, RuntimeError
+DAMAGE = zipfile.BadZipFile, zlib.error, LookupError, ValueError, EOFError, RuntimeError
 
 
-class _Manifest(msgspec.Struct):
+class Manifest(msgspec.Struct):
     format: int
     software: str = ""
     files: dict[str, str] = {}
@@ -61,6 +61,7 @@ def back_up(database: Database, target: Path) -> int:
         drafts.scratch_folder(target.parent) as scratch,
     ):
         database.copy_to(snapshot := scratch / folder.sqlite_file.name)
+        arrivals.settle(folder, database.read(), wait=True)  # The copy may have a merge's rows.
         with database.read() as tx:  # Their recordings may be waiting to be deleted.
             erased = tuple(map(recordings_of, erased_in(tx.connection())))
             matches = MatchFiles(tx.connection())
@@ -77,8 +78,8 @@ def back_up(database: Database, target: Path) -> int:
                 with contextlib.suppress(FileNotFoundError), path.open("rb") as source:
                     hashes[name] = _pack(archive, name, source)
             software, origin = metadata.version("drizzle-study"), ledger.spelled(folder.path)
-            manifest = _Manifest(FORMAT, software, hashes, origin, contents.links, contents.folders)
-            archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
+            manifest = Manifest(FORMAT, software, hashes, origin, contents.links, contents.folders)
+            archive.writestr(MANIFEST, msgspec.json.encode(manifest))
     return len(hashes)
 
 
@@ -92,7 +93,8 @@ def restore(source: Path, folder: StudyFolder, *, force: bool) -> Restored:
     if present and not force:
         raise StudyError(
             f"{folder.path} holds a study already, and was left as it is. Set DRIZZLE_INSTANCE to a "
-            "new folder, or use --force, which moves that study into its backups folder."
+            "new folder, or use --force, which moves that study into its backups folder. To add "
+            "another site's people to it, use `drizzle-study merge`."
         )
     with drafts.scratch_folder(folder.run_file("")) as scratch:
         unpacked = StudyFolder(scratch)
@@ -134,7 +136,7 @@ def unpack_database(backup: Path, path: Path) -> list[str]:
     with _reading(backup) as (archive, manifest):
         require_room(path.parent, 3 * archive.getinfo(path.name).file_size)
         with archive.open(path.name) as member, path.open("wb") as target:
-            _require_hash(path.name, _copy(member, target), manifest)
+            _require_hash(path.name, copy_hashed(member, target), manifest)
         return list(manifest.files)
 
 
@@ -150,7 +152,7 @@ def repack(backup: Path, database: Path, without: Collection[str]) -> None:
             hashes = {database.name: _pack(new, database.name, source)}
         # Its owner may have added files, which the manifest does not list.
         for name in dict.fromkeys([*manifest.files, *old.namelist()]):
-            if name in (database.name, _MANIFEST) or name in without:
+            if name in (database.name, MANIFEST) or name in without:
                 continue
             with old.open(name) as member:
                 found = _pack(new, name, member)
@@ -158,7 +160,7 @@ def repack(backup: Path, database: Path, without: Collection[str]) -> None:
                 _require_hash(name, found, manifest)
                 hashes[name] = found
         manifest.files = hashes
-        new.writestr(_MANIFEST, msgspec.json.encode(manifest))
+        new.writestr(MANIFEST, msgspec.json.encode(manifest))
 
 
 def is_backup(path: Path) -> bool:
@@ -169,7 +171,7 @@ def is_backup(path: Path) -> bool:
                 if _BEGINNING.match(file.read(64)) and not zipfile.is_zipfile(file):
                     return True
                 with zipfile.ZipFile(file) as archive:
-                    return _MANIFEST in archive.namelist()
+                    return MANIFEST in archive.namelist()
     return False
 
 
@@ -193,29 +195,29 @@ def _packing(
 
 
 @contextlib.contextmanager
-def _reading(backup: Path) -> Iterator[tuple[zipfile.ZipFile, _Manifest]]:
+def _reading(backup: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
     try:
         with zipfile.ZipFile(backup) as archive:
             if (manifest := _read_manifest(archive)).format != FORMAT:
                 raise ValueError("a newer Drizzle Study wrote it")
             yield archive, manifest
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise DamagedCopyError(f"it is not a whole backup ({excerpt(str(error))})") from None
 
 
 def _pack(archive: zipfile.ZipFile, name: str, source: IO[bytes]) -> str:
     with archive.open(name, "w", force_zip64=True) as member:
-        digest = _copy(source, member)
+        digest = copy_hashed(source, member)
     archive.getinfo(name).date_time = time.localtime()[:6]
     return digest
 
 
-def _require_hash(name: str, found: str, manifest: _Manifest) -> None:
+def _require_hash(name: str, found: str, manifest: Manifest) -> None:
     if found != manifest.files[name]:
         raise ValueError(f"{name} has been changed")
 
 
-def _copy(source: IO[bytes], target: IO[bytes]) -> str:
+def copy_hashed(source: IO[bytes], target: IO[bytes]) -> str:
     """Gives the hash. A game's file may be too large to hold in memory."""
     digest = hashlib.sha256()
     while piece := source.read(2**20):
@@ -228,20 +230,28 @@ def _is_taken(name: str, path: Path, folder: StudyFolder) -> bool:
     return name.startswith(f"{folder.attempts.name}/") or not is_backup(path)
 
 
-def _read_manifest(archive: zipfile.ZipFile) -> _Manifest:
+def require_plain_packing(archive: zipfile.ZipFile) -> None:
     """Python unpacks only these two methods piece by piece. With another, one piece can fill memory."""
     if {each.compress_type for each in archive.infolist()} - {
         zipfile.ZIP_DEFLATED,
         zipfile.ZIP_STORED,
     }:
         raise ValueError("it has been packed again, by another method than Deflate")
-    if (size := archive.getinfo(_MANIFEST).file_size) > _MOST_MANIFEST_MB * 10**6:
+
+
+def decode_manifest(member: IO[bytes], size: int) -> Manifest:
+    if size > _MOST_MANIFEST_MB * 10**6:
         raise ValueError(f"its list of files is over {_MOST_MANIFEST_MB} MB, which is the limit")
-    with archive.open(_MANIFEST) as member:
-        return msgspec.json.decode(member.read(size), type=_Manifest)
+    return msgspec.json.decode(member.read(size), type=Manifest)
 
 
-def _unpack(source: Path, into: Path) -> _Manifest:
+def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
+    require_plain_packing(archive)
+    with archive.open(MANIFEST) as member:
+        return decode_manifest(member, archive.getinfo(MANIFEST).file_size)
+
+
+def _unpack(source: Path, into: Path) -> Manifest:
     try:
         with zipfile.ZipFile(source) as archive:
             manifest = _read_manifest(archive)
@@ -261,8 +271,8 @@ def _unpack(source: Path, into: Path) -> _Manifest:
             for name in manifest.files:
                 (into / name).parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(name) as member, (into / name).open("wb") as target:
-                    _require_hash(name, _copy(member, target), manifest)
-    except (*_DAMAGE, OSError) as error:
+                    _require_hash(name, copy_hashed(member, target), manifest)
+    except (*DAMAGE, OSError) as error:
         cause = excerpt(str(error))
         raise StudyError(f"{source} is not a whole backup of a study: {cause}.") from None
     with contextlib.suppress(FileNotFoundError):

@@ -35,6 +35,7 @@ _REMOVED = {
     **dict.fromkeys(["notes", "exclusion_reason"], "the experimenter's notes"),
     "detail": "notes and error messages, which may hold paths",
     "replaced_answers": FREE_TEXT,
+    **dict.fromkeys(["site", "merged_from"], "where people took part"),
     **dict.fromkeys(["seed", "software"], "clues to the order of enrolment"),
 }
 _PAID = "bonus", "bonus_points"  # A game may have a metric of such a name.

@@ -172,6 +172,11 @@ class AnonymousTables(Tables):
             "Answers to choices and numbers are kept. A rare combination, such as of age and "
             "gender, can still identify someone, so look at them before you publish."
         )
+        if self._site:
+            yield (
+                "Each site gave out the orders in turn. So `sequence` can tell someone who knows "
+                "when and where a person took part which rows may be theirs."
+            )
         if self._party.standing:  # Whoever played only with a bot has no partner.
             yield (
                 "Parties and matches have new codes too, and partners stay linked. A player who "

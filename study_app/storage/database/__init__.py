@@ -13,7 +13,7 @@ from filelock import FileLock
 from sqlalchemy import orm
 
 from study_app.errors import DatabaseLostError, StudyError
-from study_app.storage import doorbell
+from study_app.storage import arrivals, doorbell
 from study_app.storage.database import rescue, schema, transfer
 from study_app.storage.database.postgres import Postgres, named_server
 from study_app.storage.database.schema import MIGRATIONS
@@ -52,6 +52,7 @@ class Database:
                 self._prepare()
             if isinstance(self._store, Sqlite):
                 self._store.watch(folder)
+            arrivals.settle(folder, self.read())
         except sa.exc.DBAPIError as error:
             self.close()
             raise StudyError(f"Cannot open {self.name}: {self._why(error)}.") from None

@@ -16,6 +16,11 @@ from study_app.workflow.playing import leaving
 from study_app.workflow.procedure.progress import end
 
 RESUME_HOURS = 24
+NOTED, EXCLUDED, INCLUDED = (
+    "changed the notes",
+    "excluded",
+    "included again",
+)  # A merge reads these.
 SWITCHES = {
     "closed": ("opened enrolment", "closed enrolment"),
     "blind": ("showed conditions and results", "hid conditions and results"),
@@ -44,7 +49,8 @@ def abandon(database: Database, participant_id: int) -> None:
         participant = tx.get_one(Participant, participant_id)
         if participant.status in UNDER_WAY:
             end(participant, ParticipantStatus.ABANDONED)
-            leaving.leave(database, tx, participant)
+            if not participant.merged:  # Otherwise their party is dealt with where it plays.
+                leaving.leave(database, tx, participant)
             log(tx, "marked as abandoned", participant)
 
 
@@ -60,14 +66,14 @@ def write_notes(
     with database.write() as tx:
         participant = still_in(tx, participant_id)
         is_stale = edited not in (None, notes_version(participant))
-        kept = _lines_of_both(participant.notes, notes) if is_stale else notes
+        kept = lines_of_both(participant.notes, notes) if is_stale else notes
         if participant.notes != kept:
             participant.notes = kept
-            log(tx, "changed the notes", participant, kept)
+            log(tx, NOTED, participant, kept)
     return kept == notes
 
 
-def _lines_of_both(stored: str, typed: str) -> str:
+def lines_of_both(stored: str, typed: str) -> str:
     old, new = stored.splitlines(), typed.splitlines()
     lines = []
     for tag, start, stop, first, last in difflib.SequenceMatcher(None, old, new).get_opcodes():
@@ -85,16 +91,16 @@ def exclude(database: Database, participant_id: int, reason: str | None) -> None
     with database.write() as tx:
         participant = still_in(tx, participant_id)
         if reason and participant.exclusion_reason:
-            reason = _lines_of_both(participant.exclusion_reason, reason)
+            reason = lines_of_both(participant.exclusion_reason, reason)
         if participant.exclusion_reason != reason:
             participant.exclusion_reason = reason
-            log(tx, "excluded" if reason else "included again", participant, reason or "")
+            log(tx, EXCLUDED if reason else INCLUDED, participant, reason or "")
 
 
 def resume_code(database: Database, participant_id: int, replacing: str = "") -> str:
     """A code that is out stays as it is, unless it is the one named by `replacing`."""
     with database.write() as tx:
-        participant = still_in(tx, participant_id)
+        participant = playing_here(tx, participant_id)
         if participant.kind is Kind.SIMULATED:
             raise StudyError("Nobody can take over a simulated participant.")
         if (code := open_code(database.folder, participant)) and code != replacing:
@@ -128,4 +134,15 @@ def still_in(tx: Transaction, participant_id: int) -> Participant:
     participant = tx.get_one(Participant, participant_id)
     if participant.status is ParticipantStatus.WITHDRAWN:
         raise StudyError(f"{participant.code} has withdrawn, so nothing more is written.")
+    return participant
+
+
+def playing_here(tx: Transaction, participant_id: int) -> Participant:
+    """Games on two machines could never be put together again."""
+    participant = still_in(tx, participant_id)
+    if participant.merged:
+        raise StudyError(
+            f"{participant.code} was merged from another site, and can go on only there. Do this on "
+            "that machine, and then merge its backup again."
+        )
     return participant

@@ -56,18 +56,20 @@ class UnusedEdits(NamedTuple):
     problem: str | None = None  # why the study's files cannot be read
 
 
-def _locks(tx: Transaction) -> list[DesignLock]:
+def all_locks(tx: Transaction) -> list[DesignLock]:
     return msgspec.convert(settings.get(tx, _SETTING, []), list[DesignLock])
 
 
 def lock_in_force(tx: Transaction) -> DesignLock | None:
-    return next((each for each in _locks(tx) if not each.lifted), None)
+    return next((each for each in all_locks(tx) if not each.lifted), None)
 
 
 def lock_hash_of(tx: Transaction, study: Study) -> str | None:
     """The hash of the newest lock, lifted or not, that froze exactly this study."""
     text = frozen_text(study)
-    return next((each.hash for each in _locks(tx)[::-1] if frozen_text(each.study) == text), None)
+    return next(
+        (each.hash for each in all_locks(tx)[::-1] if frozen_text(each.study) == text), None
+    )
 
 
 def lock(database: Database, study: Study, publish: Callable[[DesignLock], None]) -> DesignLock:
@@ -80,7 +82,7 @@ def lock(database: Database, study: Study, publish: Callable[[DesignLock], None]
         if lock_in_force(tx):
             raise StudyError("The design is locked already.")
         publish(new)
-        settings.put(tx, _SETTING, msgspec.to_builtins([*_locks(tx), new]))
+        settings.put(tx, _SETTING, msgspec.to_builtins([*all_locks(tx), new]))
         log(tx, "locked the design", detail=new.hash)
     return new
 
@@ -89,10 +91,20 @@ def unlock(database: Database) -> DesignLock | None:
     """The lock that was lifted, if there was one."""
     with database.write() as tx:
         if held := lock_in_force(tx):
-            lifted = [msgspec.structs.replace(each, lifted=True) for each in _locks(tx)]
+            lifted = [msgspec.structs.replace(each, lifted=True) for each in all_locks(tx)]
             settings.put(tx, _SETTING, msgspec.to_builtins(lifted))
             log(tx, "unlocked the design", detail=held.hash)
         return held
+
+
+def add_past_locks(tx: Transaction, others: list[DesignLock]) -> int:
+    """Another site's, of which none is in force here. Returns how many were new."""
+    own = all_locks(tx)
+    known = {(each.at, each.text) for each in own}
+    new = [msgspec.structs.replace(e, lifted=True) for e in others if (e.at, e.text) not in known]
+    if new:
+        settings.put(tx, _SETTING, msgspec.to_builtins(sorted(own + new, key=lambda e: e.at)))
+    return len(new)
 
 
 def unused_edits(

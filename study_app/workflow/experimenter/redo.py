@@ -12,7 +12,7 @@ from study_app.design.statuses import AttemptStatus, ParticipantStatus, SessionS
 from study_app.errors import StudyError
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session
-from study_app.workflow.experimenter.changes import log, still_in
+from study_app.workflow.experimenter.changes import log, playing_here
 from study_app.workflow.procedure import parting
 from study_app.workflow.procedure.progress import move_on, reopen
 
@@ -26,7 +26,7 @@ class _Before(msgspec.Struct):
 
 def redo(database: Database, participant_id: int, position: int) -> None:
     with database.write() as tx:
-        participant = still_in(tx, participant_id)
+        participant = playing_here(tx, participant_id)
         if not can_redo(participant):
             raise StudyError(
                 f"{participant.code}'s party has lost a player, so no session can be played again."
@@ -81,7 +81,7 @@ def can_undo(session: Session) -> bool:
 
 def undo(database: Database, participant_id: int, position: int) -> None:
     with database.write() as tx:
-        for each in still_in(tx, participant_id).players:
+        for each in playing_here(tx, participant_id).players:
             if each.status is not ParticipantStatus.WITHDRAWN:
                 _undo(database, tx, each, position)
 

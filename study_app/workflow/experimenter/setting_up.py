@@ -14,7 +14,7 @@ from study_app.errors import StudyError
 from study_app.storage.database import Database, Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Participant, Session, now
-from study_app.workflow.experimenter.changes import log, still_in
+from study_app.workflow.experimenter.changes import log, playing_here
 from study_app.workflow.playing import attempts
 from study_app.workflow.playing.launch import folder_of
 from study_app.workflow.playing.setbacks import give_up_if_due
@@ -58,7 +58,7 @@ def _timed(tx: Transaction, attempt_id: int) -> Attempt:
     attempt = tx.get(Attempt, attempt_id)
     if attempt is None or not kind_of(attempt.treatment).is_only_timed:
         raise StudyError("There is no such game.")
-    still_in(tx, attempt.session.participant_id)
+    playing_here(tx, attempt.session.participant_id)
     return attempt
 
 
@@ -91,7 +91,7 @@ def reject(database: Database, attempt_id: int, why: str) -> None:
 def takes_score(attempt: Attempt) -> bool:
     """A score that a command is about to give could only be overwritten."""
     kind = kind_of(attempt.treatment)
-    if not kind.is_only_timed or attempt.was_virtual:
+    if not kind.is_only_timed or attempt.was_virtual or attempt.session.participant.merged:
         return False
     if attempt.status is AttemptStatus.PLAYING:
         return not kind.reads_results(attempt.treatment)

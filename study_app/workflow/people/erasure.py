@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 from drizzle.files import write_durably
 from drizzle.hosting import abandoned_copies
 from study_app.errors import DamagedCopyError
-from study_app.storage import drafts, erased_copies, ledger
+from study_app.storage import arrivals, drafts, erased_copies, ledger
 from study_app.storage.archive import is_backup
 from study_app.storage.database import Database, cause, rescue
 from study_app.storage.erased_matches import MatchFiles, match_folders, remove_folder
@@ -139,6 +139,9 @@ class _Job:
         with self.trying(f"{folder.ledger_file} cannot be written", self._people):
             ledger.add_erased(folder, self._people)
         here = self._erase_rows()
+        arrivals.settle(
+            folder, self._database.read()
+        )  # A merge that was killed may have their files.
         for each in here:
             with self.trying(f"{folder.attempts / each.code} cannot be deleted", [each]):
                 remove_folder(folder.attempts / each.code)
@@ -275,7 +278,9 @@ def _elsewhere(
         text += ", if it was finished" * (not any(each.is_whole for each in copies))
         if what == ledger.MERGED:
             text = "The study" if path and _is_ours(folder, path) else f"{text}, and the study"
-            text += " at the site that was merged. To erase them there, merge a backup of this one"
+            text += (
+                " at the other site, unless it has erased them or merged a newer backup of this one"
+            )
         elif path and what != "backup" and path.is_relative_to(folder.path):
             text += ". Later backups hold it too"
         held = [one for one in people if any(may_hold(each, one) for each in copies)]

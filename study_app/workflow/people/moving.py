@@ -2,6 +2,7 @@
 
 Two kinds of code prove who is asking. The experimenter's *code to resume* works once, and also
 reopens a part that has ended. A participant's own *return code* lasts, and only moves them.
+Neither works for someone who was merged from another site.
 """
 
 import hmac
@@ -39,7 +40,7 @@ def by_code(database: Database, code: str, new_token: str) -> bool:
             lobby.start_anew(tx, participant)
             _move(database, tx, participant, new_token, "with the experimenter's code")
             return True
-        people = sa.select(Participant.id, Participant.consented_at)
+        people = sa.select(Participant.id, Participant.consented_at).where(~Participant.merged)
         for each in tx.execute(people.where(Participant.kind != Kind.SIMULATED)).all():
             if hmac.compare_digest(bare_code(return_code(key, *each)).encode(), typed.encode()):
                 _move(
@@ -73,6 +74,7 @@ def left_at(tx: Transaction, token: str | None) -> datetime | None:
 def _move(
     database: Database, tx: Transaction, participant: Participant, new_token: str, how: str
 ) -> None:
+    assert not participant.merged
     tx.merge(FormerBrowser(token_hash=participant.token_hash, left_at=now()))
     participant.token_hash = token_hash(new_token)
     if participant.status is ParticipantStatus.WITHDRAWN:

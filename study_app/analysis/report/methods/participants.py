@@ -10,6 +10,7 @@ from study_app.analysis.report.figures import counts
 from study_app.analysis.report.methods.eligibility import eligibility
 from study_app.analysis.report.methods.parties import matching
 from study_app.analysis.report.methods.payment import bonus_sentences
+from study_app.analysis.report.methods.sites import sites
 from study_app.analysis.report.sections.results import left_out_of
 from study_app.analysis.report.text import (
     capital,
@@ -138,6 +139,7 @@ def add_participants(report: Report, data: StudyData, analysis: Analysis) -> Non
     paragraph = report.say()
     *first, last = flow(data)
     paragraph.add(*first, f"{last}{_add_flow(report, data)}.", *eligibility(data))
+    paragraph.add(*sites(data))
     if dataset.party_of:
         paragraph.add(f"Those analysed made up {count(len(dataset.subjects), *dataset.unit)}.")
     if not data.people:

@@ -168,7 +168,7 @@ def _offer_to_move(tx: Transaction, owner: Participant, link: RecruitLink) -> Re
     """
     was_here = any(lookup.find(tx, each) is owner for each in visitor.earlier_tokens())
     may_finish = was_here and owner.status is ParticipantStatus.ACTIVE
-    needs_code = not (may_finish or link.is_submission_of(owner.link_details))
+    needs_code = owner.merged or not (may_finish or link.is_submission_of(owner.link_details))
     if request.method == "POST" and "move" in request.form and not needs_code:
         moving.by_link(site().database, owner.id, token := visitor.new_token())
         return _go_on_as(token)

@@ -1,0 +1,1 @@
+"""Adds the data of another site to this study."""
