@@ -38,6 +38,7 @@ from study_app.results.columns.labelling import with_labels
 from study_app.results.columns.party_columns import MATCH, party_columns
 from study_app.results.columns.site_columns import log_columns, site_columns
 from study_app.results.columns.told_columns import debrief_columns
+from study_app.results.columns.visit_columns import visit_columns
 from study_app.results.rows import numbered, sessions_of, table_of, timeline_of
 from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
@@ -76,6 +77,7 @@ class Tables:
         self._labels = current_labels(folder, self.studies[-1])
         self._about_attempt = attempt_columns(self.studies)
         self._party = party_columns(self.studies)
+        self._visits = visit_columns(self.studies, with_ids)
         self._site = site_columns(tx, self._is_ours)
         self.factors = factor_columns(self.studies)
         stored = sa.select(Attempt.metrics).join(Session).join(Participant).where(self._is_ours)
@@ -87,6 +89,7 @@ class Tables:
         chosen = [
             columns.PARTICIPANT,
             columns.POSITION,
+            *self._visits.of_session,
             *self.factors,
             columns.SCORE,
             *self.metrics,
@@ -107,6 +110,7 @@ class Tables:
         chosen = [
             columns.PARTICIPANT,
             columns.POSITION,
+            *self._visits.of_session,
             design_columns.TRIAL,
             *self.factors,
             columns.SCORE,
@@ -133,6 +137,7 @@ class Tables:
             columns.KIND,
             *self._site,
             columns.POSITION,
+            *self._visits.of_session,
             *columns.LAUNCH,
             design_columns.TRIAL,
             *self.factors,
@@ -192,6 +197,7 @@ class Tables:
             *design_columns.staircase_columns(self.studies),
             *bonus_columns(self.studies),
             *debrief_columns(self.studies),
+            *self._visits.record,
             *columns.RECORD_OF_PARTICIPANT,
         ]
         return table_of(chosen, self._participants())
@@ -256,7 +262,8 @@ class Tables:
 
     def _released(self, name: str, table: Table) -> Table:
         """The table as it may leave the study: here, with its factors' and outcomes' labels."""
-        table = table._replace(columns=[self._party.explained(each) for each in table.columns])
+        explained = (self._visits.explained(self._party.explained(e)) for e in table.columns)
+        table = table._replace(columns=list(explained))
         own = (columns.SCORE, *self.metrics, *self.factors)
         return with_labels(table, {each.name for each in own}, self.studies, self._labels)
 
@@ -284,6 +291,7 @@ class Tables:
         return [
             columns.PARTICIPANT,
             columns.POSITION,
+            *self._visits.of_session[:1],
             design_columns.TRIAL,
             *columns.WHICH_ATTEMPT,
             *timeline_factors(self.studies),
@@ -331,6 +339,7 @@ class Tables:
             *self._site,
             *(each for each in columns.ABOUT_PARTICIPANT if each.name in wanted),
             *self._party.standing,
+            *self._visits.standing,
             *design_columns.pool_columns(self.versions),
             *design_columns.group_columns(self.studies),
         ]
@@ -342,6 +351,7 @@ class Tables:
             *columns.PLATFORM_IDS * self._with_ids,
             *columns.ABOUT_PARTICIPANT,
             *self._party.of_person,
+            *self._visits.standing,
             *design_columns.pool_columns(self.versions),
             *design_columns.group_columns(self.studies),
             *consent_columns(self.studies),

@@ -114,10 +114,8 @@ def paid_as(
     Whoever was left by their party is paid as a finisher, unless the study has a way for them.
     """
     if participant.status is ParticipantStatus.BETWEEN_VISITS and recruitment:
-        is_paid = recruitment.platform == "prolific" or any(
-            recruitment.way_back(participant.status, "")
-        )
-        return ParticipantStatus.FINISHED if is_paid else None
+        is_paid = any(recruitment.way_back(participant.status, ""))
+        return ParticipantStatus.FINISHED if is_paid or recruitment.platform == "prolific" else None
     if participant.status is ParticipantStatus.UNMATCHED:
         was_left = PARTY_LOST in participant.passed and participant.left_party_at is None
         has_way = recruitment and any(recruitment.way_back(participant.status, ""))

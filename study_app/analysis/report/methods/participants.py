@@ -11,6 +11,7 @@ from study_app.analysis.report.methods.eligibility import eligibility
 from study_app.analysis.report.methods.parties import matching
 from study_app.analysis.report.methods.payment import bonus_sentences
 from study_app.analysis.report.methods.sites import sites
+from study_app.analysis.report.methods.visits import attendance, returns
 from study_app.analysis.report.sections.results import left_out_of
 from study_app.analysis.report.text import (
     capital,
@@ -62,8 +63,11 @@ def _add_flow(report: Report, data: StudyData) -> str:
     if data.declined:
         stages.insert(0, f"Asked for consent: {enrolled + data.declined}")
         losses.insert(0, [f"Declined: {data.declined}"])
+    for visit, finished, gone in returns(data):
+        stages.append(f"Finished visit {visit}: {finished}")
+        losses.append([f"{capital(reason)}: {n}" for reason, n in gone.items()])
     figure = ""
-    if lost or data.declined:
+    if any(losses):
         figure = report.figure(
             "participant-flow", "The flow of participants.", counts.flow(stages, losses)
         )
@@ -139,7 +143,7 @@ def add_participants(report: Report, data: StudyData, analysis: Analysis) -> Non
     paragraph = report.say()
     *first, last = flow(data)
     paragraph.add(*first, f"{last}{_add_flow(report, data)}.", *eligibility(data))
-    paragraph.add(*sites(data))
+    paragraph.add(*attendance(data), *sites(data))
     if dataset.party_of:
         paragraph.add(f"Those analysed made up {count(len(dataset.subjects), *dataset.unit)}.")
     if not data.people:

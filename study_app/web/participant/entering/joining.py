@@ -17,7 +17,7 @@ from flask.typing import ResponseReturnValue
 from drizzle import DrizzleError
 from study_app.design.describing.outline import longest_minutes
 from study_app.design.joining.recruitment import RecruitLink
-from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.statuses import UNDER_WAY, Kind, ParticipantStatus
 from study_app.simulation.passes import HEADER, is_valid_pass
 from study_app.storage.database import Transaction
 from study_app.storage.models import Participant
@@ -32,6 +32,7 @@ from study_app.workflow.experimenter.versions import current_plan
 from study_app.workflow.operation import current_operation
 from study_app.workflow.people import enrolment, moving
 from study_app.workflow.people.recruits import owner_of
+from study_app.workflow.procedure import visits
 
 blueprint = Blueprint("joining", __name__)
 
@@ -45,7 +46,7 @@ def welcome() -> ResponseReturnValue:
         if request.args and (link := _link_in_address(tx)):
             return _follow(tx, participant, link)
         if participant:
-            if participant.status is ParticipantStatus.ACTIVE or participant.recruitment_hash:
+            if participant.status in UNDER_WAY or participant.recruitment_hash:
                 return come_back(participant)
             if participant.status is ParticipantStatus.SCREENED_OUT and participant.ruled_out_by:
                 # Back leads here. The next person begins with the button on the last page.
@@ -86,9 +87,9 @@ def _follow(
         piloting = visitor.kind() is Kind.PILOT
     elif participant.kind is Kind.PILOT:
         earlier = RecruitLink(participant.recruitment_id or "", participant.link_details)
-        if earlier == link:
+        if earlier == link or (participant.visits_done and _is_return(participant, link)):
             return come_back(participant)
-        piloting = participant.status is ParticipantStatus.ACTIVE
+        piloting = participant.status in UNDER_WAY
     else:
         piloting = False
     # After a preview, which needs no password, a real link in the same browser is still real.
@@ -96,12 +97,20 @@ def _follow(
     kind = Kind.PILOT if link.is_preview or (piloting and not previewed) else Kind.REAL
     owner = owner_of(site().folder, tx, link.id) if kind is Kind.REAL else None
     if owner is not None:
+        table = owner.study.settings.recruitment
+        if owner.visits_done and table and not table.fault_of_ids(link):
+            visitor.returns_by(link)
         return come_back(owner) if owner is participant else _offer_to_move(tx, owner, link)
     if not _may_enrol(kind, link):
         anyones_page("unlinked")
         return render_template("participant/unlinked.html", refused=True)
     taken = bool(participant or moving.left_at(tx, visitor.token()))
     return _welcome(tx, kind, link, taken=taken)
+
+
+def _is_return(pilot: Participant, link: RecruitLink) -> bool:
+    """A pilot owns no id, so their later visit is known only in their own browser."""
+    return pilot.status in UNDER_WAY and link.id == pilot.recruitment_id
 
 
 def _may_enrol(kind: Kind, link: RecruitLink) -> bool:
@@ -168,7 +177,8 @@ def _offer_to_move(tx: Transaction, owner: Participant, link: RecruitLink) -> Re
     """
     was_here = any(lookup.find(tx, each) is owner for each in visitor.earlier_tokens())
     may_finish = was_here and owner.status is ParticipantStatus.ACTIVE
-    needs_code = owner.merged or not (may_finish or link.is_submission_of(owner.link_details))
+    is_theirs = any(map(link.is_submission_of, owner.links)) or _is_signed_return(owner, link)
+    needs_code = owner.merged or not (may_finish or is_theirs)
     if request.method == "POST" and "move" in request.form and not needs_code:
         moving.by_link(site().database, owner.id, token := visitor.new_token())
         return _go_on_as(token)
@@ -177,11 +187,22 @@ def _offer_to_move(tx: Transaction, owner: Participant, link: RecruitLink) -> Re
     return render_template("participant/elsewhere.html", needs_code=needs_code, **owed)
 
 
+def _is_signed_return(owner: Participant, link: RecruitLink) -> bool:
+    """A later visit's submission is new to us, so only Prolific's signature can vouch for it."""
+    if owner.status is not ParticipantStatus.BETWEEN_VISITS:
+        return False
+    table = current_operation(site().folder).recruitment
+    return bool(table and table.workspace_id) and _may_enrol(Kind.REAL, link)
+
+
 def _go_on_as(token: str) -> ResponseReturnValue:
     with site().database.read() as tx:
         participant = lookup.find(tx, token)
         assert participant is not None
+        link = visitor.returning_link()
         visitor.start_clean(token, by_link=participant.recruitment_hash is not None)
+        if link and visits.is_new_link(participant, link):
+            visitor.returns_by(link)
         return come_back(participant)
 
 
@@ -205,7 +226,7 @@ def pilot(code: str) -> ResponseReturnValue:
         abort(403, "This link for a pilot is out of date. The dashboard has a new one.")
     with site().database.read() as tx:
         own = current_participant(tx)
-        if own and (own.kind, own.status) == (Kind.PILOT, ParticipantStatus.ACTIVE):
+        if own and own.kind is Kind.PILOT and own.status in UNDER_WAY:
             return come_back(own)
         taken = bool(own or moving.left_at(tx, visitor.token()))
         return _welcome(tx, Kind.PILOT, None, taken=taken)
