@@ -33,7 +33,7 @@ _BELOW_ONE_MS = 0.5
 _LONGEST_LINE = 400
 
 
-class PingLine(NamedTuple):
+class PingOutputLine(NamedTuple):
     number: int
     stamp: ClockTime | None
     text: str  # without the stamp
@@ -46,7 +46,7 @@ class PingReply(NamedTuple):
     stamp: ClockTime | None  # when it came
 
 
-def lines_of(text: str) -> list[PingLine]:
+def lines_of(text: str) -> list[PingOutputLine]:
     """Without comments and empty lines, and without what a spreadsheet puts round a line."""
     found = []
     for number, whole in enumerate(re.split(r"\r*\n|\r", text), 1):
@@ -54,22 +54,22 @@ def lines_of(text: str) -> list[PingLine]:
         if epoch := _SINCE_1970.match(line):
             seconds = float(f"{epoch[1]}.{epoch[2] or 0}")
             stamp, rest = ClockTime(seconds, None, bool(epoch[2])), line[epoch.end() :]
-            found.append(PingLine(number, stamp, rest))
+            found.append(PingOutputLine(number, stamp, rest))
         elif not is_comment(line):
-            found.append(PingLine(number, *clock_time(line)))
+            found.append(PingOutputLine(number, *clock_time(line)))
     return [each._replace(text=rest) for each in found if (rest := each.text.lstrip("]:|-> "))]
 
 
-def is_from_ping(lines: Sequence[PingLine]) -> bool:
+def is_from_ping(lines: Sequence[PingOutputLine]) -> bool:
     return any(_round_trip(each) or _HEADER.search(each.text) for each in lines)
 
 
-def is_numbered(lines: Sequence[PingLine]) -> bool:
+def is_numbered(lines: Sequence[PingOutputLine]) -> bool:
     """Windows does not number its requests, but writes one line for each."""
     return any(_SEQUENCE.search(each.text) for each in lines)
 
 
-def replies_in(lines: Sequence[PingLine]) -> list[PingReply]:
+def replies_in(lines: Sequence[PingOutputLine]) -> list[PingReply]:
     """In the order in which they came, with each request's first reply alone."""
     replied = [index for index, each in enumerate(lines) if _round_trip(each)]
     if not replied:
@@ -80,12 +80,12 @@ def replies_in(lines: Sequence[PingLine]) -> list[PingReply]:
     return list(_numbered(run) if is_numbered(run) else _counted(run))
 
 
-def _round_trip(line: PingLine) -> re.Match[str] | None:
+def _round_trip(line: PingOutputLine) -> re.Match[str] | None:
     found = _ROUND_TRIP.search(line.text)
     return found if found and ":" in line.text[: found.start()] else None
 
 
-def _reply(line: PingLine, place: int, found: re.Match[str]) -> PingReply:
+def _reply(line: PingOutputLine, place: int, found: re.Match[str]) -> PingReply:
     rtt_ms = _BELOW_ONE_MS if found["sign"] == "<" else float(found["ms"].replace(",", "."))
     if rtt_ms > MAX_RTT_MS:
         raise TableError(
@@ -95,7 +95,7 @@ def _reply(line: PingLine, place: int, found: re.Match[str]) -> PingReply:
     return PingReply(line.number, place, rtt_ms, line.stamp)
 
 
-def _numbered(run: Sequence[PingLine]) -> Iterator[PingReply]:
+def _numbered(run: Sequence[PingOutputLine]) -> Iterator[PingReply]:
     seen: set[int] = set()
     newest = None
     for line in run:
@@ -119,7 +119,7 @@ def _numbered(run: Sequence[PingLine]) -> Iterator[PingReply]:
         yield reply
 
 
-def _counted(run: Sequence[PingLine]) -> Iterator[PingReply]:
+def _counted(run: Sequence[PingOutputLine]) -> Iterator[PingReply]:
     for place, line in enumerate(run):
         if found := _round_trip(line):
             yield _reply(line, place, found)
@@ -129,7 +129,7 @@ def _counted(run: Sequence[PingLine]) -> Iterator[PingReply]:
             _refuse_if_damaged(line)
 
 
-def _refuse_if_damaged(line: PingLine) -> None:
+def _refuse_if_damaged(line: PingOutputLine) -> None:
     """Only a reply has a time to live, and one that cannot be read must not pass for a loss."""
     if re.search(r"\b(?:ttl|hlim) ?=", line.text, re.IGNORECASE):
         raise TableError(
@@ -137,7 +137,7 @@ def _refuse_if_damaged(line: PingLine) -> None:
         )
 
 
-def _refuse_second_run(line: PingLine) -> NoReturn:
+def _refuse_second_run(line: PingOutputLine) -> NoReturn:
     raise TableError(
         f"It has more than one run of ping: the first is over by line {line.number}. "
         "Give each run a file of its own."

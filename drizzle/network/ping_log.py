@@ -12,14 +12,14 @@ from msgspec import structs
 from drizzle.errors import TableError
 from drizzle.network.clock_times import elapsed_s
 from drizzle.network.impairments.trace import PingRun, RoundTripTrace
-from drizzle.network.ping_lines import PingLine, PingReply, is_numbered, replies_in
+from drizzle.network.ping_lines import PingOutputLine, PingReply, is_numbered, replies_in
 
 _USUAL_INTERVAL_S = 1.0
 _SUMMARY = re.compile(r"(\d{1,9}) \D+\d+ .*%\D+(\d{1,12}) ?ms$")  # of iputils, with the run's time
 _COMMAND = re.compile(r"\bping6? (?:.* )?-[a-zA-Z]*i ?(\d{0,4}[.,]?\d{1,6})\b")
 
 
-def ping_trace(lines: Sequence[PingLine]) -> RoundTripTrace:
+def ping_trace(lines: Sequence[PingOutputLine]) -> RoundTripTrace:
     replies = replies_in(lines)
     came_s = _arrivals_s(replies)
     replies.sort(key=lambda each: each.place)
@@ -56,7 +56,7 @@ def _arrivals_s(replies: Sequence[PingReply]) -> dict[int, float]:
     return dict(zip(stamps, elapsed_s(stamps.items()), strict=True))
 
 
-def _stated_interval_s(lines: Sequence[PingLine]) -> float | None:
+def _stated_interval_s(lines: Sequence[PingOutputLine]) -> float | None:
     """From the command, if it was copied too, or else from the summary."""
     for line in lines:
         if found := _COMMAND.search(line.text):

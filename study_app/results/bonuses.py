@@ -15,7 +15,7 @@ from study_app.design.statuses import UNDER_WAY
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column, Source, Table
 from study_app.storage.models import Participant
-from study_app.workflow.people.bonuses import bonus_of
+from study_app.workflow.people.bonuses import awaits_score, bonus_of
 
 BONUSES = "bonuses"
 _MOST_AT_ONCE = 200  # in one of Prolific's bulk payments
@@ -45,8 +45,8 @@ def bonus_columns(studies: Sequence[Study]) -> list[Column]:
             "bonus",
             "number",
             f"What those points earn{f', in {currencies},' * bool(currencies)} by the rule of their "
-            "study_version. Empty if it has none, or if there is no bonus_max and the amount is "
-            "too large to believe.",
+            "study_version. Empty if it has none, if a score has yet to be typed, or if there is no "
+            "bonus_max and the amount is too large to believe.",
             lambda source: _cell(source, "amount"),
         ),
     ] * bool(tables)
@@ -99,6 +99,8 @@ def _due_to(person: Participant) -> _Due | str:
         return "their scores and ids were erased"
     if person.status in UNDER_WAY:
         return "they may still earn more (to pay one who will not return, mark them as abandoned)"
+    if awaits_score(person):
+        return "one of their scores has yet to be typed on the dashboard"
     if bonus.amount is None:
         return (
             f"their bonus would be over {payment.written(payment.most_unasked)} with no bonus_max, "

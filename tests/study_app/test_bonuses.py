@@ -9,7 +9,7 @@ from drizzle import DrizzleError
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.describing.outline import outline
 from study_app.design.joining.payment import PaymentTable
-from study_app.workflow.experimenter import changes, redo
+from study_app.workflow.experimenter import changes, redo, setting_up
 from study_app.workflow.people.withdrawal import withdraw
 from tests.support.actors import COMPLETED, DEMOGRAPHICS, prolific_link
 from tests.support.browser_games import write_game
@@ -131,7 +131,16 @@ def test_a_rule_that_cannot_be_paid_is_refused(folder, keys, reason):
 
 def test_a_bonus_over_several_visits_is_due_once(folder, database, visit):
     write_study(folder, "latency_ms = [0]", f"{PAYMENT}[design]\nvisits = 2")
-    scores(visit().gets_ready(), 10)
+    assert "your bonus is" not in scores(visit().gets_ready(), 10).html
     assert to_pay()[0] == ""
     changes.abandon(database, 1)
     assert to_pay()[0] == "P001,0.15\n"
+
+
+def test_no_sum_is_told_or_paid_while_a_score_has_yet_to_be_typed(folder, database, visit):
+    write_study(folder, "latency_ms = [0]", PAYMENT, name="manual")
+    person = scores(visit().gets_ready(), None)
+    assert "will check your scores" in person.html
+    assert "yet to be typed on the dashboard: P001" in to_pay()[1]
+    setting_up.type_score(database, 1, "10")
+    assert "your bonus is £0.15" in person.reloads().html

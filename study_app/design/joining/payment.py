@@ -22,7 +22,7 @@ _CENTS_UNASKED = 100_000
 
 class Bonus(NamedTuple):
     points: Decimal
-    amount: Decimal | None  # None if it is too large to be paid without a look at the scores
+    amount: Decimal | None  # None if it cannot be paid without a look at the scores
 
 
 class PaymentTable(Struct, kw_only=True):

@@ -1,8 +1,9 @@
 """What someone has earned, by the rule that they were told."""
 
 from study_app.design.joining.payment import Bonus
-from study_app.design.statuses import AttemptStatus
+from study_app.design.statuses import AttemptStatus, ParticipantStatus
 from study_app.storage.models import Participant
+from study_app.workflow.experimenter.setting_up import takes_score
 
 _PLAYED_OUT = AttemptStatus.COMPLETED, AttemptStatus.REPLACED
 
@@ -22,7 +23,15 @@ def bonus_of(participant: Participant) -> Bonus | None:
         for attempt in session.attempts
         if attempt.status in _PLAYED_OUT
     }
-    return payment.bonus(scores.values())
+    bonus = payment.bonus(scores.values())
+    return bonus._replace(amount=None) if awaits_score(participant) else bonus
+
+
+def awaits_score(participant: Participant) -> bool:
+    """Whether the experimenter has yet to type one, without which the sum would be too low."""
+    counted = (each for session in participant.ordered_sessions for each in session.completed)
+    is_open = participant.status is not ParticipantStatus.WITHDRAWN
+    return is_open and any(each.score is None and takes_score(each) for each in counted)
 
 
 def told_bonus(participant: Participant) -> str:

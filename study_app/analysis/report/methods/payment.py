@@ -27,4 +27,4 @@ def bonus_sentences(data: StudyData) -> Iterator[str]:
                 f"({symbol('M')} = {mean}){f', and {at_most} reached the limit' * bool(at_most)}."
             )
         if unpriced := len(rows) - len(amounts):
-            yield f"That leaves out {unpriced} whose scores were too high to believe."
+            yield f"That leaves out {unpriced} whose scores were incomplete, or too high to believe."
