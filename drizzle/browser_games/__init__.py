@@ -9,7 +9,7 @@ from drizzle.browser_games.about import (
     task_of,
 )
 from drizzle.browser_games.about.task import BrowserAbout, MatchPaths, Metric, TaskServer
-from drizzle.browser_games.files import GameFiles, Store, scan
+from drizzle.browser_games.files import GameFiles, Store, hash_of, scan, stamp, tidy
 from drizzle.browser_games.inspection import FileProblem, mentions, paths_from_root, problems
 from drizzle.browser_games.joining import SERVER_RESULT_FILE, SYMPTOMS, joined, needs_no_log
 from drizzle.browser_games.links.addresses import Addresses

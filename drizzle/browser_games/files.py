@@ -139,15 +139,20 @@ class Store:
     folder: Path
 
     def keep(self, files: GameFiles) -> None:
-        """Only one caller at a time. The listing is written last, so a version that has one is whole.
+        """Only one caller at a time. The listing is written last, so a version that has one is whole."""
+        hashes = _all_hashes(files.hashes, files.for_server)
+        self.keep_contents({each: files.sources[name] for name, each in hashes.items()})
+        write_durably(self.listing(files.version), _listing(files.hashes, files.for_server))
+
+    def keep_contents(self, sources: Mapping[str, Path]) -> None:
+        """Keeps files under their hashes, in no listing. Only one caller at a time.
 
         A file gets its name only once it would survive a power cut. All are written before any is
         synced, and many are synced at once, so that the disk can take them together.
         """
         self.folder.mkdir(exist_ok=True)
         present = {each.name for each in self.folder.iterdir()}
-        hashes = _all_hashes(files.hashes, files.for_server)
-        new = {each: files.sources[name] for name, each in hashes.items() if each not in present}
+        new = {digest: source for digest, source in sources.items() if digest not in present}
         drafts = {digest: self.folder / f"{digest}.part" for digest in new}
         try:
             for digest, source in new.items():
@@ -164,7 +169,6 @@ class Store:
                 draft.unlink(missing_ok=True)
             raise
         sync_folder(self.folder)
-        write_durably(self.listing(files.version), _listing(files.hashes, files.for_server))
 
     def listing(self, version: str) -> Path:
         return self.folder / f"{version}.json"

@@ -9,15 +9,18 @@ import msgspec
 from msgspec import structs
 
 from drizzle.network import DeliveryTrace, RoundTripTrace
-from study_app.design.chosen_game import ChosenGame
+from study_app.design.chosen_game import ChosenGame, short_name
 from study_app.design.factors import Condition, level_key
 from study_app.design.kinds import kind_named
 from study_app.design.kinds.kind import GameKind
 from study_app.design.languages.translation import Translation
+from study_app.design.media.pinned import Media
 from study_app.design.questions.question import STAGES, Question, Stage
 from study_app.design.questions.scores import ScoredScale, scored_scales
 from study_app.design.questions.sets import ScoreTable
 from study_app.design.questions.types import typed
+from study_app.design.reading.embeds import addresses_in_plain
+from study_app.design.reading.markdown import addresses_in
 from study_app.design.settings import LobbyTable, Settings, WebKeys
 from study_app.design.treatment import JITTER_VERSION, fingerprint
 from study_app.design.wording.language import Language
@@ -44,6 +47,7 @@ class Study(msgspec.Struct, kw_only=True):
     check_is_implied: bool = False  # by `[recruitment]`, rather than written in the file
     consent_form: str | msgspec.UnsetType = msgspec.UNSET  # see consent_text.py
     game_web_keys: WebKeys | msgspec.UnsetType = msgspec.UNSET  # as in `ChosenGame`
+    media: Media | msgspec.UnsetType = msgspec.UNSET
 
     def __post_init__(self) -> None:
         """A study that was pinned before a stage existed has no questions there."""
@@ -63,7 +67,39 @@ class Study(msgspec.Struct, kw_only=True):
     def consent_version(self) -> str:
         text, items = self.texts["consent"], self.settings.consent.items
         boxes = [(item.column, item.text, item.required) for item in items]
+        if self.media and (shown := self.media.hashes_of(addresses_in(text))):
+            return fingerprint((text, boxes, shown))
         return fingerprint((text, boxes) if boxes else text)
+
+    @property
+    def markdown(self) -> dict[str, str]:
+        """Every text that may hold media, by its file's name or its key in the study file."""
+        of_games = {f"instructions-{short_name(e.name).lower()}": e for e in self.game_levels}
+        files = self.texts | {name: each.instructions for name, each in of_games.items()}
+        return {f"{name}.md": text for name, text in files.items()} | {
+            f"design.notices.{factor}.{level}": text
+            for factor, table in (self.settings.design.notices or {}).items()
+            for level, text in table.items()
+        }
+
+    @property
+    def addresses_without_files(self) -> list[str]:
+        """Only a study that began before texts could hold media has any."""
+        asked = (each for stage in self.questions.values() for each in stage)
+        named = [
+            *(each for text in self.markdown.values() for each in addresses_in(text)),
+            *(e for q in asked for text in (q.text, *q.choices) for e in addresses_in_plain(text)),
+        ]
+        found = self.media.files if self.media else {}
+        return [each for each in dict.fromkeys(named) if each not in found]
+
+    def wording_of(self, question: Question) -> tuple[Question, list[str]]:
+        """Equal for questions whose answers can be put together. The list has the media's hashes."""
+        items = question.items if isinstance(question, ScoredScale) else [question]
+        media = (
+            [each for q in items for each in self.media.in_question(q.name)] if self.media else []
+        )
+        return question.put_into(self.language).wording, media
 
     @property
     def scored_scales(self) -> list[ScoredScale]:

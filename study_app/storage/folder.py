@@ -133,10 +133,13 @@ class StudyFolder:
         return self
 
     def pin_files(self, study: Study) -> None:
-        """Keep a copy of its games' files. Call this before the study is pinned or locked."""
+        """Keep a copy of its games' files and its media. Call this before the study is pinned or locked."""
         for game in (each for each in study.games.values() if each.files):
             with FileLock(self.run_file("pinning.lock")):
                 study.kind(game).pin(game, self.path)
+        if study.media:
+            with FileLock(self.run_file("pinning.lock")):
+                study.media.pin(self.path)
 
     def secret_key(self) -> str:
         """The key is made on first use. The caller holds the set-up lock, so that two processes

@@ -10,15 +10,13 @@ from typing import Any
 from flask import Blueprint, Flask, Request, Response, current_app, g, request, session
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_wtf.csrf import CSRFProtect, generate_csrf
-from markupsafe import Markup
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 import drizzle.clients
 from drizzle import DrizzleError
 from drizzle.browser_games import WEB_FILES
 from drizzle.front import source
-from study_app.design.reading.markdown import to_html
-from study_app.web import cookies, game_files, participant
+from study_app.web import cookies, game_files, media, participant
 from study_app.web.dashboard import views as dashboard
 from study_app.web.errors import add_error_pages
 from study_app.web.languages import add_languages
@@ -26,7 +24,7 @@ from study_app.web.preview import views as preview  # noqa: F401 (importing it a
 from study_app.web.site import Site
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
@@ -93,10 +91,9 @@ def build_app(site: Site) -> Flask:
     client_files = Path(drizzle.clients.__file__).parent / "web"
     client = Blueprint("client", __name__, static_folder=client_files, static_url_path="/client")
     host = Blueprint("host", __name__, static_folder=WEB_FILES, static_url_path="/browser-games")
-    ours = *participant.BLUEPRINTS, dashboard.blueprint, game_files.blueprint
+    ours = *participant.BLUEPRINTS, dashboard.blueprint, game_files.blueprint, media.blueprint
     for blueprint in (*ours, client, host):
         app.register_blueprint(blueprint)
-    app.jinja_env.filters["markdown"] = lambda text: Markup(to_html(text))
     app.after_request(_secure)
     app.after_request(cookies.drop_outdated)
     add_error_pages(app)
@@ -143,7 +140,7 @@ def _secure(response: Response) -> Response:
     response.headers["Referrer-Policy"] = "same-origin"
     if not (request.endpoint or "").endswith("static"):
         # Back must not show the next person what the last one answered.
-        if request.blueprint != game_files.blueprint.name:
+        if request.blueprint not in (game_files.blueprint.name, media.blueprint.name):
             response.headers["Cache-Control"] = "no-store"
     elif request.path.endswith(".js"):
         # Windows' registry may call it plain text, which browsers refuse as a module.

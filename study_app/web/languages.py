@@ -1,6 +1,7 @@
 """Gives each participant's page the language of their version of the study."""
 
 import html
+import re
 from functools import lru_cache
 
 from flask import Flask, g
@@ -14,8 +15,15 @@ from study_app.design.wording.language import ENGLISH, Language
 
 def _gettext(text: str, /, **values: object) -> Markup:
     if values:
-        return Markup(_as_markup(words.language().gettext(text), text)) % values
+        language = words.language()
+        markup = _as_markup(language.gettext(text), text)
+        return Markup(_set_apart(markup) if language.is_right_to_left else markup) % values
     return _without_values(words.language(), text)
+
+
+def _set_apart(markup: str) -> str:
+    """A code, such as 23456-ABCDE, has a tag round it. It must not take its sentence's direction."""
+    return re.sub(r"<(strong|code)>(?=%\()", r'<\1 dir="auto">', markup)
 
 
 @lru_cache(maxsize=4096)
@@ -67,6 +75,7 @@ def add_languages(app: Flask) -> None:
     app.jinja_env.add_extension("jinja2.ext.i18n")
     app.jinja_env.newstyle_gettext = True  # type: ignore[attr-defined]
     app.jinja_env.globals.update(_=_gettext, gettext=_gettext, ngettext=_ngettext)
+    app.jinja_env.filters["signed"] = lambda number: words.language().signed(number)
     app.jinja_env.policies["ext.i18n.trimmed"] = True
     app.jinja_env.globals.update(language=words.language, words_for_scripts=_words_for_scripts)
 

@@ -3,6 +3,8 @@
 import hmac
 import re
 
+from study_app.design.wording.numerals import plain_digits
+
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None can be misread as another.
 
 
@@ -15,4 +17,4 @@ def derive_code(secret_key: str, about: str) -> str:
 
 def bare_code(typed: str) -> str:
     """The letters and digits alone, however they were typed."""
-    return re.sub(r"[\W_]", "", typed).upper()
+    return re.sub(r"[\W_]", "", plain_digits(typed)).upper()

@@ -15,7 +15,7 @@ from study_app.design.plan import Plan
 from study_app.design.questions.question import Question, Stage
 from study_app.design.reading.values import show
 from study_app.design.statuses import AttemptStatus, ParticipantStatus
-from study_app.design.wording.language import Language
+from study_app.design.study import Study
 from study_app.storage.models import Participant
 from study_app.workflow.experimenter.versions import MIXED_JITTER, plan_as_met
 
@@ -163,9 +163,9 @@ def wordings(people: Sequence[Participant]) -> list[Wording]:
             for question in questions:
                 if not question.is_check:
                     asked[question.name][person.code] = stage, question
-    found, languages = [], {each.code: each.study.language for each in people}
+    found, studies = [], {each.code: each.study for each in people}
     for by_code in asked.values():
-        keys = {code: _wording_key(*each, languages[code]) for code, each in by_code.items()}
+        keys = {code: _wording_key(*each, studies[code]) for code, each in by_code.items()}
         usual = commonest(list(keys.values()))
         others = {
             each.code: "was asked it in other words, on another scale or on another page"
@@ -178,8 +178,8 @@ def wordings(people: Sequence[Participant]) -> list[Wording]:
     return found
 
 
-def _wording_key(stage: Stage, question: Question, language: Language) -> bytes:
-    return msgspec.json.encode((stage, question.put_into(language).wording))
+def _wording_key(stage: Stage, question: Question, study: Study) -> bytes:
+    return msgspec.json.encode((stage, study.wording_of(question)))
 
 
 def commonest(keys: Sequence[KeyT]) -> KeyT:

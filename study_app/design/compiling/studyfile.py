@@ -26,6 +26,7 @@ from study_app.design.labels import LABELS, label_problems, read_labels
 from study_app.design.languages.catalogues import FOLDER
 from study_app.design.languages.translation import Translation, read_tag, read_translation, to_pin
 from study_app.design.lessons import MODE
+from study_app.design.media.gathering import Gatherer
 from study_app.design.operation import Operation
 from study_app.design.orders.staircase import WHICH
 from study_app.design.plan import Plan
@@ -75,7 +76,8 @@ def _compile(
     # Each table by itself, as far as the problems so far allow.
     settings = _read_all_but_game(raw)
     chosen, by_game = _read_games_and_design(raw, settings, home, running)
-    questions = _fit_to_design(resolve_questions(settings.questions), settings)
+    media = Gatherer(home, running.addresses_without_files if running else ())
+    questions = _fit_to_design(resolve_questions(media.in_questions(settings.questions)), settings)
     scores = _read_scores(settings, questions, running)
     check_consent(settings.consent)
     texts = read_texts(home, settings, chosen, by_game, questions["session"])
@@ -116,6 +118,7 @@ def _compile(
         report(problem)
     with at(settings.design.key_of("trace")):
         study.traces = read_traces(study, home) if "trace" in settings.design.factors else {}
+    study.media = media.with_texts(study.markdown)
     plan = Plan(with_consent_text(_with_check(study, raw), home, running))
 
     # What lies between the tables.

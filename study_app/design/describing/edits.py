@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from study_app.design.describing.media import media_changes
 from study_app.design.operation import Operation
 from study_app.design.plan import Plan
 from study_app.design.questions.question import Question, Stage
@@ -125,6 +126,7 @@ def _file_changes(old: Study, new: Study) -> Iterator[str]:
     for name, text in new.texts.items():
         if old.texts.get(name) != text:
             yield f"The {name} text changed."
+    yield from media_changes(old, new)
     if old.translation.tag == new.translation.tag and old.translation != new.translation:
         yield f"The words or fonts for the language {new.translation.tag} changed."
     had_jitter = any(old.settings.design.factors.get("jitter_ms", ()))
@@ -173,7 +175,4 @@ def _question_changes(old: Study, new: Study) -> Iterator[str]:
 
 
 def _wordings(study: Study) -> dict[str, object]:
-    return {
-        name: (stage, each.put_into(study.language).wording)
-        for name, (stage, each) in _asked(study).items()
-    }
+    return {name: (stage, study.wording_of(each)) for name, (stage, each) in _asked(study).items()}

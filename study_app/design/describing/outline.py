@@ -8,6 +8,7 @@ from itertools import groupby
 from study_app.design.compiling.bonus import bonus_notes
 from study_app.design.compiling.impairments import impairment_notes
 from study_app.design.describing.deception import told_notes
+from study_app.design.describing.media import media_notes
 from study_app.design.factors import Condition, show_condition
 from study_app.design.joining.recruitment import as_list
 from study_app.design.joining.screening import CheckTable
@@ -213,6 +214,7 @@ def outline(plan: Plan) -> Iterator[str]:
     for stage, questions in study.reported.items():
         if stage != "block" or questions:
             yield f"Questions, {stage}: {', '.join(each.name for each in questions) or 'none'}"
+    yield from media_notes(study)
     if checks := study.attention_checks:
         yield f"Attention checks: {', '.join(checks)}"
     if items := study.settings.consent.items:

@@ -48,6 +48,10 @@ def _parts(study: Study, hashed: str, locked_at: datetime) -> Iterator[str]:
         for level, text in texts.items():
             yield f"### The notice for {name} = {' '.join(level.split())}"
             yield _verbatim(text) if text else "There is none."
+    if study.media:
+        yield "## Pictures, sounds and videos"
+        yield "Each is kept in the study's folder, in `pinned`, under its SHA-256."
+        yield _verbatim("\n".join(f"{each.sha256}  {each.name}" for each in study.media.distinct))
     for game in study.game_levels:
         yield f"## The game {game.name}"
         yield _keys(game, "instructions", "source", "web_keys")

@@ -61,6 +61,10 @@ def column_name(key: str, name: str, prefix: str) -> str:
     """The column of something that the researcher has named."""
     if not re.fullmatch(r"[A-Za-z]\w{0,39}", name, re.ASCII):
         raise wrong(f"{key}.name", name, "a column's name: letters, digits and _")
+    return prefixed(name, prefix)
+
+
+def prefixed(name: str, prefix: str) -> str:
     return prefix + name.lower().removeprefix(prefix)
 
 

@@ -7,6 +7,7 @@ a stored study, is then shown as it was typed.
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from drizzle.files import check_size, read_text
+from study_app.design.reading.embeds import Shower, embeds_among, with_embeds
 from study_app.errors import StudyError
 
 MOST_MB, MOST_DEPTH, MOST_MARKS = 1, 20, 20_000
@@ -27,13 +29,14 @@ _COMMENTS = ("#", "")  # the addresses in a comment such as `[//]: # (to do)`
 
 # To the parser, a list and its item are two levels.
 _OPTIONS = {"html": False, "maxNesting": 2 * MOST_DEPTH + 4, "store_labels": True}
-_PARSER = MarkdownIt("commonmark", _OPTIONS).enable("table")
+_PARSER = with_embeds(MarkdownIt("commonmark", _OPTIONS).enable("table"))
 _AS_TYPED = MarkdownIt("zero", {"breaks": True}).enable("newline")
 
 
 class _Shown(NamedTuple):
     html: str
     problem: str | None = None  # It follows the file's name.
+    tokens: Sequence[Token] = ()  # only if it has media
 
 
 def read_markdown(path: Path) -> str:
@@ -48,8 +51,15 @@ def checked_markdown(name: str, text: str) -> str:
     return text.strip()
 
 
-def to_html(text: str) -> str:
+def addresses_in(text: str) -> list[str]:
+    """Those of its pictures, sounds and videos."""
+    return [each.address for each in embeds_among(_show(text).tokens)] if "![" in text else []
+
+
+def to_html(text: str, show: Shower | None = None) -> str:
     shown = _show(text)
+    if show and shown.tokens:
+        return str(_PARSER.renderer.render(shown.tokens, _PARSER.options, {"show": show}))
     return str(_AS_TYPED.render(text)) if shown.problem else shown.html
 
 
@@ -64,7 +74,8 @@ def _show(text: str) -> _Shown:
     ):
         index, why = left_out
         return _Shown("", f", line {index + 1}: {why}")
-    return _Shown(_PARSER.renderer.render(tokens, _PARSER.options, found))
+    html = _PARSER.renderer.render(tokens, _PARSER.options, found)
+    return _Shown(html, tokens=tokens if embeds_among(tokens) else ())
 
 
 def _left_out_of_blocks(tokens: list[Token], lines: list[str]) -> tuple[int, str] | None:

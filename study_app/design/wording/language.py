@@ -22,6 +22,7 @@ class Language:
     def __init__(self, tag: str, words: Words) -> None:
         self.tag, self.words = tag, words
         self.locale, self._form = _locale_and_plural_rule(tag)
+        self.is_right_to_left = self.locale.text_direction == "rtl"
 
     def gettext(self, text: str) -> str:
         return self.words.get(text, (text,))[0]
@@ -33,7 +34,11 @@ class Language:
 
     def decimal(self, written: str) -> str:
         """A number that is written with a point, with this language's mark in its place."""
-        return written.replace(".", numbers.get_decimal_symbol(self.locale))
+        return self.signed(written).replace(".", numbers.get_decimal_symbol(self.locale))
+
+    def signed(self, written: str) -> str:
+        """Among words that run from right to left, -3 would show as 3- without an unseen mark."""
+        return "\u200e" * (self.is_right_to_left and written.startswith("-")) + written
 
     def number(self, value: float) -> str:
         """With every decimal, and with thousands marks."""

@@ -1,12 +1,23 @@
 """Reads and writes numbers as people type them, with a decimal point or a decimal comma."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from drizzle.files import is_ambiguous, narrow, to_number
 from study_app.design.wording.words import _, language
 
 _NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)", re.ASCII)
+_ARABIC_POINT = "\u066b"
+_SIGNS = str.maketrans({"。": ".", "−": "-", "\u060c": ",", _ARABIC_POINT: "."})
+# Keyboards for right-to-left scripts, and text that is copied, bring marks of direction with them.
+_UNSEEN = re.compile(r"[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain_digits(typed: str) -> str:
+    """With 0 to 9 for any script's decimal digits, and no wide forms. A ² is no such digit."""
+    text = narrow(_UNSEEN.sub("", typed))
+    return re.sub(r"\d", lambda found: str(unicodedata.decimal(found[0])), text)
 
 
 def in_full(number: float) -> str:
@@ -27,7 +38,7 @@ def as_shown(number: float) -> str:
 
 def read_number(typed: str) -> int | float:
     """Raises a ValueError, whose message is for the participant, unless it has just one meaning."""
-    text = narrow(typed.strip()).replace("。", ".").replace("−", "-")
+    text = plain_digits(typed).strip().translate(_SIGNS)
     mark = "," if "," in text else "."
     number = to_number(text, mark) if _NUMBER.fullmatch(text) else None
     if number is None:
@@ -37,7 +48,7 @@ def read_number(typed: str) -> int | float:
                 example=as_shown(3.5),
             )
         )
-    if is_ambiguous(text):
+    if is_ambiguous(text) and _ARABIC_POINT not in typed:  # That one never marks thousands.
         ways = {
             "typed": text,
             "whole": text.replace(mark, ""),

@@ -21,7 +21,7 @@ from study_app.web.site import site
 ONE_FILE_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'nonce-{nonce}'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    "sandbox allow-scripts allow-same-origin allow-modals"
+    "media-src data:; sandbox allow-scripts allow-same-origin allow-modals"
 )
 _NO_REPORT = "There is no report now. Make one on the Results page."
 

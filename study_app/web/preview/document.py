@@ -19,11 +19,13 @@ from study_app.design.steps.pages import Page
 from study_app.design.steps.play import Play
 from study_app.design.steps.step import Step
 from study_app.storage.models import Participant, Version
+from study_app.web.media import standing_alone
 from study_app.web.participant.forms import QuestionForm
 from study_app.web.participant.lobby import in_words
 from study_app.web.participant.playing.game import heading_of
 from study_app.web.preview.inert import inert_body
 from study_app.web.preview.samples import EXAMPLE_CODE, Sample, chapters, example_bonus
+from study_app.web.site import site
 from study_app.workflow.playing.chaining import Turn
 from study_app.workflow.together.lobby import Standing
 
@@ -49,9 +51,11 @@ def render_preview(app: Flask, plan: Plan, top: str = "") -> str:
             sheets.setdefault(title, []).append(_Sheet(number, sample.caption, language, body))
     static = Path(str(app.static_folder))
     styles = [(static / name).read_text("utf-8") for name in ("study.css", "preview.css")]
-    return app.jinja_env.get_template("preview.html").render(
+    document = app.jinja_env.get_template("preview.html").render(
         study=plan.study, sheets=sheets, styles=Markup("\n".join(styles)), top=Markup(top)
     )
+    with app.app_context():
+        return standing_alone(document, plan.study, site().folder.path)
 
 
 def _render(app: Flask, plan: Plan, sample: Sample) -> str:

@@ -27,6 +27,8 @@ def inert_body(page: str, taken: set[str], suffix: str) -> str:
         return f'{found[1]}="{" ".join(names)}"'
 
     def changed(found: re.Match[str]) -> str:
+        if ' class="media"' in found[0]:  # A description may hold a word such as "action".
+            return found[0]
         tag = _NAMES_IDS.sub(unique, found[0])
         for pattern, replacement in _IN_TAGS:
             tag = re.sub(pattern, replacement, tag)

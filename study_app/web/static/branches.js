@@ -1,6 +1,7 @@
 // Shows and hides the questions that depend on answers further up the page. The server decides
 // which count, so without this script they all show, each with a line that says when to answer it.
 
+import { readNumber } from "./numerals.js";
 import { _ } from "./words.js";
 
 /** @typedef {(string | number)[] | { min?: number, max?: number }} Answers */
@@ -19,7 +20,7 @@ export function matches(type, value, answers) {
     if (type === "textarea") return answers.map(plain).includes(plain(value));
     if (typeof answers[0] === "string") return answers.includes(value);
   }
-  const number = Number(value.normalize("NFKC").replace(",", ".").replace("−", "-"));
+  const number = readNumber(value);
   if (Number.isNaN(number)) return /\p{Nd}/u.test(value) ? null : false;
   if (Array.isArray(answers)) return answers.includes(number);
   return (answers.min ?? -Infinity) <= number && number <= (answers.max ?? Infinity);

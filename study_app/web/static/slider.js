@@ -4,25 +4,31 @@
 // reaches the box only once it has been touched.
 
 import { find } from "./elements.js";
+import { readNumber } from "./numerals.js";
 import { _ } from "./words.js";
 
 const TOUCHING_KEYS = /^( |Arrow.*|Page(Up|Down)|Home|End)$/;
 
 /** @param {Element} slider */
 export function makeSlider(slider) {
-  const box = find("[type=number]", HTMLInputElement, slider);
+  const box = find("[type=text]", HTMLInputElement, slider);
   const range = find("[type=range]", HTMLInputElement, slider);
   const none = /** @type {HTMLInputElement | null} */ (slider.querySelector("[type=radio]"));
   const shown = slider.querySelector(".value");
   const { required } = box;
 
   function show() {
-    const untouched = box.value === "";
-    range.value = untouched ? String((Number(range.min) + Number(range.max)) / 2) : box.value;
+    // The box may hold what was typed into it before this script ran. A slider rounds to its nearest stop.
+    const typed = readNumber(box.value);
+    range.value = String(typed);
+    const untouched = Number(range.value) !== typed;
+    box.value = untouched ? "" : range.value;
+    if (untouched) range.value = String((Number(range.min) + Number(range.max)) / 2);
     range.classList.toggle("untouched", untouched);
     range.ariaValueText = untouched ? _("Not answered yet") : null;
     range.setCustomValidity(untouched && required ? _("Please answer this.") : "");
-    const number = Number(box.value).toLocaleString(document.documentElement.lang, { maximumFractionDigits: 10 });
+    // The page's other numbers have these digits too.
+    const number = typed.toLocaleString(document.documentElement.lang, { maximumFractionDigits: 10, numberingSystem: "latn" });
     if (shown) shown.textContent = untouched ? "" : number;
     if (none && !untouched) none.checked = false;
   }
@@ -34,7 +40,6 @@ export function makeSlider(slider) {
     box.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
-  if (!box.validity.valid) box.value = "";
   box.required = false;
   range.id = box.id; // An error's link leads here.
   box.removeAttribute("id");

@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 from random import Random
 from typing import NamedTuple, Self
@@ -8,10 +9,11 @@ from study_app.design.questions.question import Value
 from study_app.design.questions.types.number import NumberQuestion
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
-from study_app.design.wording.numerals import in_full, range_in_words
+from study_app.design.wording.numerals import in_full, range_in_words, read_number
 from study_app.design.wording.words import _, language
 
 _MAX_STEPS = 100_000
+_FROM_BROWSER = re.compile(r"-?\d+(\.\d*[1-9])?(e[+-]?\d+)?", re.ASCII)
 
 
 class Track(NamedTuple):
@@ -68,9 +70,12 @@ class SliderQuestion(NumberQuestion, kw_only=True):
         return super().allows(number) and self.track.stop_at(number) is not None
 
     def read(self, posted: list[str]) -> int | float:
-        """A browser writes a slider's number in one way in every language, so 1.125 has one meaning."""
+        """A browser writes a slider's number in one way in every language, so 1.125 has one meaning.
+        Anything else was typed, on a page without scripts."""
+        typed = posted[0]
         try:
-            number = self.track.stop_at(float(posted[0]))
+            read = float if _FROM_BROWSER.fullmatch(typed) else read_number
+            number = self.track.stop_at(read(typed))
         except ValueError:
             number = None
         if number is None:

@@ -10,6 +10,7 @@ from study_app.design.statuses import Kind
 from study_app.design.wording.words import N_
 from study_app.storage.models import Participant
 from study_app.web import visitor
+from study_app.web.media import standing_alone
 from study_app.web.participant.entering.joining import barrier, blueprint
 from study_app.web.participant.frame import newcomers_page, participants_page
 from study_app.web.participant.guard import current_participant, onward, to_step
@@ -99,6 +100,6 @@ def consent_copy() -> ResponseReturnValue:
         study = participant.study if participant else current_plan(site().database).study
         g.language = study.language
         page = render_template("participant/consent_copy.html", study=study, person=participant)
-    response = make_response(page)
+    response = make_response(standing_alone(page, study, site().folder.path))
     response.headers["Content-Disposition"] = 'attachment; filename="consent.html"'
     return response

@@ -1,0 +1,1 @@
+"""The pictures, sounds and videos in a study's texts and questions."""
