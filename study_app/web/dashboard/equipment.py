@@ -37,7 +37,7 @@ class EquipmentGlance(NamedTuple):
 def equipment_glance(tx: Transaction, plan: Plan | None) -> EquipmentGlance | None:
     """Of real people and pilots alike, who share the equipment. Someone may be on an older version
     of the study, so their games count whatever the file now says."""
-    people = sa.select(Attempt).join(Session).join(Participant)
+    people = sa.select(Attempt).join(Session).join(Participant).where(~Participant.merged)
     people = people.where(
         Participant.kind != Kind.SIMULATED, Participant.status != ParticipantStatus.WITHDRAWN
     )

@@ -31,7 +31,7 @@ def present(tx: Transaction, kind: Kind) -> list[Participant]:
     query = (
         sa.select(Participant)
         .where(Participant.kind == kind, Participant.status == ParticipantStatus.ACTIVE)
-        .where(lately | in_a_game)
+        .where(lately | in_a_game, ~Participant.merged)
         .order_by(Participant.number)
         .limit(_MOST_PRESENT)
     )
@@ -80,7 +80,11 @@ def flags_of(tx: Transaction, people: Sequence[Participant], blind: bool) -> dic
 def start_error(tx: Transaction, kind: Kind) -> Attempt | None:
     """The latest attempt, if it is of a browser game that threw an error before play began."""
     ended = sa.select(Attempt).join(Session).join(Participant).where(Attempt.ended_at.is_not(None))
-    last = tx.scalar(ended.where(Participant.kind == kind).order_by(Attempt.id.desc()).limit(1))
+    last = tx.scalar(
+        ended.where(Participant.kind == kind, ~Participant.merged)
+        .order_by(Attempt.id.desc())
+        .limit(1)
+    )
     return last if last and last.end_reason == Reason.GAME_ERROR and not last.started else None
 
 

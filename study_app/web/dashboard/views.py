@@ -85,7 +85,7 @@ def overview() -> ResponseReturnValue:
         participants = tx.scalars(
             sa.select(Participant)
             .where(Participant.kind == kind)
-            .order_by(Participant.number.desc())
+            .order_by(Participant.number.desc(), Participant.site)
             .limit(_PAGE_SIZE)
             .offset((page - 1) * _PAGE_SIZE)
         ).all()

@@ -31,6 +31,7 @@ def due_back(tx: Transaction, kind: Kind) -> Due:
     query = (
         sa.select(Participant)
         .where(Participant.kind == kind, Participant.status == ParticipantStatus.BETWEEN_VISITS)
+        .where(~Participant.merged)  # They come back to their own site.
         .order_by(is_overdue, Participant.due_at)
         .limit(_MOST_LISTED)
     )
