@@ -111,6 +111,6 @@ def test_bots_rate_it_by_its_condition_and_nothing_claims_a_measurement(folder, 
     [version] = exported("--kind", "simulated", "--anonymous", "--table", "versions")
     assert json.loads(version["settings"])["game"]["after"] == []
     said = report_text("--kind", "simulated")
-    assert "It did not measure the latency" in said
+    assert "The latency was not measured" in said
     assert "Input lag (ms)" in said
     assert "For a requested" not in said

@@ -83,7 +83,7 @@ class Manual(GameKind):
         "The game was run, and its conditions were set, outside the study's software, which gave the "
         "order, timed each game and asked the questions."
     )
-    how_measured = "It did not measure the latency, so the levels are those that were asked for."
+    how_measured = "The latency was not measured, so its levels are those that were asked for."
 
     def claims(self, name: str, settings: Settings, web: WebKeys) -> bool:
         return name.lower() == _NAME
