@@ -47,6 +47,7 @@ class Venue(NamedTuple):
     in_frame: bool = False  # whether it draws at its screen's rate, and not once a tick
     has_pointer: bool = True
     has_time_warp: bool = False
+    silence: str = ""  # why it makes no sound, if it is known to make none
     own_rtt_ms: float = 0  # the player's, with nothing added
     is_even: bool = True  # False if the network bunches frames, of which no client draws all.
 

@@ -82,6 +82,10 @@ class PlayLog(msgspec.Struct, frozen=True, kw_only=True):
     focus_losses: _Count = 0
     pointer_lock_losses: _Count = 0  # and refusals
     undelayed_inputs: _Count = 0  # changes that the browser itself made to a control
+    delayed_sounds: _Count | None = None  # None if sound was left alone, or if a bot played
+    undelayed_sounds: _Count = 0
+    sound_lags_ms: list[_Time] = []  # as measured now and then
+    sound_outputs_ms: list[_Time] = []  # from the browser to the loudspeaker
     size: PictureSize | None = None  # at its smallest
 
     @classmethod

@@ -10,6 +10,7 @@ from drizzle.local.settings import LocalImpairments
 from drizzle.match.local_telemetry import refresh_rate_hz, standard_deviation
 from drizzle.match.percentiles import percentile
 from drizzle.match.result import Ending, Reason, Result
+from drizzle.match.sound_telemetry import of_sound
 from drizzle.match.telemetry import Measurements
 
 _ANIMATED_SHARE = 0.9  # A game that asks for a frame in fewer refreshes draws only when it must.
@@ -33,6 +34,7 @@ def result_of(log: PlayLog, asked: LocalImpairments) -> Result:
         measurements=Measurements(
             **_of_input(log),
             **_of_frames(log, asked),
+            **_of_sound(log),
             focus_losses=log.focus_losses,
             pointer_lock_losses=log.pointer_lock_losses,
             undelayed_inputs=log.undelayed_inputs,
@@ -73,6 +75,14 @@ def _of_input(log: PlayLog) -> dict[str, Any]:
         "input_to_frame_p50_ms": percentile(to_frame, 50),
         "input_to_frame_p95_ms": percentile(to_frame, 95),
     }
+
+
+def _of_sound(log: PlayLog) -> dict[str, Any]:
+    if log.delayed_sounds is None:
+        return {}
+    return of_sound(
+        log.delayed_sounds, log.undelayed_sounds, log.sound_lags_ms, log.sound_outputs_ms
+    )
 
 
 def _of_frames(log: PlayLog, asked: LocalImpairments) -> dict[str, Any]:

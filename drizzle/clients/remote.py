@@ -56,10 +56,11 @@ class Remote:
         picture: Picture,
         size: protocol.PictureSize | None = None,
         refresh_ms: float | None = None,
+        heard: protocol.Heard | None = None,
     ) -> None:
         now_ms = time.perf_counter() * 1000
         wait_ms = round(now_ms - picture.received_at * 1000, 1)
-        self.send(protocol.Shown(picture.tick, wait_ms, size, now_ms, refresh_ms))
+        self.send(protocol.Shown(picture.tick, wait_ms, size, now_ms, refresh_ms, heard))
 
     def close(self) -> None:
         if self._game:

@@ -31,7 +31,7 @@ from drizzle.match import protocol
 from drizzle.processes import Done, Failure, Parent
 
 _POLL_S = 0.001
-_LONGEST_YIELD_MS = 15  # that a frame waits for an input that is nearly due
+_LONGEST_YIELD_MS = 15  # that a frame waits for an input or a sound that is nearly due
 
 
 def _cross() -> pygame.Surface:
@@ -74,7 +74,7 @@ class Window:
         self._cross = _cross()
         self._cursor: tuple[float, float] | None = None  # where a delayed one is drawn
         self._drawing_ms = 0.0  # that the last frame took
-        self._speaker = Speaker()
+        self._speaker = Speaker(_now_ms)
         self._on_screen = -1
         self._has_keyboard = True
         self._hint = self._draw_hint()
@@ -94,24 +94,24 @@ class Window:
             while not remote.closed.is_set():
                 if (stop and stop.is_set()) or not self._take_events(remote):
                     return
-                while remote.audio:
+                while self._controls and remote.audio:  # `_begin` has then set the sound's lag.
                     self._speaker.take(remote.audio.popleft())
+                self._speaker.release()
                 if self._controls and received != (received := remote.received):
                     self._controls.flush()
-                # Drawing would make an input late, if one is due before the drawing is done.
-                press_in_ms = (
-                    self._controls.next_press_ms() - _now_ms() if self._controls else math.inf
-                )
-                is_free = press_in_ms > min(self._drawing_ms, _LONGEST_YIELD_MS)
+                # Drawing would make an input or a sound late, if one is due before it is done.
+                press_ms = self._controls.next_press_ms() if self._controls else math.inf
+                due_in_ms = min(press_ms, self._speaker.due_ms) - _now_ms()
+                is_free = due_in_ms > min(self._drawing_ms, _LONGEST_YIELD_MS)
                 if is_free and (picture := remote.next_picture(0)):
                     self._glyphs = remote.start.glyphs if remote.start else b""
                     self._draw(picture)
-                    remote.report(picture, size, refresh_ms)
+                    remote.report(picture, size, refresh_ms, self._speaker.heard())
                     size = refresh_ms = None  # The window cannot be resized, so once is enough.
                 elif self._is_lit() != self._shows_flash:  # A flash does not wait for a frame.
                     self._show()
                 else:
-                    time.sleep(min(max(press_in_ms / 1000, 0), _POLL_S))
+                    time.sleep(min(max(due_in_ms / 1000, 0), _POLL_S))
         finally:
             pygame.quit()
             remote.close()
@@ -187,6 +187,8 @@ class Window:
 
     def _begin(self, remote: Remote, start: protocol.Start) -> Controls:
         self._local = start.local or self._local
+        if self._local.delays_sound:
+            self._speaker.delay_by(self._local.audio_lag_ms)
         if start.pointer and self._local.cursor != "system":
             with contextlib.suppress(pygame.error):  # A driver with no screen has no cursors.
                 pygame.mouse.set_cursor((10, 10), self._cross)

@@ -146,7 +146,7 @@ def _play_in_window(
     require_able(backend, delay)
     note_cramped_jitter(delay)
     window, ticket = Window(), secrets.token_urlsafe()
-    timing = pacing(delay, delay.steady_ms + delay.swing_ms, backend, 0, local.longest_pause_ms)
+    timing = pacing(delay, delay.steady_ms + delay.swing_ms, backend, 0, local.late_end_ms)
     match = MatchSpec(
         game=game,
         seed=seed,

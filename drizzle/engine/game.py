@@ -51,6 +51,11 @@ class About:
         """How to play, in Markdown."""
         return ""
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether it is known to make no sound, so that a study has none to delay."""
+        return False
+
 
 class Game(About):
     """A game holds no state of its own: whatever changes lives in objects, where it rolls back."""
@@ -73,6 +78,10 @@ class Game(About):
     def by_rules_version(cls) -> dict[int, type[Game]]:
         """A class that extends a game is another game, so it does not inherit the earlier rules."""
         return {each.rules_version: each for each in (*vars(cls).get("earlier_rules", ()), cls)}
+
+    @property
+    def is_silent(self) -> bool:
+        return not self.sounds
 
     @property
     def scaled_targets(self) -> tuple[type[Handle], ...]:

@@ -20,6 +20,7 @@ _OVER_CAP_PERCENT = 110
 _SLOW_SCREEN_PERCENT = 98  # of a cap
 _LOSS_POINTS = 10
 _LONGEST_PAUSE_MS = 5000
+_FIRST_READING_MS = 1000  # by which a sound's lag has been measured, once that lag is over
 
 _FRAMES: Columns = {
     "planned_frame_rate_fps": (
@@ -201,6 +202,57 @@ class FrameLoss(LocalImpairment):
         )
 
 
+class LaggedSound(LocalImpairment):
+    audio_lag_ms = Setting(
+        "How long after the picture the game's sound came.", (0, 2000), "--audio-lag"
+    )
+    in_shim = True
+    columns: ClassVar[Columns] = {
+        "audio_lag_p50_ms": (
+            "number",
+            "Median delay of the sound, measured on a signal that went through the same delay. "
+            "It is empty for a bot, which hears nothing, and so are the next four columns.",
+        ),
+        "audio_lag_p95_ms": ("number", "Its 95th percentile."),
+        "delayed_sounds": (
+            "integer",
+            "Sounds that went into the delay. In a web game, sounds that overlap count as one.",
+        ),
+        "undelayed_sounds": (
+            "integer",
+            "Sounds that did not get their lag: speech, a media stream, or one that the game "
+            "suspended before it had been heard.",
+        ),
+        "audio_output_latency_ms": (
+            "number",
+            "The browser's estimate of the time from it to the loudspeaker, which comes on top of "
+            "every level. It may leave out Bluetooth.",
+        ),
+    }
+    method = (
+        "Audio lag delayed all of the game's sound in the client, and not the picture. Sound took "
+        "the same path at every level."
+    )
+
+    @flag(
+        f"the sound's lag was off its level by over {LAG_P50_MS} ms at the median, or some sound, "
+        "such as speech, could not be delayed"
+    )
+    def audio_lag_off(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
+        if asked.audio_lag_ms and got.undelayed_sounds:
+            return True
+        if got.audio_lag_p50_ms is not None:
+            return abs(got.audio_lag_p50_ms - asked.audio_lag_ms) > LAG_P50_MS
+        return got.delayed_sounds and 1000 * venue.seconds > asked.audio_lag_ms + _FIRST_READING_MS
+
+    @flag("in a study of audio lag, the game made no sound, or the computer would not play it")
+    def no_sound(self, asked: LocalImpairments, got: Measured, venue: Venue) -> object:
+        return got.delayed_sounds == 0 and not got.undelayed_sounds
+
+    def misfit(self, asked: LocalImpairments, venue: Venue) -> str | None:
+        return venue.silence and f"audio_lag_ms would change nothing, because {venue.silence}."
+
+
 class LocalLevels(Struct, frozen=True, kw_only=True):
     """The levels as a study stores them."""
 
@@ -209,15 +261,19 @@ class LocalLevels(Struct, frozen=True, kw_only=True):
     frame_cap_fps: Annotated[float, CappedFrames.frame_cap_fps.meta] = 0.0
     frame_jitter_ms: Annotated[int, FrameJitter.frame_jitter_ms.meta] = 0
     frame_loss_percent: Annotated[float, FrameLoss.frame_loss_percent.meta] = 0.0
+    audio_lag_ms: Annotated[int, LaggedSound.audio_lag_ms.meta] = 0
 
 
 class LocalImpairments(LocalLevels, frozen=True, kw_only=True):
-    """The levels as the server tells them to its client. Three take more values than a study has."""
+    """The levels as the server tells them to its client. Four take more values than a study has."""
 
     input_lag_ms: float = 0  # type: ignore[assignment]
     frame_jitter_ms: float = 0  # type: ignore[assignment]
+    audio_lag_ms: float = 0  # type: ignore[assignment]
     cursor: Literal["system", "local", "delayed"] = "system"  # type: ignore[assignment]
     """`local` is as quick as the system's, and looks like `delayed`, so that looks tell nothing."""
+    routes_sound: bool = False
+    """Whether sound goes through the delay even with no lag, because other conditions have some."""
     seed: int = 0  # of 32 bits
 
     def __post_init__(self) -> None:
@@ -227,6 +283,10 @@ class LocalImpairments(LocalLevels, frozen=True, kw_only=True):
     @property
     def is_capped(self) -> bool:
         return 0 < self.frame_cap_fps < FRAME_RATE
+
+    @property
+    def delays_sound(self) -> bool:
+        return self.routes_sound or bool(self.audio_lag_ms)
 
     @property
     def changes_frames(self) -> bool:
@@ -243,6 +303,11 @@ class LocalImpairments(LocalLevels, frozen=True, kw_only=True):
         frames = 1 + longest_run(self.frame_loss_percent)
         ticks = math.ceil(round(frames * self.frame_time_ms * FRAME_RATE / 1000, 6))
         return (ticks - 1) * 1000 / FRAME_RATE + self.frame_jitter_ms
+
+    @property
+    def late_end_ms(self) -> float:
+        """How late the player may see or hear that the game is over."""
+        return max(self.longest_pause_ms, self.audio_lag_ms)
 
 
 LOCAL_IMPAIRMENTS = [each(LocalImpairments()) for each in LocalImpairment.__subclasses__()]

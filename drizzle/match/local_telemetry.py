@@ -23,6 +23,7 @@ from drizzle.local.settings import LocalImpairments
 from drizzle.match import protocol
 from drizzle.match.cursor import first_frame
 from drizzle.match.percentiles import percentile
+from drizzle.match.sound_telemetry import SoundTelemetry
 
 
 class LocalMeasurements(Struct, frozen=True):
@@ -41,6 +42,11 @@ class LocalMeasurements(Struct, frozen=True):
     frames_over_cap: int | None = None
     move_lag_p50_ms: float | None = None
     move_lag_p95_ms: float | None = None
+    audio_lag_p50_ms: float | None = None
+    audio_lag_p95_ms: float | None = None
+    delayed_sounds: int | None = None
+    undelayed_sounds: int | None = None
+    audio_output_latency_ms: float | None = None
 
 
 class _Given(NamedTuple):
@@ -53,6 +59,7 @@ class _Given(NamedTuple):
 @dataclass
 class LocalTelemetry:
     asked: LocalImpairments = field(default_factory=LocalImpairments)
+    sound: SoundTelemetry = field(default_factory=SoundTelemetry)
     _presses: list[_Given] = field(default_factory=list)  # and releases
     _moves: list[_Given] = field(default_factory=list)
     _drawn_ms: dict[int, float] = field(default_factory=dict)  # by tick
@@ -65,6 +72,8 @@ class LocalTelemetry:
             (self._moves if is_move else self._presses).append(given)
 
     def shown(self, message: protocol.Shown) -> None:
+        if message.heard:
+            self.sound.heard(message.heard)
         if message.refresh_ms:
             self._refreshes_ms.append(message.refresh_ms)
         if message.at_ms is not None and message.tick >= 0:
@@ -74,7 +83,7 @@ class LocalTelemetry:
         self, round_trips: Sequence[tuple[int, float]], made_at: Callable[[int], float]
     ) -> dict[str, Any]:
         """Its part of the `Measurements`. `made_at` gives a frame's time on the server's clock."""
-        found = {"refresh_rate_hz": refresh_rate_hz(self._refreshes_ms)}
+        found = {"refresh_rate_hz": refresh_rate_hz(self._refreshes_ms)} | self.sound.summary()
         if not self._drawn_ms:
             return found
         plan = _holds_ms(self.asked, max(self._drawn_ms))

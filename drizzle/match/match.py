@@ -87,6 +87,8 @@ class RunningMatch:
         if isinstance(message, protocol.Input):
             self.timeline.receive(event := message.event, message.stamp)
             self.telemetry.local.took(message, self.timeline.inputs[-1], now)
+            if self._cue and self._cue.answers(event) and self.spec.sound:
+                self.telemetry.local.sound.sounds += 1
             if isinstance(event, PointerEvent) and event.pressed and event.pointer_type:
                 self.telemetry.pointer_types.add(event.pointer_type)
         elif isinstance(message, protocol.Blur):
@@ -135,7 +137,10 @@ class RunningMatch:
         if self.tick >= 0 and self.timeline.head.music != self._music:
             self._music = self.timeline.head.music
             messages.append(protocol.Music(self._music))
-        return [*messages, *map(protocol.PlaySound, dict.fromkeys(sounds))]
+            self.telemetry.local.sound.sounds += self._music is not None
+        played = [protocol.PlaySound(name) for name in dict.fromkeys(sounds)]
+        self.telemetry.local.sound.sounds += len(played)
+        return [*messages, *played]
 
     def scene(self) -> Scene:
         lettering = self.spec.lettering

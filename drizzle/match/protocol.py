@@ -85,6 +85,14 @@ class PictureSize(msgspec.Struct, frozen=True):
     pixel_ratio: Annotated[float, msgspec.Meta(ge=0, le=100)] | None = None  # the screen's to one
 
 
+class Heard(msgspec.Struct, frozen=True):
+    """What a client has measured of its sound since it last told of it."""
+
+    can_play: bool  # False with no audio device, or while the browser holds sound back
+    lags_ms: Annotated[list[_Milliseconds], msgspec.Meta(max_length=1000)]
+    output_ms: _Milliseconds | None = None  # from the browser to the loudspeaker
+
+
 class Shown(_Control, frozen=True, omit_defaults=True):
     """The client drew this frame, which had waited `wait_ms` for the display."""
 
@@ -93,6 +101,7 @@ class Shown(_Control, frozen=True, omit_defaults=True):
     size: PictureSize | None = None  # with the first frame, and whenever it has changed
     at_ms: _Milliseconds | None = None  # by the client's clock
     refresh_ms: Annotated[float, msgspec.Meta(ge=0.1, le=1e9)] | None = None  # now and then
+    heard: Heard | None = None  # in a study that delays sound
 
 
 class Blur(_Control, frozen=True):

@@ -98,6 +98,8 @@ def _findings(log: PlayLog, result: Result, notes: set[str]) -> list[str]:
         lines.append("It listens for input, but took none of the keys and clicks that were tried.")
     else:
         lines.append("It took no input.")
+    if log.delayed_sounds is not None:
+        lines += _of_sound(log.delayed_sounds, log.undelayed_sounds)
     if log.reached_server is not None:
         lines.append(f"It {'reached' if log.reached_server else 'did not reach'} its server.")
     lines += [f"It could not load {each}" for each in log.missing]
@@ -109,6 +111,16 @@ def _findings(log: PlayLog, result: Result, notes: set[str]) -> list[str]:
     if log.errors and result.status is Ending.COMPLETED:
         lines.append(f"It threw an error during play: {log.detail}")
     return lines
+
+
+def _of_sound(delayed: int, undelayed: int) -> list[str]:
+    lines = ["It made sound, which audio_lag_ms delays."] if delayed else []
+    if undelayed:
+        lines.append("It made sound that cannot be delayed, such as speech. That will be flagged.")
+    return lines or [
+        "It made no sound in these few seconds. If it has none, audio_lag_ms changes nothing. "
+        "Listen to it with `drizzle play --audio-lag 300`."
+    ]
 
 
 def _failure(game: WebGame, log: PlayLog, result: Result, notes: set[str]) -> str | None:

@@ -63,7 +63,7 @@ def _web_games(plan: Plan, home: Path) -> Iterator[tuple[str, WebGame]]:
             seed=1,
             seconds=chosen.session_seconds,
             options=treatment.game.options,
-            local=LocalImpairments(),
+            local=LocalImpairments(routes_sound=plan.delays_sound),
             start=web.start,
             copies=web.copies,
             has_server=bool(web.server),

@@ -214,7 +214,11 @@ class Plan:
 
     @cached_property
     def longest_local_pause_ms(self) -> float:
-        return max(each.client.local().longest_pause_ms for each in self.treatments)
+        return max(each.client.local().late_end_ms for each in self.treatments)
+
+    @property
+    def delays_sound(self) -> bool:
+        return any(each.client.audio_lag_ms for each in self.treatments)
 
     def local(self, treatment: Treatment, seed: int) -> LocalImpairments | None:
         """None if no condition has any."""
@@ -222,7 +226,9 @@ class Plan:
         if used == {LocalImpairments()}:
             return None
         own_cursor = any(each.cursor == "delayed" for each in used)
-        return treatment.client.local(seed % 2**32, own_cursor=own_cursor)
+        return treatment.client.local(
+            seed % 2**32, own_cursor=own_cursor, routes_sound=self.delays_sound
+        )
 
     @cached_property
     def shows_ping(self) -> bool:

@@ -97,11 +97,13 @@ class Client(LocalLevels, frozen=True, kw_only=True):
     )
     sound: bool = True
 
-    def local(self, seed: int = 0, *, own_cursor: bool = False) -> LocalImpairments:
+    def local(
+        self, seed: int = 0, *, own_cursor: bool = False, routes_sound: bool = False
+    ) -> LocalImpairments:
         """What the client must do. With `own_cursor`, a local cursor looks like a delayed one."""
         levels = _levels(self, LocalLevels)
         levels["cursor"] = self.cursor if own_cursor or self.cursor == "delayed" else "system"
-        return LocalImpairments(seed=seed, **levels)
+        return LocalImpairments(seed=seed, routes_sound=routes_sound, **levels)
 
 
 def _levels(part: Struct, declared: type[Struct]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from drizzle.browser_games import PLAY_LOG_FILE, TASKS, PlayLog
 from drizzle.browser_games.shim import shim_source
 from drizzle.hosting import ServerSpec, pacing
 from drizzle.local import LOCAL_IMPAIRMENTS, LocalLevels
+from drizzle.local.audio_lag import AudioLag
 from drizzle.match import MatchSpec
 from drizzle.match.match import RunningMatch
 from drizzle.match.virtual import play_virtually
@@ -133,7 +134,15 @@ def played(match_spec, delay):
     match.sent = []
     play_virtually(match, match.game.bot(1, 1), msgspec.json.decode(delay, type=Delay))
     measured = msgspec.structs.asdict(match.result().measurements)
-    return match.sent, [value for name, value in measured.items() if not name.startswith(PLANNED)]
+    found = [value for name, value in measured.items() if not name.startswith(PLANNED)]
+    return match.sent, found, heard_at_ms(match.start_message().local)
+
+
+def heard_at_ms(local):
+    """A bot hears nothing, so this is when the window would play a sound that came at 0 ms."""
+    lag = AudioLag(local.audio_lag_ms if local else 0)
+    lag.hold(0, "sound")
+    return lag.due_ms
 
 
 def met_on_a_path(delay, udp):
@@ -153,6 +162,12 @@ VIRTUAL_SCREEN = """(trial) => {
   window.requestAnimationFrame = (callback) => waiting.push(callback);
   performance.now = () => (nowMs += 0.001); // The shim may wait in a loop.
   Object.defineProperty(Event.prototype, "timeStamp", { get: () => nowMs });
+  window.DelayNode = class extends DelayNode { // Sound has a clock of its own, which is not virtual.
+    constructor(context, options) {
+      super(context, options);
+      seen.push([refreshes, this.delayTime.value]);
+    }
+  };
   window.refresh = (count) => {
     while (count--) {
       nowMs = (++refreshes * 1000) / 60;
@@ -164,6 +179,8 @@ WATCHING_GAME = """() => {
   const note = (what) => seen.push([refreshes, what]);
   for (const type of ["keydown", "mousemove"]) addEventListener(type, () => note(type));
   const draw = () => (note(getComputedStyle(document.body).cursor), requestAnimationFrame(draw));
+  const audio = drizzle.needsSound && new AudioContext();
+  if (audio) audio.createGain().connect(audio.destination);
   drizzle.ready();
   draw();
   refresh(5);

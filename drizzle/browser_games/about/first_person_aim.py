@@ -32,6 +32,10 @@ class FirstPersonAim(BrowserAbout):
     }
 
     @property
+    def is_silent(self) -> bool:
+        return self.options.task == "track"  # Its only sound is that of a shot.
+
+    @property
     def instructions(self) -> str:
         start = (
             "Each game shows a picture of a mouse. **Click once** to begin, then move the mouse to "

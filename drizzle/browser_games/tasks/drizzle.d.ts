@@ -7,6 +7,7 @@ export interface Drizzle<Options = Record<string, Value>> {
   seed: number;
   seat: number;
   players: number;
+  needsSound?: boolean;
   started: Promise<void>;
   ready(): void;
   score(score: number): void;

@@ -37,6 +37,8 @@ function add(all, batch) {
   for (const each of batch.events) all.events.push(each);
   all.frames.push(...batch.frames);
   all.refreshes_ms.push(...batch.refreshes_ms);
+  all.sound_lags_ms.push(...batch.sound_lags_ms);
+  all.sound_outputs_ms.push(...batch.sound_outputs_ms);
   Object.assign(all.metrics, batch.metrics);
   for (const [name, count] of Object.entries(batch.counts)) all.counts[name] = (all.counts[name] ?? 0) + count;
   all.gap_max_ms = Math.max(all.gap_max_ms, batch.gap_max_ms);
@@ -219,6 +221,8 @@ async function loadAndPlay(box, { url, title, ...trial }, hooks, outages) {
     frames_ms: all.frames.map(since),
     refreshes_ms: all.refreshes_ms.map(rounded),
     gap_max_ms: rounded(all.gap_max_ms),
+    sound_lags_ms: all.sound_lags_ms,
+    sound_outputs_ms: all.sound_outputs_ms,
     focus_losses: losses,
     size: smallest,
     ...all.counts,

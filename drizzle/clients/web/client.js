@@ -2,6 +2,7 @@
 
 import { Controls } from "./controls.js";
 import { Flash } from "./flash.js";
+import { routesSound } from "./local/audio-lag.js";
 import { Pacer } from "./local/pacer.js";
 import { RefreshTimer } from "./local/refresh.js";
 import { wakeAt } from "./local/wake.js";
@@ -98,6 +99,7 @@ export function play(url, { canvas, keyboard, speaker }, onFirstFrame, { onStart
     screen = new Screen(canvas, layout);
     flash = layout.cue && new Flash(canvas, layout.cue);
     pacer = layout.local && new Pacer(layout.local);
+    if (routesSound(layout.local)) speaker.delayBy(layout.local?.audio_lag_ms ?? 0);
     controls = new Controls({ canvas, keyboard }, layout, sendInput, signal);
     showOwnCursor();
     signal.addEventListener("abort", showOwnCursor);
@@ -150,7 +152,8 @@ export function play(url, { canvas, keyboard, speaker }, onFirstFrame, { onStart
     tickOnScreen = tick;
     const at_ms = performance.now();
     const wait_ms = Math.round((at_ms - receivedAt) * 10) / 10;
-    send({ type: "shown", tick, wait_ms, size: sizeIfChanged(), at_ms, refresh_ms: refresh.sample(frameMs) });
+    const heard = routesSound(layout.local) ? speaker.heard(at_ms) : undefined;
+    send({ type: "shown", tick, wait_ms, size: sizeIfChanged(), at_ms, refresh_ms: refresh.sample(frameMs), heard });
   }
 
   function sizeIfChanged() {

@@ -7,7 +7,8 @@
  * @typedef {Layout & { type: "start", version: number, title: string, keys: string[], pointer: boolean, cue?: Cue,
  *   local?: LocalImpairments }} Start
  * @typedef {{ input_lag_ms: number, cursor: "system" | "local" | "delayed", frame_cap_fps: number,
- *   frame_jitter_ms: number, frame_loss_percent: number, seed: number, [factor: string]: any }} LocalImpairments
+ *   frame_jitter_ms: number, frame_loss_percent: number, audio_lag_ms?: number, routes_sound?: boolean,
+ *   seed: number, [factor: string]: any }} LocalImpairments
  * @typedef {[number, number]} Place in cells
  * @typedef {{ keys: boolean, sound: string, color: string, thickness: number,
  *   lit_ms: number, most_flashes: number, within_ms: number }} Cue how to answer a press at once
@@ -27,7 +28,8 @@
  *   | { type: "pointer", x: number, y: number, button?: Button, pressed?: boolean, pointer_type?: PointerType }} PlayerEvent
  * @typedef {{ width_px: number, height_px: number, pixel_ratio: number }} PictureSize
  * @typedef {{ type: "input", stamp: number, event: PlayerEvent, at_ms: number, lag_ms: number }
- *   | { type: "shown", tick: number, wait_ms: number, size?: PictureSize, at_ms: number, refresh_ms?: number }
+ *   | { type: "shown", tick: number, wait_ms: number, size?: PictureSize, at_ms: number, refresh_ms?: number,
+ *     heard?: import("./local/audio-lag.js").Heard }
  *   | { type: "blur" }
  *   | { type: "leave", reason: "hidden" | "closed" }} FromClient
  */

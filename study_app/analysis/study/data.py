@@ -30,6 +30,7 @@ Row = dict[str, Any]
 _ASKED = (
     Column("asked latency", "integer", "", attrgetter("treatment.network.latency_ms")),
     Column("asked input lag", "integer", "", attrgetter("treatment.client.input_lag_ms")),
+    Column("asked audio lag", "integer", "", attrgetter("treatment.client.audio_lag_ms")),
 )
 
 

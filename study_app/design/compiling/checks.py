@@ -25,7 +25,7 @@ def plan_problems(
     for check in (_of_names, _of_warp, _of_screening, _of_groups, player_problems, ping_problems):
         yield from check(plan)
     yield from visit_problems(plan)
-    yield from impairment_problems(plan, [e.table.name for e in chosen if not e.game.uses_pointer])
+    yield from impairment_problems(plan, {each.table.name: each.game for each in chosen})
     # To take an idle factor out of a design that people have met would split them from the rest.
     if not (running and running.settings.design.factors == plan.design.factors):
         yield from idle_impairments(plan)

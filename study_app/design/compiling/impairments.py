@@ -1,11 +1,12 @@
 """Holds a study to what its impairments declare, and reads its traces."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from drizzle import DrizzleError
+from drizzle.engine import About
 from drizzle.impairment import Impairment, Venue
 from drizzle.network import DeliveryTrace, RoundTripTrace, read_trace
 from study_app.design.factors import FACTORS, SETTINGS, show_condition
@@ -13,7 +14,7 @@ from study_app.design.kinds import kind_of
 from study_app.design.plan import Plan
 from study_app.design.reading.problems import Problem
 from study_app.design.study import Study
-from study_app.design.treatment import JITTER_VERSION, impairments
+from study_app.design.treatment import JITTER_VERSION, Treatment, impairments
 
 NO_TRACE = ("", "none")
 
@@ -26,8 +27,8 @@ class Use(NamedTuple):
     venue: Venue
 
 
-def uses(plan: Plan, pointerless: Collection[str] = ()) -> dict[Impairment[Any], list[Use]]:
-    """`pointerless` names the games that take no pointer."""
+def uses(plan: Plan, games: Mapping[str, About] = {}) -> dict[Impairment[Any], list[Use]]:
+    """Without `games`, by their names, each is taken to have a pointer and a sound."""
     found = defaultdict(list)
     for condition, treatment in zip(plan.conditions, plan.treatments, strict=True):
         where, game = f"With {show_condition(condition)}", treatment.game
@@ -36,12 +37,27 @@ def uses(plan: Plan, pointerless: Collection[str] = ()) -> dict[Impairment[Any],
         except DrizzleError as error:
             raise Problem(plan.design.key_of(), f"{where}: {error}") from None
         in_frame, has_warp = kind_of(treatment).in_frame, treatment.compensation.time_warp
-        has_pointer = in_frame or game.name not in pointerless
-        venue = Venue(game.name, game.session_seconds, in_frame, has_pointer, has_warp)
+        about = games.get(game.name)
+        has_pointer = in_frame or not about or about.uses_pointer
+        silence = _silence(treatment, about) if about and treatment.client.audio_lag_ms else ""
+        venue = Venue(game.name, game.session_seconds, in_frame, has_pointer, has_warp, silence)
         for impairment, asked in told.items():
             if impairment.is_on(asked):
                 found[impairment].append(Use(where, asked, venue))
     return found
+
+
+def _silence(treatment: Treatment, about: About) -> str:
+    """Why a player would hear nothing. Latency concealment answers each press with a click."""
+    game = treatment.game
+    if not treatment.client.sound:
+        return "game.sound is false"
+    if (
+        kind_of(treatment).is_honoured("audio_lag_ms")
+        and not treatment.compensation.latency_concealment
+    ):
+        return f"{game.name} makes no sound there" * type(about)(**game.options).is_silent
+    return ""
 
 
 def read_traces(study: Study, folder: Path) -> dict[str, RoundTripTrace | DeliveryTrace]:
@@ -50,7 +66,7 @@ def read_traces(study: Study, folder: Path) -> dict[str, RoundTripTrace | Delive
     return {name: read_trace(folder / name) for name in names if name.lower() not in NO_TRACE}
 
 
-def impairment_problems(plan: Plan, pointerless: Collection[str]) -> Iterator[Problem]:
+def impairment_problems(plan: Plan, games: Mapping[str, About]) -> Iterator[Problem]:
     network, key_of = plan.study.settings.network, plan.design.key_of
     if network.jitter_version not in (None, JITTER_VERSION):
         yield Problem(
@@ -74,7 +90,7 @@ def impairment_problems(plan: Plan, pointerless: Collection[str]) -> Iterator[Pr
         if setting.needs and _is_set(plan, name) and not _is_set(plan, setting.needs):
             message = f"{name} would change nothing, because no condition has a {setting.needs}."
             yield Problem(key_of(name), message)
-    for impairment, used in uses(plan, pointerless).items():
+    for impairment, used in uses(plan, games).items():
         key = key_of(impairment.factor)
         for where, asked, venue in used:
             if misfit := impairment.misfit(asked, venue):
@@ -115,3 +131,9 @@ def impairment_notes(plan: Plan) -> Iterator[str]:
     for impairment, used in uses(plan).items():
         notes = (note for each in used for note in impairment.notes(each.asked, each.venue))
         yield from dict.fromkeys(notes)
+    check = plan.study.settings.check
+    if plan.delays_sound and plan.plays_in_browser and not (check and check.sound):
+        yield (
+            "Audio lag: nothing makes sure that participants have their sound on. "
+            "To test that, put sound = true under [check]."
+        )

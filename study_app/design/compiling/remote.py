@@ -6,7 +6,7 @@ rather than to its file.
 
 from itertools import pairwise
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from drizzle.local import USUAL_SCREEN_HZ
 from study_app.design.joining.screening import FULL_RATE_FPS, MOST_RATE_FPS, CheckTable
@@ -24,7 +24,18 @@ def default_check(study: Study) -> CheckTable:
         return CheckTable(keyboard=False, min_frame_rate_fps=0.0)
     # We cannot tell what a lab's own web game needs, and few of them can be played on a phone.
     needs_mouse = "mouse" in study.devices or not study.devices
-    return CheckTable(mouse=needs_mouse, min_frame_rate_fps=_least_frame_rate(study))
+    return CheckTable(
+        mouse=needs_mouse,
+        min_frame_rate_fps=_least_frame_rate(study),
+        sound=_delays_sound(study) or UNSET,
+    )
+
+
+def _delays_sound(study: Study) -> bool:
+    """A game's own option of that name is not our factor."""
+    name = "audio_lag_ms"
+    is_ours = any(name not in each.options for each in study.games.values())
+    return is_ours and any(study.settings.design.levels_in_any_seat(name))
 
 
 def _least_frame_rate(study: Study) -> float:

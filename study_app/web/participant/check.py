@@ -3,7 +3,7 @@
 from flask import current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from study_app.design.joining.screening import Readings
+from study_app.design.joining.screening import MOST_BEEPS, Readings
 from study_app.design.steps.check import Check
 from study_app.orchestrator.address import has_been_up_since, last_address
 from study_app.storage.models import Participant
@@ -22,7 +22,9 @@ def check(participant: Participant, step: Check) -> ResponseReturnValue:
         return onward()
     pressed, moved = (request.form.get(name) == "true" for name in ("keyboard", "mouse"))
     video = request.form.get("video") == "true" if participant.plan.needs_webcodecs else None
-    readings = Readings(pressed, reading("frame_rate_fps"), reading("rtt_ms"), video, moved)
+    counted = request.form.getlist("beeps", int)
+    heard = counted == screening.beeps(participant) if step.limits.sound else None
+    readings = Readings(pressed, reading("frame_rate_fps"), reading("rtt_ms"), video, moved, heard)
     if readings.rtt_ms is None and participant.plan.needs_server:
         if not has_been_up_since(site().folder, request.form.get("gateway", type=float)):
             # It is our fault, so it costs no try.
@@ -45,6 +47,8 @@ def _page(participant: Participant, *, outage: bool) -> str:
         plan=participant.plan,
         problems=screening.problems(participant),
         outage=outage,
+        beeps=screening.beeps(participant),
+        most_beeps=MOST_BEEPS,
         tests_video=participant.plan.needs_webcodecs,
         gateway=last_address(site().folder),
     )

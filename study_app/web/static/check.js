@@ -1,14 +1,16 @@
-// Tests the keyboard, the mouse, the frame rate, the round trip and the video decoder. The server
-// decides whether the results are good enough for the study.
+// Tests the keyboard, the mouse, the frame rate, the round trip, the video decoder and the sound.
+// The server decides whether the results are good enough for the study.
 
 import { ownRoundTrip } from "../client/echo.js";
 import { canPlayVideo } from "../client/streams.js";
+import { offerBeeps } from "./beeps.js";
 import { find } from "./elements.js";
 import { _ } from "./words.js";
 
 const COUNTING_MS = 2000;
 const form = find("#check", HTMLFormElement);
-const button = find("button", HTMLButtonElement, form);
+const button = find("[type=submit]", HTMLButtonElement, form);
+const sound = document.getElementById("sound");
 
 /** @param {string} name */
 const field = (name) => find(`[name=${name}]`, HTMLInputElement, form);
@@ -27,7 +29,8 @@ function markDone(item, text) {
   if (form.querySelector("li:not(.done)")) return;
   field("keyboard").value = String(form.querySelector("[data-key]") !== null);
   button.disabled = false;
-  button.focus();
+  if (!sound) button.focus();
+  else if (!sound.contains(document.activeElement)) find("button", HTMLButtonElement, sound).focus();
 }
 
 /**
@@ -70,6 +73,8 @@ addEventListener("keydown", (event) => {
   if (item || (event.repeat && event.code === "Space")) event.preventDefault();
   if (item) markDone(item, _("seen"));
 });
+
+if (sound) offerBeeps(sound);
 
 const mouse = document.getElementById("mouse");
 if (mouse) {

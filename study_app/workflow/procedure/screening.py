@@ -2,14 +2,15 @@
 
 import msgspec
 
-from study_app.design.joining.screening import Problem, Readings
+from drizzle.engine import digest
+from study_app.design.joining.screening import MOST_BEEPS, Problem, Readings
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.steps.check import Check
 from study_app.storage.database import Database
 from study_app.storage.models import Participant
 from study_app.workflow.procedure.progress import end, mark_passed, move_on
 
-_NOT_FOR_BOTS = "keyboard", "mouse", "frame_rate", "power_saving", "video"
+_NOT_FOR_BOTS = "keyboard", "mouse", "sound", "frame_rate", "power_saving", "video"
 _OF_THE_NETWORK = "unreachable", "round_trip"
 
 
@@ -20,6 +21,17 @@ def problems(participant: Participant) -> list[Problem]:
     let_off: tuple[str, ...] = _NOT_FOR_BOTS if participant.kind is Kind.SIMULATED else ()
     let_off += () if participant.plan.needs_server else _OF_THE_NETWORK
     return [problem for problem in found if problem not in let_off]
+
+
+def beeps(participant: Participant) -> list[int]:
+    """How many beeps each group has at their next try. A reload brings the same ones."""
+    key = (
+        str(participant.consented_at),
+        participant.number,
+        participant.visit,
+        len(participant.checks),
+    )
+    return [1 + digest(*key, group) % MOST_BEEPS for group in range(2)]
 
 
 def record_try(database: Database, participant_id: int, earlier: int, readings: Readings) -> None:

@@ -1,6 +1,7 @@
 import msgspec
 import pytest
 
+from drizzle.local.settings import LaggedSound
 from drizzle.match.result import Result
 from drizzle.match.telemetry import Measurements
 from drizzle.network.impairments.delay import Delay
@@ -126,6 +127,7 @@ def test_jitter_is_a_factor_and_the_measurements_are_exported(folder, person):
     [row] = exported()
     only_external = {"delayed_bytes_up", "delayed_bytes_down", "quiet_end_s"}
     assert set(Measurements.__struct_fields__) - set(row) == only_external | {
+        *LaggedSound.columns,
         "game_errors",
         "load_s",
         "pointer_lock_losses",

@@ -1,6 +1,7 @@
 // First-person aiming's screen and mouse. It shows no words, so it needs no translation.
 
 import { Scene } from "./scene.js";
+import { Speaker } from "./sound.js";
 import { Aiming } from "./task.js";
 
 /** @import { Options } from "./task.js" */
@@ -18,6 +19,7 @@ const drizzle = Reflect.get(window, "drizzle");
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
 const scene = new Scene(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false })));
 const task = new Aiming(drizzle, Math.random);
+const speaker = drizzle.needsSound ? new Speaker() : null;
 const now = () => performance.now() / 1000;
 const hasMouse = () => document.pointerLockElement === canvas;
 let lastShot = { at: -Infinity, mark: "" };
@@ -49,9 +51,12 @@ function draw() {
 addEventListener("resize", resize);
 addEventListener("mousemove", (event) => hasMouse() && task.turn(event.movementX, event.movementY, now()));
 addEventListener("mousedown", (event) => {
+  speaker?.wake();
   if (!hasMouse()) return void takeMouse();
   const hit = event.button === 0 ? task.shoot(now()) : null;
-  if (hit !== null) lastShot = { at: now(), mark: hit ? HIT_MARK : MISS_MARK };
+  if (hit === null) return;
+  lastShot = { at: now(), mark: hit ? HIT_MARK : MISS_MARK };
+  speaker?.shot(hit);
 });
 document.addEventListener("pointerlockchange", () => drizzle.record("pointer_lock", { locked: hasMouse() }));
 addEventListener("drizzleend", () => task.finish());

@@ -1,5 +1,6 @@
 // The pointing task's screen and mouse.
 
+import { Speaker } from "./sound.js";
 import { HEIGHT, WIDTH } from "./target.js";
 import { Pointing } from "./task.js";
 
@@ -13,6 +14,7 @@ const drizzle = Reflect.get(window, "drizzle");
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
 const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
 const task = new Pointing(drizzle, Math.random);
+const speaker = drizzle.needsSound ? new Speaker() : null;
 const now = () => performance.now() / 1000;
 let field = { left: 0, top: 0, unit: 1 }; // in CSS pixels
 /** @type {(Point & { at: number, hit: boolean })[]} */
@@ -70,7 +72,10 @@ function draw() {
 addEventListener("resize", resize);
 addEventListener("pointermove", (event) => task.move(inField(event)));
 addEventListener("pointerdown", (event) => {
-  if (event.button === 0) ripples.push({ ...inField(event), at: now(), hit: task.click(inField(event), now()) });
+  if (event.button !== 0) return;
+  const hit = task.click(inField(event), now());
+  ripples.push({ ...inField(event), at: now(), hit });
+  speaker?.click(hit);
 });
 addEventListener("drizzleend", () => task.finish(now()));
 resize();

@@ -1,6 +1,7 @@
 // `window.drizzle`, through which a game gets its options and gives its results.
 // drizzle/browser_games/log.py holds a result to the same limits.
 
+import { routesSound } from "../../../clients/web/local/audio-lag.js";
 import { clock } from "./link.js";
 
 /** @import { Link, Trial, Value } from "./link.js" */
@@ -62,6 +63,7 @@ export function offerApi(trial, link, starter, started, end) {
     seed: trial.seed,
     seat: trial.seat,
     players: trial.players,
+    needsSound: routesSound(trial.local),
     started,
     ready: () => starter.ready(),
 

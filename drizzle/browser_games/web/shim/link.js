@@ -35,6 +35,8 @@
  * @property {[at: number, lagMs: number, ...Given][]} inputs
  * @property {number[]} frames
  * @property {number[]} refreshes_ms
+ * @property {number[]} sound_lags_ms
+ * @property {number[]} sound_outputs_ms
  * @property {Record<string, Value>} metrics
  * @property {Record<string, number>} counts
  * @property {number} gap_max_ms
@@ -68,7 +70,7 @@ export const clock = () => performance.timeOrigin + performance.now();
 
 /** @returns {Batch} */
 export function emptyBatch() {
-  return { events: [], inputs: [], frames: [], refreshes_ms: [], metrics: {}, counts: {}, gap_max_ms: 0 };
+  return { events: [], inputs: [], frames: [], refreshes_ms: [], sound_lags_ms: [], sound_outputs_ms: [], metrics: {}, counts: {}, gap_max_ms: 0 };
 }
 
 export class Link {

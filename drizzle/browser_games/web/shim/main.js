@@ -5,6 +5,7 @@
 // this file and its imports into one classic script (drizzle/browser_games/shim.py). For that, each
 // import stands on one line, and `export` stands only before a class, a function or a constant.
 
+import { routesSound } from "../../../clients/web/local/audio-lag.js";
 import { chance } from "../../../clients/web/local/chance.js";
 import { wakeAt } from "../../../clients/web/local/wake.js";
 import { leadAddresses } from "./addresses.js";
@@ -22,6 +23,7 @@ import { Link, NAME_PREFIX, clock } from "./link.js";
 import { watchListening } from "./listening.js";
 import { fitOrigin } from "./origin.js";
 import { isSandboxed } from "./sandbox.js";
+import { delaySound } from "./sound/delay.js";
 import { Starter } from "./start/starter.js";
 
 /** @import { Trial } from "./link.js" */
@@ -40,6 +42,7 @@ function install(trial) {
   };
   const frames = new Frames(trial.local, link, beforeRefresh, cursor.draw);
   const stored = fitOrigin(trial.carried?.stored);
+  const sound = routesSound(trial.local) ? delaySound(trial.local.audio_lag_ms ?? 0, link) : undefined;
   let draws = trial.carried?.draws ?? 0;
   let beganAt = trial.carried?.beganAt;
   let isOver = false;
@@ -59,6 +62,7 @@ function install(trial) {
   /** @param {number} since */
   function keepTime(since) {
     frames.measure();
+    sound?.begin();
     starter.began();
     onStart();
     wakeAt(since - performance.timeOrigin + 1000 * trial.seconds, () => end("time_limit"));
@@ -73,6 +77,7 @@ function install(trial) {
     starter.finish();
     queue.stop();
     frames.stop();
+    sound?.read();
     dispatchEvent(new CustomEvent("drizzleend", { detail: reason }));
     link.close({ type: "ended", at, reason });
   }
@@ -103,6 +108,7 @@ function install(trial) {
   });
   // The game may load another of its pages, or itself again. The trial then goes on there.
   function carry() {
+    sound?.read();
     link.flush();
     window.name = NAME_PREFIX + JSON.stringify({ ...trial, carried: { beganAt, isUncovered: starter.gate.isUncovered, draws, stored: stored() } });
   }

@@ -161,6 +161,9 @@ def _network(data: StudyData) -> Iterator[str]:
         )
         rates = either(in_full(each.min_frame_rate_fps) for each in checks)
         yield f"{who} needed {rates} frames a second{own * any(kind.networked for kind in kinds)}."
+        if listening := sum(bool(each.sound) for each in checks):
+            who = "They" if listening == len(checks) else "Some of them"
+            yield f"{who} also had to count two groups of beeps, to show that their sound was on."
 
 
 def _by(rows: list[Row], key: Callable[[Row], Any]) -> list[tuple[Any, list[Row]]]:

@@ -43,6 +43,7 @@ def local_sentences(data: StudyData) -> Iterator[str]:
             f"The sessions' median time from an input to the drawing of its first frame ran from "
             f"{min(times):.0f} to {max(times):.0f} ms, without the input device's and the screen's own lag."
         )
+    yield from _of_sound(live)
     if rates := _measured(live, "refresh_rate_hz"):
         yield f"The median refresh rate was {median(rates):.0f} Hz."
     shares = [
@@ -63,6 +64,19 @@ def local_sentences(data: StudyData) -> Iterator[str]:
             f"The input device and the screen had a lag of their own of {in_full(data.base_lag_ms)} ms, "
             "as measured in the lab, which came on top of every condition."
         )
+
+
+def _of_sound(live: list[dict[str, Any]]) -> Iterator[str]:
+    timed = [row for row in live if row.get("audio_lag_p50_ms") is not None]
+    if errors := [abs(row["audio_lag_p50_ms"] - row["asked audio lag"]) for row in timed]:
+        yield f"Each session's measured audio lag was within {max(max(errors), 0.1):.1f} ms of its level."
+    if outputs := _measured(live, "audio_output_latency_ms"):
+        yield (
+            f"The browsers put their own audio output latency at {min(outputs):.0f} to "
+            f"{max(outputs):.0f} ms, which came on top of every condition."
+        )
+    if silent := sum(row.get("delayed_sounds") == 0 for row in live):
+        yield f"In {silent} of {len(live)} sessions there was no sound to delay."
 
 
 def _measured(rows: list[dict[str, object]], name: str) -> list[float]:

@@ -19,7 +19,7 @@ from study_app.design.wording.numerals import in_full
 
 _OF_NETWORK = {name for name, each in FACTORS.items() if each.part == "network"}
 _UNSEEN = _OF_NETWORK | {
-    *("input_lag_ms", "time_delay_ms", "aim_assist"),
+    *("input_lag_ms", "audio_lag_ms", "time_delay_ms", "aim_assist"),
     *("time_warp", "warp_limit_ms", "warp_adaptive", "warp_min_ms", "warp_max_ms"),
 }
 _RATED = {"every": "each session", "once": "one session of each condition, chosen at random"}
