@@ -7,6 +7,7 @@ from itertools import groupby
 
 from study_app.design.compiling.bonus import bonus_notes
 from study_app.design.compiling.impairments import impairment_notes
+from study_app.design.describing.branches import branch_lines
 from study_app.design.describing.deception import told_notes
 from study_app.design.describing.media import media_notes
 from study_app.design.factors import Condition, show_condition
@@ -215,6 +216,7 @@ def outline(plan: Plan) -> Iterator[str]:
         if stage != "block" or questions:
             yield f"Questions, {stage}: {', '.join(each.name for each in questions) or 'none'}"
     yield from media_notes(study)
+    yield from branch_lines(plan)
     if checks := study.attention_checks:
         yield f"Attention checks: {', '.join(checks)}"
     if items := study.settings.consent.items:

@@ -10,11 +10,12 @@ import msgspec
 import sqlalchemy as sa
 from filelock import FileLock
 
+from study_app.design.questions.sets import AGE_YEARS
 from study_app.design.statuses import Kind
 from study_app.design.treatment import BUILT_IN
 from study_app.errors import StudyError
-from study_app.results.anonymous.disclosure import Disclosure, with_large_numbers
-from study_app.results.anonymous.left_out import WITHDREW, left_out_of_publication
+from study_app.results.anonymous.disclosure import Disclosure, with_age_in_bands, with_large_numbers
+from study_app.results.anonymous.left_out import NOT_ELIGIBLE, WITHDREW, left_out_of_publication
 from study_app.results.columns.column import Cell, Column, Table
 from study_app.results.columns.party_columns import MATCH, PARTY
 from study_app.results.spool import Spool
@@ -88,7 +89,8 @@ class AnonymousTables(Tables):
         }
 
     def _released(self, name: str, table: Table) -> Table:
-        table = self._recoded(self._without_unsafe_cells(name, super()._released(name, table)))
+        table = with_age_in_bands(super()._released(name, table))
+        table = self._recoded(self._without_unsafe_cells(name, table))
         large = with_large_numbers(table.rows)
         if name == "log":  # Its numbers would say who came before whom.
             table = _with(table, "entry", itertools.count(1))
@@ -155,7 +157,7 @@ class AnonymousTables(Tables):
         if self.left_out:
             counts = ", ".join(f"{count} who {why}" for why, count in self.left_out.items())
             yield f"Left out: {counts}."
-        if self.left_out.keys() - {WITHDREW}:
+        if self.left_out.keys() - {WITHDREW, NOT_ELIGIBLE}:
             yield "If an optional item is not about publication, give it needed_to_publish = false."
         yield "Participants have new codes, in random order. Removed:"
         yield "  platform ids, and the details of participants' links"
@@ -168,6 +170,8 @@ class AnonymousTables(Tables):
         yield from (f"  {reason}: {', '.join(names)}" for reason, names in by_reason.items())
         if any(table == "versions" for table, _ in self._removed):
             yield "  from the settings: contact, [recruitment] and a game's commands"
+        if any(AGE_YEARS.name in each.answer_names for each in self.studies):
+            yield f"  exact ages: {AGE_YEARS.name} is in bands"
         yield (
             "Answers to choices and numbers are kept. A rare combination, such as of age and "
             "gender, can still identify someone, so look at them before you publish."

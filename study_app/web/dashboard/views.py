@@ -93,6 +93,7 @@ def overview() -> ResponseReturnValue:
         blind = is_blind(tx, kind)
         wanted = current_operation(site().folder, plan.study).participants if plan else None
         enrolled = list(versions.plans_of(tx, kind))
+        screens = any(q.eligible for each in enrolled for q in each.study.questions["before"])
         statuses = {status for of, status, _ in rows if of == kind}
         has_visits = (plan and plan.design.visits) or ParticipantStatus.BETWEEN_VISITS in statuses
         return render_template(
@@ -108,6 +109,7 @@ def overview() -> ResponseReturnValue:
             kind=kind,
             totals=totals,
             counts={status: n for of, status, n in rows if of == kind},
+            screened_out_by=glance.screened_out_by(tx, kind) if screens else {},
             declined=tx.scalar(sa.select(sa.func.count()).select_from(Decline)),
             participants=participants,
             flags_of=glance.flags_of(tx, participants, blind),

@@ -18,7 +18,7 @@ from study_app.design.steps.lobby import Lobby
 from study_app.design.steps.pages import Page
 from study_app.design.steps.play import Play
 from study_app.design.steps.step import Step
-from study_app.storage.models import Participant, Version
+from study_app.storage.models import Answer, Participant, Version
 from study_app.web.media import standing_alone
 from study_app.web.participant.forms import QuestionForm
 from study_app.web.participant.lobby import in_words
@@ -67,6 +67,7 @@ def _render(app: Flask, plan: Plan, sample: Sample) -> str:
         g.study, g.step = plan.study, step.name if step else sample.template
         if sample.status:
             g.participant = _stand_in(plan, sample.status)
+            g.participant.answers = [Answer(question=k, value=v) for k, v in sample.answers.items()]
         if sample.progress is not None:
             g.progress = sample.progress
         return render_template(

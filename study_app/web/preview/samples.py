@@ -11,6 +11,7 @@ from study_app.design.describing.outline import longest_minutes
 from study_app.design.factors import show_condition
 from study_app.design.joining.completion import completion_of
 from study_app.design.plan import Plan
+from study_app.design.questions.eligibility import refused_answer
 from study_app.design.statuses import ParticipantStatus
 from study_app.design.steps.check import Check
 from study_app.design.steps.notice import Notice
@@ -32,6 +33,7 @@ class Sample(NamedTuple):
     status: ParticipantStatus | None = None  # None before consent
     step: Step | None = None
     progress: float | None = None
+    answers: Mapping[str, object] = {}  # that its participant has given
 
 
 def chapters(plan: Plan) -> dict[str, list[Sample]]:
@@ -192,6 +194,9 @@ def _other_endings(plan: Plan) -> Iterator[Sample]:
     yield _ending(plan, "They have withdrawn", ParticipantStatus.WITHDRAWN)
     if plan.study.settings.check:
         yield _ending(plan, "They fail the check", ParticipantStatus.SCREENED_OUT)
+    if question := next((each for each in plan.study.questions["before"] if each.eligible), None):
+        shown = _ending(plan, "They are not eligible", ParticipantStatus.SCREENED_OUT)
+        yield shown._replace(answers={question.name: refused_answer(question)})
     if plan.study.players > 1:
         yield from _without_players(plan)
     yield _ending(plan, "Their games keep failing", ParticipantStatus.STOPPED)

@@ -6,7 +6,9 @@ from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.methods.visits import schedule, visits_begun
 from study_app.analysis.report.text import count, either, gap, listed
+from study_app.analysis.study.branches import when_asked
 from study_app.analysis.study.data import StudyData
+from study_app.design.describing.branches import telling_factors
 from study_app.design.describing.deception import is_ping_true
 from study_app.design.factors import FACTORS, OTHERS
 from study_app.design.kinds import kind_of
@@ -112,6 +114,10 @@ def procedure(data: StudyData) -> Iterator[str]:
         if times := times + ["each block"] * ("block" in stages):
             yield f"They answered questions after {' and after '.join(times)}."
     yield _blinding(data)
+    asked = (each for stage, each, _ in data.questions if stage != "end")
+    if telling := sorted({name for each in asked for name in telling_factors(plans[0], each)}):
+        nouns = listed(data.labels(name).noun for name in telling)
+        yield f"Some questions were asked at only some levels of {nouns}, which may have hinted at those."
     yield f"The study ended with {'some last questions and ' * ('end' in stages)}a debriefing."
     yield from _languages(plans)
     yield gap("where and when the study took place, and whether an experimenter was present")
@@ -151,7 +157,8 @@ def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
             )
         else:
             shown = question.put_into(data.study.language)
-            rows.append([labels(question.name).text, _WHEN[stage], shown.text, shown.in_methods()])
+            when = _WHEN[stage] + f", if {when_asked(data, question)}" * bool(question.rules)
+            rows.append([labels(question.name).text, when, shown.text, shown.in_methods()])
     table = report.table(
         "questions",
         "The questions, as they were worded.",
