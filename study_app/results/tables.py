@@ -33,7 +33,7 @@ from study_app.results.columns.game_columns import (
     metric_columns,
     timeline_factors,
 )
-from study_app.results.columns.impairment_columns import spike_events
+from study_app.results.columns.impairment_columns import sound_check_columns, spike_events
 from study_app.results.columns.labelling import with_labels
 from study_app.results.columns.party_columns import MATCH, party_columns
 from study_app.results.columns.site_columns import log_columns, site_columns
@@ -199,6 +199,7 @@ class Tables:
             *debrief_columns(self.studies),
             *self._visits.record,
             *columns.RECORD_OF_PARTICIPANT,
+            *sound_check_columns(self.studies),
         ]
         return table_of(chosen, self._participants())
 

@@ -167,6 +167,7 @@ def _needs(plan: Plan, check: CheckTable) -> str:
     needs = {
         "a keyboard": check.asks_for_keys(devices),
         "a mouse": check.mouse,
+        "sound": check.sound,
         f"{in_full(check.min_frame_rate_fps)} frames a second": check.min_frame_rate_fps,
         f"a round trip of at most {in_full(check.max_rtt_ms)} ms": plan.needs_server,
     }

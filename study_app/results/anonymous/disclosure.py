@@ -44,6 +44,7 @@ _OF_THE_SCREEN = {
     *("width_px", "height_px"),  # of the pointing task's field
     *("x_px", "y_px"),  # A click on the target in the middle gives the window's size.
     *("check_frame_rate_fps", "refresh_rate_hz"),
+    "audio_output_latency_ms",  # It tells of their loudspeakers as those do of their screen.
 }
 
 _FIXED_WORDS = {

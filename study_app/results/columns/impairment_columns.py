@@ -37,6 +37,16 @@ def impairment_columns(studies: Sequence[Study]) -> list[Column]:
     return [*(measured(name, "number", text) for name, text in _ALWAYS.items()), *columns.values()]
 
 
+def sound_check_columns(studies: Sequence[Study]) -> list[Column]:
+    heard = Column(
+        "check_sound",
+        "boolean",
+        "Whether they counted the check's beeps rightly, at the last try. A bot is let off that.",
+        lambda s: s.participant.readings and s.participant.readings.sound,
+    )
+    return [heard] * any(each.settings.check and each.settings.check.sound for each in studies)
+
+
 def spike_events(attempt: Attempt) -> Iterator[Record]:
     """The spikes, to stand among a game's own events."""
     network = attempt.treatment.network
