@@ -17,7 +17,8 @@ def _gettext(text: str, /, **values: object) -> Markup:
     if values:
         language = words.language()
         markup = _as_markup(language.gettext(text), text)
-        return Markup(_set_apart(markup) if language.is_right_to_left else markup) % values
+        runs_leftwards = language.is_right_to_left and text in language.words
+        return Markup(_set_apart(markup) if runs_leftwards else markup) % values
     return _without_values(words.language(), text)
 
 

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from study_app.design.questions.types.slider import SliderQuestion
 from study_app.design.wording.numerals import range_in_words, read_number, to_type
+from study_app.workflow.codes import bare_code
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,20 @@ def test_limits_have_no_exponent_and_lose_no_digit():
     assert range_in_words(1e-5, 1e6) == "from 0.00001 to 1000000"
     assert range_in_words(None, 1234567.5) == "of at most 1234567.5"
     assert range_in_words(0, None) == "of at least 0"
+
+
+def test_any_scripts_decimal_digits_are_read_and_no_other_numerals():
+    meant = {"١٢": 12, "۱۲": 12, "१२": 12, "１２．５": 12.5, "\u200f-٣": -3, "١٫٢٣٤": 1.234}
+    assert {typed: read_number(typed) for typed in meant} == meant
+    for typed in ("²", "1²", "①", "½", "Ⅻ", "十二", "١٬٢٣٤", "١.٢٣٤"):
+        with pytest.raises(ValueError, match=r"give a number|two ways"):
+            read_number(typed)
+    assert bare_code("ａｂ٢۳४-ｃ５") == "AB234C5"
+
+
+def test_a_slider_reads_what_a_browser_sends_and_what_a_person_types():
+    slider = SliderQuestion(name="", text="", max=2000, step=0.125)
+    assert [slider.read([each]) for each in ("1.125", "١٫٥", "1,5")] == [1.125, 1.5, 1.5]
+    for typed in ("1.000", "1,000", "1_0"):
+        with pytest.raises(ValueError, match="in steps of"):
+            slider.read([typed])

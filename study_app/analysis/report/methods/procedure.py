@@ -119,6 +119,8 @@ def procedure(data: StudyData) -> Iterator[str]:
         nouns = listed(data.labels(name).noun for name in telling)
         yield f"Some questions were asked at only some levels of {nouns}, which may have hinted at those."
     yield f"The study ended with {'some last questions and ' * ('end' in stages)}a debriefing."
+    if media := data.study.media:
+        yield f"Its texts and questions held {listed(media.counts())}."
     yield from _languages(plans)
     yield gap("where and when the study took place, and whether an experimenter was present")
 
