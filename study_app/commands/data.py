@@ -226,8 +226,8 @@ def merge(file: Path, site: str | None, force: bool) -> None:
         try:
             account = run_merge(database, file, site=name, force=force)
         except OSError as error:
-            place = f" ({error.filename})" if error.filename else ""
-            raise StudyError(f"Cannot merge {file}: {error.strerror or error}{place}.") from None
+            why = f"{error.strerror or error}" + f" ({error.filename})" * bool(error.filename)
+            raise StudyError(f"Nothing of {file} was merged: {why}.") from None
         whose = f", from the site {account.site}" * bool(account.site)
         lines = account.lines() or ["This study had all of it already."]
         click.echo("\n  ".join([f"Merged {file}{whose}.", *lines]))

@@ -79,7 +79,7 @@ def _settle(folder: StudyFolder, tx: orm.Session) -> None:
                     f"The merge is stored, but some of its files are still in {place}: "
                     f"{error.strerror}. Mend that, and any command will move them."
                 ) from None
-    shutil.rmtree(place)
+    shutil.rmtree(place, ignore_errors=True)  # What a virus scanner holds open goes next time.
 
 
 def _move_all(place: Path, top: Path, names: dict[str, str]) -> None:
