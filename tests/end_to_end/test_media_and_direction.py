@@ -89,7 +89,7 @@ def test_right_to_left_each_anchor_is_at_its_end_and_any_digits_are_read(folder,
             assert points == sorted(points, reverse=True)
             for word, end in (low, points[0]), (high, points[-1]):
                 at = middle(page.locator(f".anchors span:text-is('{word}'):visible").first)
-                assert min(points, key=lambda each: abs(each - at)) == end  # noqa: B023
+                assert min(points, key=lambda each: abs(each - at)) == end
     line = page.locator("[type=range]")
     box = line.bounding_box()
     assert middle(page.locator(".along :first-child")) > box["x"] + 0.9 * box["width"]

@@ -134,16 +134,18 @@ def _told(plan: Plan) -> Iterator[Sample]:
     pages: dict[str, Step] = {}
     for condition in plan.conditions:
         if noticed := plan.study.notices(condition):
-            steps = plan.steps_of((Slot.of(1, 1, False, condition).told(plan.study, condition),))
+            steps = plan.steps_of((Slot.of(1, 1, False, condition, 1).told(plan.study, condition),))
             notice = next(each for each in steps if isinstance(each, Notice))
             first = next(each for each in plan.steps if type(each) is Play)
             levels = show_condition({name: condition[name] for name in noticed})
             pages[f"The notice for {levels}"] = replace(notice, heading=first.heading)
-    yield from (_of_step(caption, step) for caption, step in pages.items())
+    yield from (_of_step(plan, caption, step) for caption, step in pages.items())
     if plan.shows_ping and not all(each.draws_ping for each in plan.study.kinds):
         game = next(each for each in plan.steps if type(each) is Play)
         level = max(each.told.shown_ping_ms for each in plan.treatments)
-        yield _of_step("Where the ping is shown, once a game has begun", game, example_ping=level)
+        yield _of_step(
+            plan, "Where the ping is shown, once a game has begun", game, example_ping=level
+        )
 
 
 def _likeness(step: Step) -> object:
