@@ -2,16 +2,21 @@
 
 from study_app.analysis.dataset import Outcome
 from study_app.analysis.study.data import StudyData
+from study_app.design.questions.answer_sets import either, in_words
 from study_app.design.questions.branch_rules import ASKED
-from study_app.design.questions.branching import behind, by_name, rule_in_words
+from study_app.design.questions.branching import behind, by_name
 from study_app.design.questions.question import Question
 from study_app.design.questions.scores import ScoredScale
 
 
 def when_asked(data: StudyData, question: Question) -> str:
     """What follows "only if", in the report's words."""
-    names = {name: data.labels(data.factor_columns.get(name, name)).noun for name in question.rules}
-    return rule_in_words(question, names)
+    said = []
+    for name, values in question.rules.items():
+        label, is_factor = data.labels(name), name in data.factor_columns
+        wanted = either(map(label.amount, values)) if is_factor else in_words(values)
+        said.append(f"{label.noun} was {wanted}")
+    return " and ".join(said)
 
 
 def as_asked(data: StudyData, question: Question, outcome: Outcome) -> Outcome:
@@ -24,7 +29,7 @@ def as_asked(data: StudyData, question: Question, outcome: Outcome) -> Outcome:
     if not (items := [each for each in items if each.rules]):
         return outcome
     when = " and ".join(dict.fromkeys(when_asked(data, each) for each in items))
-    said = f"{outcome.label.text} was asked only if {when}."
+    said = f"“{outcome.label.text}” was asked only if {when}."
     known = {name: q for plan in data.plans for name, q in by_name(plan.study.questions).items()}
     before = {each.name for plan in data.plans for each in plan.study.questions["before"]}
     deciding = {name for each in items for name in behind(each, known) if name in known}
@@ -35,10 +40,11 @@ def as_asked(data: StudyData, question: Question, outcome: Outcome) -> Outcome:
     return outcome._replace(
         asked_if=said,
         asked_at=[
-            (data.factor_columns[name], levels)
+            (factor, levels)
             for each in items
             for name, levels in each.rules.items()
-            if data.factor_columns.get(name) in outcome.over
+            for factor in outcome.over
+            if factor == data.factor_columns.get(name, name)
         ],
         left_out={**dict.fromkeys(unasked, "was not asked it"), **outcome.left_out},
         untested=why if deciding - before else "",

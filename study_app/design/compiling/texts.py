@@ -71,7 +71,7 @@ def _what_is_asked(design: DesignTable, asked: list[Question]) -> str:
         return ""
     when = (
         _("After each session you will rate it.")
-        if design.rate == "every"
+        if design.rate == "every" and not all(each.show_if for each in asked)
         else _("After some of the sessions you will rate the one that you have just played.")
     )
     explained = (_(EXPLANATIONS[each.name]) for each in asked if each.name in EXPLANATIONS)

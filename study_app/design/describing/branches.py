@@ -36,9 +36,9 @@ def branch_lines(plan: Plan) -> Iterator[str]:
             yield "  They get no code. Give them a recruitment.screened_out_code or screened_out_url."
     for question in (each for each in asked if each.rules):
         yield f"Branch: {question.name} is asked only if {rule_in_words(question)}"
-    for question in asked:
-        if factors := telling_factors(plan, question):
-            yield (
-                f"Blinding: {question.name} is asked at only some levels of {' and '.join(factors)}, "
-                "so it can tell a participant their condition."
-            )
+    telling = {each.name: found for each in asked if (found := telling_factors(plan, each))}
+    if factors := sorted({name for each in telling.values() for name in each}):
+        yield (
+            f"Blinding: whether they are asked {', '.join(telling)} can tell participants their "
+            f"level of {' and '.join(factors)}. To keep them blind, ask in every condition."
+        )

@@ -79,8 +79,6 @@ def behind(question: Question, known: Mapping[str, Question]) -> set[str]:
     return found
 
 
-def rule_in_words(question: Question, names: Mapping[str, str] = {}) -> str:
-    """What follows "only if", for the researcher. `names` has other words for the names."""
-    return " and ".join(
-        f"{names.get(name, name)} is {in_words(values)}" for name, values in question.rules.items()
-    )
+def rule_in_words(question: Question) -> str:
+    """What follows "only if", for the researcher."""
+    return " and ".join(f"{name} is {in_words(values)}" for name, values in question.rules.items())

@@ -79,7 +79,9 @@ def test_check_sums_the_rules_up_and_a_pinned_study_keeps_them(folder):
     lines = list(outline(plan))
     assert "Eligible: age_years is at least 18; q_seizures is “No”" in lines
     assert "Branch: q_noticed is asked only if latency_ms is 100 or 200" in lines
-    assert any(each.startswith("Blinding: q_annoyed is asked at only some") for each in lines)
+    assert any(
+        each.startswith("Blinding: whether they are asked q_noticed, q_annoyed") for each in lines
+    )
     assert msgspec.json.decode(msgspec.json.encode(plan.study), type=Study) == plan.study
     edited = BRANCHING.replace('eligible = ["no"]', "")
     assert compare(plan, plan_of(folder, f"{edited}[design.factors]\n{LEVELS}")).changes == [

@@ -118,7 +118,7 @@ def test_the_preview_and_the_report_tell_of_every_branch(folder, visit):
     assert "the answer to “How old are you, in years?” had to be at least 18" in text
     assert "screened out 1 person (1 by age)" in text
     assert "They were 20 to 40 years old (M = 30.0, SD = 10.0)" in text
-    assert "Fun rating was asked only if added latency is 100 or 200." in text
+    assert "“Fun rating” was asked only if added latency was 100 ms or 200 ms." in text
     assert "so it is described and not tested" in text
     assert "Nobody has a value" not in text
     assert run("simulate", "--participants", 4).exit_code == 0
