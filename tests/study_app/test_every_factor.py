@@ -228,7 +228,9 @@ def verdict(folder, request):
     return verdict
 
 
-each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
+# Of a game that we only time, no factor acts on our side. test_manual_game.py sees them passed on.
+RUN_BY_US = [each for each in KINDS if not each.is_only_timed]
+each_kind = pytest.mark.parametrize("kind", RUN_BY_US, ids=lambda kind: kind.name)
 
 
 @each_kind

@@ -122,7 +122,7 @@ class Manual(GameKind):
             if not before or (len(levels) > 1 and not _is_given(name, before))
         ]
         options = {name: _in_practice(name, levels) for name, levels in factors.items()}
-        played = game.played_as(settings) | {"name": _NAME, "options": options}
+        played: dict[str, Any] = game.played_as(settings) | {"name": _NAME, "options": options}
         return Treatment(
             game=ManualGame(**played, before=before, after=after, by_hand=sorted(by_hand)),
             client=Client(kind=self.client),

@@ -6,7 +6,13 @@ import { _ } from "./words.js";
 
 const EACH_MS = 1000;
 const line = document.getElementById("ping"); // Only a study that shows a ping has it.
-const url = line?.dataset.url ?? "";
+
+/** The page's address for this already has a query, which says whose page it is. @param {string | number} [attempt] */
+function urlOf(attempt) {
+  const url = new URL(line?.dataset.url ?? "", location.href);
+  if (attempt) url.searchParams.set("attempt", String(attempt));
+  return url;
+}
 
 export class ShownPing {
   /** @type {AbortController | null} */
@@ -24,7 +30,7 @@ export class ShownPing {
    * @param {string} [attempt] unless it is the live one at the participant's step
    */
   static async of(attempt) {
-    const answer = line && fetch(attempt ? `${url}?attempt=${attempt}` : url).then((response) => response.json());
+    const answer = line && fetch(urlOf(attempt)).then((response) => response.json());
     return new ShownPing((await answer?.catch(() => null)) ?? {});
   }
 
@@ -49,6 +55,6 @@ export class ShownPing {
     line.textContent = "";
     const body = fieldsOf(find("#start", HTMLFormElement));
     body.set("shown", String(this.shown));
-    await fetch(`${url}?attempt=${this.attempt}`, { method: "POST", body, keepalive: true }).catch(() => {});
+    await fetch(urlOf(this.attempt), { method: "POST", body, keepalive: true }).catch(() => {});
   }
 }

@@ -115,6 +115,8 @@ def _set_elsewhere(data: StudyData) -> Iterator[str]:
     yield from kind.how_set(
         data.treatment, lambda names: listed(data.labels(e).noun for e in names)
     )
+    if kind.to_set_by_hand(data.treatment) is None:
+        yield gap("whether the dashboard hid the conditions from the experimenter")
     yield gap("the equipment that made the conditions, and how its latency was checked")
 
 
