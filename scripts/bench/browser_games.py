@@ -4,6 +4,7 @@ Usage: browser_games.py lag [PRESSES]
        browser_games.py moves [SECONDS]     (needs Xvfb and xdotool)
        browser_games.py tasks [GAMES]
        browser_games.py duel [SECONDS]
+       browser_games.py sound [SOUNDS]
 """
 
 import contextlib
@@ -21,6 +22,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from drizzle import Sound
 from drizzle.commands.play_in_browser import WebOptions, web_game, with_tasks_server
 from drizzle.local import LocalImpairments
 from drizzle.match import Result, percentile
@@ -29,6 +31,7 @@ from drizzle.tryout.site import PlaySite
 from drizzle.tryout.stage import open_stage
 from scripts.bench.desktop import Desktop, open_desktop
 from scripts.bench.task_player import TaskPlayer
+from tests.support.listening import TAP
 
 # The game works for `busy_ms` in each frame. It times each press by itself, from the device's event,
 # which a listener that comes even before the shim's has noted.
@@ -69,6 +72,20 @@ _NOTE_MOVES = """window.given = [];
 addEventListener("pointermove", (event) => {
   if (event.isTrusted) given.push(...event.getCoalescedEvents());
 }, true);"""
+# The page is kept busy as in `_GAME`, and makes a sound in one of two ways at each press.
+_SOUND_GAME = (
+    _GAME.replace("lags", "inputLags")  # The tap has `lags`.
+    + """<script>
+const [audio, element] = [new AudioContext(), new Audio("beep.wav")];
+addEventListener("keydown", () => {
+  if (drizzle.options.way === "element") return element.play();
+  const tone = new OscillatorNode(audio);
+  tone.connect(audio.destination);
+  tone.start();
+  tone.stop(audio.currentTime + 0.05);
+});
+</script>"""
+)
 _TASKS = {
     "pointing, still": ("pointing", [], "target_time_s"),
     "pointing, speed 15": ("pointing", ["speed=15", "turns=0.5"], "target_time_s"),
@@ -84,10 +101,17 @@ _COUNTS_A_PIXEL = math.degrees(math.atan(1 / 520)) / 0.08  # in the middle of th
 
 
 @contextlib.contextmanager
-def playing(page: Page, name: str, options: list[str], lag_ms: int) -> Iterator[list[Result]]:
+def playing(
+    page: Page, name: str, options: list[str], lag_ms: int, audio_ms: int | None = None
+) -> Iterator[list[Result]]:
     """The list gets the result when the game has ended."""
     results: list[Result] = []
-    local = LocalImpairments(input_lag_ms=lag_ms, cursor="delayed")
+    local = LocalImpairments(
+        input_lag_ms=lag_ms,
+        cursor="delayed",
+        audio_lag_ms=audio_ms or 0,
+        routes_sound=audio_ms is not None,
+    )
     game = web_game(
         name, with_tasks_server(name, WebOptions(options, seconds=3600)), local, Delay()
     )
@@ -151,6 +175,40 @@ def moves(desktop: Desktop, seconds: int = 6) -> None:
             print(f"{mouse_hz:8} {lag_ms:7}", *(f"{each:12.1f}" for each in figures), flush=True)
 
 
+def sound(page: Page, sounds: int = 30) -> None:
+    """The real signal is tapped where the game makes it, and where it reaches the loudspeaker."""
+    page.add_init_script(_NOTE_TIMES + TAP)
+    print(
+        "way        busy_ms  lag_ms  tapped_least  tapped_most  its_row_p50  made  its_row_sounds"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        (game := Path(folder, "index.html")).write_text(_SOUND_GAME, "utf-8")
+        Path(folder, "beep.wav").write_bytes(Sound.tones([(880, 0.05)]).wav)
+        cases = (0, 0), (0, 10), (0, 50), (0, 200), (0, 1000), (33, 100)
+        for way, (busy_ms, lag_ms) in itertools.product(("web_audio", "element"), cases):
+            with playing(
+                page, str(game), [f"way={way}", f"busy_ms={busy_ms}"], 0, lag_ms
+            ) as results:
+                page.wait_for_selector("iframe[aria-busy=false]")
+                frame = page.frames[1]
+                frame.evaluate("tapped()")
+                for made in range(1, sounds + 1):
+                    page.keyboard.press("a")
+                    frame.wait_for_function(f"() => lags().length >= {made}")
+                    page.wait_for_timeout(300)
+                tapped = frame.evaluate("lags()")
+                frame.evaluate("setTimeout(drizzle.end, 50)")
+                page.wait_for_selector("button")
+            got = results[0].measurements
+            figures = (f"{each:12.2f}" for each in (min(tapped), max(tapped), got.audio_lag_p50_ms))
+            print(
+                f"{way:9} {busy_ms:8} {lag_ms:7}",
+                *figures,
+                f"{sounds:5} {got.delayed_sounds:15}",
+                flush=True,
+            )
+
+
 def tasks(page: Page, games: int = 2) -> None:
     for label, (name, options, metric) in _TASKS.items():
         means = []
@@ -188,7 +246,7 @@ def duel(browser: Browser, seconds: int = 20) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["lag"], ["moves"], ["tasks"], ["duel"]):
+    if sys.argv[1:2] not in (["lag"], ["moves"], ["tasks"], ["duel"], ["sound"]):
         sys.exit(__doc__)
     with sync_playwright() as playwright:
         if sys.argv[1] == "moves":
@@ -198,7 +256,7 @@ if __name__ == "__main__":
         program = os.environ.get("CHROMIUM") or shutil.which("chromium")
         # Playwright waits for ever on input that it sent to a frame whose own process then ends.
         # Nor does its pixel ratio reach such a frame.
-        flags = ["--disable-site-isolation-trials"] * (sys.argv[1] in ("tasks", "duel"))
+        flags = ["--disable-site-isolation-trials"] * (sys.argv[1] in ("tasks", "duel", "sound"))
         browser = playwright.chromium.launch(
             executable_path=program, args=["--disable-gpu", *flags]
         )
@@ -206,4 +264,4 @@ if __name__ == "__main__":
             duel(browser, *map(int, sys.argv[2:]))
             sys.exit()
         tab = browser.new_page(viewport={"width": 1040, "height": 768})
-        (lag if sys.argv[1] == "lag" else tasks)(tab, *map(int, sys.argv[2:]))
+        {"lag": lag, "tasks": tasks, "sound": sound}[sys.argv[1]](tab, *map(int, sys.argv[2:]))

@@ -11,6 +11,7 @@ from drizzle.browser_games import (
     TASKS,
     BrowserAbout,
     BrowserSpec,
+    GameFiles,
     PlayLog,
     Store,
 )
@@ -54,6 +55,15 @@ class FramedSpec(NamedTuple):
     seat: OpenSeat | None = None  # but for where the server listens
 
 
+def _lacks_its_sound(name: str, files: GameFiles, sought: Sought) -> bool:
+    """Whether the study would delay a sound that the task has today, and that its kept copy has not."""
+    is_delayed = "audio_lag_ms" in named_factors(sought.settings.design)
+    return (
+        is_delayed
+        and "sound.js" in files_of(name, sought.web, sought.home).paths.keys() - files.paths
+    )
+
+
 class Framed(GameKind):
     name, rank = "a browser game", 50
     part: ClassVar[type[GamePart]] = BrowserGame
@@ -80,6 +90,11 @@ class Framed(GameKind):
             if web != WebKeys() and not task.server:
                 raise StudyError(f"{name} is one of ours, so [game] cannot say how it is started.")
             files = kept_files(earlier, home) or files_of(name, web, home)
+            if _lacks_its_sound(name, files, sought):
+                raise StudyError(
+                    f"This study keeps the copy of {name} that it began with, which makes no sound. "
+                    "For audio_lag_ms, start a new study."
+                )
             return Found(task, files=files.version, delays_cursor=task.delays_cursor)
         require_place(name, home)
         files = files_of(name, web, home)

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from drizzle import DrizzleError
 from drizzle.clients import WindowProcess, check_window
 from drizzle.clients.remote import Remote
+from drizzle.clients.speaker import Speaker
 from drizzle.clients.window import Window
 from drizzle.commands import main
 from drizzle.compensation import Compensation
@@ -119,6 +120,26 @@ def test_a_press_is_answered_with_no_frame_from_the_server_and_the_flash_ends(mo
     remote.next_picture.side_effect = [None] * 10  # A window that never flashed would run out.
     window.play("")
     assert (lit, [each.name for each in played]) == ([False, True, False], [remote.start.cue.sound])
+
+
+def test_the_window_holds_each_sound_for_its_lag(monkeypatch):
+    clock, played = [0], []
+    speaker = Speaker(lambda: clock[0])
+    monkeypatch.setattr(speaker, "_play", played.append)
+    speaker.delay_by(80)
+    speaker.take(protocol.Music("theme"))
+    for clock[0], expected in ((79, []), (81, [protocol.Music("theme")])):
+        speaker.release()
+        assert played == expected
+    assert speaker.heard() == protocol.Heard(can_play=True, lags_ms=[81])
+
+
+@pytest.mark.system
+def test_the_window_tells_the_server_of_its_sound(tmp_path):
+    with hosted(tmp_path, limit_ticks=5, local=LocalImpairments(routes_sound=True)) as url:
+        Window().play(url)
+    got = read_result(tmp_path).measurements
+    assert got.delayed_sounds > 0 and got.audio_lag_p50_ms is not None
 
 
 def test_connect_plays_on_serve_and_explains_a_closed_port():

@@ -10,6 +10,7 @@ from study_app.analysis.report.text import either
 from study_app.analysis.study.data import StudyData
 from study_app.design.compiling.impairments import ping_sentences, uses
 from study_app.design.kinds import kind_of
+from study_app.design.statuses import Kind
 from study_app.design.wording.numerals import in_full
 from study_app.storage.models import VIRTUAL_BACKEND
 from study_app.workflow.experimenter.versions import has_older_jitter
@@ -43,6 +44,8 @@ def local_sentences(data: StudyData) -> Iterator[str]:
             f"The sessions' median time from an input to the drawing of its first frame ran from "
             f"{min(times):.0f} to {max(times):.0f} ms, without the input device's and the screen's own lag."
         )
+    if data.plans[0].delays_sound and all(row["kind"] == Kind.SIMULATED for row in data.played):
+        yield "Simulated players hear nothing, so the audio lag could not affect them."
     yield from _of_sound(live)
     if rates := _measured(live, "refresh_rate_hz"):
         yield f"The median refresh rate was {median(rates):.0f} Hz."
