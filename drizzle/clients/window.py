@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable, Sequence
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
@@ -16,7 +17,8 @@ import pygame
 from drizzle import streaming
 from drizzle.clients.connection import Picture
 from drizzle.clients.controls import Controls
-from drizzle.clients.process import CheckWindow, ShowGame
+from drizzle.clients.ping_line import PingLine
+from drizzle.clients.process import CheckWindow, PingsShown, ShowGame
 from drizzle.clients.remote import Remote
 from drizzle.clients.speaker import Speaker
 from drizzle.compensation.latency_concealment import Flash
@@ -53,12 +55,20 @@ def _now_ms() -> float:
 
 
 class Window:
-    def __init__(self, lettering: Lettering = PLAIN) -> None:
+    def __init__(
+        self,
+        lettering: Lettering = PLAIN,
+        pings: Sequence[int] | None = None,
+        on_ping: Callable[[int], None] = lambda count: None,
+    ) -> None:
+        """`pings` and `on_ping` are for a `PingLine`."""
         try:
             pygame.display.init()
             desktop_width, desktop_height = pygame.display.get_desktop_sizes()[0]
             scale = min(1.0, 0.96 * desktop_width / WIDTH, 0.88 * desktop_height / HEIGHT)
-            self._screen = pygame.display.set_mode((int(WIDTH * scale), int(HEIGHT * scale)))
+            width, height = int(WIDTH * scale), int(HEIGHT * scale)
+            below = 0 if pings is None else height // ROWS
+            whole = pygame.display.set_mode((width, height + below))
         except pygame.error as error:
             raise DrizzleError(f"Cannot open a game window: {error}.") from None
         # With no screen, SDL falls back to drawing into memory, where nobody could play.
@@ -67,6 +77,11 @@ class Window:
         ):
             raise DrizzleError("Cannot open a game window: this machine has no display.")
         pygame.display.set_caption("Drizzle")
+        self._screen = whole.subsurface(0, 0, width, height) if below else whole
+        self._ping: PingLine | None = None
+        if pings is not None:
+            row = whole.subsurface(0, height, width, below)
+            self._ping = PingLine(row, lettering, pings, on_ping)
         self._raster = Raster()
         self._lettering, self._glyphs = lettering, lettering.glyphs
         self._local = LocalImpairments()
@@ -105,6 +120,8 @@ class Window:
                 is_free = due_in_ms > min(self._drawing_ms, _LONGEST_YIELD_MS)
                 if is_free and (picture := remote.next_picture(0)):
                     self._glyphs = remote.start.glyphs if remote.start else b""
+                    if self._ping:
+                        self._ping.update(_now_ms())
                     self._draw(picture)
                     remote.report(picture, size, refresh_ms, self._speaker.heard())
                     size = refresh_ms = None  # The window cannot be resized, so once is enough.
@@ -214,9 +231,9 @@ def main() -> None:
                 parent.reply(message, Done())
             except DrizzleError as error:
                 parent.reply(message, Failure(str(error)))
-        case ShowGame(url, modes, lettering):
+        case ShowGame(url, modes, lettering, pings):
             try:
-                window = Window(lettering)
+                window = Window(lettering, pings, lambda count: parent.send(PingsShown(count)))
                 streaming.warm_up(modes)
                 window.play(url, parent.gone)
             except DrizzleError as error:

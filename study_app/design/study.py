@@ -175,7 +175,7 @@ class Study(msgspec.Struct, kw_only=True):
     def notices(self, condition: Condition) -> dict[str, str]:
         """The Markdown that is shown before a session of this condition, by its factor."""
         tables = self.settings.design.notices or {}
-        texts = {k: tables[k][level_key(v)] for k, v in condition.items() if k in tables}
+        texts = {k: each[level_key(condition[k])] for k, each in tables.items() if k in condition}
         return {name: text for name, text in texts.items() if text}
 
     def kind(self, game: ChosenGame) -> GameKind:

@@ -13,7 +13,7 @@ from study_app.errors import StudyError
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session
 from study_app.workflow.experimenter.changes import log, playing_here
-from study_app.workflow.procedure import parting
+from study_app.workflow.procedure import debriefing, parting
 from study_app.workflow.procedure.progress import move_on, reopen
 
 
@@ -67,6 +67,7 @@ def _redo(database: Database, tx: Transaction, participant: Participant, positio
     session.status, session.rated_at = SessionStatus.PENDING, None
     session.redone_after = len(session.attempts)
     session.before_redo = msgspec.to_builtins(before)
+    debriefing.repeat_notice(participant, session)
     if participant.status in (ParticipantStatus.FINISHED, ParticipantStatus.BETWEEN_VISITS):
         reopen(participant)
     move_on(database, tx, participant)
