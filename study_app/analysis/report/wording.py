@@ -23,6 +23,8 @@ def at_level(factor: VariedFactor, level: Level, *, briefly: bool = False) -> st
         return f"in {amount}"
     if label.word(level):
         return f"with {amount}"
+    if factor.is_visit:
+        return f"in {label.noun} {amount}"
     if isinstance(level, bool):
         return f"with {label.noun} {amount}"
     if isinstance(level, str):

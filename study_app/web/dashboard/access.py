@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import TooManyRequests
 
-from study_app.design.statuses import Kind
+from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.storage.database import Transaction
 from study_app.web import visitor
 from study_app.web.site import site
@@ -96,7 +96,7 @@ def lock() -> ResponseReturnValue:
 def next_participant() -> ResponseReturnValue:
     with site().database.read() as tx:
         participant = lookup.find(tx, visitor.token() or "")
-    if participant:
+    if participant and participant.status is ParticipantStatus.ACTIVE:  # not between two visits
         changes.abandon(site().database, participant.id)
     _log_out()
     visitor.start_clean(kind=Kind.PILOT if "pilot" in request.form else Kind.REAL)

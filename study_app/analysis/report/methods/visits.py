@@ -27,9 +27,9 @@ def returns(data: StudyData) -> Iterator[tuple[int, int, Counter[str]]]:
     """Of those analysed: each later visit, how many finished it, and why others were lost there."""
     for visit in _later_visits(data) if data.people else ():
         lost = Counter(
-            "did not come back"
+            "had not come back"
             if row[f"visit_{visit}_{HOURS}"] is None
-            else "began but did not finish"
+            else "had begun but not finished"
             for row in data.people
             if row[VISITS_DONE] == visit - 1
         )
@@ -64,7 +64,8 @@ def schedule(data: StudyData) -> Iterator[str]:
         yield "Each visit's order was balanced by itself, and a participant's changed between visits."
     for visit in later:
         if hours := _gaps(data, visit):
-            middle, low, high = (fixed(each(hours), 1) for each in (median, min, max))
+            places = 1 if min(hours) >= 1 else 2
+            middle, low, high = (fixed(each(hours), places) for each in (median, min, max))
             yield (
                 f"Visit {visit} began a median of {middle} h after the end of visit {visit - 1} "
                 f"(range {low} to {high})."

@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from study_app.storage.models import Participant
 from study_app.web.participant.entering import signed_links
 from tests.support.actors import prolific_link
+from tests.support.designs import walks, write_design
 from tests.support.studies import run, stored, write_study
 
 WORKSPACE = "b" * 24
@@ -46,6 +47,14 @@ def signed(person, key=KEY, algorithm="RS256", kid="k", ids=None, **claims):
     prolific = dict(parse_qsl(link[2:])) | {"workspace_id": WORKSPACE} | (ids or {})
     claims = {"exp": time.time() + 600, "aud": "https://localhost/", "prolific": prolific} | claims
     return f"{link}&prolific_token={jwt.encode(claims, key, algorithm, {'kid': kid})}"
+
+
+def test_a_signed_link_to_a_later_visit_needs_no_return_code(folder, visit):
+    write_design(folder, 'visits = 2\nrate = "never"', "latency_ms = [0]", SIGNED)
+    walks(visit().opens(signed(1)).consents().passes_any_check())
+    later = signed(1, ids={"SESSION_ID": "d" * 24}).replace(f"{1:c>24}", "d" * 24)
+    assert 'name="move"' not in visit().opens(later.partition("&prolific_token")[0]).html
+    assert visit().opens(later).submits().submits().step == "check"
 
 
 def test_only_a_link_that_prolific_signed_for_this_study_enrols(folder, visit):

@@ -82,7 +82,9 @@ def test_someone_comes_back_to_the_lab_by_their_code(folder, database, visit):
     assert exported("--table", "wide")[0]["score_visit_2_latency_ms_100"] == "70"
 
 
-def test_a_redo_restarts_the_gap_and_a_week_of_lateness_frees_the_place(folder, database, visit):
+def test_a_redo_restarts_the_gap_and_a_week_of_lateness_frees_the_place(
+    folder, database, visit, password
+):
     write_design(folder, "visits = 2\nvisit_gap_hours = 0.5\nparticipants = 1", "latency_ms = [0]")
     walks(person := begins(visit()))
     time_passes(database, 1)
@@ -97,7 +99,9 @@ def test_a_redo_restarts_the_gap_and_a_week_of_lateness_frees_the_place(folder, 
     time_passes(database, 1)
     assert visit().step == "welcome"
     changes.switch(database, "closed", True)
-    assert person.submits().step == "instructions"
+    code = return_code(person)
+    person.logs_in(password).submits("/next")  # That button abandons only someone in mid-visit.
+    assert person.opens("/resume").submits(code=code).submits().step == "instructions"
 
 
 def test_a_recruit_gets_each_visits_code_only_after_that_visit(
