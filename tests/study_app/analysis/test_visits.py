@@ -1,5 +1,6 @@
 """The report of a study of several visits."""
 
+import pytest
 from msgspec import structs
 
 from study_app.workflow.experimenter import changes
@@ -9,6 +10,7 @@ from tests.support.reports import analysed, report_text
 from tests.support.studies import run
 
 
+@pytest.mark.system  # for its time alone
 def test_the_visit_is_a_factor_and_whoever_stays_away_is_kept(folder, database, visit, tmp_path):
     conditions = listed("latency_ms = 0", "latency_ms = 100\ntime_warp = true")
     write_design(folder, 'visits = 2\nrate = "never"', "", conditions)
