@@ -41,7 +41,7 @@ def erased_in(connection: sa.Connection) -> list[Erased]:
     own = Participant
     query = sa.select(own.kind, own.number, own.consented_at, own.ended_at, _site(connection))
     rows = connection.execute(query.where(own.erased).order_by(own.ended_at))
-    return [Erased(*row) for row in rows]
+    return [Erased(*row[:3], row.ended_at, row[-1]) for row in rows]
 
 
 def found_in(connection: sa.Connection, people: list[Erased]) -> dict[Erased, int]:

@@ -79,8 +79,8 @@ def read_records(connection: sa.Connection) -> dict[str, Record]:
         record.results += status in _HAS_RESULT
         record.times += [at] if at else []
     changes = sa.select(Change.participant_id, Change.at, Change.action)
-    for person, at, action in connection.execute(changes.where(Change.participant_id.is_not(None))):
-        by_id[person].changes[at, action] += 1
+    for about, at, action in connection.execute(changes.where(Change.participant_id.is_not(None))):
+        by_id[about].changes[at, action] += 1
     return {
         key_of(each.row["kind"], each.row["number"], each.row["consented_at"]): each
         for each in by_id.values()

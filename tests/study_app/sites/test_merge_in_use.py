@@ -5,15 +5,18 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from study_app.design.compiling.studyfile import load_plan
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError
-from study_app.storage.models import Attempt, Participant, Party
+from study_app.storage.models import Attempt, Participant, Party, now
 from study_app.workflow.experimenter import changes, redo
 from study_app.workflow.people.withdrawal import withdraw
+from study_app.workflow.procedure.ordering import balance_of
 from tests.study_app.sites.test_merge import id_of
 from tests.study_app.workflow.test_erasure import holding
 from tests.support.parties import seated, write_party_study
@@ -74,6 +77,30 @@ def test_parties_keep_their_codes_and_files_through_a_third_site(folder, laptop)
     assert len(stored(a.folder, Attempt)) == 5
     seated(a.database, "vw")
     assert sorted(each.code for each in stored(a.folder, Party))[1] == "A-PARTY002"
+
+
+def test_people_who_were_under_way_when_the_folder_was_copied(laptop):
+    keeps = "[questions]\nstandard = []"
+    first = laptop("a", more=keeps)
+    moves, splits, stays, leaves = (first.enrols(each, 1) for each in "wxyz")
+    first.database.close()
+    a, b = (laptop(site, copy_of=first, more=keeps) for site in "ab")
+    for each, person in ((b, moves), (a, splits), (b, splits)):
+        each.plays(person, 2, each.folder.path.name)
+    changes.abandon(b.database, stays)
+    withdraw(b.database, leaves)
+    late = b.enrols("on a clock that is far ahead", 1)
+    with b.database.write() as tx:
+        tx.get_one(Participant, late).active_at = now() + timedelta(days=400)
+
+    assert "and other games there: A-P002." in a.merges(b.backup())
+    found = [(each.status, each.merged) for each in stored(a.folder, Participant)]
+    assert found[:3] == [("finished", True), ("finished", False), ("active", False)]
+    assert found[3:] == [("withdrawn", False), ("active", True)]
+    kept = [a.files()[f"{code}/02-1/log.txt"].decode() for code in ("A-P001", "A-P002")]
+    assert kept == [b.folder.path.name, a.folder.path.name]
+    with a.database.read() as tx:
+        assert balance_of(a.database, tx, Kind.REAL, load_plan(a.folder)).everyone == (3, 2)
 
 
 def test_simulated_sites_replay_and_report_as_one_study(laptop):
