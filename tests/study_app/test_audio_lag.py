@@ -77,6 +77,7 @@ def test_a_study_that_keeps_a_silent_copy_of_a_task_is_refused(
 ):
     older = shutil.copytree(about._TASKS_FOLDER / "pointing", tmp_path / "tasks" / "pointing")
     (older / "sound.js").unlink()
+    (older / "main.js").write_text("", "utf-8")
     with monkeypatch.context() as before:
         before.setattr(about, "_TASKS_FOLDER", older.parent)
         write_design(folder, "", "input_lag_ms = [0]", name="pointing")
