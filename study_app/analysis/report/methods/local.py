@@ -74,9 +74,10 @@ def _of_sound(live: list[dict[str, Any]]) -> Iterator[str]:
     if errors := [abs(row["audio_lag_p50_ms"] - row["asked audio lag"]) for row in timed]:
         yield f"Each session's measured audio lag was within {max(max(errors), 0.1):.1f} ms of its level."
     if outputs := _measured(live, "audio_output_latency_ms"):
+        span = " to ".join(dict.fromkeys(f"{each(outputs):.0f}" for each in (min, max)))
         yield (
-            f"The browsers put their own audio output latency at {min(outputs):.0f} to "
-            f"{max(outputs):.0f} ms, which came on top of every condition."
+            f"The browsers put their own audio output latency at {span} ms, which came on top of "
+            "every condition."
         )
     if silent := sum(row.get("delayed_sounds") == 0 for row in live):
         yield f"In {silent} of {len(live)} sessions there was no sound to delay."
