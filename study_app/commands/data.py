@@ -15,7 +15,7 @@ from drizzle.commands import Command, progress, until_interrupted
 from drizzle.hosting import open_launcher
 from study_app.commands.context import cluster_option, kind_option, plan_in, study_folder
 from study_app.commands.output import refuse_own_file
-from study_app.design.joining.sites import Site, read_name, tag_of
+from study_app.design.joining.sites import NamedSite, read_name, tag_of
 from study_app.design.reading.files import write_missing_files
 from study_app.design.statuses import Kind
 from study_app.design.steps.play import Play
@@ -207,7 +207,7 @@ def restore(file: Path, force: bool) -> None:
         )
 
 
-def _site_in(folder: StudyFolder) -> Site | None:
+def _site_in(folder: StudyFolder) -> NamedSite | None:
     with contextlib.suppress(DrizzleError):
         return current_site(folder) if folder.study_file.exists() else None
     return None

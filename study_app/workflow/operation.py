@@ -13,7 +13,7 @@ from drizzle import DrizzleError
 from drizzle.files import check_size, read_text, write_durably
 from study_app.design.compiling.studyfile import read_operation
 from study_app.design.joining.recruitment import RecruitmentTable
-from study_app.design.joining.sites import Site, read_site
+from study_app.design.joining.sites import NamedSite, read_site
 from study_app.design.labels import Label, Labels, read_labels, study_labels
 from study_app.design.operation import Operation
 from study_app.design.reading.toml import MOST_MB, read_toml
@@ -47,7 +47,7 @@ def chosen_labels(folder: StudyFolder) -> dict[str, Label]:
     return {}
 
 
-def current_site(folder: StudyFolder) -> Site | None:
+def current_site(folder: StudyFolder) -> NamedSite | None:
     """A file that names a site must be sound. Its copy will not do in its place, because that may
     have come from another machine, with the whole folder."""
     path = folder.study_file if folder.study_file.exists() else folder.run_file(_COPY)
@@ -64,12 +64,12 @@ def current_site(folder: StudyFolder) -> Site | None:
     return read_site(raw)
 
 
-def site_named(folder: StudyFolder, name: str) -> Site:
+def site_named(folder: StudyFolder, name: str) -> NamedSite:
     """For someone who enrolled at this site, whatever the study file says now."""
     with contextlib.suppress(DrizzleError):
         if site := current_site(folder):
             return site._replace(name=name)
-    return Site(name)
+    return NamedSite(name)
 
 
 def recruitment_of(folder: StudyFolder, pinned: Study) -> RecruitmentTable | None:

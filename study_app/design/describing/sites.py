@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from study_app.design.joining.sites import Site, with_site
+from study_app.design.joining.sites import NamedSite, with_site
 from study_app.design.plan import Plan
 
 
-def site_notes(site: Site, plan: Plan) -> Iterator[str]:
+def site_notes(site: NamedSite, plan: Plan) -> Iterator[str]:
     yield f"Site: {site.name}. Its participants get codes such as {with_site(site.name, 'P001')}."
     groups = site.turns(len(plan.groups))
     rows = plan.groups[groups[0]].sequences

@@ -35,7 +35,7 @@ _COUNTING_WORDS = {
 }
 
 
-class Site(NamedTuple):
+class NamedSite(NamedTuple):
     name: str
     everyone: tuple[str, ...] = ()  # all the sites, if the study file lists them
 
@@ -103,7 +103,7 @@ def read_name(key: str, raw: object) -> str:
     return name
 
 
-def read_site(raw: Mapping[str, Any]) -> Site | None:
+def read_site(raw: Mapping[str, Any]) -> NamedSite | None:
     """Of a whole study file."""
     top = lowered(raw)
     listed = read_value(SITES, top.get(SITES, []), list[str])
@@ -121,4 +121,4 @@ def read_site(raw: Mapping[str, Any]) -> Site | None:
     name = read_name(SITE, top[SITE])
     if everyone and tag_of(name) not in tags:
         raise wrong(SITE, name, f"one of those in {SITES}: {', '.join(map(show, everyone))}")
-    return Site(name, everyone)
+    return NamedSite(name, everyone)

@@ -8,7 +8,7 @@ from study_app.design.joining.sites import tag_of
 from study_app.design.plan import Plan
 from study_app.design.reading.values import show
 from study_app.errors import StudyError
-from study_app.workflow.merging.records import Record
+from study_app.workflow.merging.records import PersonRecord
 
 
 def some(codes: Iterable[str]) -> str:
@@ -35,8 +35,8 @@ def require_same_study(source: Path, theirs: Sequence[Plan], ours: Collection[Pl
 
 def sites_of(
     source: Path,
-    newcomers: Mapping[str, Record],
-    ours: Collection[Record],
+    newcomers: Mapping[str, PersonRecord],
+    ours: Collection[PersonRecord],
     *,
     here: str,
     there: str,
@@ -59,7 +59,7 @@ def sites_of(
     taken, sites, clashes = {each.code for each in ours}, {}, []
     misnamed = {"", tag_of(here)} if named else set()
 
-    def must_change(person: Record) -> bool:
+    def must_change(person: PersonRecord) -> bool:
         is_misnamed = not person.row["merged"] and tag_of(person.row["site"]) in misnamed
         return is_misnamed or person.code in taken
 

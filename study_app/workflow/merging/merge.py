@@ -34,7 +34,7 @@ from study_app.workflow.experimenter.changes import log
 from study_app.workflow.experimenter.versions import current_plan
 from study_app.workflow.merging.account import Account, other_version
 from study_app.workflow.merging.admitting import require_same_study, sites_of, some
-from study_app.workflow.merging.records import Record, Row, is_later, read_records, remarks
+from study_app.workflow.merging.records import PersonRecord, Row, is_later, read_records, remarks
 from study_app.workflow.merging.rows import Copier, read_rows
 from study_app.workflow.operation import current_site
 from study_app.workflow.people import withdrawal
@@ -165,7 +165,7 @@ class _Merge:
             hashes.add(hashed)
         return rows
 
-    def _id_hash(self, person: Record) -> str | None:
+    def _id_hash(self, person: PersonRecord) -> str | None:
         """By this study's key, if there is still an id to hash."""
         hashed, typed = person.row["recruitment_hash"], person.row["recruitment_id"]
         is_claimed = typed and person.row["kind"] is Kind.REAL

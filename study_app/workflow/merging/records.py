@@ -25,7 +25,7 @@ _WRITTEN_BY = {"notes": (NOTED,), "exclusion_reason": (EXCLUDED, INCLUDED)}
 
 
 @dataclass
-class Record:
+class PersonRecord:
     row: Row  # of the participants
     matches: dict[str, int] = field(default_factory=dict)  # of their attempts, by its ticket
     results: int = 0
@@ -58,16 +58,16 @@ class Record:
         ended_at = None if self.has_withdrawn else self.row["ended_at"]
         return max(filter(None, [self.row["active_at"], ended_at, *self.times]))
 
-    def has_split_from(self, other: "Record") -> bool:
+    def has_split_from(self, other: "PersonRecord") -> bool:
         """Whether each has a game that the other lacks, as when a copied folder lets them play twice."""
         own, others = self.matches.keys(), other.matches.keys()
         return bool(own - others and others - own)
 
 
-def read_records(connection: sa.Connection) -> dict[str, Record]:
+def read_records(connection: sa.Connection) -> dict[str, PersonRecord]:
     """By the key that names a person everywhere, in the order of their ids."""
     people = connection.execute(sa.select(Participant.__table__).order_by(Participant.id))
-    by_id = {row["id"]: Record(dict(row)) for row in people.mappings()}
+    by_id = {row["id"]: PersonRecord(dict(row)) for row in people.mappings()}
     attempts = sa.select(
         Session.participant_id, Attempt.ticket, Attempt.match_id, Attempt.status, Attempt.ended_at
     )
@@ -87,7 +87,7 @@ def read_records(connection: sa.Connection) -> dict[str, Record]:
     }
 
 
-def is_later(theirs: Record, ours: Record, *, plays_here: bool) -> bool:
+def is_later(theirs: PersonRecord, ours: PersonRecord, *, plays_here: bool) -> bool:
     """Another site that has merely given up its copy of someone who `plays_here` ends nothing."""
     if theirs.row["erased"] or ours.row["erased"] or theirs.has_split_from(ours):
         return False
@@ -96,7 +96,7 @@ def is_later(theirs: Record, ours: Record, *, plays_here: bool) -> bool:
     return not plays_here and theirs.last_ending > ours.last_ending
 
 
-def remarks(ours: Record, theirs: Record) -> Row:
+def remarks(ours: PersonRecord, theirs: PersonRecord) -> Row:
     """The notes and the exclusion. What only one site has changed stands. If both have, the lines of
     both are kept, so an exclusion outweighs an inclusion that did not know of it."""
 

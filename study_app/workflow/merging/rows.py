@@ -13,10 +13,10 @@ import sqlalchemy as sa
 from drizzle.match import Reason
 from study_app.design.statuses import LIVE, AttemptStatus
 from study_app.storage.models import Base, Decline, Match, Participant, Party
-from study_app.workflow.merging.records import Record, Row
+from study_app.workflow.merging.records import PersonRecord, Row
 
 
-class Rule(Enum):
+class TableRule(Enum):
     PERSON = auto()
     OWNED = auto()  # Each row is one person's. Theirs are replaced whole if they went on.
     SHARED = auto()  # It is known by the people who have a part in it.
@@ -25,17 +25,17 @@ class Rule(Enum):
 
 
 RULES = {
-    "participants": Rule.PERSON,
-    **dict.fromkeys(["sessions", "attempts", "answers"], Rule.OWNED),
-    **dict.fromkeys(["parties", "matches"], Rule.SHARED),
-    **dict.fromkeys(["versions", "declines", "changes"], Rule.ADDED),
+    "participants": TableRule.PERSON,
+    **dict.fromkeys(["sessions", "attempts", "answers"], TableRule.OWNED),
+    **dict.fromkeys(["parties", "matches"], TableRule.SHARED),
+    **dict.fromkeys(["versions", "declines", "changes"], TableRule.ADDED),
     # Of the settings, `merge` itself takes the history of locks.
-    **dict.fromkeys(["settings", "presences", "former_browsers"], Rule.LOCAL),
+    **dict.fromkeys(["settings", "presences", "former_browsers"], TableRule.LOCAL),
 }
 
 _TABLES = Base.metadata.tables
 _PEOPLE, _PARTIES, _MATCHES = (_TABLES[each] for each in ("participants", "parties", "matches"))
-_OWNED = [each for each in Base.metadata.sorted_tables if RULES.get(each.name) is Rule.OWNED]
+_OWNED = [each for each in Base.metadata.sorted_tables if RULES.get(each.name) is TableRule.OWNED]
 _IN_PLAY = "It was being played when its site's backup was made."
 
 
@@ -45,7 +45,7 @@ def read_rows(connection: sa.Connection) -> dict[str, list[Row]]:
             map(dict, connection.execute(table.select().order_by(*table.primary_key)).mappings())
         )
         for name, table in _TABLES.items()
-        if RULES[name] not in (Rule.LOCAL, Rule.PERSON)
+        if RULES[name] not in (TableRule.LOCAL, TableRule.PERSON)
     }
 
 
@@ -67,7 +67,7 @@ class Copier:
         self.ids: dict[str, dict[int, int]] = defaultdict(dict)  # by table: ours for each of theirs
         self.written: dict[str, set[int]] = defaultdict(set)  # by table, their ids
 
-    def pair(self, theirs: Record, ours: Record) -> None:
+    def pair(self, theirs: PersonRecord, ours: PersonRecord) -> None:
         """One person, whose party and matches are then the same too."""
         self.ids[_PEOPLE.name][theirs.id] = ours.id
         if theirs.row["party_id"] and ours.row["party_id"]:
@@ -84,7 +84,7 @@ class Copier:
             elif row["created_at"] < known[row["id"]]:
                 self._update(table, row["id"], {"created_at": row["created_at"]})
 
-    def write_people(self, people: list[tuple[Record, Row]]) -> None:
+    def write_people(self, people: list[tuple[PersonRecord, Row]]) -> None:
         """Each with the columns in which their row here is to differ from their row there."""
         known = self.ids[_PEOPLE.name]
         replaced = [known[each.id] for each, _ in people if each.id in known]

@@ -7,7 +7,7 @@ import msgspec
 import sqlalchemy as sa
 
 from study_app.design.joining.recruitment import RecruitLink
-from study_app.design.joining.sites import Site, tag_of
+from study_app.design.joining.sites import NamedSite, tag_of
 from study_app.design.statuses import UNDER_WAY, Kind
 from study_app.design.study import Study
 from study_app.storage.database import Database, Transaction
@@ -76,7 +76,7 @@ def enrol(
         return participant.id
 
 
-def _as_stored(tx: Transaction, site: Site | None) -> str:
+def _as_stored(tx: Transaction, site: NamedSite | None) -> str:
     """A name that is now spelled another way would give the same codes a second time."""
     if site is None:
         return ""

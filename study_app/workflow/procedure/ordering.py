@@ -26,7 +26,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from study_app.design.joining.sites import Site
+from study_app.design.joining.sites import NamedSite
 from study_app.design.orders.order import OrderHistory, PastSession
 from study_app.design.plan import Plan, shared_plan
 from study_app.design.questions.question import Value
@@ -132,7 +132,9 @@ def is_full(database: Database, tx: Transaction, study: Study) -> bool:
     return balance_of(database, tx, Kind.REAL, shared_plan(study)).everyone.held >= wanted
 
 
-def _emptiest(fills: Sequence[tuple[int, ...]], chance: random.Random, site: Site | None) -> int:
+def _emptiest(
+    fills: Sequence[tuple[int, ...]], chance: random.Random, site: NamedSite | None
+) -> int:
     if site:
         return min(site.turns(len(fills)), key=lambda number: fills[number])
     least = min(fills)

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from study_app.design.compiling.studyfile import load_plan
-from study_app.design.joining.sites import Site, read_site, tag_of
+from study_app.design.joining.sites import NamedSite, read_site, tag_of
 from study_app.errors import StudyError
 from study_app.workflow.experimenter.locking import lock
 from study_app.workflow.experimenter.versions import current_plan
@@ -18,7 +18,7 @@ PAIRS = ["a b", "lab1 lab2", "laptop-1 Laptop_2", "roomA roomB", "north south", 
 @pytest.mark.parametrize("names", PAIRS)
 def test_two_sites_balance_together_however_their_people_are_split(names):
     for rows in (2, 3, 6, 10):
-        one, other = (Site(name).turns(rows) * 2 for name in names.split())
+        one, other = (NamedSite(name).turns(rows) * 2 for name in names.split())
         for first, second in product(range(rows + 2), repeat=2):
             taken = Counter(one[:first] + other[:second])
             assert max(taken.values(), default=0) - min(taken[row] for row in range(rows)) <= 1
@@ -26,9 +26,9 @@ def test_two_sites_balance_together_however_their_people_are_split(names):
 
 def test_more_sites_start_apart_and_those_that_are_listed_share_the_rows_exactly():
     for rows, first in product(range(2, 13), (0, 1, 101)):
-        assert len({Site(f"pc{first + n}").turns(rows)[0] for n in range(rows)}) == rows
+        assert len({NamedSite(f"pc{first + n}").turns(rows)[0] for n in range(rows)}) == rows
     for names in (("oslo", "bern", "rome"), ("oslo", "bern", "rome", "graz")):
-        shares = (Site(name, names).turns(12)[: 12 // len(names)] for name in names)
+        shares = (NamedSite(name, names).turns(12)[: 12 // len(names)] for name in names)
         assert sorted(row for share in shares for row in share) == list(range(12))
 
 
