@@ -26,7 +26,7 @@ def hours_before(visits: Sequence[Visit], number: int) -> float | None:
         return None
     last, this = visits[number - 2 : number]
     assert last.ended_at
-    return round((this.began_at - last.ended_at).total_seconds() / 3600, 6)
+    return round((this.began_at - last.ended_at).total_seconds() / 3600, 4)
 
 
 def _place(source: Source) -> Cell:
