@@ -23,7 +23,8 @@ def _gettext(text: str, /, **values: object) -> Markup:
 
 
 def _set_apart(markup: str) -> str:
-    """A code, such as 23456-ABCDE, has a tag round it. It must not take its sentence's direction."""
+    """A code, such as 23456-ABCDE, and a telephone number must not take their sentence's direction."""
+    markup = markup.replace("%(whom)s", "<bdi>%(whom)s</bdi>")
     return re.sub(r"<(strong|code)>(?=%\()", r'<\1 dir="auto">', markup)
 
 

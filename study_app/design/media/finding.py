@@ -5,6 +5,7 @@ Each error's message follows the address, as in "cat.png is not in the study's f
 
 import difflib
 import re
+import unicodedata
 from html import unescape
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
@@ -42,12 +43,12 @@ class _MissingError(StudyError):
 
 def locate(home: Path, name: str) -> Path:
     """Each part of the name is looked for in a listing, so that every system gives one answer."""
-    written = PureWindowsPath(name.strip())
+    written = PureWindowsPath(unicodedata.normalize("NFC", name.strip()))
     if written.anchor or ".." in written.parts or name.lower().startswith(("file:", "~/")):
         raise StudyError(f"is outside the study's folder. {_COPY_IT}")
     _require_place(written.parts)
     path = home
-    for depth, part in enumerate(map(tidy, written.parts)):
+    for depth, part in enumerate(written.parts):
         present = {tidy(each.name): each for each in path.iterdir()} if path.is_dir() else {}
         if part not in present:
             raise _missing(written.parts, depth, sorted(present))
@@ -74,7 +75,7 @@ def _missing(parts: tuple[str, ...], depth: int, present: list[str]) -> StudyErr
     def with_part(other: str) -> str:
         return "/".join([*parts[:depth], other, *parts[depth + 1 :]])
 
-    part = tidy(parts[depth])
+    part = parts[depth]
     if alike := [each for each in present if each.casefold() == part.casefold()]:
         return StudyError(
             f"differs in letter case from {with_part(alike[0])}, so some systems would not find "

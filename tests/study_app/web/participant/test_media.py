@@ -57,3 +57,12 @@ def test_each_person_keeps_the_files_that_they_consented_with(
     other = build_app(site)
     assert (fetched(other, red), fetched(other, blue)) == ((200, RED), (200, BLUE))
     site.close()
+
+
+def test_right_to_left_a_code_keeps_its_own_direction_and_can_be_copied(folder, visit):
+    write_study(folder, more='language = "he"')
+    catalogue = (
+        'msgid "Your test ID is <strong>%(code)s</strong>."\nmsgstr "קוד <strong>%(code)s</strong>"'
+    )
+    put(folder, {"languages/he.po": catalogue})
+    assert 'קוד <strong dir="auto">P001</strong>' in visit().consents().html
