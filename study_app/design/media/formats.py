@@ -16,7 +16,7 @@ _PLAYED = re.compile(
 )
 
 
-class Format(NamedTuple):
+class MediaFormat(NamedTuple):
     medium: Medium
     mime_type: str
     start: re.Pattern[bytes]
@@ -29,20 +29,20 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "png": Format("picture", "image/png", _PICTURE),
-    "jpg": Format("picture", "image/jpeg", _PICTURE),
-    "jpeg": Format("picture", "image/jpeg", _PICTURE),
-    "gif": Format("picture", "image/gif", _PICTURE),
-    "webp": Format("picture", "image/webp", _PICTURE),
-    "avif": Format("picture", "image/avif", _PICTURE),
-    "svg": Format("picture", "image/svg+xml", _SVG),
-    "mp3": Format("sound", "audio/mpeg", _PLAYED),
-    "wav": Format("sound", "audio/wav", _PLAYED),
-    "m4a": Format("sound", "audio/mp4", _PLAYED),
-    "ogg": Format("sound", "audio/ogg", _PLAYED),
-    "flac": Format("sound", "audio/flac", _PLAYED),
-    "mp4": Format("video", "video/mp4", _PLAYED),
-    "webm": Format("video", "video/webm", _PLAYED),
+    "png": MediaFormat("picture", "image/png", _PICTURE),
+    "jpg": MediaFormat("picture", "image/jpeg", _PICTURE),
+    "jpeg": MediaFormat("picture", "image/jpeg", _PICTURE),
+    "gif": MediaFormat("picture", "image/gif", _PICTURE),
+    "webp": MediaFormat("picture", "image/webp", _PICTURE),
+    "avif": MediaFormat("picture", "image/avif", _PICTURE),
+    "svg": MediaFormat("picture", "image/svg+xml", _SVG),
+    "mp3": MediaFormat("sound", "audio/mpeg", _PLAYED),
+    "wav": MediaFormat("sound", "audio/wav", _PLAYED),
+    "m4a": MediaFormat("sound", "audio/mp4", _PLAYED),
+    "ogg": MediaFormat("sound", "audio/ogg", _PLAYED),
+    "flac": MediaFormat("sound", "audio/flac", _PLAYED),
+    "mp4": MediaFormat("video", "video/mp4", _PLAYED),
+    "webm": MediaFormat("video", "video/webm", _PLAYED),
 }
 
 

@@ -9,7 +9,7 @@ import msgspec
 from drizzle.browser_games import Store
 from study_app.design.chosen_game import PINNED
 from study_app.design.media.finding import digest_of, locate
-from study_app.design.media.formats import FORMATS, Format, ending_of
+from study_app.design.media.formats import FORMATS, MediaFormat, ending_of
 from study_app.design.reading.embeds import addresses_in_plain
 from study_app.errors import StudyError
 
@@ -19,7 +19,7 @@ class MediaFile(msgspec.Struct, frozen=True):
     sha256: str
 
     @property
-    def format(self) -> Format:
+    def format(self) -> MediaFormat:
         return FORMATS[ending_of(self.name)]
 
     @property
