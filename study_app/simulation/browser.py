@@ -1,6 +1,7 @@
 """Enough of a browser to fill in the study's forms."""
 
 import http.client
+import json
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -30,6 +31,7 @@ class WebPage(HTMLParser):
         self.step: str | None = None
         self.origin: str | None = None  # the gateway's, if the page uses it
         self.game: str | None = None  # which of a study's several games the page is for
+        self.levels: dict[str, object] = {}  # of a game that we only time. Only bots are told them.
         self.in_frame = False  # whether the page is for a browser game
         self.ready_for: str | None = None  # the match that its player's party is to play next
         self.forms: list[Form] = []
@@ -49,6 +51,8 @@ class WebPage(HTMLParser):
         given = dict(attrs)
         self.origin = given.get("data-origin", self.origin)
         self.game = given.get("data-game", self.game)
+        if levels := given.get("data-levels"):
+            self.levels = json.loads(levels)
         self.ready_for = given.get("data-ready-for", self.ready_for)
         self.in_frame |= "data-trial-url" in given
         if tag == "body":

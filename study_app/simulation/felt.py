@@ -22,7 +22,7 @@ def felt_in(session: Session) -> tuple[Mapping[str, Any], float]:
     if counted is None:
         return {}, 0
     if kind_of(counted.treatment).is_only_timed:
-        return _passed_on(counted), counted.duration_s or 0
+        return felt_of_levels(counted.treatment.game.options), counted.duration_s or 0
     if not kind_of(counted.treatment).in_frame:
         return counted.measurements, counted.duration_s or 0
     trials = session.at_its_condition(session.completed)
@@ -41,9 +41,8 @@ def _planned(attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def _passed_on(attempt: Attempt) -> dict[str, Any]:
-    """We know only the names of such a game's factors. Each in ms is felt as a lag."""
-    levels = attempt.treatment.game.options
+def felt_of_levels(levels: Mapping[str, object]) -> dict[str, Any]:
+    """Of a game that we only time, we know just its factors' names. Each in ms is felt as a lag."""
     numbers = {name: level for name, level in levels.items() if isinstance(level, int | float)}
     return {
         "rtt_p50_ms": sum(max(each, 0) for name, each in numbers.items() if name.endswith("_ms")),

@@ -19,6 +19,7 @@ from study_app.design.steps.step import DONE
 from study_app.design.wording.numerals import to_type
 from study_app.errors import StudyError
 from study_app.simulation.browser import Browser, WebPage
+from study_app.simulation.felt import felt_of_levels
 from study_app.simulation.passes import HEADER, make_pass
 from study_app.simulation.raters import Rater
 from study_app.storage.folder import StudyFolder
@@ -47,6 +48,7 @@ class Rehearser:
     def take_the_study(self, while_waiting: Callable[[], None] = lambda: None) -> None:
         """`while_waiting` is called once a second in the lobby."""
         self._open("rehearse", headers={HEADER: make_pass(self._folder.secret_key())})
+        felt: Mapping[str, object] = {}
         while (name := self._page.step) != DONE.name or self._page.begins_visit:
             if name == Lobby.name:
                 self._wait_in_lobby(while_waiting)
@@ -60,6 +62,7 @@ class Rehearser:
                 fields["rtt_ms"] = own_round_trip_ms(f"{self._page.origin}/echo")
             if isinstance(step, Play):
                 self.needs_party = False
+                felt = felt_of_levels(self._page.levels) if self._page.levels else {}
                 self._open(self._path, fields)
                 if self._study.is_only_timed:  # The study lets a bot pass at once.
                     continue
@@ -74,7 +77,7 @@ class Rehearser:
             if name == "consent":
                 fields |= {item.column: "yes" for item in self._study.settings.consent.items}
             questions = step.questions if isinstance(step, Page) else ()
-            for question, answer in self._rater.answers(questions, {}, 0).items():
+            for question, answer in self._rater.answers(questions, felt, 0).items():
                 fields[question] = to_type(answer) if isinstance(answer, float) else answer
             took_ms = self._open(self._path, fields)
             if isinstance(step, Check) and self._page.step in (name, DONE.name):

@@ -73,7 +73,9 @@ def test_a_failure_of_either_command_stops_the_game_and_only_the_experimenter_le
     write_box_study(folder, session_seconds=0.1)
     served = serve()
     assert run("rehearse", "--participants", 2, "--url", served.url).exit_code == 0
-    assert len(exported("--kind", "simulated")) == 2
+    ratings = [int(row["responsiveness"]) for row in exported("--kind", "simulated")]
+    assert len(ratings) == 2
+    assert max(ratings) < 4  # They felt the 731 ms.
     person, experimenter = served.visit().gets_ready(), served.visit().logs_in(served.password)
     for word, role in (("731", "before"), ("off", "after")):
         (folder.path / "fault").write_text(word, "utf-8")
