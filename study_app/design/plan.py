@@ -61,7 +61,7 @@ class Plan:
         if treatment.network.jitter_ms:
             treatment = treatment.changing("network", jitter_version=self.study.jitter_version)
         if notices := self.study.notices(condition):
-            hashed = sorted((name, fingerprint(text)) for name, text in notices.items())
+            hashed = sorted((name, self.study.text_version(text)) for name, text in notices.items())
             treatment = treatment.changing("told", notices=tuple(hashed))
         return treatment
 

@@ -178,6 +178,11 @@ class Study(msgspec.Struct, kw_only=True):
         texts = {k: each[level_key(condition[k])] for k, each in tables.items() if k in condition}
         return {name: text for name, text in texts.items() if text}
 
+    def text_version(self, text: str) -> str:
+        """It changes with a Markdown text, and with any picture, sound or video in it."""
+        shown = self.media.hashes_of(addresses_in(text)) if self.media else None
+        return fingerprint((text, shown) if shown else text)
+
     def kind(self, game: ChosenGame) -> GameKind:
         return kind_named(game.name, self.settings, game.web)
 

@@ -3,6 +3,7 @@
 import statistics
 
 import pytest
+from PIL import Image
 
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.describing.deception import deception_of
@@ -68,6 +69,14 @@ def test_a_changed_text_starts_a_new_pool(folder):
     old, new = (planned(folder, TOLD, NOTICES.replace("line", word)) for word in ("line", "link"))
     assert old.pool != new.pool
     assert compare(old, new, hide_levels=True).changes == ["The notices of told changed."]
+
+
+def test_so_does_a_changed_picture(folder):
+    def pool(color):
+        Image.new("RGB", (2, 2), color).save(folder.path / "map.png")
+        return planned(folder, TOLD, NOTICES.replace("A slow line.", "![A map](map.png)")).pool
+
+    assert pool("red") != pool("blue")
 
 
 EQUAL = listed("latency_ms = 50\nshown_ping_ms = 50", "latency_ms = 90\nlatency_exposure = true")

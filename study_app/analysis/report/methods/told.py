@@ -23,7 +23,10 @@ def add_told(report: Report, data: StudyData) -> None:
         if (text := texts.get(level_key(level))) is not None
     ]
     table = report.table(
-        "notices", "The notices, as they were worded.", ["Factor", "Level", "Notice"], rows
+        "notices",
+        "The notices, as they were written in Markdown.",
+        ["Factor", "Level", "Notice"],
+        rows,
     )
     said = f"Before a session, participants read the notice for its condition ({table})."
     paragraph.add(said * bool(table), *_deception(data))
