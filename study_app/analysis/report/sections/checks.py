@@ -34,7 +34,8 @@ def add_checks(report: Report, data: StudyData, analysis: Analysis) -> None:
         _balance(report, data, analysis.dataset)
         _order_effects(report, data, analysis)
     _flags(report, data, analysis)
-    _exposure(report, data, analysis.dataset)
+    if not data.study.is_only_timed:  # There the timer is all that we know of a game's length.
+        _exposure(report, data, analysis.dataset)
     if not data.staircases:
         _corrections(report, data)
 
