@@ -23,11 +23,9 @@ WAYS = """async () => {
   last.connect(brief.destination);
   last.onended = () => brief.close();
   const beep = await plain.decodeAudioData(await (await fetch("beep.wav")).arrayBuffer());
-  for (const each of [tone, last]) {
-    const at = each.context.currentTime + 0.5;
-    each.start(at);
-    each.stop(at + 0.2);
-  }
+  tone.start(); // It goes on, so that even a page that stalls has a sound to count.
+  last.start(brief.currentTime + 0.5);
+  last.stop(brief.currentTime + 1);
   routed.play();
   routing.createMediaElementSource(routed).connect(routing.destination);
   document.body.insertAdjacentHTML("beforeend", "<video autoplay><source src=beep.wav></video>");
