@@ -1,5 +1,6 @@
 """Reads [design.notices], and refuses what a study could not tell or show its participants."""
 
+import inspect
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -83,7 +84,8 @@ def _read_texts(key: str, table: object, levels: Mapping[str, Level]) -> dict[st
         elif not isinstance(text, str):
             raise wrong(path, text, 'a text in quotes, or "" for no notice')
         else:
-            texts[level] = checked_markdown(path, text)
+            # Markdown would show a text that is indented under its key as code.
+            texts[level] = checked_markdown(path, inspect.cleandoc(text))
     if missing := [show(each) for level, each in levels.items() if level not in texts]:
         raise StudyError(
             f'[{key}] has no text for {" or ".join(missing)}. Give each level one, or "" for no notice.'

@@ -65,6 +65,11 @@ def test_a_new_name_changes_only_the_notice_in_any_kind_of_game(folder, game):
     assert deception_of(plan) == (False, True)
 
 
+def test_an_indented_text_is_not_taken_for_code(folder):
+    plan = planned(folder, "told = [1]", '[design.notices.told]\n1 = """\n    a\n\n    b\n"""')
+    assert plan.study.notices({"told": 1}) == {"told": "a\n\nb"}
+
+
 def test_a_changed_text_starts_a_new_pool(folder):
     old, new = (planned(folder, TOLD, NOTICES.replace("line", word)) for word in ("line", "link"))
     assert old.pool != new.pool
