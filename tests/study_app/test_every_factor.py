@@ -215,7 +215,7 @@ def verdict(folder, request):
     def verdict(kind, name, company=""):
         if FACTORS[name].part == "compensation" and name not in COMPANY:
             company = FAR * kind.networked  # It makes up for the player's own round trip too.
-        if FACTORS[name].part == "told":  # test_placebo.py sees each client draw these.
+        if FACTORS[name].part == "told":  # test_shown_ping.py sees each client draw these.
             plan = plan_of(folder, kind, name, company)
             usual, other = (shown_ping.readings(each, 1) for each in plan.treatments)
             return "idle" if usual == other else "acts"

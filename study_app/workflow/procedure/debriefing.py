@@ -56,16 +56,14 @@ def _news(participant: Participant) -> list[str]:
     return [each for each in keys if each not in participant.passed]
 
 
-def mark_told(participant: Participant) -> None:
-    if news := _news(participant):
-        participant.passed = participant.passed | dict.fromkeys(news, now().isoformat())
-
-
 def note_last_page(database: Database, participant: Participant) -> None:
     """They are being sent it. Nothing is written unless that is news."""
     if _news(participant):
         with database.write() as tx:
-            mark_told(tx.get_one(Participant, participant.id))
+            stored = tx.get_one(Participant, participant.id)
+            if news := _news(stored):
+                stored.passed = stored.passed | dict.fromkeys(news, now().isoformat())
+                stored.active_at = now()  # By this, `merge` knows which copy of them is newer.
 
 
 def debriefed_at(participant: Participant) -> datetime | None:

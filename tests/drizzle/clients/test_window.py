@@ -71,6 +71,18 @@ def test_the_window_holds_input_obeys_a_cap_and_draws_a_delayed_cursor(tmp_path,
     assert {m.tick % 3 for m in seen if isinstance(m, protocol.Shown) and m.tick >= 0} == {0}
 
 
+def test_a_ping_is_drawn_under_the_picture_and_changes_once_a_second():
+    counts, rows = [], []
+    window = Window(pings=[43, 170], on_ping=counts.append)
+    whole, picture = pygame.display.get_surface(), pygame.image.tobytes(window._screen, "RGB")
+    for now_ms in (5000, 5999, 6000, 7000):
+        window._ping.update(now_ms)
+        rows.append(pygame.image.tobytes(whole, "RGB"))
+    assert rows[0] == rows[1] == rows[3] != rows[2]
+    assert (counts, pygame.image.tobytes(window._screen, "RGB")) == ([1, 2, 3], picture)
+    pygame.quit()
+
+
 def test_letters_go_by_their_place_and_the_windows_size_is_recorded(tmp_path, monkeypatch):
     monkeypatch.setattr(pygame.display, "get_desktop_sizes", lambda: [(500, 1000)])
     window = Window()
