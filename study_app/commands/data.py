@@ -111,7 +111,7 @@ def _notes(folder: StudyFolder, tables: Tables, table: str) -> Iterator[str]:
     if isinstance(tables, AnonymousTables):
         yield from tables.account()
     yield from tables.remarks
-    for path in sorted(tables.unreadable):
+    for path in sorted(tables.logs.unreadable):
         yield (
             f"The recording in {path} is missing or cannot be read, so its attempt has no inputs "
             "or events."

@@ -1,18 +1,14 @@
 """Reads a study's data into tables."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator
-from operator import attrgetter, itemgetter
+from collections.abc import Callable, Collection, Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
 
-from drizzle.browser_games import NOT_PLAYED, PlayLog
-from drizzle.errors import RecordingError
-from drizzle.match import Recording
 from study_app.design.compiling.studyfile import default_plan
-from study_app.design.kinds import kind_of
 from study_app.design.statuses import AttemptStatus, Kind
 from study_app.design.steps.play import PRACTICE
 from study_app.errors import StudyError
@@ -33,12 +29,13 @@ from study_app.results.columns.game_columns import (
     metric_columns,
     timeline_factors,
 )
-from study_app.results.columns.impairment_columns import sound_check_columns, spike_events
+from study_app.results.columns.impairment_columns import sound_check_columns
 from study_app.results.columns.labelling import with_labels
 from study_app.results.columns.party_columns import MATCH, party_columns
 from study_app.results.columns.site_columns import log_columns, site_columns
 from study_app.results.columns.told_columns import debrief_columns
 from study_app.results.columns.visit_columns import visit_columns
+from study_app.results.logs import Logs
 from study_app.results.rows import numbered, sessions_of, table_of, timeline_of
 from study_app.results.spool import Spool
 from study_app.results.wide import wide_table
@@ -47,8 +44,6 @@ from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Change, Participant, Session, Version
 from study_app.workflow.experimenter.locking import lock_hash_of
 from study_app.workflow.operation import current_labels
-from study_app.workflow.playing.launch import folder_of, match_folder_of
-from study_app.workflow.playing.server_events import server_events_of
 
 
 class Tables:
@@ -65,10 +60,10 @@ class Tables:
         without: Collection[int] = (),
     ) -> None:
         """`without` has the ids of participants who are to be in no table."""
-        self._tx, self._folder, self.kind, self._with_ids = tx, folder, kind, with_ids
+        self._tx, self.kind, self._with_ids = tx, kind, with_ids
         self._is_ours = sa.and_(Participant.kind == kind, Participant.id.not_in(list(without)))
         self.remarks: list[str] = []  # what a format has to tell whoever asked for it
-        self.unreadable: set[str] = set()  # the attempts whose recordings a table had to do without
+        self.logs = Logs(folder)
         self._spooled: dict[str, Table] = {}  # those that another table is made from
         used = sa.select(Participant.version_id).where(self._is_ours)
         query = sa.select(Version).where(Version.id.in_(used)).order_by(Version.created_at)
@@ -155,7 +150,7 @@ class Tables:
         shared = self._which_game()
         rows = (
             row
-            for source, each in self.recordings()
+            for source, each in self.logs.recordings(self._attempts())
             for row in numbered([c.value(source) for c in shared], timelines.inputs_of(each))
         )
         return timeline_of(shared, own, rows)
@@ -166,29 +161,10 @@ class Tables:
         rows = Spool(
             row
             for source in self._attempts()
-            for row in numbered([c.value(source) for c in shared], self._events_of(source))
+            for row in numbered([c.value(source) for c in shared], self.logs.events_of(source))
         )
         by_attempt = ([e for *_, e in own] for _, own in itertools.groupby(rows, itemgetter(0)))
         return timeline_of(shared, timelines.event_columns(by_attempt, self.studies), rows)
-
-    def _events_of(self, source: Source) -> list[timelines.EventRow]:
-        attempt = source.attempt
-        assert attempt
-        recorded = (e for _, each in self.recordings([source]) for e in timelines.events_of(each))
-        events = timelines.listed(recorded, attempt.treatment)
-        events += self._servers_events(attempt)
-        events += map(timelines.EventRow.of, spike_events(attempt))
-        return sorted(events, key=attrgetter("time_s"))
-
-    def _servers_events(self, attempt: Attempt) -> list[timelines.EventRow]:
-        if attempt.duration_s is None or not kind_of(attempt.treatment).in_frame:
-            return []
-        try:
-            events = server_events_of(self._folder, attempt)
-        except RecordingError:
-            self.unreadable.add(str(match_folder_of(self._folder, attempt)))
-            return []
-        return timelines.from_server(events, attempt.seat, attempt.treatment)
 
     def participants(self) -> Table:
         chosen = [
@@ -297,22 +273,6 @@ class Tables:
             *columns.WHICH_ATTEMPT,
             *timeline_factors(self.studies),
         ]
-
-    def recordings(
-        self, sources: Iterable[Source] | None = None
-    ) -> Iterator[tuple[Source, Recording | PlayLog]]:
-        """Those of the attempts that have a result. One that a withdrawal cut short has none."""
-        for source in sources or self._attempts():
-            attempt = source.attempt
-            assert attempt
-            if attempt.duration_s is None or attempt.end_reason == NOT_PLAYED:
-                continue
-            place = folder_of(self._folder, attempt)
-            try:
-                if log := kind_of(attempt.treatment).read_log(place):
-                    yield source, log
-            except (RecordingError, OSError):
-                self.unreadable.add(str(place))
 
     def _attempts(self) -> Iterator[Source]:
         return (

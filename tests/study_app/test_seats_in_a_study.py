@@ -215,7 +215,7 @@ def test_a_stall_of_the_server_flags_each_seat_once(pair):
 def test_the_others_flags_have_meanings_and_are_blinded():
     met = flags.met_by_others(flags.MEANINGS)
     assert {"other_attention", "other_retried"}.isdisjoint(met)
-    assert set(met) == flags.ALL_MEANINGS.keys() - flags.MEANINGS.keys()
+    assert set(met) == {each for each in flags.ALL_MEANINGS if each.startswith("other_")}
     blind = flags.blinded(met)
     assert "other_short" not in blind
     assert [each for each in blind if each.endswith("_off")] == ["other_impairment_off"]

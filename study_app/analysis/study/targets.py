@@ -23,7 +23,7 @@ def targets_in(tables: Tables) -> Iterator[dict[str, Any]]:
         if game.name not in having and tried[game.name] >= _TRIES:
             continue
         where = {"participant": source.participant.code, "position": source.session.position}
-        for _, played in tables.recordings([source]):
+        for _, played in tables.logs.recordings([source]):
             tried[game.name] += 1
             for event in events_of(played):
                 if event.name == "target" and event.fields.keys() >= set(FIELDS):

@@ -14,10 +14,11 @@ def test_every_route_needs_the_password(app, person):
     rules = [rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/dashboard")]
     assert len(rules) > 5
     for rule in rules:
+        path = re.sub("<.*?>", "1", re.sub(r"<any\((\w+).*?>", r"\1", rule.rule))
         for fields in ([None] * ("GET" in rule.methods)) + [{"csrf_token": token}] * (
             "POST" in rule.methods
         ):
-            assert person.opens(re.sub("<.*?>", "1", rule.rule), fields).path == "/dashboard/login"
+            assert person.opens(path, fields).path == "/dashboard/login"
     assert person.logs_in("guess").status == 403
 
 
