@@ -54,7 +54,7 @@ def lobby_state() -> ResponseReturnValue:
         if (participant := current_participant(tx)) is None:
             return {}
         key, g.language = participant.id, participant.study.language
-    if standing := lobby.visit(site().database, key):
+    if standing := lobby.ask(site().database, key):
         return {"words": in_words(standing)}
     with site().database.read() as tx:
         participant = tx.get_one(Participant, key)

@@ -3,8 +3,8 @@
 Invariants:
 - The rule is applied under the write lock, to what was read under it. So nobody is seated twice, and
   nobody is both seated and sent home.
-- Nothing happens but by someone's visit, so no process has to keep the time. A closed tab stays active.
-- A page asks every second, and each write waits for the disk. So a visit first only reads, and takes
+- Nothing happens but by someone's asking, so no process has to keep the time. A closed tab stays active.
+- A page asks every second, and each write waits for the disk. So an ask first only reads, and takes
   the lock if there is something to do.
 """
 
@@ -45,9 +45,9 @@ class Standing(NamedTuple):
     left_s: float
 
 
-class _Visit(NamedTuple):
+class _Asking(NamedTuple):
     participant: Participant
-    waiter: Waiter  # as they were before this visit
+    waiter: Waiter  # as they were before they asked
     ruling: Ruling
     at: datetime
     rows: dict[int, Presence]  # While these are kept, seating reads none of their people again.
@@ -63,9 +63,7 @@ class _Visit(NamedTuple):
         return Standing(self.ruling.missing, self.waiter.left_s(self.at))
 
 
-def visit(
-    database: Database, participant_id: int, *, at: datetime | None = None
-) -> Standing | None:
+def ask(database: Database, participant_id: int, *, at: datetime | None = None) -> Standing | None:
     """Someone's page shows that they are there. None means that they are in the lobby no more: they
     have a party, or their time is up, or they were not at this step. `at` is for virtual time."""
     with database.read() as tx:
@@ -80,7 +78,7 @@ def visit(
 def arrive(
     database: Database, participant_id: int, *, at: datetime | None = None
 ) -> Standing | None:
-    """A visit that is always written. A page that has just loaded would have something to write."""
+    """An ask that is always written. A page that has just loaded would have something to write."""
     with database.write() as tx:
         found = _look(tx, participant_id, at or now())
         if found is None:
@@ -101,7 +99,7 @@ def arrive(
         return found.standing if isinstance(participant.next_step, Lobby) else None
 
 
-def _look(tx: Transaction, participant_id: int, at: datetime) -> _Visit | None:
+def _look(tx: Transaction, participant_id: int, at: datetime) -> _Asking | None:
     participant = load(tx, participant_id)
     if not isinstance(participant.next_step, Lobby):
         return None
@@ -111,7 +109,7 @@ def _look(tx: Transaction, participant_id: int, at: datetime) -> _Visit | None:
     rows = {each.participant_id: each for each in (*lately, own) if each}
     others = [waiter_of(each) for each in rows.values() if each is not own]
     ruling = decide(waiter, others, at, held=is_held(tx, participant.kind))
-    return _Visit(participant, waiter, ruling, at, rows)
+    return _Asking(participant, waiter, ruling, at, rows)
 
 
 def _waiter(participant: Participant, since: datetime, seen_at: datetime | None) -> Waiter:
@@ -172,7 +170,7 @@ def leave(database: Database, participant_id: int) -> None:
 
 
 def start_anew(tx: Transaction, participant: Participant) -> None:
-    """If they have no party, their next visit begins a whole new wait."""
+    """If they have no party, their next ask begins a whole new wait."""
     if participant.party is None and (own := tx.get(Presence, participant.id)):
         tx.delete(own)
 

@@ -33,11 +33,11 @@ class Waiter(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    """What follows from one person's visit."""
+    """What follows from one person's asking."""
 
     parties: list[list[Waiter]]  # Bots have the rest of the seats of one that is short.
     goes_home: bool
-    missing: int  # from the visitor's line, for a party
+    missing: int  # from the asker's line, for a party
 
 
 def lines(waiters: Iterable[Waiter], now: datetime) -> dict[Hashable, list[Waiter]]:
@@ -49,20 +49,20 @@ def lines(waiters: Iterable[Waiter], now: datetime) -> dict[Hashable, list[Waite
     return found
 
 
-def decide(visitor: Waiter, others: Iterable[Waiter], now: datetime, *, held: bool) -> Ruling:
-    """Only the visitor can be sent home, and only if this very ruling has no seat for them.
+def decide(asker: Waiter, others: Iterable[Waiter], now: datetime, *, held: bool) -> Ruling:
+    """Only the asker can be sent home, and only if this very ruling has no seat for them.
 
     While the lobby is `held`, the experimenter does the seating. So nobody then joins someone
     whose time is up in a party with bots.
     """
-    visitor = visitor._replace(seen_at=now)
-    line, size = lines([visitor, *others], now)[visitor.line], visitor.players
+    asker = asker._replace(seen_at=now)
+    line, size = lines([asker, *others], now)[asker.line], asker.players
     seated = 0 if held else len(line) - len(line) % size
     parties = [line[first : first + size] for first in range(0, seated, size)]
-    if visitor in line[:seated]:
+    if asker in line[:seated]:
         return Ruling(parties, goes_home=False, missing=0)
-    rest, is_over = line[seated:], visitor.left_s(now) <= 0
-    if is_over and visitor.takes_bots:
-        short = [visitor] if held else [each for each in rest if each.takes_bots]
+    rest, is_over = line[seated:], asker.left_s(now) <= 0
+    if is_over and asker.takes_bots:
+        short = [asker] if held else [each for each in rest if each.takes_bots]
         return Ruling([*parties, short], goes_home=False, missing=0)
     return Ruling(parties, goes_home=is_over, missing=max(size - len(rest), 0))

@@ -33,10 +33,10 @@ def wait_in_vain(database, *people):
     """They come at once, and stay until their time is over."""
     came = now()
     for each in people:
-        lobby.visit(database, each, at=came)
+        lobby.ask(database, each, at=came)
     with database.write() as tx:
         tx.get_one(Presence, people[0]).since -= timedelta(hours=1)
-    assert lobby.visit(database, people[0], at=came) is None
+    assert lobby.ask(database, people[0], at=came) is None
 
 
 def told(launch):
@@ -112,7 +112,7 @@ def test_parties_with_bots_count_as_people_but_are_balanced_and_analysed_apart(f
     alone, *pair = (to_the_lobby(database, name) for name in "abc")
     seating.hold(database, Kind.REAL, True)
     for each in (alone, *pair):
-        lobby.visit(database, each)
+        lobby.ask(database, each)
     at = stored(folder, Presence)[0].seen_at
     for party in ([alone], pair):
         seating.by_hand(database, party, at=at)

@@ -35,7 +35,7 @@ class Room:
     def visit(self, name, seconds, kind=Kind.REAL):
         if name not in self.ids:
             self.ids[name] = to_the_lobby(self.database, name, kind)
-        return lobby.visit(self.database, self.ids[name], at=at(seconds))
+        return lobby.ask(self.database, self.ids[name], at=at(seconds))
 
     def __getitem__(self, name):
         with self.database.read() as tx:
@@ -119,7 +119,7 @@ def test_fault_a_burst_of_arrivals_seats_someone_twice(room, database):
 
     def comes(key):
         together.wait()
-        lobby.visit(database, key, at=START)
+        lobby.ask(database, key, at=START)
 
     with ThreadPoolExecutor(len(people)) as threads:
         list(threads.map(comes, people))

@@ -78,7 +78,7 @@ def test_the_servers_words_go_from_every_copy_even_after_a_kill(
 def test_a_restore_keeps_the_parties_and_nobody_is_still_waiting(
     folder, database, played, tmp_path, monkeypatch
 ):
-    lobby.visit(database, waiter := to_the_lobby(database, "e"))
+    lobby.ask(database, waiter := to_the_lobby(database, "e"))
     write(folder.match(3) / "log.txt", "of a match that the backup's database does not have")
     before = exported("--table", "attempts")
     assert run("backup", backup := tmp_path / "a.zip").exit_code == 0
@@ -87,15 +87,15 @@ def test_a_restore_keeps_the_parties_and_nobody_is_still_waiting(
     assert exported("--table", "attempts") == before and stored(new, Presence) == []
     assert sorted(each.parent.name for each in new.matches.glob("*/log.txt")) == ["0001", "0002"]
     with Database(new) as restored:
-        assert lobby.visit(restored, to_the_lobby(restored, "f")).missing == 1
-        assert lobby.visit(restored, waiter) is None
+        assert lobby.ask(restored, to_the_lobby(restored, "f")).missing == 1
+        assert lobby.ask(restored, waiter) is None
 
 
 def test_someone_who_only_waits_does_not_make_a_report_out_of_date(folder, database):
     write_party_study(folder)
     waiter, stamps = to_the_lobby(database, "a"), set()
     for second in (0, 10):
-        lobby.visit(database, waiter, at=now() + timedelta(seconds=second))
+        lobby.ask(database, waiter, at=now() + timedelta(seconds=second))
         with database.read() as tx:
             stamps.add(data_stamp(tx, folder, Kind.REAL))
     assert len(stamps) == 1

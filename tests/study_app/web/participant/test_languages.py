@@ -68,7 +68,7 @@ class Words(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.text = ""
-        self.feed(re.sub(r"<script.*?</script>", "", html, flags=re.S))
+        self.feed(re.sub(r"<(script|style).*?</\1>", "", html, flags=re.S))
 
     def handle_starttag(self, tag, attributes):
         spoken = ("aria-label", "alt", "title", "placeholder")

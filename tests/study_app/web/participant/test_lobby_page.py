@@ -87,7 +87,7 @@ def test_the_experimenter_seats_people_by_hand(folder, database, experimenter):
     pilot = to_the_lobby(database, "pilot", Kind.PILOT)
     write_party_study(folder, "latency_ms = [0, 50]")
     later = to_the_lobby(database, "later")
-    missing = [lobby.visit(database, key).missing for key in (ann, ben, cy, gone, pilot, later)]
+    missing = [lobby.ask(database, key).missing for key in (ann, ben, cy, gone, pilot, later)]
     assert missing == [1, 0, 0, 0, 1, 1]
     lobby.leave(database, gone)
     assert experimenter.reloads().html.count('name="person"') == 5
