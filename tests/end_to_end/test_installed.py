@@ -36,7 +36,7 @@ def test_an_installed_copy_runs_the_study(folder, serve, tmp_path, programs, sou
     assert person.gets_ready().plays_live().rates(1, 2).step == "done"
     assert "谢谢" in person.html
     for path in (
-        "/static/play.js",
+        "/static/playing/play.js",
         "/client/glyphs.png",
         "/browser-games/host.js",
         "/games/shim.js",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Keyboard } from "../../drizzle/clients/web/keyboard.js";
-import { describePlaces, lettersIn, printedAt } from "../../study_app/web/static/key-names.js";
+import { describePlaces, lettersIn, printedAt } from "../../study_app/web/static/pages/key-names.js";
 import { standInBrowser } from "./browser.js";
 
 for (const [what, code, key, name] of [

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { readNumber } from "../../study_app/web/static/numerals.js";
+import { readNumber } from "../../study_app/web/static/pages/numerals.js";
 
 test("the digits of every numbering system are read", () => {
   for (const numberingSystem of Intl.supportedValuesOf("numberingSystem")) {

@@ -37,7 +37,7 @@ def all_marked() -> list[Marked]:
 
 @cache
 def in_scripts() -> list[Marked]:
-    paths = sorted((_APP / "web" / "static").glob("*.js"))
+    paths = sorted((_APP / "web" / "static").rglob("*.js"))
     return [each for path in paths for each in _extract("javascript", path)]
 
 

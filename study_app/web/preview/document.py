@@ -50,7 +50,7 @@ def render_preview(app: Flask, plan: Plan, top: str = "") -> str:
             body = Markup(inert_body(page, taken, f"-on-{number}"))
             sheets.setdefault(title, []).append(_Sheet(number, sample.caption, language, body))
     static = Path(str(app.static_folder))
-    styles = [(static / name).read_text("utf-8") for name in ("study.css", "preview.css")]
+    styles = [(static / name).read_text("utf-8") for name in ("study.css", "dashboard/preview.css")]
     document = app.jinja_env.get_template("preview.html").render(
         study=plan.study, sheets=sheets, styles=Markup("\n".join(styles)), top=Markup(top)
     )

@@ -186,19 +186,8 @@ def test_no_template_has_an_unmarked_word_on_a_page_that_the_walk_misses(app):
 
 
 def test_no_script_has_an_unmarked_sentence():
-    scripts, waiting = (
-        {},
-        re.findall(
-            r"filename='([\w-]+\.js)'",
-            "".join(
-                path.read_text("utf-8") for path in WEB.glob("participant/templates/**/*.html")
-            ),
-        ),
-    )
-    while waiting:
-        if (name := waiting.pop()) not in scripts:
-            scripts[name] = (WEB / "static" / name).read_text("utf-8")
-            waiting += re.findall(r'from "\./([\w-]+\.js)"', scripts[name])
+    paths = [each for each in WEB.glob("static/**/*.js") if each.parent.name != "dashboard"]
+    scripts = {each.name: each.read_text("utf-8") for each in paths}
     assert "key-names.js" in scripts
     for name, source in scripts.items():
         code = re.sub(r"/\*.*?\*/|(?<!\S)//[^\n]*", "", source, flags=re.S)

@@ -1,6 +1,6 @@
 // Plays the two groups of beeps that the check of the sound asks a participant to count.
 
-import { find } from "./elements.js";
+import { find } from "../elements.js";
 
 const LEAD_S = 0.8; // Wireless headphones lose the first moment while they wake.
 const BEEP_S = 0.18;

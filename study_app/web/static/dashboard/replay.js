@@ -1,12 +1,12 @@
 // Plays a recording's frames, with pause and seek.
 
-import { showBorder } from "../client/flash.js";
-import { Screen } from "../client/screen.js";
-import { spriteDecoder } from "../client/sprites.js";
-import { find } from "./elements.js";
+import { showBorder } from "../../client/flash.js";
+import { Screen } from "../../client/screen.js";
+import { spriteDecoder } from "../../client/sprites.js";
+import { find } from "../elements.js";
 
-/** @import { Cue, Layout, Place } from "../client/protocol.js" */
-/** @import { Decoder, Encoded } from "../client/streams.js" */
+/** @import { Cue, Layout, Place } from "../../client/protocol.js" */
+/** @import { Decoder, Encoded } from "../../client/streams.js" */
 
 const FRAME_MS = 1000 / 30;
 

@@ -1,20 +1,20 @@
 // Plays a browser game: the countdown, the game in its frame, its result, and any games that follow it.
 
-import { packed, playBrowserGame } from "../browser-games/host.js";
-import { find } from "./elements.js";
+import { packed, playBrowserGame } from "../../browser-games/host.js";
+import { find } from "../elements.js";
 import { followFront, reachFront } from "./front.js";
-import { requestGame } from "./game-request.js";
-import { keepInView } from "./in-view.js";
-import { PauseButton } from "./pause.js";
+import { requestGame } from "../playing/game-request.js";
+import { keepInView } from "../playing/in-view.js";
+import { PauseButton } from "../playing/pause.js";
 import { Seats } from "./seat.js";
-import { ShownPing } from "./shown-ping.js";
-import { announce, answerTo, cover, echoUrl, explain, form, offerStart, pause, picture, reload, say, stage } from "./stage.js";
+import { ShownPing } from "../playing/shown-ping.js";
+import { announce, answerTo, cover, echoUrl, explain, form, offerStart, pause, picture, reload, say, stage } from "../playing/stage.js";
 import { asBlob, deliverWaiting, forget, isAlive, notes } from "./trial-notes.js";
 import { TrialReport } from "./trial-report.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
-/** @import { Log } from "../browser-games/host.js" */
-/** @import { Trial } from "../browser-games/shim/link.js" */
+/** @import { Log } from "../../browser-games/host.js" */
+/** @import { Trial } from "../../browser-games/shim/link.js" */
 /** @typedef {{ ticket: string, begun: boolean, has_sent_log: boolean, countdown_s: number, game: Trial & { url: string, has_server: boolean } }} Attempt */
 
 // The result is shown for this long, however quickly it is stored, so the wait tells nothing.

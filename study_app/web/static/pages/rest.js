@@ -1,7 +1,7 @@
 // Counts a rest down. The page works without this, and the server keeps the time.
 
-import { find } from "./elements.js";
-import { _ } from "./words.js";
+import { find } from "../elements.js";
+import { _ } from "../words.js";
 
 const note = find("#wait", HTMLElement);
 const button = find("#answers button", HTMLButtonElement);

@@ -1,12 +1,12 @@
 // Gets the page its seat in each match of a web game that has a server, and its line to that seat.
 
-import { openLine } from "../browser-games/line.js";
-import { NextGame } from "./next-game.js";
-import { Queue } from "./queue.js";
-import { answerTo, form, stage } from "./stage.js";
-import { _ } from "./words.js";
+import { openLine } from "../../browser-games/line.js";
+import { NextGame } from "../playing/next-game.js";
+import { Queue } from "../playing/queue.js";
+import { answerTo, form, stage } from "../playing/stage.js";
+import { _ } from "../words.js";
 
-/** @import { Line } from "../browser-games/line.js" */
+/** @import { Line } from "../../browser-games/line.js" */
 
 const ASK_AGAIN_MS = 50;
 
@@ -17,7 +17,7 @@ export class Seats {
   #ahead = null;
   #next;
 
-  /** @param {import("./pause.js").PauseButton} pause */
+  /** @param {import("../playing/pause.js").PauseButton} pause */
   constructor(pause) {
     this.#next = new NextGame(stage.dataset.nextUrl ?? "", form, pause);
   }

@@ -1,7 +1,7 @@
 // Lets the participant pause between games that follow one another by themselves.
 
-import { find } from "./elements.js";
-import { _ } from "./words.js";
+import { find } from "../elements.js";
+import { _ } from "../words.js";
 
 export class PauseButton {
   row = find("#pause", HTMLElement);

@@ -1,7 +1,7 @@
 // Renames the keys in the instructions to what is printed on this keyboard. Only Chromium tells
 // that, and only at an https or localhost address. Elsewhere a note says where the keys are.
 
-import { find } from "./elements.js";
+import { find } from "../elements.js";
 import { describePlaces, lettersIn, printedAt } from "./key-names.js";
 
 /** @typedef {{ keyboard?: { getLayoutMap(): Promise<ReadonlyMap<string, string>> } }} WithLayout */

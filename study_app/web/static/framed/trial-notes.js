@@ -10,7 +10,7 @@
 
 const PIECE_BYTES = 2 ** 19;
 const GONE_MS = 5000;
-export const REPORT_PATH = new URL("../game/report", import.meta.url).pathname;
+export const REPORT_PATH = new URL("../../game/report", import.meta.url).pathname;
 const PREFIX = `drizzle-trial:${REPORT_PATH}`;
 
 /** @returns {{ key: string, note: Note }[]} */

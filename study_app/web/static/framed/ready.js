@@ -1,9 +1,9 @@
 // On the game's page of a party: waits until all are ready. Only someone who can see the page is.
 
-import { callBack } from "./call-back.js";
-import { party } from "./party.js";
-import { explain, form, reload, say } from "./stage.js";
-import { _ } from "./words.js";
+import { callBack } from "../call-back.js";
+import { party } from "../party.js";
+import { explain, form, reload, say } from "../playing/stage.js";
+import { _ } from "../words.js";
 
 export class Company {
   /** @type {"idle" | "ready" | "withdrawn" | "match"} A match may be made before "withdrawn" is heard. */
@@ -49,7 +49,7 @@ export class Company {
     explain({ text: _("You left this tab, so the game waits for you. Please start again when you are ready."), mayRetry: true });
   }
 
-  /** @param {import("./party.js").Outlook & { said: string }} outlook */
+  /** @param {import("../party.js").Outlook & { said: string }} outlook */
   async #take({ state, not_ready, said }) {
     if (this.#doing === "match") return;
     if (state === "playing" && this.#doing !== "idle") {

@@ -1,6 +1,6 @@
 // Games know a letter's key by its place on a US keyboard. This says what to call that key.
 
-import { _, fill } from "./words.js";
+import { _, fill } from "../words.js";
 
 const ROWS = {
   QWERTYUIOP: _("%(letter)s is the %(nth)s key in the top row"),

@@ -1,18 +1,18 @@
 // Starts a game on Enter, follows its attempt and any that are chained to it, and reloads when they
 // are over. The server then decides which page comes next.
 
-import { Keyboard } from "../client/keyboard.js";
-import { Speaker } from "../client/speaker.js";
-import { canPlayVideo } from "../client/streams.js";
+import { Keyboard } from "../../client/keyboard.js";
+import { Speaker } from "../../client/speaker.js";
+import { canPlayVideo } from "../../client/streams.js";
 import { Chain } from "./chain.js";
-import { find } from "./elements.js";
+import { find } from "../elements.js";
 import { requestGame } from "./game-request.js";
 import { keepInView } from "./in-view.js";
 import { PauseButton } from "./pause.js";
 import { Queue } from "./queue.js";
 import { ShownPing } from "./shown-ping.js";
 import { answerTo, cover, echoUrl, explain, form, offerStart, pause, reload, say, stage } from "./stage.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 const canvas = find("canvas", HTMLCanvasElement, stage);
 const inBrowser = stage.dataset.client === "browser";

@@ -4,7 +4,7 @@
 // The participant sits at this machine. So a page that goes out of sight, behind another tab or
 // into the browser's history, is covered until the server has said that it may still be shown.
 
-import { find } from "./elements.js";
+import { find } from "../elements.js";
 import { patch } from "./patch.js";
 
 const INTERVAL_MS = 2000;

@@ -1,12 +1,12 @@
 // The page of a game that is played on another screen. The server keeps the time, and this only
 // shows it, so a tablet that sleeps or reloads changes nothing.
 
-import { find } from "./elements.js";
-import { requestGame } from "./game-request.js";
-import { ShownPing } from "./shown-ping.js";
+import { find } from "../elements.js";
+import { requestGame } from "../playing/game-request.js";
+import { ShownPing } from "../playing/shown-ping.js";
 import { allowSound, keepAwake, signal } from "./signals.js";
-import { sleep } from "./steady-timer.js";
-import { _ } from "./words.js";
+import { sleep } from "../steady-timer.js";
+import { _ } from "../words.js";
 
 const ASK_MS = 500;
 const DRAW_MS = 100;

@@ -1,8 +1,8 @@
 // The box in which a game is played: its start button, its messages, and the page's heading above it.
 
-import { find } from "./elements.js";
+import { find } from "../elements.js";
 import { whyNotInView } from "./in-view.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 export const stage = find("#stage", HTMLElement);
 export const form = find("form", HTMLFormElement, stage);

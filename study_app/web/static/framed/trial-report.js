@@ -3,9 +3,9 @@
 // By the trial's note, a page that is loaded later can tell a game in another tab from one that was
 // closed, and can send a log that waits.
 
-import { pause, say } from "./stage.js";
+import { pause, say } from "../playing/stage.js";
 import { REPORT_PATH, asForm, asText, deliver, forget, keep, post } from "./trial-notes.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 /** @import { Fields } from "./trial-notes.js" */
 

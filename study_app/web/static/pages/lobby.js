@@ -1,9 +1,9 @@
 // Waits for other players. Each ask shows the study that this person is still there, so it goes on
 // in a hidden tab too. The study keeps the time and does the seating.
 
-import { allowSound, callBack, chime } from "./call-back.js";
-import { find } from "./elements.js";
-import { sleep } from "./steady-timer.js";
+import { allowSound, callBack, chime } from "../call-back.js";
+import { find } from "../elements.js";
+import { sleep } from "../steady-timer.js";
 
 const ASK_EVERY_MS = 1000;
 const PATIENCE_MS = 5000;

@@ -2,7 +2,7 @@
 // which count, so without this script they all show, each with a line that says when to answer it.
 
 import { readNumber } from "./numerals.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 /** @typedef {(string | number)[] | { min?: number, max?: number }} Answers */
 

@@ -1,7 +1,7 @@
 // Waits for a game's server, and says so if the study is busy.
 
 import { pause, say } from "./stage.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 /**
  * What the study says about an attempt. `place` is its place in the queue.

@@ -1,7 +1,7 @@
 // What the page must know of the front, the origin that web games have to themselves.
 
-import { unreached } from "../browser-games/outage.js";
-import { answerTo, reload, stage } from "./stage.js";
+import { unreached } from "../../browser-games/outage.js";
+import { answerTo, reload, stage } from "../playing/stage.js";
 
 const PATIENCE_MS = 15_000;
 

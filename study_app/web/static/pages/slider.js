@@ -3,9 +3,9 @@
 // A browser's slider always has a value. So this one has no name, and shows no handle, and its value
 // reaches the box only once it has been touched.
 
-import { find } from "./elements.js";
+import { find } from "../elements.js";
 import { readNumber } from "./numerals.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 const TOUCHING_KEYS = /^( |Arrow.*|Page(Up|Down)|Home|End)$/;
 

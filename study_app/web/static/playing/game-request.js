@@ -1,7 +1,7 @@
 // Asks the server for a game, and finds out why if it refuses.
 
-import { ownRoundTrip } from "../client/echo.js";
-import { _ } from "./words.js";
+import { ownRoundTrip } from "../../client/echo.js";
+import { _ } from "../words.js";
 
 /**
  * `mayRetry` is false if this page is of no more use.

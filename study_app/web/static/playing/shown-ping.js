@@ -1,8 +1,8 @@
 // Shows a game's ping, which the study makes up, and tells the study how many readings were on screen.
 
-import { find } from "./elements.js";
+import { find } from "../elements.js";
 import { fieldsOf } from "./game-request.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 const EACH_MS = 1000;
 const line = document.getElementById("ping"); // Only a study that shows a ping has it.

@@ -1,7 +1,7 @@
 // Keeps the whole game in view. The stylesheet scales it to the window, so what is left is to
 // scroll to it, and to notice when scaling is not enough.
 
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 const NARROWEST_PX = 320; // of the screen's own pixels, which gives each of the 80 columns four
 

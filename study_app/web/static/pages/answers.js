@@ -1,10 +1,10 @@
 // Helps with a page of questions. The page works without this, and the server judges every answer.
 
 import { followBranches } from "./branches.js";
-import { keepDraft } from "./draft.js";
-import { find } from "./elements.js";
+import { keepDraft } from "../draft.js";
+import { find } from "../elements.js";
 import { makeSlider } from "./slider.js";
-import { _ } from "./words.js";
+import { _ } from "../words.js";
 
 const form = find("#answers", HTMLFormElement);
 

@@ -1,11 +1,11 @@
 // Tests the keyboard, the mouse, the frame rate, the round trip, the video decoder and the sound.
 // The server decides whether the results are good enough for the study.
 
-import { ownRoundTrip } from "../client/echo.js";
-import { canPlayVideo } from "../client/streams.js";
+import { ownRoundTrip } from "../../client/echo.js";
+import { canPlayVideo } from "../../client/streams.js";
 import { offerBeeps } from "./beeps.js";
-import { find } from "./elements.js";
-import { _ } from "./words.js";
+import { find } from "../elements.js";
+import { _ } from "../words.js";
 
 const COUNTING_MS = 2000;
 const form = find("#check", HTMLFormElement);

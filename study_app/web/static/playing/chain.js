@@ -1,7 +1,7 @@
 // Plays games one after another on this page. While one is being played, the next is requested and
 // connected. Its server holds it until its turn, and it then takes the screen from the one before.
 
-import { play } from "../client/client.js";
+import { play } from "../../client/client.js";
 import { NextGame } from "./next-game.js";
 import { ShownPing } from "./shown-ping.js";
 import { announce } from "./stage.js";
