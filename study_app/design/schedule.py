@@ -85,7 +85,8 @@ class Group:
         if sequence is None:
             return None
         (row, among), orders, moves = self.parts(sequence), self._among.sequences, visit - 1
-        row += moves + moves // math.lcm(self._rows, orders)
+        # Rows and orders that have a common factor would come round together, and miss some pairs.
+        row += moves + moves // math.lcm(self._rows, orders) % math.gcd(self._rows, orders)
         return row % self._rows * orders + (among + moves) % orders
 
     def book(self, history: OrderHistory) -> list[Booking]:

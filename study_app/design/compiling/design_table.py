@@ -124,7 +124,8 @@ def check_length(design: DesignTable, running: DesignTable | None) -> None:
 
 def _read_factors(raw: dict[str, Any], types: dict[str, Any]) -> dict[str, list[Level]]:
     factors = {}
-    for name, typed in read_table("design.factors", raw, types).items():
+    hint = "A factor that only tells participants something needs texts in [design.notices.NAME]."
+    for name, typed in read_table("design.factors", raw, types, hint).items():
         key = f"design.factors.{name}"
         with at(key):
             factors[name] = _read_levels(key, typed, types[name])

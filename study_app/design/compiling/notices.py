@@ -1,6 +1,7 @@
 """Reads [design.notices], and refuses what a study could not tell or show its participants."""
 
 import inspect
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -83,6 +84,10 @@ def _read_texts(key: str, table: object, levels: Mapping[str, Level]) -> dict[st
             raise StudyError(f"{path} is given twice.")
         elif not isinstance(text, str):
             raise wrong(path, text, 'a text in quotes, or "" for no notice')
+        elif re.fullmatch(r"\S+\.(md|txt)", text.strip()):
+            raise wrong(
+                path, text, "the text itself, and not a file. Put a long one in triple quotes"
+            )
         else:
             # Markdown would show a text that is indented under its key as code.
             texts[level] = checked_markdown(path, inspect.cleandoc(text))

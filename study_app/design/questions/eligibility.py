@@ -49,6 +49,9 @@ def screening(key: str, stage: Stage, question: Question, raw: object) -> Questi
         raise Problem(
             key, f"{key} needs an answer to go by. Take out the question's required = false."
         )
+    if question.is_numeric and not (question.options or isinstance(raw, list | Mapping)):
+        # Whoever types eligible = 18 means adults, and would lose everyone of 19.
+        raise wrong(key, raw, "a range, such as {min = 18}, or a list of the exact answers")
     question = structs.replace(question, eligible=read_answers(key, raw, question))
     verdicts = {admits(question, x) for x in telling_answers(question, [question.eligible])}
     if True not in verdicts:

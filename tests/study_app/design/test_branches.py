@@ -35,6 +35,7 @@ def asked_if(rule, stage="session"):
         (question("before", "a", eligible="{min = 1}"), "has no range"),
         (question("before", "a", eligible="'No'", expect="'Yes'"), "expect asks for"),
         (question("before", "a", NUMBER, min=18, eligible="{min = 18}"), "everybody.*Widen"),
+        (question("before", "a", NUMBER, eligible=18), "cannot be 18. It must be a range"),
         (question("before", "a", NUMBER, max=9, eligible="{min = 18}"), "lets nobody"),
         (question("before", "a", SLIDER, eligible="{min = 11, max = 19}"), "lets nobody"),
         ("questions.eligible.age_years.min = 18", "that questions.standard names"),

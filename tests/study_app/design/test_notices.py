@@ -43,6 +43,8 @@ def test_each_level_finds_its_text_however_its_key_is_typed(folder):
         (TOLD, f'{NOTICES}quick = "a"', "told.quick is for no level"),
         (TOLD, '[design.notices.told]\nfast = ""\nslow = ""', "would show nothing"),
         (TOLD, '[design.notices.told]\nfast = 1\nslow = "a"', "a text in quotes"),
+        (TOLD, '[design.notices.told]\nfast = "fast.md"\nslow = "a"', "the text itself"),
+        (TOLD, "", r"no key design.factors.told.*\[design.notices.NAME\]"),
         ("latency_ms = [0]", NOTICES, "a factor that the study lacks"),
         ("", staircase() + '[design.notices.latency_ms]\n0 = "a"', "give the answers away"),
         ("shown_ping_ms = [0, 40]\nlatency_exposure = [true]", "", "would see two pings"),

@@ -29,6 +29,8 @@ def test_each_visit_is_balanced_and_nobody_repeats_an_order_early(folder, design
     rows = [[group.in_visit(each, visit + 1) for visit in every] for each in every]
     assert [own[0] for own in rows] == every
     assert all(sorted(own) == every for own in (*rows, *zip(*rows, strict=True)))
+    twice_round = [group.in_visit(0, visit + 1) for visit in range(2 * len(every))]
+    assert twice_round == rows[0] * 2
 
 
 def test_what_is_asked_once_is_in_the_first_or_the_last_visit(folder):

@@ -22,9 +22,10 @@ def bonus_sentences(data: StudyData) -> Iterator[str]:
         if amounts := [amount for _, amount in rows if amount is not None]:
             mean = f"{fixed(fmean(amounts), 2)} {payment.currency}".strip()
             at_most = amounts.count(payment.bonus_max)
-            yield (
-                f"They earned from {payment.written(min(amounts))} to {payment.written(max(amounts))} "
-                f"({symbol('M')} = {mean}){f', and {at_most} reached the limit' * bool(at_most)}."
+            low, high = payment.written(min(amounts)), payment.written(max(amounts))
+            earned = (
+                f"{low} each" if low == high else f"from {low} to {high} ({symbol('M')} = {mean})"
             )
+            yield f"They earned {earned}{f', and {at_most} reached the limit' * bool(at_most)}."
         if unpriced := len(rows) - len(amounts):
             yield f"That leaves out {unpriced} whose scores were incomplete, or too high to believe."

@@ -46,7 +46,8 @@ class NumberQuestion(Question, kw_only=True):
         return number
 
     def any_answer(self, random: Random) -> int | float:
-        low = self.min if self.min is not None else min(0, (self.max or 0) - 10)
+        usual_low = 0 if self.max is None else min(0, self.max - 10)
+        low = self.min if self.min is not None else usual_low
         high = self.max if self.max is not None else low + 10
         return min(max(round(random.uniform(low, high)), low), high)
 
