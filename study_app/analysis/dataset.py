@@ -125,6 +125,12 @@ class Outcome(NamedTuple):
     asked_at: Sequence[
         tuple[str, Sequence[Level]]
     ] = ()  # factors, and the levels that it was asked at
+    too_few_in: Sequence[Level] = ()  # the last visits, if they are left out for want of people
+
+    @property
+    def is_only_described(self) -> bool:
+        """Whether any test of it would mislead, and is not merely needless."""
+        return bool(self.untested and self.asked_if)
 
     @property
     def at(self) -> Condition:
@@ -206,6 +212,13 @@ class Dataset:
     @property
     def between(self) -> list[str]:
         return [each.name for each in self.factors if each.between]
+
+
+def why_only_described(asked_if: str) -> str:
+    return (
+        f"{asked_if} Who answered can thus differ between conditions, so it is described and not "
+        "tested."
+    )
 
 
 def first_of_each(values: Floats, *keys: Ints) -> Floats:

@@ -71,6 +71,19 @@ def test_the_script_reproduces_a_file_with_groups_gaps_and_yes_or_no(tmp_path):
     assert script_agrees(printed, tmp_path / "my report") == {"main", "anova", "mixed", "gee"}
 
 
+def test_visits_that_some_stayed_away_from(tmp_path):
+    random = np.random.default_rng(1)
+    rows = [
+        (who, "ab"[who % 2], done, visit + 1, lag, who + 3 * random.normal())
+        for who, done in enumerate([1] * 4 + [2] * 5 + [3] * 6 + [4])
+        for visit in range(done)
+        for lag in (0, 50, 100)
+    ]
+    table = write_table(tmp_path / "visits.csv", "id,arm,visits_done,visit,lag,y", rows)
+    named = ["--subject", "id", "--between", "arm", "--within", "lag", "--outcome", "y", "--output"]
+    assert "main" in script_agrees(analysed(table, *named, tmp_path / "r"), tmp_path / "r")
+
+
 @pytest.mark.parametrize("factors", ["a", "abc"])
 def test_mixed_models_with_one_factor_or_three_and_a_variance_of_zero(tmp_path, factors):
     random = np.random.default_rng(3)

@@ -1,12 +1,16 @@
 """What kind of outcome each of a file's columns is, and the scores that are made of several."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from study_app.analysis.dataset import Dataset, Outcome, Scale
+from drizzle.files import as_text, folded
+from study_app.analysis.dataset import Dataset, Outcome, Scale, why_only_described
 from study_app.analysis.files.options import FileOptions
 from study_app.analysis.files.sheets import Sheet
 from study_app.analysis.statistics import Floats
 from study_app.design.labels import Labels
+from study_app.design.questions.branch_rules import ASKED
 from study_app.errors import StudyError
 
 Results = dict[str, tuple[Floats, bool]]  # by column: its values, and whether they are yes and no
@@ -38,7 +42,7 @@ def add_outcomes(
                 outcome = Outcome(
                     name, labels(name), rows, values - points[0], over, answers=answers
                 )
-        dataset.outcomes.append(outcome)
+        dataset.outcomes.append(_as_asked(outcome, sheet, [name]))
     for name, items in options.items().items():
         limits = next((told[each] for each in (name, *items) if each in told), None)
         if any(items.values()) and not limits:
@@ -50,7 +54,8 @@ def add_outcomes(
         given = np.column_stack([results[each][0] for each in items])
         given = np.where(list(items.values()), sum(limits or ()) - given, given)
         whole, label = ~np.isnan(means := given.mean(axis=1)), labels(name)
-        dataset.outcomes.append(Outcome(name, label, rows, means, over, limits=limits))
+        score = Outcome(name, label, rows, means, over, limits=limits)
+        dataset.outcomes.append(_as_asked(score, sheet, items))
         dataset.scales.append(
             Scale(name, label, given[whole], rows.subject[whole], rows.condition[whole])
         )
@@ -60,6 +65,20 @@ def add_outcomes(
         dataset.notes.append(
             f"{label.text} is the mean of {', '.join(parts)}, in rows that have them all."
         )
+
+
+def _as_asked(outcome: Outcome, sheet: Sheet, columns: Iterable[str]) -> Outcome:
+    """Our export says in which rows a question was asked. If the person and the condition do not
+    account for that, it went by an answer after a game, and a study's report would not test it."""
+    rows = outcome.rows
+    for mark in filter(None, (sheet.others.get(folded(each + ASKED)) for each in columns)):
+        asked, passed_over = (mark.where(lambda v, x=x: as_text(v) == x) for x in "10")  # type: ignore[misc]
+        could_be = np.isin(rows.subject, rows.subject[asked])
+        could_be &= np.isin(rows.condition, rows.condition[asked])
+        if (passed_over & could_be).any():
+            said = f"“{outcome.label.text}” was asked only where {mark.name} is 1."
+            return outcome._replace(asked_if=said, untested=why_only_described(said))
+    return outcome
 
 
 def _is_whole(values: Floats) -> bool:

@@ -105,7 +105,7 @@ class _Reader:
         for name in self.options.within:
             found = read_levels(named[name], self.cells, who)
             is_fixed = len(found.levels) > 1 and combined(who, found.codes).max() == who.max()
-            if not self.options.staircase:
+            if not (self.options.staircase or name == visit_in(self.sheet)):  # Few may be back yet.
                 refuse_slip(named[name], found, who, between=is_fixed)
             if is_fixed and not self.options.staircase:
                 self.notes.append(f"Nobody has two levels of {name}, so it is taken as --between.")

@@ -9,6 +9,7 @@ from scipy import special
 from study_app.analysis.inference.layout import Layout
 from study_app.analysis.statistics import Bools
 from study_app.analysis.statistics.gee import share_interval
+from study_app.analysis.statistics.main_test import MainFit
 from study_app.analysis.statistics.mixed import MixedFit
 from study_app.analysis.statistics.paired import t_half_width
 from study_app.design.factors import Condition
@@ -47,12 +48,12 @@ def observed_cells(layout: Layout, people: Bools) -> list[CellSummary]:
     return cells
 
 
-def modelled_cells(layout: Layout, fit: MixedFit) -> list[CellSummary]:
+def modelled_cells(layout: Layout, fit: MixedFit | MainFit) -> list[CellSummary]:
     """The means that the model estimates for everyone. `n` and `sd` are of those who have the cell."""
     cells = observed_cells(layout, np.ones(len(layout.subjects), bool))
     for cell, weights in zip(cells, np.eye(len(cells)), strict=True):
         cell.mean, se, df = fit.estimate(weights)
-        cell.set_interval(se, se * float(special.stdtrit(df, 0.975)))
+        cell.set_interval(se, se * float(special.stdtrit(df or 1, 0.975)))
     return cells
 
 

@@ -78,6 +78,16 @@ class Layout:
     def complete(self) -> Bools:
         return np.asarray(self.counts.all(axis=1))
 
+    @property
+    def earlier(self) -> Ints | None:
+        """Each cell's place in the visit before, or -1. None if the visits have the same people."""
+        axes = [axis for axis, f in enumerate(self.factors[len(self.between) :]) if f.is_visit]
+        if not axes or self.complete.all():
+            return None
+        places = np.arange(self.means.shape[1]).reshape(self.shape[len(self.between) :])
+        before = np.roll(places, 1, axes[0])
+        return np.where(before < places, before, -1).ravel()
+
     def by_factor(self, data: Floats) -> Floats:
         """With an axis for each within-subject factor."""
         return data.reshape(len(data), *self.shape[len(self.between) :])

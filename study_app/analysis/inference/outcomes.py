@@ -28,7 +28,7 @@ from study_app.analysis.inference.comparisons import (
     TestT,
     family,
 )
-from study_app.analysis.inference.layout import Layout, arrange, crossed
+from study_app.analysis.inference.layout import Layout, crossed
 from study_app.analysis.inference.sides import says_it_all, sides_of
 from study_app.analysis.inference.ties import Said
 from study_app.analysis.inference.trends import (
@@ -40,6 +40,7 @@ from study_app.analysis.inference.trends import (
     midpoint_of,
     worths,
 )
+from study_app.analysis.inference.visits import with_enough_people
 from study_app.analysis.statistics import ALPHA, NoFitError
 from study_app.analysis.statistics.anova import Effect, anova
 from study_app.analysis.statistics.friedman import friedman
@@ -108,6 +109,8 @@ class OutcomeAnalysis(msgspec.Struct):
     binary: Binary | UnsetType = UNSET
     tie: Tied | UnsetType = UNSET
     at: Condition | UnsetType = UNSET  # if it is of only the conditions with these levels
+    untested: str | UnsetType = UNSET  # why it has only its means
+    visits_left_out: list[Level] | UnsetType = UNSET
     sides: dict[str, "OutcomeAnalysis"] | UnsetType = UNSET
     by_game: dict[str, "OutcomeAnalysis"] | UnsetType = UNSET
 
@@ -124,6 +127,7 @@ class Analysed:
     trends: list[Trend] = field(default_factory=list)
     sides: dict[str, "Analysed"] = field(default_factory=dict)  # by factor
     whole: "Analysed | None" = None  # if this is one side of it, from which the rest follows
+    is_modelled: bool = False  # whether its means allow for who came back for later visits
 
     @property
     def n(self) -> int:
@@ -148,7 +152,7 @@ class Analysed:
 
 def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
     """Without the checks and the curves."""
-    layout = arrange(dataset, outcome)
+    outcome, layout = with_enough_people(dataset, outcome)
     kept = layout.complete | bool(outcome.answers)  # GEE needs nobody to have every condition.
     lacking = {*layout.absent, *np.array(layout.subjects)[~kept].tolist()}
     dropped = [each for each in dataset.subjects if each in lacking]
@@ -163,8 +167,14 @@ def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
     main.n = len(layout.subjects)
     everyone = np.ones(main.n, bool)
     main.cells = share_cells(layout) if outcome.answers else observed_cells(layout, everyone)
-    fit = fit_main(layout.means, layout.groups)
+    results.visits_left_out = list(outcome.too_few_in) or UNSET
+    if outcome.is_only_described:
+        results.untested = outcome.untested
+        return found
+    fit = fit_main(layout.means, layout.groups, layout.earlier)
     if fit and layout.factors:
+        if layout.earlier is not None and not outcome.answers:
+            main.cells, found.is_modelled = modelled_cells(layout, fit), True
         found.source = Main(fit, layout)
         main.effects = fit.effects(layout.names, layout.shape, len(layout.between))
         corrected = Main(fit, layout, is_one_of_many=len(layout.conditions) > 2)
@@ -214,6 +224,8 @@ def with_sides(dataset: Dataset, found: Analysed) -> Analysed:
 
 
 def analyse(dataset: Dataset, outcome: Outcome) -> Analysed:
+    if outcome.is_only_described:
+        return main_test(dataset, outcome)
     found = with_sides(dataset, main_test(dataset, outcome))
     if found.layout.subjects:
         _add_curves(with_checks(found))
@@ -308,7 +320,12 @@ def _friedman(layout: Layout, source: Observed, *, exact: bool) -> list[dict[str
 def _add_curves(found: Analysed) -> None:
     layout, results, outcome = found.layout, found.results, found.outcome
     binary = bool(outcome.answers)
-    own = np.nan_to_num(layout.means), 1.0 - np.isnan(layout.means)
+    means = layout.means
+    if found.is_modelled:  # The curves go through the means that are shown.
+        shown = np.reshape([each.mean for each in found.cells], (layout.group_count, -1))
+        seen = np.nanmean(layout.in_all_cells(means), axis=0).reshape(shown.shape)
+        means = means + (shown - seen)[layout.groups]
+    own = np.nan_to_num(means), 1.0 - np.isnan(layout.means)
     sums, sizes = layout.evened_answers() if binary else (layout.in_all_cells(x, 0) for x in own)
     results.curves, found.trends = fit_trends(layout, sums, sizes, binary=binary)
     if outcome.tie and outcome.tie.total is not None:

@@ -47,20 +47,28 @@ two_way_p <- function(y, projection) {
 }
 
 # The main test: Brunner's ANOVA-type statistic on the cell means of whoever has each cell. Each group
-# has a covariance of its own, but the error is never less than the pooled one.
-test_main <- function(means, between, within, contest = FALSE) {
+# has a covariance of its own, but the error is never less than the pooled one. Where there
+# are gaps, a cell of a later `visit` is that of the visit before, plus the change in those who have both.
+test_main <- function(means, between, within, contest = FALSE, visit = NULL) {
   cell <- function(factors) {
     if (length(factors)) interaction(means[factors], lex.order = TRUE) else factor(rep(1, nrow(means)))
   }
   y <- tapply(means$.y, list(means$.id, cell(within)), mean)
+  sums <- Reduce(kronecker, init = matrix(1), lapply(within, function(name) {
+    same <- diag(nlevels(means[[name]]))
+    if (name %in% visit && anyNA(y)) 1 * lower.tri(same, TRUE) else same
+  }))
+  is_change <- rowSums(sums) > 1
+  steps <- y
+  for (i in which(is_change)) steps[, i] <- y[, i] - y[, rev(which(sums[i, ] > 0))[2]]
   groups <- lapply(split(as.integer(means$.id), cell(between)), function(who) {
-    own <- y[unique(who), , drop = FALSE]
+    own <- steps[unique(who), , drop = FALSE]
     n <- colSums(!is.na(own))
     m <- colMeans(own, na.rm = TRUE)
     pulls <- t((t(own) - m) / sqrt(n * (n - 1)))
     v <- crossprod(replace(pulls, is.na(pulls), 0))
-    lacking <- pmax(weighted.mean(diag(v) * n, n - 1) - diag(v) * n, 0)
-    list(has = !is.na(own), m = m, v = v + diag(lacking * (1 / n - 1 / nrow(own)), length(n)))
+    lacking <- pmax(ave(diag(v) * n * (n - 1), is_change) / ave(n - 1, is_change) - diag(v) * n, 0)
+    list(has = !is.na(own), m = drop(sums %*% m), v = v + diag(lacking * (1 / n - 1 / nrow(own)), length(n)))
   })
   m <- unlist(lapply(groups, `[[`, "m"))
   people <- sapply(groups, function(g) nrow(g$has))
@@ -74,11 +82,11 @@ test_main <- function(means, between, within, contest = FALSE) {
     }))
     among <- projection(between)
     inside <- projection(within)
-    parts <- lapply(groups, function(g) inside %*% g$v)
+    parts <- lapply(groups, function(g) inside %*% sums %*% g$v %*% t(sums))
     shares <- sapply(parts, trace)
     products <- sapply(parts, function(a) sapply(parts, function(b) trace(a %*% b)))
     dfs <- sapply(groups, function(g) {
-      own <- g$has %*% (diag(g$v) / colSums(g$has))
+      own <- g$has %*% (diag(t(sums) %*% inside %*% sums) * diag(g$v) / colSums(g$has))
       if (any(own > 0)) sum(own)^2 / sum(own^2) - 1 else 1
     })
     pooled <- weighted.mean(shares * people, people - 1) * sum(1 / people)
@@ -135,15 +143,21 @@ test_gee <- function(rows, between, within) {
 # (zero-sum, or shared), it is the mean over the matches, and the `settled` effects repeat another or can
 # only be 0. A `contest` is zero-sum, in one group.
 # `held` has factors and the levels that they are held at. `aside` has the sessions that are
-# left out, each as a participant and a position.
+# left out, each as a participant and a position. `too_few_in` has the visits that are left out.
 analyse <- function(table, outcome, tests, between = list(), within = list(), only = NULL, held = NULL,
                     aside = NULL, tied = FALSE, contest = FALSE, settled = NULL, without = NULL,
-                    yes = NULL, once = FALSE) {
+                    yes = NULL, once = FALSE, visit = NULL, too_few_in = NULL) {
   title <- paste(c(outcome, only[2]), collapse = " in ")
   if (length(held)) title <- paste(c(title, "at", held), collapse = " ")
   rows <- read_table(table)
   if (!outcome %in% names(rows)) return(cat("\n==", title, "is not in this file. Give the package.\n"))
   keep <- rows[[id_column]] %in% setdiff(analysed, without) & rows[[outcome]] != ""
+  if (length(too_few_in)) keep <- keep & !rows[[visit]] %in% too_few_in
+  if (!is.na(export)) {
+    sessions <- read_table("sessions")
+    late <- grepl("after_debrief", sessions[["flags"]])
+    aside <- c(aside, paste(sessions[[id_column]], sessions[["position"]])[late])
+  }
   if (length(aside)) keep <- keep & !paste(rows[[id_column]], rows[["position"]]) %in% aside
   for (i in 2 * seq_len(length(held) / 2)) {
     level <- type.convert(tolower(c(held[i], rows[[held[i - 1]]])), as.is = TRUE)
@@ -166,7 +180,7 @@ analyse <- function(table, outcome, tests, between = list(), within = list(), on
   is_between <- seq_along(factors) <= length(between)
   for (test in tests) {
     cat("\n== ", title, ": ", test, "\n", sep = "")
-    run <- list(main = function(...) test_main(..., contest), anova = test_anova, mixed = test_mixed,
+    run <- list(main = function(...) test_main(..., contest, visit), anova = test_anova, mixed = test_mixed,
                 gee = test_gee)[[test]]
     result <- try(run(if (test == "gee") data else means,
                       if (any(is_between)) names(factors)[is_between],

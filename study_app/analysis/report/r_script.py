@@ -69,6 +69,8 @@ def _call(dataset: Dataset, found: Analysed) -> Iterator[str]:
         "within": _factors(found, [each for each in layout.factors if not each.between]),
         "only": _texts(each for pair in outcome.only.items() for each in pair),
         "held": _texts(show_level(x) for pair in outcome.held.items() for x in pair),
+        "visit": next((_text(f.name) for f in dataset.factors if f.is_visit), None),
+        "too_few_in": _texts(outcome.too_few_in),
         "aside": _texts(_set_aside(dataset, outcome)),
         "tied": outcome.tie and "TRUE",
         "contest": layout.is_contest and "TRUE",

@@ -18,6 +18,10 @@ Three guards keep the level where a few people decide an estimate:
   the pooled spread of its group's cells.
 - Such a cell brings its own few degrees of freedom, by its share of the error.
 
+Those who come back for a later visit may be the better players. So where there are gaps, a cell of a
+later visit is the same cell of the visit before, plus the mean change in those who have both. All
+of the above then goes for these *steps*, of which the means are sums.
+
 `report/functions.R` has the same test in R.
 """
 
@@ -42,9 +46,9 @@ class MainEffect(msgspec.Struct):
 
 
 class _Group(NamedTuple):
-    present: Bools  # by participant and cell
-    means: Floats
-    covariance: Floats  # of those means
+    present: Bools  # by participant and step
+    means: Floats  # of the cells
+    covariance: Floats  # of the steps' means
 
     def df(self, shares: Floats) -> float:
         """One less than the number of people whom an error rests on, if each cell has this share
@@ -62,6 +66,7 @@ class _Error(NamedTuple):
 class MainFit(NamedTuple):
     groups: list[_Group]
     negligible: float  # what rounding leaves of a variance that is really 0
+    sums: Floats  # by cell, the steps that add up to it. Without visits, each cell is one step.
 
     @property
     def means(self) -> Floats:
@@ -106,6 +111,7 @@ class MainFit(NamedTuple):
 
     def _error(self, contrasts: Sequence[tuple[_Group, Floats]]) -> _Error | None:
         """Of each group's contrasts among its cells. None if they are the same for everyone."""
+        contrasts = [(group, rows @ self.sums) for group, rows in contrasts]
         parts = np.array([rows @ group.covariance @ rows.T for group, rows in contrasts])
         shares = np.trace(parts, axis1=1, axis2=2)
         by_cell = [np.square(rows).sum(axis=0) * np.diag(g.covariance) for g, rows in contrasts]
@@ -118,12 +124,18 @@ class MainFit(NamedTuple):
         return _Error(parts, max(float(pooled / shares.sum()), 1), float(df))
 
 
-def fit_main(data: Floats, groups: Ints) -> MainFit | None:
+def fit_main(data: Floats, groups: Ints, earlier: Ints | None = None) -> MainFit | None:
     """`data` has a column for each cell of a group, and NaN for a gap. It gives None unless at least
-    two people have each cell."""
-    found = []
+    two people have each cell. `earlier` has each cell's place in the visit before, or -1."""
+    found, sums, steps = [], np.eye(data.shape[1]), data.copy()
+    is_change = np.zeros(len(sums), bool)
+    if earlier is not None:
+        is_change = earlier >= 0
+        for cell in np.flatnonzero(is_change):
+            sums[cell] += sums[earlier[cell]]
+            steps[:, cell] -= data[:, earlier[cell]]
     for group in range(int(groups.max()) + 1):
-        own = data[groups == group]
+        own = steps[groups == group]
         present = ~np.isnan(own)
         having = present.sum(axis=0)
         if having.min() < 2:
@@ -132,7 +144,9 @@ def fit_main(data: Floats, groups: Ints) -> MainFit | None:
         pulls = np.nan_to_num(own - means) / np.sqrt(having * (having - 1.0))
         covariance = pulls.T @ pulls
         spreads = np.diag(covariance) * having
-        lacking = (np.average(spreads, weights=having - 1) - spreads).clip(0)
+        kind = is_change.astype(int)  # Changes are pooled with changes, and levels with levels.
+        pooled = np.bincount(kind, spreads * (having - 1)) / np.bincount(kind, having - 1)
+        lacking = (pooled[kind] - spreads).clip(0)
         covariance += np.diag(lacking * (1 / having - 1 / len(own)))
-        found.append(_Group(present, means, covariance))
-    return MainFit(found, 1e-24 * float(np.nanmean(np.square(data))))
+        found.append(_Group(present, sums @ means, covariance))
+    return MainFit(found, 1e-24 * float(np.nanmean(np.square(data))), sums)

@@ -1,6 +1,6 @@
 """What it means for an outcome that its question was not always asked."""
 
-from study_app.analysis.dataset import Outcome
+from study_app.analysis.dataset import Outcome, why_only_described
 from study_app.analysis.study.data import StudyData
 from study_app.design.questions.answer_sets import either, in_words
 from study_app.design.questions.branch_rules import ASKED
@@ -36,7 +36,6 @@ def as_asked(data: StudyData, question: Question, outcome: Outcome) -> Outcome:
     column = question.name + ASKED
     asked = {row["participant"] for row in data.sessions if row.get(column, 1)}
     unasked = (row["participant"] for row in data.people if row["participant"] not in asked)
-    why = f"{said} Who answered can thus differ between conditions, so it is described and not tested."
     return outcome._replace(
         asked_if=said,
         asked_at=[
@@ -47,5 +46,5 @@ def as_asked(data: StudyData, question: Question, outcome: Outcome) -> Outcome:
             if factor == data.factor_columns.get(name, name)
         ],
         left_out={**dict.fromkeys(unasked, "was not asked it"), **outcome.left_out},
-        untested=why if deciding - before else "",
+        untested=why_only_described(said) if deciding - before else "",
     )

@@ -41,8 +41,17 @@ def _tests(analysis: Analysis) -> Iterator[str]:
         )
     if any(each.layout.between and len(each.layout.conditions) > 2 for each in tested):
         yield "Comparisons between groups had the smaller group's degrees of freedom."
-    if not all(each.layout.complete.all() for each in tested):
+    if any(each.layout.earlier is not None for each in tested):
+        yield (
+            "Those who came back may differ from those who did not. So the change from each visit to "
+            "the next was estimated within the people who had both, and added to everyone's means in "
+            "the first. This allows for a difference in their level, but not for people who stayed "
+            "away because they were not improving, or after an unusually bad day."
+        )
+    if not all(each.layout.complete.all() or each.layout.earlier is not None for each in tested):
         yield "Every value was used, and gaps were taken to fall completely at random."
+    if any(each.outcome.too_few_in for each in tested):
+        yield "A last visit was left out of an analysis until two people had each of its conditions."
     if tested:
         yield (
             f"Levels were compared by {listed(map(test_names, tested))}, with Holm's correction for "

@@ -112,6 +112,9 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     """Who and what is missing."""
     layout, outcome = found.layout, found.outcome
     yield outcome.asked_if
+    if late := outcome.too_few_in:
+        which = f"visit{'s' * (len(late) > 1)} {listed(map(str, late))}"
+        yield f"Too few people have every condition in {which}, so this analysis ends before that."
     absent = {who: outcome.left_out.get(who, "has no value") for who in layout.absent}
     yield from left_out_of("this analysis", outcome.left_out if dataset.party_of else {})
     yield from left_out_of("this analysis", absent, layout.unit)
@@ -135,8 +138,12 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
     elif partial:
         yield (
             f"Of the {units(found, found.n)}, {len(partial)} lacked some condition: "
-            f"{named(partial)}. Each mean is that of those who have the condition."
+            f"{named(partial)}."
         )
+        if found.is_modelled:
+            yield "A later visit's mean is the last one's, plus the change in those who had both."
+        else:
+            yield "Each mean is that of those who have the condition."
 
 
 def _main_tests(found: Analysed, references: str) -> Iterator[str]:
