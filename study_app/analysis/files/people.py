@@ -14,10 +14,12 @@ from study_app.analysis.files.sheets import FileColumn, Sheet
 from study_app.analysis.statistics import Bools, Ints
 from study_app.analysis.study.selection import WHY_NOT_FINISHED, commonest
 from study_app.design.factors import show_level
+from study_app.design.questions.branch_rules import ASKED
 from study_app.design.statuses import ParticipantStatus
 from study_app.errors import StudyError
 from study_app.results.columns.design_columns import POOL
 from study_app.results.columns.visit_columns import VISITS_DONE
+from study_app.workflow.playing.flags import AFTER_DEBRIEF
 
 _GROUPS = re.compile(
     r"gro?up|grp|cohort|between|(?<![a-z])(arm|site|team|class)(?![a-z])", re.IGNORECASE
@@ -108,6 +110,14 @@ def without_the_marked(
         gone = gone | outside
     if count := int((marked & ~gone).sum()):
         sheet.notes.append(f"Rows left out because only they are marked excluded: {count}.")
+    if column := sheet.others.get("flags"):
+        late = column.where(lambda value: AFTER_DEBRIEF in as_text(value).split(";")) & ~gone
+        if names := dict.fromkeys(as_text(ids.values[code]) for code in ids.codes[late]):
+            sheet.notes.append(
+                f"Rows left out because they are flagged {AFTER_DEBRIEF}: {late.sum()}, of "
+                f"{', '.join(names)}."
+            )
+        marked = marked | late
     sheet = sheet.take(~(gone | marked))
     if (column := sheet.others.get("study_version")) and len(column.values) > 1:
         sheet.notes.append(
@@ -177,7 +187,7 @@ def check_repeats(sheet: Sheet, people: People, conditions: Ints) -> None:
     if not (repeats := len(cell) - cell.max() - 1):
         return
     sheet.notes.append(f"Rows that repeat a participant's condition, as further trials: {repeats}.")
-    for column in sheet.others.values():
+    for column in (each for each in sheet.others.values() if not each.name.endswith(ASKED)):
         codes = identities(column)
         parts = combined(people.codes, codes)
         # Each of a person's levels of this column must come with most of their conditions.

@@ -36,7 +36,7 @@ _MARKS: tuple[str, ...] = (
     "reversal",
     "threshold_bound",
 )
-_MARKS += ("visit", "visits_done", "party", "match")
+_MARKS += ("visit", "visits_done", "party", "match", "flags")
 _FEW = 20  # Any other column is kept only if it has so few values that they could be groups.
 MOST_MB = 500
 _ROWS_AT_ONCE = 250  # More would leave the processor's cache, and keep the garbage collector busy.

@@ -24,6 +24,7 @@ from study_app.storage.database import Database
 from study_app.storage.models import Decline
 from study_app.workflow.experimenter.versions import current_plan, plan_as_met
 from study_app.workflow.operation import current_labels, current_operation
+from study_app.workflow.playing.flags import AFTER_DEBRIEF
 
 Row = dict[str, Any]
 # The columns latency_ms and input_lag_ms will not do, since either may be a game's own option.
@@ -54,6 +55,7 @@ class StudyData:
     rules: list[str]  # each completes "We analysed those who ..."
     matching: Matching
     payments: dict[str, PaymentTable]  # by version, of those that promised a bonus
+    after_debrief: list[tuple[str, int]]  # the sessions left out for it, by code and position
 
     @property
     def study(self) -> Study:
@@ -62,6 +64,11 @@ class StudyData:
     @property
     def played(self) -> list[Row]:
         return [row for row in self.sessions if row["duration_s"] is not None]
+
+    @property
+    def notes(self) -> list[str]:
+        named = ", ".join(f"session {at} of {code}" for code, at in self.after_debrief)
+        return [f"Sessions played or rated after the debrief were left out: {named}."] * bool(named)
 
     @property
     def people(self) -> list[Row]:
@@ -92,8 +99,15 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         payments = {e.id: table for e in tables.versions if (table := e.study.settings.payment)}
         declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
 
+    late = [
+        (row["participant"], row["position"])
+        for row in sessions
+        if AFTER_DEBRIEF in (row["flags"] or "") and row["participant"] not in left_out
+    ]
+
     def kept(rows: list[Row]) -> list[Row]:
-        return [row for row in rows if row["participant"] not in left_out]
+        theirs = (row for row in rows if row["participant"] not in left_out)
+        return [row for row in theirs if (row["participant"], row["position"]) not in late]
 
     factors = tables.factors if people else factor_columns([plans[0].study])
     metrics = {each.name: each.description for each in tables.metrics if each.type == "number"}
@@ -116,4 +130,5 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         kept_if,
         matching,
         payments,
+        late,
     )

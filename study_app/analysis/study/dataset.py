@@ -271,6 +271,7 @@ def study_dataset(data: StudyData) -> Dataset:
         list(build.questions()),
         list(build.scales()),
         left_out=data.left_out,
+        notes=data.notes,
         simulated=data.kind is Kind.SIMULATED,
     )
     if build.design.staircase:

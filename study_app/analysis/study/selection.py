@@ -13,11 +13,17 @@ import msgspec
 
 from study_app.design.plan import Plan
 from study_app.design.questions.question import Question, Stage
+from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.values import show
 from study_app.design.statuses import AttemptStatus, ParticipantStatus
 from study_app.design.study import Study
 from study_app.storage.models import Participant
 from study_app.workflow.experimenter.versions import MIXED_JITTER, plan_as_met
+from study_app.workflow.procedure.debriefing import (
+    answered_after_debrief,
+    debriefed_at,
+    is_after_debrief,
+)
 
 KeyT = TypeVar("KeyT", bound=Hashable)
 
@@ -128,11 +134,23 @@ def _in_part_of_a_party(people: Sequence[Participant]) -> dict[str, str]:
     }
 
 
+def _knew_too_much(people: Sequence[Participant]) -> dict[str, str]:
+    """Others lose just those sessions. A staircase's threshold rests on all of its comparisons."""
+    found = {}
+    for person in filter(debriefed_at, people):
+        late = [is_after_debrief(each) for each in person.ordered_sessions if each.completed]
+        if any(late) and (all(late) or person.plan.design.staircase):
+            found[person.code] = "played after the debrief"
+    return found
+
+
 def rules(people: Sequence[Participant]) -> Iterator[Rule]:
     """Those that can bear on these people."""
     has_visits = any(each.plan.design.visits for each in people)
     yield Rule("finished their first visit" if has_visits else "finished the study", _unfinished)
     yield Rule("were not excluded by the experimenter", _excluded)
+    if _knew_too_much(people):
+        yield Rule("played before they were debriefed", _knew_too_much)
     if len({_bots_met(each) for each in people if each.status not in WHY_NOT_FINISHED}) > 1:
         yield Rule("had the fewest bots among their fellow players", _with_bots)
     yield Rule("played with the same conditions, game and apparatus", _outside_the_largest_pool)
@@ -164,6 +182,7 @@ def wordings(people: Sequence[Participant]) -> list[Wording]:
                 if not question.is_check:
                     asked[question.name][person.code] = stage, question
     found, studies = [], {each.code: each.study for each in people}
+    late = {each.code: answered_after_debrief(each) for each in people if debriefed_at(each)}
     for by_code in asked.values():
         keys = {code: _wording_key(*each, studies[code]) for code, each in by_code.items()}
         usual = commonest(list(keys.values()))
@@ -174,7 +193,12 @@ def wordings(people: Sequence[Participant]) -> list[Wording]:
             for each in people
             if keys.get(each.code) != usual
         }
-        found.append(Wording(*next(v for k, v in by_code.items() if k not in others), others))
+        stage, question = next(v for k, v in by_code.items() if k not in others)
+        parts = question.items if isinstance(question, ScoredScale) else [question]
+        for code, names in late.items() if stage != "session" else ():
+            if any(each.name in names for each in parts):
+                others.setdefault(code, "answered it after the debrief")
+        found.append(Wording(stage, question, others))
     return found
 
 

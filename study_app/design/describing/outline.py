@@ -76,7 +76,7 @@ def _visits(plan: Plan) -> Iterator[str]:
     )
     yield f"Visits: {design.visits}, with {gap} between two. Each has all of a participant's conditions."
     later = dict.fromkeys(step.name for step in plan.visits[-1] if not step.closes)
-    yield f"  Each later one has the steps {', '.join(later)}. Only the last has the debrief."
+    yield f"  Each later one has the steps {', '.join(later)}. The debrief comes when they end."
     if plan.groups[0].sequences > 1:
         moved = (
             plan.groups[0].in_visit(0, number + 1) or 0 for number in range(design.visit_count)

@@ -12,6 +12,7 @@ from study_app.design.statuses import SessionStatus
 from study_app.design.study import Study
 
 PARTY_LOST = "party lost"  # It is among the keys of a history once that party has broken up.
+CHOSE_TO_END = "chose to end"  # And this, once they have given up going on by themselves.
 
 
 class Slot(NamedTuple):

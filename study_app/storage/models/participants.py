@@ -17,7 +17,7 @@ from study_app.design.plan import Plan
 from study_app.design.questions.eligibility import ruled_out_by
 from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.design.steps.play import PRACTICE
-from study_app.design.steps.step import DONE, History, Slot, Step
+from study_app.design.steps.step import CHOSE_TO_END, DONE, History, Slot, Step
 from study_app.design.study import Study
 from study_app.storage.models.base import Base, HasStatus, NumberedAtSite, now
 from study_app.storage.models.sessions import Session
@@ -204,8 +204,14 @@ class Participant(HasStatus, Base):
         return 1 if is_over else self.plan.fraction_done(self.history)
 
     @property
+    def chose_to_end(self) -> bool:
+        return CHOSE_TO_END in self.passed
+
+    @property
     def may_try_again(self) -> bool:
         """Whether they have ended over their equipment, and may reopen their part by themselves."""
+        if self.chose_to_end:
+            return False
         check = self.study.settings.check
         has_tries = check is not None and len(self.checks) < check.tries
         screened_out = self.status is ParticipantStatus.SCREENED_OUT

@@ -37,7 +37,7 @@ from study_app.workflow.people.completion import completion_notes
 from study_app.workflow.playing import waiting
 from study_app.workflow.playing.flags import ALL_MEANINGS, BLIND_MEANINGS, session_flags
 from study_app.workflow.playing.summary import result_of
-from study_app.workflow.procedure.debriefing import awaits_debrief
+from study_app.workflow.procedure.debriefing import awaits_debrief, debriefed_at
 from study_app.workflow.procedure.ordering import balance_of
 
 __all__ = ["blueprint", "bonuses", "people", "reports"]
@@ -55,6 +55,7 @@ def helpers() -> dict[str, object]:
         "show_condition": show_condition,
         "result_of": result_of,
         "awaits_debrief": awaits_debrief,
+        "debriefed_at": debriefed_at,
     }
 
 

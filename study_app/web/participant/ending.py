@@ -14,7 +14,7 @@ from study_app.storage.models import Participant
 from study_app.web import visitor
 from study_app.web.participant.frame import anyones_page, participants_page
 from study_app.web.participant.guard import current_participant, onward, serves, to_step
-from study_app.web.participant.visits import begin_visit, between_visits
+from study_app.web.participant.visits import begin_visit, between_visits, is_back
 from study_app.web.site import site
 from study_app.workflow.people import erasure, withdrawal
 from study_app.workflow.people.completion import recruitment_at
@@ -34,6 +34,9 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
     if "again" in request.form:
         setbacks.try_again(site().database, participant.id)
         return onward()
+    if "end" in request.form:
+        debriefing.choose_to_end(site().database, participant.id)
+        return onward()
     if "visit" in request.form:
         return begin_visit(participant)
     if request.method == "POST":
@@ -47,8 +50,11 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
         g.remnants = erasure.remnants_of(site().database, key)
     recruitment, headers = _recruitment(participant), {}
     bots = _on_bots(participant)
-    deception = _on_deception(participant)
-    debriefing.note_last_page(site().database, participant)
+    if debriefing.is_held_back(participant):
+        deception: Mapping[str, object] = {"may_end": True}
+    else:
+        deception = _on_deception(participant)
+        debriefing.note_last_page(site().database, participant)
     page = partial(render_template, "participant/done.html", **bots, **deception)
     if participant.status is ParticipantStatus.WITHDRAWN and _OWED in session:
         status = ParticipantStatus(session.get(_OWED_AS, ParticipantStatus.FINISHED))
@@ -57,6 +63,8 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
     if participant.status is ParticipantStatus.UNMATCHED:  # It never redirects: they are told why.
         lost = PARTY_LOST in participant.passed
         return page(lost_party=lost, **owed_to(participant))
+    if _ended_between_visits(participant):
+        return page(**({} if is_back(participant) else owed_to(participant)))
     if not recruitment:
         return page()
     code, url = recruitment.way_back(participant.status, participant.recruitment_id or "")
@@ -72,6 +80,10 @@ def done(participant: Participant, step: LastPage) -> ResponseReturnValue:
         # A redirect would be blocked, because the page's policy lets no form lead to another site.
         headers["Refresh"] = f"0; url={url}"
     return page(code=code, url=url), headers
+
+
+def _ended_between_visits(participant: Participant) -> bool:
+    return participant.status is ParticipantStatus.ABANDONED and participant.chose_to_end
 
 
 def _recruitment(participant: Participant) -> RecruitmentTable | None:
@@ -113,8 +125,9 @@ def paid_as(
 
     Whoever was left by their party is paid as a finisher, unless the study has a way for them.
     """
-    if participant.status is ParticipantStatus.BETWEEN_VISITS and recruitment:
-        is_paid = any(recruitment.way_back(participant.status, ""))
+    between = ParticipantStatus.BETWEEN_VISITS
+    if recruitment and (participant.status is between or _ended_between_visits(participant)):
+        is_paid = any(recruitment.way_back(between, ""))
         return ParticipantStatus.FINISHED if is_paid or recruitment.platform == "prolific" else None
     if participant.status is ParticipantStatus.UNMATCHED:
         was_left = PARTY_LOST in participant.passed and participant.left_party_at is None

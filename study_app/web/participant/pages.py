@@ -1,7 +1,8 @@
 """The one view of every step that shows a text or asks questions.
 
 A POST is always answered with a redirect, so Back and reload never send a form again. What was
-typed on a refused page therefore waits in the database for the GET that follows.
+typed on a refused page therefore waits in the database for the GET that follows. A page that
+screens is the exception. Whoever typed it may be a child, so it is sent straight back and not kept.
 """
 
 from collections.abc import Sequence
@@ -50,12 +51,14 @@ def _loses_answers(participant: Participant, name: str) -> bool:
 @serves(Page, _store_page, _loses_answers)
 def page(participant: Participant, step: Page) -> ResponseReturnValue:
     questions = questions_of(participant, step)
-    if request.method == "POST":
+    refused = MultiDict((participant.refused or {}).get(step.key))
+    if request.method == "POST" and any(each.eligible for each in questions):
+        refused = MultiDict(request.form)
+    elif request.method == "POST":
         typed = {each.name: request.form.getlist(each.name) for each in questions}
         progress.keep_refused(site().database, participant.id, step, typed)
         return to_page(step)
-    refused = (participant.refused or {}).get(step.key)
-    form = QuestionForm(questions, MultiDict(refused))
+    form = QuestionForm(questions, refused)
     if refused:
         form.validate()
     wait_s = progress.seconds_to_wait(participant, step)

@@ -17,17 +17,20 @@ def to_the_minute(due_at: datetime) -> datetime:
     return (due_at + timedelta(minutes=1, microseconds=-1)).replace(second=0, microsecond=0)
 
 
+def is_back(participant: Participant) -> bool:
+    """On Prolific they have then begun another study, to which the last visit's code does not belong."""
+    link = visitor.returning_link()
+    return link is not None and visits.is_new_link(participant, link)
+
+
 def between_visits(participant: Participant, owed: dict[str, object]) -> str:
     """It never leaves for the platform by itself, because they have to read how to come back."""
     assert participant.due_at
-    link = visitor.returning_link()
-    # On Prolific they have then begun another study, to which the last visit's code does not belong.
-    is_back = link is not None and visits.is_new_link(participant, link)
     return render_template(
         "participant/between_visits.html",
         due_at=None if visits.is_due(participant) else to_the_minute(participant.due_at),
         early="early" in request.args,
-        **({} if is_back else owed),
+        **({} if is_back(participant) else owed),
     )
 
 

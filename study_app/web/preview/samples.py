@@ -201,7 +201,11 @@ def _other_endings(plan: Plan) -> Iterator[Sample]:
         yield shown._replace(answers={question.name: refused_answer(question)})
     if plan.study.players > 1:
         yield from _without_players(plan)
-    yield _ending(plan, "Their games keep failing", ParticipantStatus.STOPPED)
+    stopped = _ending(plan, "Their games keep failing", ParticipantStatus.STOPPED)
+    if deception_of(plan):
+        yield stopped._replace(values={**stopped.values, "misled": None, "may_end": True})
+    else:
+        yield stopped
     yield _ending(plan, "The experimenter ends their part", ParticipantStatus.ABANDONED)
     yield Sample("The study is closed or full", "closed")
 

@@ -1,4 +1,4 @@
-"""Marks on a session whose data may not be what it seems. Nothing flagged is ever dropped."""
+"""Marks on a session whose data may not be what it seems. The export drops nothing flagged."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +13,7 @@ from study_app.design.kinds import kind_of
 from study_app.design.statuses import Kind, SessionStatus
 from study_app.design.treatment import Treatment, impairments
 from study_app.storage.models import Answer, Session
-from study_app.workflow.procedure.debriefing import debriefed_at
+from study_app.workflow.procedure.debriefing import is_after_debrief
 
 SHORT_S = 5
 STALL_MS = 300
@@ -46,9 +46,11 @@ MEANINGS = {
     "clamped_input": "some input came too late to be put where it belonged",
     "attention": "the participant failed an attention check that bears on this session",
 }
+AFTER_DEBRIEF = "after_debrief"
 OF_TOLD = {
     "ping_not_shown": "the shown ping was on screen for less than half of a game",
-    "after_debrief": "a game was begun after the last page had told its player how they were misled",
+    AFTER_DEBRIEF: "the session was begun or rated after one of its players had been debriefed, so "
+    "the report leaves it out",
 }
 _OTHER, _SOME_IMPAIRMENT = "other_", "impairment_off"
 # The other seats have the first four anyway, and do not meet the last.
@@ -136,7 +138,6 @@ def session_flags(session: Session, blind: bool = False) -> list[str]:
 def _told_flags(session: Session) -> list[str]:
     """What these go by may be stored after the game's result, so they are not kept with that."""
     person, games = session.participant, session.completed
-    told_at = debriefed_at(person)
     raised = {
         "ping_not_shown": person.kind is not Kind.SIMULATED  # Bots have no screen.
         and any(
@@ -144,7 +145,7 @@ def _told_flags(session: Session) -> list[str]:
             and 2 * (each.pings_shown or 0) < (each.duration_s or 0)
             for each in games
         ),
-        "after_debrief": told_at and any(each.requested_at > told_at for each in games),
+        AFTER_DEBRIEF: is_after_debrief(session),
     }
     return [flag for flag in OF_TOLD if raised[flag]]
 

@@ -17,7 +17,7 @@ from study_app.design.questions.question import Question, Value
 from study_app.design.statuses import Kind, ParticipantStatus, SessionStatus, require_move
 from study_app.design.steps.pages import Page, Rating
 from study_app.design.steps.play import Play, Practice
-from study_app.design.steps.step import DONE, PARTY_LOST, Step
+from study_app.design.steps.step import CHOSE_TO_END, DONE, PARTY_LOST, Step
 from study_app.storage.database import Database, Transaction
 from study_app.storage.models import Answer, Participant, Session, now
 from study_app.workflow.lookup import find, load
@@ -123,6 +123,7 @@ def end(participant: Participant, status: ParticipantStatus) -> None:
 
 def reopen(participant: Participant) -> None:
     participant.status, participant.ended_at = ParticipantStatus.ACTIVE, None
+    participant.passed = {key: at for key, at in participant.passed.items() if key != CHOSE_TO_END}
 
 
 def _end_visit(participant: Participant) -> None:

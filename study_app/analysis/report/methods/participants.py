@@ -143,7 +143,7 @@ def add_participants(report: Report, data: StudyData, analysis: Analysis) -> Non
     paragraph = report.say()
     *first, last = flow(data)
     paragraph.add(*first, f"{last}{_add_flow(report, data)}.", *eligibility(data))
-    paragraph.add(*attendance(data), *sites(data))
+    paragraph.add(*data.notes, *attendance(data), *sites(data))
     if dataset.party_of:
         paragraph.add(f"Those analysed made up {count(len(dataset.subjects), *dataset.unit)}.")
     if not data.people:

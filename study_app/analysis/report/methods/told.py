@@ -55,7 +55,7 @@ def _deception(data: StudyData) -> Iterator[str]:
     how = ["the shown ping was not always the true one"] * found.by_ping
     how += [f"the levels of {nouns} changed nothing but the notice"] * found.by_notice
     yield f"The study used deception: {', and '.join(how)}."
-    yield "The last page debriefed those who had been misled, including those who ended early."
+    yield "Those who had been misled were debriefed on the last page, once their part had ended."
     missed = sum(row.get("debriefed") is False for row in data.participants)
     if missed and data.kind is not Kind.SIMULATED:
         yield f"{count(missed, 'participant')} had been misled and had not seen that page."

@@ -58,8 +58,8 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
         return
     counts = np.zeros((len(dataset.conditions), last), int)
     np.add.at(counts, (rows.condition, rows.position - 1), 1)
-    runs = np.cumsum(rows.position == 1)  # one for each visit of each person
-    is_next = runs[1:] == runs[:-1]
+    steps = np.diff(rows.position, prepend=last)
+    runs, is_next = np.cumsum(steps <= 0), steps[1:] == 1  # a run for each visit of each person
     follows = Counter(zip(rows.condition[:-1][is_next], rows.condition[1:][is_next], strict=True))
     together = {
         pair
