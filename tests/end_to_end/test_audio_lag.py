@@ -8,6 +8,7 @@ from tests.support.browsing import goes_on, reaches, starts_game, violations
 from tests.support.designs import write_design
 from tests.support.listening import TAP
 from tests.support.studies import exported
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.system
 
@@ -36,6 +37,13 @@ WAYS = """async () => {
   source.connect(offline.destination);
   source.start();
   return (await offline.startRendering()).getChannelData(0).some(Boolean);
+}"""
+NOTES_READINGS = """() => {
+  const { send } = WebSocket.prototype;
+  WebSocket.prototype.send = function (data) {
+    window.hasToldItsLag ||= /"lags_ms":\\[\\d/.test(new TextDecoder().decode(data));
+    send.call(this, data);
+  };
 }"""
 BEEPING_GAME = """
 from drizzle import Game, GameObject, Sound
@@ -93,13 +101,13 @@ def test_someone_counts_the_beeps_and_then_hears_a_streamed_game_late(folder, se
     # Our pages load scripts only from the study, and the tap's recorder is not there.
     page.context.new_cdp_session(page).send("Page.setBypassCSP", {"enabled": True})
     goes_on(page, "play")
+    page.evaluate(NOTES_READINGS)
     starts_game(page)
     page.evaluate("tapped()")
-    while not page.evaluate("lags().length"):  # A press in the countdown makes no sound yet.
-        page.keyboard.press("a")
-        page.wait_for_timeout(500)
+    # A press in the countdown makes no sound yet.
+    eventually(lambda: page.keyboard.press("a", delay=500) or page.evaluate("lags().length"))
     assert page.evaluate("lags()[0]") == pytest.approx(200, abs=0.1)
-    page.wait_for_timeout(500)  # for the next reading
+    page.wait_for_function("() => window.hasToldItsLag")
     page.keyboard.press("q")
     reaches(page, "rate")
     [row] = exported()

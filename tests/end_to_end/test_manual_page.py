@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.actors import DEMOGRAPHICS
+from tests.support.browsing import reaches
 from tests.support.studies import exported, write_study
 
 pytestmark = pytest.mark.system
@@ -21,7 +22,7 @@ def test_a_tablet_waits_for_the_word_keeps_its_time_over_a_reload_and_goes_on_by
         tablet = context.new_page()
         tablet.goto(served.url)
         for step in ("welcome", "consent", "check", "demographics", "instructions", "play"):
-            tablet.wait_for_selector(f"body[data-step={step}]")
+            reaches(tablet, step)
             for name, answer in DEMOGRAPHICS.items() if step == "demographics" else ():
                 tablet.locator(f"[name={name}][value='{answer}']").check()
             tablet.wait_for_timeout(600)  # A second tap straight after a page's first is ignored.
@@ -32,6 +33,7 @@ def test_a_tablet_waits_for_the_word_keeps_its_time_over_a_reload_and_goes_on_by
         page.get_by_role("button", name="It is set.").click()
         page.get_by_label("Score of P001, session 1").fill("40")
         page.keyboard.press("Enter")
+        page.get_by_role("button", name="Correct").wait_for()
         tablet.wait_for_selector("body[data-step=rate]")
     [row] = exported()
     assert (row["score"], row["attempts"], row["flags"], row["duration_s"]) == (

@@ -7,7 +7,7 @@ import pytest
 from study_app.workflow.playing.shown_ping import readings
 from tests.study_app.orchestrator.test_external import external
 from tests.support.browser_games import write_game_study
-from tests.support.browsing import gets_ready, reaches, starts_game
+from tests.support.browsing import gets_ready, reaches, starts_game, statuses
 from tests.support.studies import stored, write_study, write_waiting_study
 from tests.support.waiting import eventually
 
@@ -39,13 +39,13 @@ def test_chained_games_each_show_their_own_beside_the_picture(folder, serve, pag
     shows(page, folder, 1)
     line, picture = (page.locator(each).bounding_box() for each in ("#ping", ".picture"))
     assert 0 <= line["y"] <= picture["y"] - line["height"]
-    for number in (1, 2, 3):
-        if number == 2:
-            shows(page, folder, 2)
+    for number in (1, 2):
+        shows(page, folder, number)
         eventually(lambda n=number: page.wait_for_timeout(1) or has_begun(folder, n))
-        if number == 3:
-            assert page.text_content("#ping") == ""
         page.keyboard.press("q")
+    page.wait_for_function("() => !document.getElementById('ping').textContent")
+    # Nothing shows when the page has the third game, and a press before then is lost.
+    eventually(lambda: page.keyboard.press("q") or statuses(page, folder) == ["completed"] * 3)
     was_shown(page, folder, [True, True, False])
 
 
