@@ -100,6 +100,11 @@ class GameTable(Struct, kw_only=True):
     after: list[str] | UnsetType = UNSET
 
 
+COMMAND_KEYS = ("before", "after")
+GAME_KEYS = tuple(key for key in GameTable.__struct_fields__ if key not in COMMAND_KEYS)
+"""The keys of [game] that every game has, and that no option may be called."""
+
+
 class WebKeys(Struct, kw_only=True):
     """The keys of [game] that only a web game has. Each of several games has its own."""
 

@@ -74,10 +74,11 @@ class Tables:
         self._party = party_columns(self.studies)
         self._visits = visit_columns(self.studies, with_ids)
         self._site = site_columns(tx, self._is_ours)
-        self.factors = factor_columns(self.studies)
+        taken = [each.name for each in self._site]
+        self.factors = factor_columns(self.studies, *taken)
         stored = sa.select(Attempt.metrics).join(Session).join(Participant).where(self._is_ours)
         stored = stored.order_by(Attempt.id).execution_options(yield_per=1000)
-        self.metrics = metric_columns(self.studies, tx.scalars(stored))
+        self.metrics = metric_columns(self.studies, tx.scalars(stored), *taken)
 
     def sessions(self, *more: Column) -> Table:
         """One row a session, played or not, with the means of its trials. `more` adds columns."""

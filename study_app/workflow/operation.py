@@ -22,7 +22,8 @@ from study_app.design.study import Study
 from study_app.storage.folder import StudyFolder
 
 _COPY = "last-readable-study.toml"
-_NAMES_A_SITE = re.compile(r"^[ \t]*site\b", re.IGNORECASE | re.MULTILINE)
+# Before the first table, since further down it would be an option or a factor of that name.
+_NAMES_A_SITE = re.compile(r"(?:(?![ \t]*\[).*\n)*?[ \t]*site\b", re.IGNORECASE)
 
 
 def current_operation(folder: StudyFolder, pinned: Study | None = None) -> Operation:
@@ -58,7 +59,7 @@ def current_site(folder: StudyFolder) -> NamedSite | None:
         with contextlib.suppress(DrizzleError):
             check_size(path, MOST_MB)
             text = read_text(path)
-        if _NAMES_A_SITE.search(text):
+        if _NAMES_A_SITE.match(text):
             raise
         return None
     return read_site(raw)

@@ -19,13 +19,20 @@ from study_app.design.kinds.web_files import kept_files
 from study_app.design.lessons import MODE
 from study_app.design.reading.problems import Problem, are_sound, at, report
 from study_app.design.reading.values import lowered, read_struct, read_table, read_value, show
-from study_app.design.settings import GAME, LEVEL_KEYS, DesignTable, GameTable, Settings, WebKeys
+from study_app.design.settings import (
+    COMMAND_KEYS,
+    GAME,
+    GAME_KEYS,
+    LEVEL_KEYS,
+    DesignTable,
+    GameTable,
+    Settings,
+    WebKeys,
+)
 from study_app.design.study import Study
 from study_app.design.treatment import BUILT_IN, Level
 from study_app.errors import StudyError
 
-_COMMAND_KEYS = ("before", "after")
-_TABLE_KEYS = tuple(key for key in GameTable.__struct_fields__ if key not in _COMMAND_KEYS)
 _WEB_KEYS = WebKeys.__struct_fields__
 _PLAYERS = "players"  # Any game may say that it has one.
 _CHOOSING = ("game.name", "game.server", "external.server", "external.client")  # what the game is
@@ -141,7 +148,7 @@ def read_games(
             "[design.factors].",
         )
     # A game's kind may go by any of these keys, and the table's other keys go by the game.
-    plain = {key: each for key, each in shared.items() if key in _TABLE_KEYS}
+    plain = {key: each for key, each in shared.items() if key in GAME_KEYS}
     settings.game = read_struct("game", plain, GameTable)
     if not are_sound(*_CHOOSING):
         return [], False
@@ -187,7 +194,7 @@ def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
     web_keys = {name: _WEB_KEYS * finder.kind(name).in_frame for name in names}
     any_web_key = max(web_keys.values())
     keys = dict.fromkeys(
-        (*_TABLE_KEYS, RULES_KEY, _PLAYERS, *any_web_key, *any_option, *tables.values())
+        (*GAME_KEYS, RULES_KEY, _PLAYERS, *any_web_key, *any_option, *tables.values())
     )
     shared = read_table("game", finder.raw, keys)
     shared_options = read_table("game.options", shared.pop("options", {}), any_option)
@@ -202,7 +209,7 @@ def _read_several(finder: _Finder, names: list[str]) -> Iterator[ReadGame]:
             held |= {key: each for key, each in keyed.items() if key not in web_keys[name]}
             held |= optional
         chosen = {key: held.pop(key) for key in options[name] if key in held}
-        plain = {key: each for key, each in held.items() if key in (*_TABLE_KEYS, *_OWN_KEYS)}
+        plain = {key: each for key, each in held.items() if key in (*GAME_KEYS, *_OWN_KEYS)}
         yield finder.read(plain | {"options": chosen}, name, found[name])
 
 
@@ -215,22 +222,22 @@ def _read_table(
     """
     kind = type(found.about.options)
     for option, default in msgspec.structs.asdict(found.about.options).items():
-        if option in _TABLE_KEYS:
+        if option in GAME_KEYS:
             raise StudyError(f"The game's option {option} needs another name: [game] has that key.")
         if not option.islower():
             raise StudyError(f"The game's option {option} needs another name, in lower case.")
         if not isinstance(default, Level):
             raise StudyError(f"The game's option {option} must be a number, text, true or false.")
-    known = dict.fromkeys((*_TABLE_KEYS, *commands, RULES_KEY, *web_keys, *kind.__struct_fields__))
+    known = dict.fromkeys((*GAME_KEYS, *commands, RULES_KEY, *web_keys, *kind.__struct_fields__))
     known |= dict.fromkeys(lowered(raw).keys() & {_PLAYERS})
     is_misplaced = (lowered(raw).keys() - known.keys()) & set(_WEB_KEYS)
     hint = _ONLY_ON_THE_WEB if is_misplaced else found.hint
-    if (lowered(raw).keys() - known.keys()) & set(_COMMAND_KEYS):
+    if (lowered(raw).keys() - known.keys()) & set(COMMAND_KEYS):
         hint = 'Only a game with name = "manual" has before and after.'
     table = read_table("game", raw, known, hint, needs=(*_CHOOSING, *LEVEL_KEYS))
     if issubclass(found.about, BrowserAbout) and found.about.practice_seconds:
         table = {"practice_seconds": found.about.practice_seconds} | table
-    game = read_struct("game", {k: v for k, v in table.items() if k in _TABLE_KEYS}, GameTable)
+    game = read_struct("game", {k: v for k, v in table.items() if k in GAME_KEYS}, GameTable)
     for key in table.keys() & commands:
         with at(f"game.{key}"):
             setattr(game, key, read_value(f"game.{key}", table[key], list[str]) or msgspec.UNSET)

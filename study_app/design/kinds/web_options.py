@@ -12,7 +12,7 @@ from study_app.design.kinds.kind import Sought
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.toml import MOST_KEYS
 from study_app.design.reading.values import read_table, wrong
-from study_app.design.settings import GAME, DesignTable, GameTable
+from study_app.design.settings import GAME, GAME_KEYS, DesignTable
 from study_app.design.treatment import Level
 
 _OPTION_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
@@ -53,7 +53,7 @@ def own_options(sought: Sought, files: GameFiles, commanded: Collection[str]) ->
                 "An option's name must be in lower case, as in target_size.",
             )
     for name, default in declared.items():
-        if name in GameTable.__struct_fields__:
+        if name in GAME_KEYS:
             raise Problem(
                 f"game.options.{name}",
                 f"{name} belongs under [game]. An option needs another name.",

@@ -35,10 +35,14 @@ _REMOVED = {
     **dict.fromkeys(["notes", "exclusion_reason"], "the experimenter's notes"),
     "detail": "notes and error messages, which may hold paths",
     "replaced_answers": FREE_TEXT,
-    **dict.fromkeys(["site", "merged_from"], "where people took part"),
     **dict.fromkeys(["seed", "software"], "clues to the order of enrolment"),
 }
-_PAID = "bonus", "bonus_points"  # A game may have a metric of such a name.
+_REMOVED_IF_OURS = {  # A game's metric of such a name stays.
+    **dict.fromkeys(["site", "merged_from"], "where people took part"),
+    **dict.fromkeys(
+        ["bonus", "bonus_points"], "amounts that a record of payments could be matched with"
+    ),
+}
 _OF_THE_SCREEN = {
     *("picture_width_px", "picture_height_px", "pixel_ratio"),
     *("width_px", "height_px"),  # of the pointing task's field
@@ -112,7 +116,7 @@ def with_age_in_bands(table: Table) -> Table:
     places = [
         at
         for at, each in enumerate(table.columns)
-        if each.name == AGE_YEARS.name and not each.from_game
+        if each.name == AGE_YEARS.name and not (each.from_game or each.factor)
     ]
     if not places:
         return table
@@ -151,8 +155,8 @@ class Disclosure:
             return CLOCK_TIME
         if column.name in _REMOVED and not column.factor:
             return _REMOVED[column.name]
-        if column.name in _PAID and not (column.factor or column.from_game):
-            return "amounts that a record of payments could be matched with"
+        if column.name in _REMOVED_IF_OURS and not (column.factor or column.from_game):
+            return _REMOVED_IF_OURS[column.name]
         if column.name.removeprefix("game_") in _OF_THE_SCREEN and not column.factor:
             return SCREEN
         if column.type != "string":

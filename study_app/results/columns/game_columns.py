@@ -12,6 +12,7 @@ from study_app.design.study import Study
 from study_app.design.treatment import Treatment
 from study_app.results.columns import column as columns
 from study_app.results.columns import design_columns, timelines
+from study_app.results.columns.answer_columns import screening_columns
 from study_app.results.columns.browser_columns import browser_columns, uses_frames
 from study_app.results.columns.column import Cell, Column, ColumnType, Source
 from study_app.results.columns.game_names import Names, as_json, told_apart
@@ -46,6 +47,7 @@ def _beside_ours(games: list[Column], studies: Sequence[Study], *more: str) -> l
         *(columns.PLATFORM_IDS + columns.ABOUT_PARTICIPANT + columns.ABOUT_SESSION),
         *(columns.LAUNCH + columns.EXPOSURE + attempt_columns(studies)),
         *(design_columns.BLOCK, design_columns.TRIAL, *design_columns.group_columns(studies)),
+        *screening_columns(studies),
     ]
     taken = {design_columns.POOL, _OTHERS, *STANDARD_NAMES, *more, *(each.name for each in ours)}
     taken.update(party_columns(studies).names, *(study.answer_names for study in studies))
@@ -54,7 +56,9 @@ def _beside_ours(games: list[Column], studies: Sequence[Study], *more: str) -> l
     return told_apart(games, taken)
 
 
-def metric_columns(studies: Sequence[Study], stored: Iterable[dict[str, Any]]) -> list[Column]:
+def metric_columns(
+    studies: Sequence[Study], stored: Iterable[dict[str, Any]], *taken: str
+) -> list[Column]:
     """Those declared, and those that games of other kinds turned out to give."""
     described = {name: text for study in studies for name, text in study.metrics.items()}
     is_text = dict.fromkeys(described, False)
@@ -63,7 +67,7 @@ def metric_columns(studies: Sequence[Study], stored: Iterable[dict[str, Any]]) -
         names.add_attempt(metrics.keys())
         for name, value in metrics.items():
             is_text[name] = is_text.get(name, False) or isinstance(value, str)
-    factors = {each.factor: each.name for each in factor_columns(studies)}
+    factors = {each.factor: each.name for each in factor_columns(studies, *taken)}
 
     def column(name: str) -> Column:
         def value(source: Source) -> Cell:
@@ -83,7 +87,7 @@ def metric_columns(studies: Sequence[Study], stored: Iterable[dict[str, Any]]) -
         from_game=True,
     )
     kept = [column(name) for name in is_text if name not in rest]
-    return _beside_ours(kept, studies, *factors.values()) + [others] * bool(rest)
+    return _beside_ours(kept, studies, *factors.values(), *taken) + [others] * bool(rest)
 
 
 def _level_type(levels: Iterable[Cell]) -> ColumnType:
@@ -112,8 +116,11 @@ def _meaning(factor: str, treatment: Treatment, study: Study) -> str:
     return FACTORS[factor].description if is_ours else "An option of the game, as a factor."
 
 
-def factor_columns(studies: Sequence[Study]) -> list[Column]:
-    """The paper's two factors, and every other that any of these studies sets."""
+def factor_columns(studies: Sequence[Study], *taken: str) -> list[Column]:
+    """The paper's two factors, and every other that any of these studies sets.
+
+    `taken` names the columns of ours that the studies alone do not tell of, such as the site.
+    """
 
     def column(name: str) -> Column:
         setting = [each for each in studies if name in each.settings.design.factors]
@@ -130,7 +137,7 @@ def factor_columns(studies: Sequence[Study]) -> list[Column]:
     varied = [name for study in studies for name in study.settings.design.factors]
     varied += ["cursor"] * any(study.delayed_cursors for study in studies)
     names = dict.fromkeys(["latency_ms", "time_warp", *varied])
-    return _beside_ours([column(name) for name in names], studies)
+    return _beside_ours([column(name) for name in names], studies, *taken)
 
 
 def timeline_factors(studies: Sequence[Study]) -> list[Column]:

@@ -138,6 +138,7 @@ def test_the_order_of_the_new_codes_comes_from_the_key():
         (Column("group", "string", "", str, from_game=True), "a name", disclosure.GAME_TEXT),
         (Column("game_pixel_ratio", "number", "", str, from_game=True), 2, disclosure.SCREEN),
         (Column("block", "integer", "", str), 2, None),
+        (Column("site", "number", "", str, from_game=True), 2, None),
     ],
 )
 def test_a_column_that_nobody_declared_is_safe(column, cell, objection):
