@@ -101,6 +101,10 @@ class Step:
         return self.phase is Phase.CLOSING and self.position is None
 
     @property
+    def dashboard_name(self) -> str:
+        return self.name
+
+    @property
     def key(self) -> str:
         """What a participant's history calls this step. It is stored, so it may never change."""
         if self.visit > 1:

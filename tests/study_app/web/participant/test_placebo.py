@@ -1,6 +1,7 @@
 """Notices, the record of a shown ping, and the debrief of a study that misleads."""
 
 import json
+import re
 
 import pytest
 
@@ -75,3 +76,11 @@ def test_each_seat_reads_its_own_notice_and_that_stops_the_whole_chain(folder, d
         chained = [chaining.turn_after(each, chaining.Turn(each.next_step, 1)) for each in both]
     assert texts == {(), ("You lag.",)}
     assert chained == [None, None]
+
+
+def test_the_dashboard_does_not_tell_who_has_a_notice(folder, person, experimenter):
+    write_design(folder, 'order = "listed"', TOLD, NOTICES)
+    assert begins(person).step == "notice"
+    for path, said in ("/dashboard", "play 1/3"), ("/dashboard/participants/1", "at play"):
+        assert said in experimenter.opens(path).html
+        assert not re.search("notice 1|at notice", experimenter.html)
