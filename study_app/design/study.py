@@ -95,11 +95,9 @@ class Study(msgspec.Struct, kw_only=True):
 
     def wording_of(self, question: Question) -> tuple[Question, list[str]]:
         """Equal for questions whose answers can be put together. The list has the media's hashes."""
-        items = question.items if isinstance(question, ScoredScale) else [question]
-        media = (
-            [each for q in items for each in self.media.in_question(q.name)] if self.media else []
-        )
-        return question.put_into(self.language).wording, media
+        media = self.media or Media()
+        hashes = [each for part in question.parts for each in media.in_question(part.name)]
+        return question.put_into(self.language).wording, hashes
 
     @property
     def scored_scales(self) -> list[ScoredScale]:

@@ -6,7 +6,6 @@ from study_app.design.questions.answer_sets import either, in_words
 from study_app.design.questions.branch_rules import ASKED
 from study_app.design.questions.branching import behind, by_name
 from study_app.design.questions.question import Question
-from study_app.design.questions.scores import ScoredScale
 
 
 def when_asked(data: StudyData, question: Question) -> str:
@@ -25,8 +24,7 @@ def as_asked(data: StudyData, question: Question, outcome: Outcome) -> Outcome:
     An answer that was given after a game may depend on the condition. If such an answer decides who
     is asked, each condition has other people and sessions, and a test would compare unlike with unlike.
     """
-    items = question.items if isinstance(question, ScoredScale) else [question]
-    if not (items := [each for each in items if each.rules]):
+    if not (items := [each for each in question.parts if each.rules]):
         return outcome
     when = " and ".join(dict.fromkeys(when_asked(data, each) for each in items))
     said = f"“{outcome.label.text}” was asked only if {when}."

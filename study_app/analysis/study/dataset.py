@@ -252,9 +252,8 @@ class _Builder:
 
 def _limits(question: Question) -> tuple[float, float] | None:
     """Of a rating, or of a score whose items are ratings with the same limits."""
-    items = question.items if isinstance(question, ScoredScale) else [question]
-    (low, high), *others = {each.limits for each in items}
-    is_rating = all(each.is_rating for each in items)
+    (low, high), *others = {each.limits for each in question.parts}
+    is_rating = all(each.is_rating for each in question.parts)
     return (
         (low, high) if is_rating and not others and low is not None and high is not None else None
     )

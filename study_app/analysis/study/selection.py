@@ -13,7 +13,6 @@ import msgspec
 
 from study_app.design.plan import Plan
 from study_app.design.questions.question import Question, Stage
-from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.values import show
 from study_app.design.statuses import AttemptStatus, ParticipantStatus
 from study_app.design.study import Study
@@ -194,9 +193,8 @@ def wordings(people: Sequence[Participant]) -> list[Wording]:
             if keys.get(each.code) != usual
         }
         stage, question = next(v for k, v in by_code.items() if k not in others)
-        parts = question.items if isinstance(question, ScoredScale) else [question]
         for code, names in late.items() if stage != "session" else ():
-            if any(each.name in names for each in parts):
+            if any(each.name in names for each in question.parts):
                 others.setdefault(code, "answered it after the debrief")
         found.append(Wording(stage, question, others))
     return found

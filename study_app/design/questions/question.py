@@ -128,6 +128,11 @@ class Question(Struct, kw_only=True):
         return self.expect != ""
 
     @property
+    def parts(self) -> "list[Question]":
+        """What a participant is asked for it: itself, or a score's items."""
+        return [self]
+
+    @property
     def rules(self) -> dict[str, Any]:
         """By earlier question or factor, the values with which this one is asked."""
         return self.show_if or {}

@@ -26,6 +26,10 @@ class ScoredScale(NumberQuestion, kw_only=True):
     items: list[Question]
     reverse: list[str]
 
+    @property
+    def parts(self) -> list[Question]:
+        return self.items
+
     def put_into(self, language: Language) -> "ScoredScale":
         return structs.replace(self, items=[each.put_into(language) for each in self.items])
 

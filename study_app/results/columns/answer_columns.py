@@ -7,7 +7,6 @@ from study_app.design.questions.branch_rules import ASKED
 from study_app.design.questions.branching import rule_in_words
 from study_app.design.questions.eligibility import criterion
 from study_app.design.questions.question import Question, Stage
-from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.values import show
 from study_app.design.statuses import ParticipantStatus, SessionStatus
 from study_app.design.steps.pages import Demographics, Questionnaire
@@ -57,10 +56,6 @@ def screening_columns(studies: Sequence[Study]) -> list[Column]:
     return [Column(SCREENED_OUT_BY, "string", description, why)] * screens
 
 
-def _items(question: Question) -> list[Question]:
-    return question.items if isinstance(question, ScoredScale) else [question]
-
-
 def _position(source: Source, stage: Stage) -> int:
     """Where a row's answers of this stage are stored."""
     if stage == "block":
@@ -79,7 +74,7 @@ def _is_past(source: Source, stage: Stage) -> bool:
 
 def _asked_column(of: Column, versions: list[Question], stage: Stage) -> Column:
     """A question that was skipped has a stored answer, which is empty. One not asked has none."""
-    wordings = [[item.name for item in _items(each)] for each in versions]
+    wordings = [[item.name for item in each.parts] for each in versions]
 
     def asked(source: Source) -> Cell:
         position = _position(source, stage)
@@ -138,6 +133,6 @@ def question_columns(studies: Sequence[Study], stage: Stage) -> list[Column]:
     for name, versions in by_name.items():
         if stage != "end" or name not in at_first:
             columns.append(column(name, versions))
-            if any(item.rules for each in versions for item in _items(each)):
+            if any(item.rules for each in versions for item in each.parts):
                 columns.append(_asked_column(columns[-1], versions, stage))
     return columns
