@@ -22,7 +22,7 @@ from study_app.design.steps.play import Play
 from study_app.errors import StudyError
 from study_app.orchestrator.keeper import is_running
 from study_app.results.anonymous.export import AnonymousTables
-from study_app.results.bonuses import BONUSES
+from study_app.results.bonuses import BONUSES, read_paid
 from study_app.results.formats.csv_format import table_lines
 from study_app.results.formats.registry import FORMATS
 from study_app.results.tables import CODEBOOK, MAIN_TABLE, TABLES, WIDE_TABLE, Tables
@@ -60,6 +60,12 @@ from study_app.workflow.people import erasure
     is_flag=True,
     help="To publish: new codes, and no ids, times, notes or free text.",
 )
+@click.option(
+    "--paid",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    help="A list of bonuses that you have paid, to take off this one. Repeat it for each.",
+)
 def export_results(
     output: Path | None,
     name: str | None,
@@ -68,8 +74,14 @@ def export_results(
     kind: Kind,
     with_ids: bool,
     anonymous: bool,
+    paid: tuple[Path, ...],
 ) -> None:
     """Export the data: by default one row a session, as CSV on standard output."""
+    if paid and table != BONUSES:
+        raise StudyError(f"--paid goes with --table {BONUSES}.")
+    if output and output.exists() and any(map(output.samefile, paid)):
+        raise StudyError(f"{output} is your record of what was paid. Give the new list a new name.")
+    amounts = read_paid(paid)
     if anonymous and with_ids:
         raise StudyError("--with-ids adds the ids that --anonymous removes. Choose one of them.")
     if wide and table not in (MAIN_TABLE, WIDE_TABLE):
@@ -95,6 +107,7 @@ def export_results(
                 if anonymous
                 else Tables(tx, folder, kind, with_ids)
             )
+            tables.paid = amounts
             if output:
                 FORMATS[name].save(tables, table, output)
             elif name == "csv":

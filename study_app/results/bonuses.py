@@ -4,21 +4,26 @@ Prolific's bulk payment takes lines of `<participant id>,<amount>`, with the amo
 the study's currency. The list names people, so it is in no workbook, package or anonymous export.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from operator import itemgetter
+from pathlib import Path
 from typing import NamedTuple
 
+from drizzle.files import check_size, read_text
 from study_app.design.joining.payment import PaymentTable
 from study_app.design.statuses import UNDER_WAY
 from study_app.design.study import Study
+from study_app.errors import StudyError
 from study_app.results.columns.column import Cell, Column, Source, Table
 from study_app.storage.models import Participant
 from study_app.workflow.people.bonuses import awaits_score, bonus_of
 
 BONUSES = "bonuses"
 _MOST_AT_ONCE = 200  # in one of Prolific's bulk payments
+_LINE = re.compile(r"\s*([^,\s]+)\s*,\s*(\d{1,12}(?:\.\d{1,4})?)\s*")
 _LIST = [
     Column("id", "string", "The recruitment id or, in a lab, the participant.", itemgetter(0)),
     Column("amount", "string", "The bonus, as a decimal.", itemgetter(1)),
@@ -67,13 +72,29 @@ class _Due(NamedTuple):
         return f"{self.code} ({self.payment.written(self.amount)})"
 
 
-def payroll(people: Iterable[Participant]) -> Payroll:
+def read_paid(paths: Iterable[Path]) -> dict[str, Decimal]:
+    """By id, the sum in some earlier lists. Only the researcher knows which of them were paid."""
+    paid: dict[str, Decimal] = defaultdict(Decimal)
+    for path in dict.fromkeys(each.resolve() for each in paths):
+        check_size(path, 10)
+        for number, line in enumerate(read_text(path).splitlines(), 1):
+            if found := _LINE.fullmatch(line):
+                paid[found[1].lower()] += Decimal(found[2])
+            elif line.strip():
+                raise StudyError(
+                    f"{path}: line {number} is not an id, a comma and an amount, as in a list of "
+                    "bonuses."
+                )
+    return paid
+
+
+def payroll(people: Iterable[Participant], paid: Mapping[str, Decimal] = {}) -> Payroll:
     due: list[_Due] = []
     left_out: dict[str, list[str]] = defaultdict(list)
     has_ids = False
     for person in people:
         has_ids |= bool(person.recruitment_id or person.recruitment_hash)
-        found = _due_to(person)
+        found = _due_to(person, paid)
         if isinstance(found, str):
             left_out[found].append(person.code)
         else:
@@ -87,10 +108,16 @@ def payroll(people: Iterable[Participant]) -> Payroll:
         [each.recruitment_id or each.code, f"{each.amount:f}"] for each in due
     ]
     reasons = (f"Left out, because {why}: {', '.join(c)}" for why, c in left_out.items() if c)
-    return Payroll(Table(_LIST, rows, is_for_pasting=True), [*_totals(due, has_ids), *reasons])
+    remarks = [*_totals(due, has_ids), *reasons]
+    if due and not paid:
+        remarks.append(
+            "The list has everyone so far. Keep each list that you pay: export-results --table "
+            "bonuses --paid LIST then gives only what is still owed."
+        )
+    return Payroll(Table(_LIST, rows, is_for_pasting=True), remarks)
 
 
-def _due_to(person: Participant) -> _Due | str:
+def _due_to(person: Participant, paid: Mapping[str, Decimal]) -> _Due | str:
     """Or else why nothing is."""
     payment, bonus = person.study.settings.payment, bonus_of(person)
     if not payment:
@@ -108,7 +135,10 @@ def _due_to(person: Participant) -> _Due | str:
         )
     if not bonus.amount:
         return "they earned nothing"
-    return _Due(person.code, person.recruitment_id, bonus.amount, payment)
+    owed = bonus.amount - paid.get((person.recruitment_id or person.code).lower(), 0)
+    if owed <= 0:
+        return "they have been paid"
+    return _Due(person.code, person.recruitment_id, owed.quantize(payment.cent), payment)
 
 
 def _totals(due: Sequence[_Due], has_ids: bool) -> Iterator[str]:
@@ -125,7 +155,5 @@ def _totals(due: Sequence[_Due], has_ids: bool) -> Iterator[str]:
             yield f"Warning: the currencies differ. In {name}: {', '.join(e.code for e in same)}"
     if has_ids and len(due) > _MOST_AT_ONCE:
         yield f"Prolific takes up to {_MOST_AT_ONCE} lines at once, so paste the list in parts."
-    if due:
-        yield "The list has everyone so far, so take out any whom you have already paid."
-    else:
+    if not due:
         yield "No bonus is due."

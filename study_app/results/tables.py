@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class Tables:
         self._tx, self.kind, self._with_ids = tx, kind, with_ids
         self._is_ours = sa.and_(Participant.kind == kind, Participant.id.not_in(list(without)))
         self.remarks: list[str] = []  # what a format has to tell whoever asked for it
+        self.paid: dict[str, Decimal] = {}  # by id, what comes off the list of bonuses
         self.logs = Logs(folder)
         self._spooled: dict[str, Table] = {}  # those that another table is made from
         used = sa.select(Participant.version_id).where(self._is_ours)
@@ -219,7 +221,7 @@ class Tables:
                 f"No {self.kind} participant was promised a bonus. A study promises one with "
                 "bonus_per_point under [payment], to those who enrol from then on."
             )
-        table, remarks = payroll(self.people())
+        table, remarks = payroll(self.people(), self.paid)
         self.remarks += remarks
         return table
 

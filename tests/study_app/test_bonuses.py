@@ -29,8 +29,8 @@ def scores(person, *points):
     return person
 
 
-def to_pay():
-    result = run("export-results", "--table", "bonuses")
+def to_pay(*more):
+    result = run("export-results", "--table", "bonuses", *more)
     return result.stdout_bytes.decode(), result.stderr
 
 
@@ -96,6 +96,12 @@ def test_in_a_lab_a_practice_never_counts_and_a_redo_only_once_played(folder, da
     assert exported("--table", "participants")[0]["bonus"] == "3.0"
     assert "your bonus is 1.50." in scores(person.reloads(), 5).html
     assert to_pay()[0] == "P001,1.50\n"
+    (paid := folder.path / "paid.csv").write_text("P001,1.20\n")
+    assert to_pay("--paid", paid, "--paid", paid)[0] == "P001,0.30\n"
+    assert "your record" in to_pay("--paid", paid, "--output", paid)[1]
+    paid.write_text("P001,1.20\n\nP001,0.30\n")
+    assert "they have been paid: P001" in to_pay("--paid", paid)[1]
+    assert "line 1 is not an id" in to_pay("--paid", folder.study_file)[1]
 
 
 def test_check_says_where_a_score_can_be_forged(folder):

@@ -71,7 +71,8 @@ def _as_asked(outcome: Outcome, sheet: Sheet, columns: Iterable[str]) -> Outcome
     """Our export says in which rows a question was asked. If the person and the condition do not
     account for that, it went by an answer after a game, and a study's report would not test it."""
     rows = outcome.rows
-    for mark in filter(None, (sheet.others.get(folded(each + ASKED)) for each in columns)):
+    names = {folded(each + ASKED) for each in columns}
+    for mark in (each for each in sheet.others.values() if folded(each.name) in names):
         asked, passed_over = (mark.where(lambda v, x=x: as_text(v) == x) for x in "10")  # type: ignore[misc]
         could_be = np.isin(rows.subject, rows.subject[asked])
         could_be &= np.isin(rows.condition, rows.condition[asked])

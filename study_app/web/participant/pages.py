@@ -51,7 +51,7 @@ def _loses_answers(participant: Participant, name: str) -> bool:
 @serves(Page, _store_page, _loses_answers)
 def page(participant: Participant, step: Page) -> ResponseReturnValue:
     questions = questions_of(participant, step)
-    refused = MultiDict((participant.refused or {}).get(step.key))
+    refused: MultiDict[str, str] = MultiDict((participant.refused or {}).get(step.key, {}))
     if request.method == "POST" and any(each.eligible for each in questions):
         refused = MultiDict(request.form)
     elif request.method == "POST":

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from study_app.storage.models import Answer
+from study_app.storage.models import Answer, Participant
 from study_app.workflow.experimenter import changes
 from tests.support.actors import COMPLETED, GOOD_COMPUTER, prolific_link
 from tests.support.branches import BRANCHING, ELIGIBLE, LEVELS, SCALE, SCREENING, question
-from tests.support.reports import report_text
+from tests.support.reports import analysed, report_text
 from tests.support.studies import exported, run, stored, write_study
 
 MINOR = ELIGIBLE | {"age_years": "16"}
@@ -26,6 +26,7 @@ def test_someone_who_is_not_eligible_has_no_second_try(folder, database, visit):
     assert "18" not in re.search("(?s)<fieldset.*</form>", person.html)[0]
     refused = [person.submits(age_years=age).html.replace(f'"{age}"', "") for age in (16, 61)]
     assert len({re.sub('name="csrf_token"[^>]*', "", each) for each in refused}) == 1
+    assert stored(folder, Participant)[0].refused is None
     form = person.form()
     person.submits(**MINOR)
     assert person.step == "done"
@@ -45,7 +46,9 @@ def test_at_a_shared_computer_only_the_button_starts_the_next_person(folder, vis
     write_study(folder, more=SCREENING)
     person = visit()
     begin = person.form()
-    person.consents().submits(**MINOR | {"q_seizures": "Yes"})
+    agree = person.submits().form()
+    person.submits().submits(**MINOR | {"q_seizures": "Yes"})
+    assert person.opens("/consent").step == person.opens(*agree).step == "done"
     assert person.opens("/").step == person.opens(*begin).step == "done"  # as Back would
     assert person.submits().consents().submits(**ELIGIBLE).submits().finishes().step == "done"
     out, adult = exported("--table", "participants")
@@ -121,6 +124,9 @@ def test_the_preview_and_the_report_tell_of_every_branch(folder, visit):
     assert "“Fun rating” was asked only if added latency was 100 ms or 200 ms." in text
     assert "so it is described and not tested" in text
     assert "Nobody has a value" not in text
+    found = analysed()["outcomes"]
+    assert (found["q_annoyed"]["main"]["effects"], found["q_annoyed"]["anova"]) == ([], [])
+    assert found["q_fun"]["main"]["effects"]
     assert run("simulate", "--participants", 4).exit_code == 0
     bots = exported("--kind", "simulated", "--table", "participants")
     assert [each["participant_status"] for each in bots] == ["finished"] * 4

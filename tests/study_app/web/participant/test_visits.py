@@ -133,3 +133,15 @@ def test_a_recruit_gets_each_visits_code_only_after_that_visit(
     assert not any(third in html for _, html in elsewhere.seen + again.seen)
     (erased,) = stored(folder, Participant)
     assert (erased.visit_records, erased.due_at) == (None, None)
+
+
+def test_whoever_ends_between_visits_is_debriefed_and_keeps_their_code(folder, visit):
+    write_design(folder, "visits = 2", "latency_ms = [0]", PROLIFIC)
+    (folder.path / "debrief.md").write_text("It was all about lag.")
+    walks(person := visit().opens(prolific_link(1)).consents().passes_any_check())
+    way_back, (address, begin) = re.search(r"cc=\w+", person.html)[0], person.form()
+    person.opens(address, begin | {"end": "yes"})
+    assert "all about lag" in person.html
+    assert way_back in person.html
+    assert person.opens(address, begin).step == "done"
+    assert stored(folder, Participant)[0].status == "abandoned"
