@@ -14,6 +14,7 @@ from drizzle.files import excerpt, read_text
 from drizzle.match.result import Result
 
 MOST_BYTES = 2**20
+_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
 Metrics = dict[str, int | float | str | None]
 
@@ -84,8 +85,10 @@ def _checked(metrics: dict[str, Any], where: str) -> Metrics:
 
 
 def with_metrics(result: Result, metrics: Mapping[str, float | str | None]) -> Result:
-    """A number that is named `score` is the score."""
+    """A number that is named `score` is the score, even if a script has put it in quotes."""
     score = metrics.get("score")
+    if isinstance(score, str) and (number := _NUMBER.fullmatch(score.strip())):
+        score = float(score) if number[1] else int(score)
     if not isinstance(score, int | float):
         return structs.replace(result, metrics=dict(metrics))
     others = {name: value for name, value in metrics.items() if name != "score"}

@@ -13,6 +13,7 @@ import msgspec
 
 from drizzle.engine.simulation import TIME_LIMIT
 from drizzle.errors import DrizzleError
+from drizzle.files import excerpt
 from drizzle.files.durable import write_durably
 from drizzle.hosting.external.results import read_metrics, with_metrics
 from drizzle.hosting.manual.commands import Role, SetUpError, run_command, stop_command
@@ -65,7 +66,11 @@ class _Runner:
             duration_s=self._spec.seconds,
             measurements=Measurements(rtt_method=NOT_MEASURED),
         )
-        return with_metrics(result, metrics)
+        result = with_metrics(result, metrics)
+        if text := result.metrics.get("score"):
+            said = f"The score in {{results}} must be a number such as 12.5, not {excerpt(repr(text))}."
+            return Result.cut_short(Reason.BAD_RESULTS, said, started=True)
+        return result
 
     def _play_and_undo(self) -> None:
         spec = self._spec
@@ -128,6 +133,9 @@ def main() -> None:
                 _undo(left, rig, keeps_output=False)
         if spec is None:
             return
+        if (failed := rig.failed) and failed.values != spec.values:
+            with contextlib.suppress(SetUpError):  # Its condition must not linger under this one.
+                _undo(failed, rig, keeps_output=False)
         result = _Runner(spec, rig, parent).run()
     if result.status is not Ending.INTERRUPTED:  # Whoever interrupted it knows why.
         write_durably(Path(spec.folder, RESULT_FILE), msgspec.json.encode(result))

@@ -21,11 +21,18 @@ _MARGIN_S = 0.2  # A command is not equally quick each time.
 _Times = dict[str, dict[str, float]]  # by command, and then by condition
 
 
+def _read_spec(path: Path) -> ManualSpec | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=ManualSpec)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+
+
 class Rig:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._owed, self._times = folder / "owed.json", folder / "times.json"
-        self._fault = folder / "fault.txt"
+        self._failed, self._fault = folder / "failed.json", folder / "fault.txt"
 
     def lock(self) -> FileLock:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -34,20 +41,25 @@ class Rig:
     @property
     def owed(self) -> ManualSpec | None:
         """The game whose `after` has still to run."""
-        try:
-            return msgspec.json.decode(self._owed.read_bytes(), type=ManualSpec)
-        except (FileNotFoundError, msgspec.DecodeError):
-            return None
+        return _read_spec(self._owed)
+
+    @property
+    def failed(self) -> ManualSpec | None:
+        """The game whose `after` failed, until any has succeeded."""
+        return _read_spec(self._failed)
 
     def owe(self, spec: ManualSpec) -> None:
         write_durably(self._owed, msgspec.json.encode(spec))
 
     def settle(self, fault: str = "") -> None:
         """`after` has ended. One that failed is not owed again, since it might never succeed."""
-        self._owed.unlink(missing_ok=True)
-        self._fault.unlink(missing_ok=True)
         if fault:
+            with contextlib.suppress(FileNotFoundError):  # It had failed before.
+                self._owed.replace(self._failed)
             write_durably(self._fault, fault.encode())
+        else:
+            for note in (self._owed, self._failed, self._fault):
+                note.unlink(missing_ok=True)
 
     @property
     def fault(self) -> str:

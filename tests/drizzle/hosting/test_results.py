@@ -4,7 +4,8 @@ import pytest
 
 from drizzle.errors import DrizzleError
 from drizzle.hosting import ProgramEnded
-from drizzle.hosting.external.results import read_seats
+from drizzle.hosting.external.results import read_seats, with_metrics
+from drizzle.match.result import Result
 
 
 def ended(tmp_path, written, players):
@@ -20,6 +21,13 @@ def test_each_seat_gets_its_own_figures_and_those_for_all(tmp_path, seats):
         {"rounds": 3, "score": 2},
         {"rounds": 3, "score": 0},
     ]
+
+
+@pytest.mark.parametrize(("written", "score"), [("12.5", 12.5), (" -3", -3), ("3-1", None)])
+def test_a_score_in_quotes_is_a_number(written, score):
+    played = Result(status="completed", reason="time_limit", started=True)
+    result = with_metrics(played, {"score": written})
+    assert (result.score, "score" in result.metrics) == (score, score is None)
 
 
 def test_seats_may_be_a_figure_and_may_be_empty_if_nobody_played(tmp_path):

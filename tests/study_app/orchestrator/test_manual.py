@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
+from drizzle.hosting import ManualProcess
 from drizzle.hosting.manual.commands import SetUpError, run_command
 from drizzle.hosting.manual.rig import Rig
 from drizzle.hosting.manual.spec import ManualSpec
+from drizzle.match import read_result
 from tests.support.studies import exported, run, stored, write_study
 from tests.support.waiting import eventually
 
@@ -64,6 +66,33 @@ def test_a_command_that_hangs_is_stopped(tmp_path):
     with pytest.raises(SetUpError) as caught:
         run_command("before", spec, tmp_path)
     assert caught.value.reason == "command_hung"
+
+
+@pytest.mark.system
+def test_a_failed_after_is_tried_again_before_another_condition_and_a_score_must_be_a_number(
+    tmp_path,
+):
+    (tmp_path / "box.py").write_text(BOX.replace('"score": 7', '"score": "1,200"'), "utf-8")
+    (tmp_path / "fault").write_text("off", "utf-8")
+    rig, box, reasons = Rig(tmp_path / "rig"), [sys.executable, "-S", "box.py"], []
+    for lag in ("731", "0"):
+        spec = ManualSpec(
+            before=[*box, "{lag}"],
+            after=[*box, "off", "{results}"],
+            values={"lag": lag},
+            waits_for_word=False,
+            seed=1,
+            seconds=0,
+            countdown_seconds=0,
+            ticket=str(tmp_path),
+            folder=str(tmp_path),
+            working_folder=str(tmp_path),
+        )
+        ManualProcess(rig, spec).wait()
+        reasons.append(read_result(tmp_path).reason)
+    assert (tmp_path / "box.log").read_text("utf-8").split() == ["731", "off", "off", "0", "off"]
+    assert reasons == ["command_crashed", "bad_results"]
+    assert not (rig.fault or rig.failed or rig.owed)
 
 
 @pytest.mark.system
