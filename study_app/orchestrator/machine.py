@@ -49,8 +49,14 @@ def _check_network(plan: Plan, folder: StudyFolder) -> None:
 
 
 def _require_program(key: str, program: str, folder: StudyFolder) -> None:
-    if "{" not in program and not (shutil.which(program) or shutil.which(folder.path / program)):
-        raise StudyError(f"{key}: there is no program {program!r} on PATH or in the study folder.")
+    if shutil.which(program) or shutil.which(folder.path / program):
+        return
+    is_a_line = re.match(r"[^\s{]+\s", program) and not Path(program).is_absolute()
+    if is_a_line or "{" not in program:
+        advice = ' Give each word apart, as in ["python", "my.py"].' * bool(is_a_line)
+        raise StudyError(
+            f"{key}: there is no program {program!r} on PATH or in the study folder.{advice}"
+        )
 
 
 def _require_script(key: str, command: list[str], folder: StudyFolder) -> None:

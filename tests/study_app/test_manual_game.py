@@ -26,6 +26,8 @@ NOTICES = "[design.notices.told]\ngood = 'Good'\nbad = 'Bad'"
         ("a = [1]", {"before": "box 1"}, "game.before cannot be"),
         ("a = [1]", {"client": "pygame"}, "game.client cannot apply to a manual game"),
         ("a = [1]", {"players": 2}, "Only a web game with a server"),
+        ("a = [1]", {"before": ["echo", "{a}", ">", "COM3"]}, "no shell reads it"),
+        ("a = [1]\nsite = 'oslo'", {}, "site belongs at the top of the file"),
         ("seed = [1]", {}, "A factor's name cannot be"),
         ("game = ['manual', 'pointing']", {"name": "pointing"}, "cannot be one of several games"),
         ("", {"name": "pointing", "before": ["box"]}, 'Only a game with name = "manual"'),
@@ -52,6 +54,8 @@ def test_no_factor_acts_here_and_the_experimenter_sets_those_that_no_command_doe
     assert practice.game.options["latency_ms"] == 0
     assert kind_of(last).to_set_by_hand(last) == {"streaming": "handheld"}
     assert "there is no program 'box'" in run("check").stderr
+    write_study(folder, "site = ['dust', 'port']", name="manual", before=["box {site}"])
+    assert "Give each word apart" in run("check").stderr
 
 
 def asks_for_the_word(person, database):

@@ -1,6 +1,8 @@
 """The placeholders in a researcher's commands."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PureWindowsPath
 
 from drizzle.hosting import PLACEHOLDERS, placeholders_in
 from study_app.design.factors import OTHERS, show_level
@@ -10,6 +12,8 @@ from study_app.design.settings import DesignTable
 from study_app.design.treatment import FACTOR_NAME, Treatment
 
 PASSED_ON = ("latency_ms", "jitter_ms")  # placeholders for what we add, which so stay our factors
+_SHELL_SIGN = re.compile(r"(>>?|\|\|?|&&)$|>>? ?/")
+_PASS_TO_A_SHELL = {"cmd", "powershell", "pwsh", "wsl", "ssh", "plink", "adb"}
 
 
 def placeholders_of(key: str, command: Sequence[str]) -> set[str]:
@@ -17,6 +21,17 @@ def placeholders_of(key: str, command: Sequence[str]) -> set[str]:
         return {name for argument in command for name in placeholders_in(argument)}
     except ValueError:
         raise Problem(key, f"{key} has a brace on its own. Write {{{{ or }}}} for one.") from None
+
+
+def shell_signs(key: str, command: Sequence[str]) -> Iterator[Problem]:
+    """`["echo", "100", ">", "COM3"]` would succeed, and set nothing."""
+    signs = [each for each in command if _SHELL_SIGN.match(each)]
+    if signs and _PASS_TO_A_SHELL.isdisjoint(PureWindowsPath(e).stem.lower() for e in command):
+        yield Problem(
+            key,
+            f"{key} has {show(signs[0])}, but no shell reads it. Put the line in a script, or "
+            'begin the list with "sh", "-c" (on Windows, "cmd", "/c") and give it as one text.',
+        )
 
 
 def require_placeholder_names(design: DesignTable) -> None:

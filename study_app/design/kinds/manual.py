@@ -10,7 +10,8 @@ from drizzle.hosting import NOT_MEASURED, ManualSpec
 from drizzle.match import Measurements, Result
 from study_app.design.chosen_game import ChosenGame
 from study_app.design.factors import FACTORS, Condition, Vocabulary, show_condition, show_level
-from study_app.design.kinds.commands import placeholders_of, require_placeholder_names
+from study_app.design.joining.sites import SITE, SITES
+from study_app.design.kinds.commands import placeholders_of, require_placeholder_names, shell_signs
 from study_app.design.kinds.kind import Found, GameKind, Launching, Played, Sought
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
@@ -134,6 +135,7 @@ class Manual(GameKind):
             key, command = f"game.{role}", _command(settings, role)
             if command and not command[0]:
                 yield wrong(key, command, "a list: the program, then its arguments")
+            yield from shell_signs(key, command)
             try:
                 unknown = sorted(placeholders_of(key, command).difference(known))
             except Problem as problem:
@@ -149,7 +151,12 @@ class Manual(GameKind):
             if getattr(settings.network, key) != getattr(NetworkTable(), key):
                 message = f"network.{key} cannot apply to {self.name}. Take that line out."
                 yield Problem(f"network.{key}", message)
-        if _NAME in settings.design.factors.get(GAME, ()):
+        factors = settings.design.factors  # A line that is added at the file's end lands here.
+        for key in (SITE, SITES):
+            if key in factors and (key == SITES or len(factors[key]) == 1):
+                message = f"{key} belongs at the top of the file, above the first [table]."
+                yield Problem(settings.design.key_of(key), message)
+        if _NAME in factors.get(GAME, ()):
             yield self.among_others(settings.design.key_of(GAME))
 
     def outline(self, settings: Settings, practice: Treatment) -> Iterator[str]:
