@@ -26,6 +26,11 @@ _COUNTING_WORDS = {
         "one two three four five six",
         "first second third fourth",
         "alpha beta gamma delta",
+        "alpha bravo charlie",
+        "alice bob carol dave",
+        "primary secondary",
+        "main spare",
+        "black white",
         "north south east west",
         "left right",
         "front back",
@@ -44,10 +49,15 @@ class NamedSite(NamedTuple):
         """Its place among the sites, from 0, if the list or its name gives one."""
         if (tag := tag_of(self.name)) in (listed := list(map(tag_of, self.everyone))):
             return listed.index(tag)
-        last = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", _unaccented(self.name))[-1].lower()
-        if last.isdecimal():
-            return int(last) - 1
-        return ord(last) - ord("a") if len(last) == 1 else _COUNTING_WORDS.get(last)
+        words = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", _unaccented(self.name))
+        for word in map(str.lower, reversed(words)):
+            if word.isdecimal():
+                return int(word) - 1
+            if len(word) == 1:
+                return ord(word) - ord("a")
+            if word in _COUNTING_WORDS:
+                return _COUNTING_WORDS[word]
+        return None
 
     def turns(self, count: int) -> list[int]:
         """So many rows or groups, from 0, as this site prefers them among those equally filled."""

@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 from study_app.design.compiling.studyfile import load_plan
+from study_app.design.describing.sites import site_notes
 from study_app.design.joining.sites import NamedSite, read_site, tag_of
 from study_app.errors import StudyError
 from study_app.workflow.experimenter.locking import lock
@@ -13,6 +14,7 @@ from study_app.workflow.experimenter.versions import current_plan
 from tests.support.studies import write_study
 
 PAIRS = ["a b", "lab1 lab2", "laptop-1 Laptop_2", "roomA roomB", "north south", "pc1 mac2"]
+PAIRS += ["north-lab south-lab", "1st-floor 2nd-floor", "alice bob"]
 
 
 @pytest.mark.parametrize("names", PAIRS)
@@ -30,6 +32,15 @@ def test_more_sites_start_apart_and_those_that_are_listed_share_the_rows_exactly
     for names in (("oslo", "bern", "rome"), ("oslo", "bern", "rome", "graz")):
         shares = (NamedSite(name, names).turns(12)[: 12 // len(names)] for name in names)
         assert sorted(row for share in shares for row in share) == list(range(12))
+
+
+def test_check_says_when_another_site_may_start_on_the_same_row(folder):
+    write_study(folder)
+    plan, three = load_plan(folder), ("oslo", "bern", "rome")
+    for name in ("oslo", "oslo-1"):
+        assert "Another site may start there too" in list(site_notes(NamedSite(name), plan))[-1]
+    assert "So does rome," in list(site_notes(NamedSite("oslo", three), plan))[-1]
+    assert "It starts on row 2" in list(site_notes(NamedSite("bern", three), plan))[-1]
 
 
 @pytest.mark.parametrize(
