@@ -26,7 +26,7 @@ def ping_columns(studies: Sequence[Study]) -> list[Column]:
         Column(
             "shown_ping_mean_ms",
             "number",
-            "Their mean.",
+            "The mean of the readings of the shown ping that were on screen.",
             lambda s: s.attempt.shown_ping_mean_ms if s.attempt else None,
         ),
     ]

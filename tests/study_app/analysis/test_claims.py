@@ -39,6 +39,16 @@ def test_an_interval_that_leaves_the_levels_is_written_with_its_bound(tmp_path):
     assert re.search(r"crossed its midpoint of 5 at 280 ms, 95% CI \[2\d\d, > 300\]\.", text)
 
 
+def test_a_finding_says_whether_the_latency_or_the_shown_ping_was_at_100_ms(tmp_path):
+    cells = [(who, real, shown) for who in range(4) for real in (0, 100) for shown in (20, 100)]
+    rows = [(*each, 90 - each[1] / 2 + place * place % 5) for place, each in enumerate(cells)]
+    path = write_table(tmp_path / "a.csv", "id,lag_ms,shown_ping_ms,y", rows)
+    text = report_text(path, *Y, "--within", "shown_ping_ms")
+    assert re.search(
+        r"participants\. The Y averaged \S+ with lag at 100 ms, against \S+ at 0 ms", text
+    )
+
+
 def test_a_caption_names_only_what_its_figure_has(tmp_path):
     rows = [(who, kind, (who * 7 + len(kind)) % 5) for who in range(6) for kind in ("a", "bb")]
     path = write_table(tmp_path / "a.csv", "id,kind,y", rows)

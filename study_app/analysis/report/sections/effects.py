@@ -29,6 +29,7 @@ from study_app.analysis.statistics.main_test import MainEffect
 from study_app.analysis.statistics.terms import name_of, terms
 
 _WIGGLE = 0.15  # of their range, by which means may step back and still be said to rise or fall
+_LIKE_LATENCY = {"shown_ping_ms", "audio_lag_ms"}  # They have its unit, and often its levels.
 
 
 class Verdict(NamedTuple):
@@ -202,7 +203,9 @@ def course(found: Analysed, factor: VariedFactor, *, in_full: bool) -> str:
     first, last = (0, -1) if is_steady or len(levels) == 2 else (means.argmin(), means.argmax())
     # Beside the others' latency, "at 100 ms" does not say whose it is.
     is_sided = any(factor in pair for pair in layout.pairs) or bool(found.outcome.held)
-    briefly = not (is_sided and len(levels) == 2)
+    alike = {each.name for each in layout.factors if each.label.unit == factor.label.unit}
+    has_twin = len(alike) > 1 and bool(alike & _LIKE_LATENCY)
+    briefly = not ((is_sided or has_twin) and len(levels) == 2)
     start, end = (
         f"{words.amount(means[each])} {at_level(factor, levels[each], briefly=briefly or each == first)}"
         for each in (first, last)
