@@ -159,6 +159,8 @@ def come_back(participant: Participant) -> ResponseReturnValue:
     not send them on to their platform a second time, or they could never withdraw."""
     if participant.status is ParticipantStatus.FINISHED:
         return redirect(url_for("steps.done", stay=1), 303)
+    if participant.status is ParticipantStatus.BETWEEN_VISITS:
+        return redirect(url_for("steps.done", back=1), 303)
     return to_step(participant)
 
 

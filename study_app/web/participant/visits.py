@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from flask import redirect, render_template, request, url_for
+from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from study_app.storage.models import Participant
@@ -26,9 +26,13 @@ def is_back(participant: Participant) -> bool:
 def between_visits(participant: Participant, owed: dict[str, object]) -> str:
     """It never leaves for the platform by itself, because they have to read how to come back."""
     assert participant.due_at
+    is_due = visits.is_due(participant)
+    if is_due and "back" in request.args:  # They opened their link, so this is no ending to them.
+        g.step, g.progress = "welcome", 0
     return render_template(
         "participant/between_visits.html",
-        due_at=None if visits.is_due(participant) else to_the_minute(participant.due_at),
+        due_at=None if is_due else to_the_minute(participant.due_at),
+        is_welcomed=g.step == "welcome",
         early="early" in request.args,
         **({} if is_back(participant) else owed),
     )

@@ -113,6 +113,8 @@ def _between_visits(plan: Plan) -> Iterator[Sample]:
     }
     caption = "The end of each visit but the last. The next repeats the instructions and the games"
     yield Sample(caption, "between_visits", values, status, progress=1)
+    back = {"is_welcomed": True}
+    yield Sample("They come back for a visit", "between_visits", back, status, progress=0)
 
 
 def _steps_with_every_game(plan: Plan) -> list[tuple[int, Step]]:

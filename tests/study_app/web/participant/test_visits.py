@@ -50,6 +50,7 @@ def test_someone_comes_back_to_the_lab_by_their_code(folder, database, visit):
     code = return_code(person)
     assert "all about lag" not in person.html
     (before,) = stored(folder, Participant)
+    assert person.opens("/").step == "done"
     assert "too early" in person.submits().html
     (after,) = stored(folder, Participant)
     assert (after.status, after.visits) == ("between_visits", before.visits)
@@ -59,7 +60,8 @@ def test_someone_comes_back_to_the_lab_by_their_code(folder, database, visit):
     time_passes(database, 25)
     assert person.reloads().step == "closed"  # Their place is kept.
     person.opens("/resume").submits(code=code).opens("/")
-    assert person.step == "done"  # No GET begins a visit.
+    assert person.step == "welcome"  # No GET begins a visit.
+    assert "Welcome back" in person.html
     begin = person.form()
     assert person.opens(*begin).opens(*begin).step == "instructions"
     with pytest.raises(StudyError, match="belongs to visit 1"):
@@ -113,6 +115,7 @@ def test_a_recruit_gets_each_visits_code_only_after_that_visit(
     person = visit().opens(prolific_link(1)).consents().passes_any_check()
     walks(person)
     assert f"cc={first}" in person.html
+    assert f"cc={first}" in person.opens(prolific_link(1)).html  # They may have lost it.
     assert f"get {third}" in experimenter.opens("/dashboard/").html
     assert return_code(person) in experimenter.opens("/dashboard/participants/1").html
 
