@@ -5,9 +5,12 @@ import re
 
 import pytest
 
+from study_app.analysis.study.data import read_study
+from study_app.design.statuses import Kind, ParticipantStatus
 from study_app.storage.models import Participant
-from study_app.workflow.experimenter import redo
+from study_app.workflow.experimenter import changes, redo
 from study_app.workflow.playing import chaining
+from study_app.workflow.procedure.progress import end
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, walks, write_design
 from tests.support.parties import seated, write_party_study
@@ -37,6 +40,29 @@ def test_a_notice_is_the_last_page_before_its_game_and_the_last_page_owns_up(
     assert walks(person.reloads()) == ["notice", "play", "rate"]
     rows = [(row["told"], row["flags"]) for row in exported()]
     assert rows == [("zippy", ""), ("mute", ""), ("tardy", "redone;after_debrief")]
+    data = read_study(database, Kind.REAL)
+    assert [row["position"] for row in data.sessions] == [1, 2]
+    assert "left out: session 3 of P001." in data.notes[0]
+
+
+def test_nobody_is_debriefed_while_they_can_try_again(folder, database, person, visit):
+    write_design(folder, "", 'told = ["zippy"]', '[design.notices.told]\nzippy = "Fast."')
+    (folder.path / "debrief.md").write_text("Our reasons.")
+    begins(person).submits()
+    with database.write() as tx:
+        end(tx.get_one(Participant, 1), ParticipantStatus.STOPPED)
+    assert 'name="end"' in person.reloads().html
+    assert not any(each in person.html for each in (MISLED, "Our reasons"))
+    assert exported("--table", "participants")[0]["debriefed"] == "false"
+    address, fields = person.form()
+    fields.pop("again", None)
+    person.opens(address, fields | {"end": "yes"})
+    assert all(each in person.html for each in (MISLED, "Our reasons"))
+    assert person.opens(address, fields | {"again": "yes"}).step == "done"
+
+    resumed = visit().opens("/resume").submits(code=changes.resume_code(database, 1))
+    assert resumed.finishes().step == "done"
+    assert read_study(database, Kind.REAL).left_out == {"P001": "played after the debrief"}
 
 
 @pytest.mark.parametrize("data", ["keep", "erase"])
