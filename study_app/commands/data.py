@@ -283,16 +283,7 @@ def simulate(participants: int, seed: int, cluster: str | None) -> None:
                 f"the lobby in vain, {outcome}"
             )
         for game in plan.study.games.values():
-            if plan.study.is_only_timed:
-                click.echo(
-                    "Bots cannot play your game, so it has no scores, and no command was run. They "
-                    "rated it by its factors in ms. To try the game itself, use a pilot run."
-                )
-            elif not plan.study.kind(game).is_played_by_bots(game.name):
-                click.echo(
-                    f"Bots cannot play {game.name}, a web game of your own, so it has no scores or "
-                    "measurements. They rated it by its conditions. To try the game itself, use "
-                    "`drizzle play` or a pilot run."
-                )
+            if not (played := plan.study.kind(game)).is_played_by_bots(game.name):
+                click.echo(played.not_simulated.format(game=game.name))
         return
     raise click.Abort

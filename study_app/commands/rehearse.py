@@ -106,17 +106,8 @@ def rehearse(participants: int, url: str, as_json: bool) -> None:
             "party, and played with the game's own bot.",
             err=True,
         )
-    if plan.study.uses_frames:
-        click.echo(
-            "These bots have no browser, so they passed over the web game. That tested the pages, "
-            "and not the game or its load. To try the game itself, use a pilot run.",
-            err=True,
-        )
-    if plan.study.is_only_timed:
-        click.echo(
-            "The bots passed over the game, and no command was run. To try those, use a pilot run.",
-            err=True,
-        )
+    for note in filter(None, dict.fromkeys(each.not_rehearsed for each in plan.study.kinds)):
+        click.echo(note, err=True)
     measured = [row for row in rows if row["rtt_p50_ms"] is not None]
     steps = [ms for bot in bots for ms in bot.step_times_ms]
     p50, p95 = (

@@ -248,6 +248,15 @@ class Plan:
         return all(each.in_browser for each in self.study.kinds)
 
     @cached_property
+    def page(self) -> str:
+        """The template that the games are played on. Kinds that can share a study share one."""
+        return self.study.kinds[0].page
+
+    @cached_property
+    def chains(self) -> bool:
+        return all(each.chains for each in self.study.kinds)
+
+    @cached_property
     def needs_server(self) -> bool:
         """Whether any game is played over a network."""
         return any(each.networked for each in self.study.kinds)

@@ -20,8 +20,8 @@ _SHARE_OF_CAP = 0.95  # A screen that is fast enough for a cap may miss a few fr
 
 def default_check(study: Study) -> CheckTable:
     """What the check asks for where the file does not say."""
-    if study.is_only_timed:  # Any tablet can show a timer.
-        return CheckTable(keyboard=False, min_frame_rate_fps=0.0)
+    if own := study.kinds[0].check:
+        return own
     # We cannot tell what a lab's own web game needs, and few of them can be played on a phone.
     needs_mouse = "mouse" in study.devices or not study.devices
     return CheckTable(

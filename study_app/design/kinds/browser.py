@@ -75,6 +75,14 @@ class Framed(GameKind):
         name for each in LOCAL_IMPAIRMENTS if each.in_shim for name in each.settings
     )
     idle_keys = "client", "streaming", "sound"
+    not_simulated = (
+        "Bots cannot play {game}, a web game of your own, so it has no scores or measurements. They "
+        "rated it by its conditions. To try the game itself, use `drizzle play` or a pilot run."
+    )
+    not_rehearsed = (
+        "These bots have no browser, so they passed over the web game. That tested the pages, "
+        "and not the game or its load. To try the game itself, use a pilot run."
+    )
     how_run = (
         "The game ran in each participant's own browser, with no network in its way, and that "
         "browser reported the scores and the measurements."

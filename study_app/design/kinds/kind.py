@@ -18,6 +18,7 @@ from drizzle.network import Delay
 from drizzle.processes import Message
 from study_app.design.chosen_game import RULES_KEY, ChosenGame
 from study_app.design.factors import FACTORS, Condition, Vocabulary
+from study_app.design.joining.screening import CheckTable
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import wrong
 from study_app.design.settings import Settings, WebKeys
@@ -124,6 +125,9 @@ class GameKind(ABC):
     draws_ping: ClassVar[bool] = False  # whether its own client shows `shown_ping_ms`, not the page
     runs_anywhere: ClassVar[bool] = False  # whether a cluster can run its server
     has_bots: ClassVar[bool] = False  # whether `simulate` can get past it
+    chains: ClassVar[bool] = True  # whether a match can be made while the one before it is played
+    page: ClassVar[str] = "game"  # the template of the page on which it is played
+    check: ClassVar[CheckTable | None] = None  # the default one, unless the study's games decide
     logs_input: ClassVar[bool] = False
     declares_metrics: ClassVar[bool] = False  # Otherwise we learn them when it is played.
     honours: ClassVar[Sequence[str]] = ()  # the factors, or whole parts of a treatment, that act
@@ -131,6 +135,11 @@ class GameKind(ABC):
     commands: ClassVar[Sequence[tuple[str, str]]] = ()  # the table and key of each that it runs
     measures: ClassVar[Mapping[str, Measure]] = {}
     """The columns that only this kind gives."""
+
+    option_meaning: ClassVar[str] = "An option of the game, as a factor."  # for the codebook
+    # What `simulate` says of a {game} that its bots pass over, and what `rehearse` says if they do
+    not_simulated: ClassVar[str] = ""
+    not_rehearsed: ClassVar[str] = ""
 
     # For the report's methods
     how_run: ClassVar[str] = ""  # It may have the placeholders {games} and {modes}.

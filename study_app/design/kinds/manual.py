@@ -10,6 +10,7 @@ from drizzle.hosting import NOT_MEASURED, ManualSpec
 from drizzle.match import Measurements, Result
 from study_app.design.chosen_game import ChosenGame
 from study_app.design.factors import FACTORS, Condition, Vocabulary, show_condition, show_level
+from study_app.design.joining.screening import CheckTable
 from study_app.design.joining.sites import SITE, SITES
 from study_app.design.kinds.commands import placeholders_of, require_placeholder_names, shell_signs
 from study_app.design.kinds.kind import Found, GameKind, Launching, Played, Sought
@@ -77,7 +78,17 @@ class Manual(GameKind):
     name, rank = "a manual game", 15
     part, client, shown = ManualGame, _NAME, "timer"
     usual_name = _NAME
-    networked, has_bots = False, True
+    networked, has_bots, chains = False, True, False
+    page = "timer"
+    check = CheckTable(keyboard=False, min_frame_rate_fps=0.0)  # Any tablet can show a timer.
+    option_meaning = "The level that was to be set outside this software. It was not measured."
+    not_simulated = (
+        "Bots cannot play your game, so it has no scores, and no command was run. They rated it by "
+        "its factors in ms. To try the game itself, use a pilot run."
+    )
+    not_rehearsed = (
+        "The bots passed over the game, and no command was run. To try those, use a pilot run."
+    )
     idle_keys = "client", "streaming", "sound"
     commands = tuple(("game", role) for role in _ROLES)
     how_run = (

@@ -5,6 +5,7 @@ from typing import Any
 
 from drizzle.browser_games import task_of
 from study_app.design.factors import FACTORS, OTHERS, level_of
+from study_app.design.kinds import kind_of
 from study_app.design.plan import shared_plan
 from study_app.design.questions.sets import STANDARD_NAMES
 from study_app.design.settings import GAME
@@ -110,10 +111,8 @@ def _meaning(factor: str, treatment: Treatment, study: Study) -> str:
         return facts.meaning
     if factor in dict(treatment.told.levels):
         return "Which notice was shown before the session. It changed nothing else."
-    if study.is_only_timed and factor in treatment.game.options:
-        return "The level that was to be set outside this software. It was not measured."
     is_ours = factor in FACTORS and factor not in treatment.game.options
-    return FACTORS[factor].description if is_ours else "An option of the game, as a factor."
+    return FACTORS[factor].description if is_ours else kind_of(treatment).option_meaning
 
 
 def factor_columns(studies: Sequence[Study], *taken: str) -> list[Column]:

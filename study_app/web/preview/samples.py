@@ -159,8 +159,8 @@ def _likeness(step: Step) -> object:
 
 def _of_step(plan: Plan, caption: str, step: Step, **values: object) -> Sample:
     """A kind of step that has a view of its own has a template of its name."""
-    game = "timer" if plan.study.is_only_timed else "game"
-    template = "page" if isinstance(step, Page) else game if isinstance(step, Play) else step.name
+    own = plan.page if isinstance(step, Play) else step.name
+    template = "page" if isinstance(step, Page) else own
     return Sample(caption, template, values, ParticipantStatus.ACTIVE, step)
 
 

@@ -62,7 +62,7 @@ def turn_after(participant: Participant, turn: Turn) -> Turn | None:
 
     A page always follows a practice, and stands between a browser game and a Drizzle game.
     """
-    if type(turn.step) is not Play or participant.study.is_only_timed:
+    if type(turn.step) is not Play or not participant.plan.chains:
         return None
     if turn.trial < participant.plan.design.games_a_session:
         return Turn(turn.step, turn.trial + 1)

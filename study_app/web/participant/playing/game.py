@@ -49,8 +49,7 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
         front.prepare_page(participant.study.games.values())
     if participant.plan.needs_server or not step.in_frame:
         g.game_origin = game_origin()
-    is_timed = participant.study.is_only_timed
-    if posted and is_timed and participant.kind is Kind.SIMULATED:
+    if posted and participant.study.is_only_timed and participant.kind is Kind.SIMULATED:
         # A bot of `rehearse` must neither set off the lab's commands nor keep anyone waiting.
         if launch := matches.request(site().database, participant.id, step.position, virtual=True):
             attempts.record(site().database, launch.id, launch.kind.passed_over(launch.treatment))
@@ -68,7 +67,7 @@ def game_page(participant: Participant, step: Play) -> ResponseReturnValue:
     trouble = setbacks.trouble(session) if last_status and not live else None
     plan, turn = participant.plan, Turn(step, session.trials_played + 1 if last_status else 1)
     return render_template(
-        "participant/timer.html" if is_timed else "participant/game.html",
+        f"participant/{plan.page}.html",
         plan=plan,
         step=step,
         heading=heading_of(plan, turn),
