@@ -9,6 +9,9 @@ In studies of several players, the factors are one's own latency and the others'
 each party has its own response to each condition. Their outcomes are also zero-sum (a lead, a share and a
 win) and shared. "Ignoring parties" is the main test of the same data with each person as a unit.
 
+In studies of three visits, 15% of the people stay away after each of the first two: anyone, the poorest
+players, or those with the lowest scores in the first.
+
 It fails if the main test or its follow-ups are over the limit in any row.
 """
 
@@ -60,7 +63,13 @@ class Parties(NamedTuple):
     one_each: bool = False  # whether the latencies are between parties
 
 
-DESIGNS: dict[str, Design | Parties] = {
+class Visits(NamedTuple):
+    people: int
+    leaving: str  # who stays away
+
+
+AnyDesign = Design | Parties | Visits
+DESIGNS: dict[str, AnyDesign] = {
     **{f"{n} people": Design((n,)) for n in (10, 30)},
     "12 people, one gap": Design((12,), gaps=1 / 120),
     "12 people, 7% gaps, spherical": Design((12,), gaps=1 / 15, spherical=True),
@@ -90,6 +99,11 @@ DESIGNS: dict[str, Design | Parties] = {
     "32 parties, one condition each": Parties((32,), own=(0, 200), other=(0, 200), one_each=True),
     **{f"{n} parties of three": Parties((n,), 3) for n in (6, 20)},
     "12 parties of three, not crossed": Parties((12,), 3, other=(0,)),
+    **{
+        f"{n} people in three visits, lost: {leaving}": Visits(n, leaving)
+        for n in (12, 30)
+        for leaving in ("anyone", "poor players", "low scores")
+    },
 }
 
 
@@ -136,6 +150,22 @@ def analysed(random: np.random.Generator, design: Design, data: Floats) -> Analy
     answers = ("no", "yes") if design.answers else None
     outcome = Outcome("y", Label("Y"), rows, values, names, answers=answers)
     people = [str(each) for each in range(len(data))]
+    return main_test(Dataset("", factors, crossed(factors), people, rows, [outcome]), outcome)
+
+
+def over_visits(random: np.random.Generator, design: Visits) -> Analysed:
+    """People differ more than their days do, so it matters who comes back."""
+    n, factors = design.people, [VariedFactor("visit", Label("Visit"), [1, 2, 3], is_visit=True)]
+    skill, day = random.normal(0, 1, (n, 1, 1)), random.normal(0, 0.3, (n, 3, 1))
+    values = skill + day + random.normal(0, 0.5, (n, 3, 2))
+    by = {"anyone": random.random(n), "poor players": skill, "low scores": values[:, 0].mean(1)}
+    leavers = np.argsort(by[design.leaving].ravel())
+    values[leavers[: round(0.15 * n)], 1:] = values[leavers[: round(0.3 * n)], 2] = np.nan
+    values, factors = values.reshape(n, -1), [*factors, WITHIN[1]]
+    subject, cell = np.nonzero(~np.isnan(values))
+    rows, names = Rows("", subject, cell), [each.name for each in factors]
+    outcome = Outcome("y", Label("Y"), rows, values[subject, cell], names)
+    people = list(map(str, range(n)))
     return main_test(Dataset("", factors, crossed(factors), people, rows, [outcome]), outcome)
 
 
@@ -202,11 +232,13 @@ def party_study(random: np.random.Generator, design: Parties) -> tuple[Dataset, 
 
 
 def study(
-    random: np.random.Generator, design: Design | Parties, checks: bool
+    random: np.random.Generator, design: AnyDesign, checks: bool
 ) -> Iterator[tuple[str, str, float | None]]:
     """The p values of one simulated study, as `p_values` gives them."""
     if isinstance(design, Design):
         found = {kind: analysed(random, design, x) for kind, x in outcomes(random, design).items()}
+    elif isinstance(design, Visits):
+        found = {"normal": over_visits(random, design)}
     else:
         people, parties = party_study(random, design)
         for outcome in (each for each in people.outcomes if each.name in IGNORING):
@@ -241,7 +273,7 @@ def p_values(found: Analysed) -> Iterator[tuple[str, str, float | None]]:
             yield "GEE, small-sample", wald.effect, wald.p_small_sample
 
 
-def rates(design: Design | Parties, studies: int, checks: bool) -> dict[str, list[float]]:
+def rates(design: AnyDesign, studies: int, checks: bool) -> dict[str, list[float]]:
     """By test, the percentage of studies in which each of its cases was significant."""
     random = np.random.default_rng(0)
     rejected: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
