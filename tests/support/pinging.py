@@ -18,7 +18,8 @@ PAGE = """<!doctype html><p>Ping</p>
 </script>
 """
 SERVER = """
-import json, os, sys
+import contextlib, json, os, sys
+from websockets import ConnectionClosed
 from websockets.sync.server import serve
 
 def play(page):
@@ -30,7 +31,8 @@ def play(page):
             print("The server says goodbye.", flush=True)
             os._exit(3 if message == "c" else 0)
         elif message[0].isdigit():
-            page.send(message)
+            with contextlib.suppress(ConnectionClosed):  # The page's last key may yet be unread.
+                page.send(message)
 
 serve(play, "127.0.0.1", int(os.environ["PORT"])).serve_forever()
 """
