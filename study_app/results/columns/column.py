@@ -39,6 +39,12 @@ class Column(NamedTuple):
     title: str = ""  # for SPSS, in place of the description
     words: Mapping[Any, str] = {}  # for its values, if they come from a fixed list
 
+    def saying_also(self, sentences: Mapping[str, str]) -> "Column":
+        """With the sentence for its name, unless a game or a factor has taken that name."""
+        if self.from_game or self.factor or self.name not in sentences:
+            return self
+        return self._replace(description=f"{self.description} {sentences[self.name]}")
+
 
 class Table(NamedTuple):
     columns: list[Column]

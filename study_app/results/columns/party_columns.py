@@ -101,9 +101,7 @@ class PartyColumns(NamedTuple):
 
     def explained(self, column: Column) -> Column:
         """Some of the columns that every study has can mean more among several players."""
-        if not self.standing or column.from_game or column.factor or column.name not in _ALSO:
-            return column
-        return column._replace(description=f"{column.description} {_ALSO[column.name]}")
+        return column.saying_also(_ALSO) if self.standing else column
 
 
 def party_columns(studies: Sequence[Study]) -> PartyColumns:

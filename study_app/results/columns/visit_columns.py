@@ -103,9 +103,7 @@ class VisitColumns(NamedTuple):
 
     def explained(self, column: Column) -> Column:
         """Some of the columns that every study has need a further sentence."""
-        if not self.standing or column.from_game or column.factor or column.name not in _ALSO:
-            return column
-        return column._replace(description=f"{column.description} {_ALSO[column.name]}")
+        return column.saying_also(_ALSO) if self.standing else column
 
 
 def visit_columns(studies: Sequence[Study], with_ids: bool = False) -> VisitColumns:
