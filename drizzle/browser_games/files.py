@@ -19,7 +19,7 @@ from typing import Literal
 import msgspec
 
 from drizzle.errors import GameError
-from drizzle.files.durable import sync_folder, write_durably
+from drizzle.files.durable import flush_file, sync_folder, write_durably
 
 MOST_BYTES, MOST_FILES = 2 * 10**9, 20_000
 LEFT_BY_SYSTEMS = ("thumbs.db", "desktop.ini", "__macosx")
@@ -160,7 +160,7 @@ class Store:
                 if hash_of(str(source), stamp(source)) != digest:
                     raise GameError(f"{source} changed while it was being copied.")
             with ThreadPoolExecutor(16) as pool:
-                list(pool.map(_sync, drafts.values()))
+                list(pool.map(flush_file, drafts.values()))
             sync_folder(self.folder)  # On macOS, only this empties the drive's cache.
             for digest, draft in drafts.items():
                 draft.replace(self.folder / digest)
@@ -178,11 +178,6 @@ class Store:
 
     def find(self, version: str) -> GameFiles | None:
         return _read(self, version) if self.has(version) else None
-
-
-def _sync(path: Path) -> None:
-    with path.open("r+b", buffering=0) as file:
-        os.fsync(file.fileno())
 
 
 @lru_cache(maxsize=16)

@@ -1,7 +1,7 @@
 """Reading the files that people save, and writing files that survive a crash."""
 
 from drizzle.files.delimited import split_text
-from drizzle.files.durable import sync_file, sync_folder, write_durably, writing_durably
+from drizzle.files.durable import flush_file, sync_file, sync_folder, write_durably, writing_durably
 from drizzle.files.grid import Grid, Row, Value, as_text, check_extent, clean, folded, narrow
 from drizzle.files.header import find_header
 from drizzle.files.limits import check_size, excerpt, gunzip, tail_of

@@ -42,6 +42,12 @@ def sync_file(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
+def flush_file(path: Path) -> None:
+    """For one of many files that are closed already. On macOS it reaches only the drive's cache."""
+    with path.open("r+b", buffering=0) as file:
+        os.fsync(file.fileno())
+
+
 def sync_folder(path: Path) -> None:
     """Wait until the names in the folder would survive a power cut. Windows has no call for it."""
     if sys.platform != "win32":

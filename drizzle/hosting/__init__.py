@@ -5,7 +5,12 @@ from drizzle.hosting.cluster import open_launcher
 from drizzle.hosting.external.messages import DelayedPorts, DelayPorts, GetTraffic
 from drizzle.hosting.external.process import RunnerProcess
 from drizzle.hosting.external.results import with_metrics
-from drizzle.hosting.external.spec import PLACEHOLDERS, ExternalSpec, placeholders_in
+from drizzle.hosting.external.spec import (
+    PLACEHOLDERS,
+    ExternalSpec,
+    has_placeholder,
+    placeholders_in,
+)
 from drizzle.hosting.jobs import AnyJob, Job
 from drizzle.hosting.launcher import Launcher
 from drizzle.hosting.manual.process import ManualProcess, run_what_is_owed

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from drizzle import browser_games, games
+from drizzle.hosting import has_placeholder
 from study_app.design.settings import Settings, WebKeys
 from study_app.design.treatment import BUILT_IN
 
@@ -70,8 +71,7 @@ class ChosenGame(msgspec.Struct, kw_only=True):
 
 def has_bot(web: WebKeys, options: Container[str]) -> bool:
     """A server shows that it can fill seats by asking how many, unless `bots` is its own option."""
-    is_asked = any("{bots}" in each.replace("{{", "") for each in web.server)
-    return is_asked and "bots" not in options
+    return has_placeholder(web.server, "bots") and "bots" not in options
 
 
 class Whereabouts(NamedTuple):

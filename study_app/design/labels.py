@@ -13,7 +13,7 @@ from study_app.design.chosen_game import ChosenGame, short_name
 from study_app.design.factors import FACTORS, OTHERS, SETTINGS, level_key
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.reading.problems import Problem, at
-from study_app.design.reading.values import lowered, one_of, read_value, wrong
+from study_app.design.reading.values import dotted_items, lowered, one_of, read_value, wrong
 from study_app.design.settings import GAME, VISIT
 from study_app.design.study import Study
 from study_app.design.treatment import BUILT_IN, Level
@@ -169,18 +169,10 @@ def read_labels(raw: Mapping[str, Any]) -> dict[str, Label]:
     for name, given in table.items():
         entries = given if isinstance(given, Mapping) else {"label": given}
         with at(f"{LABELS}.{name}"):
-            words = {key.lower(): _text(f"{LABELS}.{name}", each) for key, each in _flat(entries)}
+            items = ((key, each) for key, each in dotted_items(entries) if each != {})
+            words = {key.lower(): _text(f"{LABELS}.{name}", each) for key, each in items}
             labels[name.strip().lower()] = Label.typed(words.pop("label", ""), words)
     return labels
-
-
-def _flat(entries: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """TOML takes the key 0.5 for the key 5 of a table 0."""
-    for key, value in entries.items():
-        if isinstance(value, Mapping):
-            yield from ((f"{key}.{inner}", each) for inner, each in value.items())
-        else:
-            yield key, value
 
 
 def _text(key: str, raw: object) -> str:

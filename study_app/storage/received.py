@@ -16,7 +16,7 @@ from typing import IO
 
 import sqlalchemy as sa
 
-from drizzle.files import excerpt, sync_folder
+from drizzle.files import excerpt, flush_file, sync_folder
 from study_app.design.chosen_game import PINNED
 from study_app.errors import StudyError
 from study_app.storage import archive
@@ -55,7 +55,7 @@ def unpack(source: Path, into: StudyFolder, ours: StudyFolder) -> list[str]:
     except archive.DAMAGE as error:
         raise damaged(source, error) from None
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(_sync, (into.path / name for name in wanted)))
+        list(pool.map(flush_file, (into.path / name for name in wanted)))
     for each in {parent for name in wanted for parent in Path(name).parents}:
         sync_folder(into.path / each)
     sync_folder(into.path.parent)
@@ -183,8 +183,3 @@ def _target(into: StudyFolder, name: str, is_wanted: bool) -> IO[bytes]:
         return Path(os.devnull).open("wb")
     (into.path / name).parent.mkdir(parents=True, exist_ok=True)
     return (into.path / name).open("wb")
-
-
-def _sync(path: Path) -> None:
-    with path.open("r+b", buffering=0) as file:
-        os.fsync(file.fileno())

@@ -1,6 +1,7 @@
 """What the runner of an external game is told."""
 
 import string
+from collections.abc import Iterable
 
 import msgspec
 
@@ -24,6 +25,11 @@ class ExternalSpec(msgspec.Struct, frozen=True, kw_only=True):
     ticket: str = ""
     folder: str = ""
     working_folder: str = ""
+
+
+def has_placeholder(command: Iterable[str], name: str) -> bool:
+    """Unlike `placeholders_in`, this bears a command that has not been checked yet."""
+    return any(f"{{{name}}}" in each.replace("{{", "") for each in command)
 
 
 def placeholders_in(argument: str) -> list[str]:

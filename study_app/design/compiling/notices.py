@@ -19,7 +19,7 @@ from study_app.design.factors import (
 from study_app.design.plan import Plan
 from study_app.design.reading.markdown import checked_markdown
 from study_app.design.reading.problems import Problem, at, report
-from study_app.design.reading.values import one_of, show, wrong
+from study_app.design.reading.values import dotted_items, one_of, show, wrong
 from study_app.design.settings import GAME, TIMES, DesignTable
 from study_app.design.treatment import FACTOR_NAME, Level
 from study_app.errors import StudyError
@@ -75,7 +75,7 @@ def _read_texts(key: str, table: object, levels: Mapping[str, Level]) -> dict[st
     if not isinstance(table, Mapping):
         raise wrong(key, table, f"a table with a text for each level, begun by the line [{key}]")
     texts: dict[str, str] = {}
-    for typed, text in _flat(table):
+    for typed, text in dotted_items(table):
         level, path = level_key(typed), f"{key}.{excerpt(typed)}"
         if level not in levels:
             message = f"{path} is for no level of that factor. Use {one_of(levels.values())}."
@@ -98,15 +98,6 @@ def _read_texts(key: str, table: object, levels: Mapping[str, Level]) -> dict[st
     if not any(texts.values()):
         raise StudyError(f"[{key}] would show nothing, because all its texts are empty.")
     return {level: texts[level] for level in levels}
-
-
-def _flat(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """TOML takes the key 0.5 for the key 5 of a table 0."""
-    for key, value in table.items():
-        if isinstance(value, Mapping) and value:
-            yield from ((f"{key}.{inner}", each) for inner, each in value.items())
-        else:
-            yield key, value
 
 
 def ping_problems(plan: Plan) -> Iterator[Problem]:

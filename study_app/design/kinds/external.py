@@ -11,6 +11,7 @@ from drizzle.hosting import (
     ExternalSpec,
     Launcher,
     RunnerProcess,
+    has_placeholder,
     stop_all,
 )
 from study_app.design.chosen_game import ChosenGame
@@ -52,7 +53,7 @@ def _table(settings: Settings) -> ExternalTable:
 
 
 def _is_named(factor: str, table: ExternalTable) -> bool:
-    return f"{{{factor}}}" in " ".join((*table.server, *table.client)).replace("{{", "")
+    return has_placeholder((*table.server, *table.client), factor)
 
 
 def _is_ours(factor: str, table: ExternalTable) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from drizzle.engine import About
-from drizzle.hosting import NOT_MEASURED, ManualSpec
+from drizzle.hosting import NOT_MEASURED, ManualSpec, has_placeholder
 from drizzle.match import Measurements, Result
 from study_app.design.chosen_game import ChosenGame
 from study_app.design.factors import FACTORS, Condition, Vocabulary, show_condition, show_level
@@ -51,13 +51,9 @@ def _command(settings: Settings, role: str) -> list[str]:
     return getattr(settings.game, role) or []
 
 
-def _is_given(factor: str, command: list[str]) -> bool:
-    return f"{{{factor}}}" in " ".join(command).replace("{{", "")
-
-
 def _is_only_told(factor: str, settings: Settings) -> bool:
     """Whether the study's own pages do all that there is to do for it."""
-    if any(_is_given(factor, _command(settings, role)) for role in _ROLES):
+    if any(has_placeholder(_command(settings, role), factor) for role in _ROLES):
         return False
     if factor in FACTORS:
         return FACTORS[factor].part == "told"
@@ -131,7 +127,7 @@ class Manual(GameKind):
         by_hand = [
             name
             for name, levels in factors.items()
-            if not before or (len(levels) > 1 and not _is_given(name, before))
+            if not before or (len(levels) > 1 and not has_placeholder(before, name))
         ]
         options = {name: _in_practice(name, levels) for name, levels in factors.items()}
         played: dict[str, Any] = game.played_as(settings) | {"name": _NAME, "options": options}
@@ -173,7 +169,7 @@ class Manual(GameKind):
     def outline(self, settings: Settings, practice: Treatment) -> Iterator[str]:
         game = _part(practice)
         yield "Game: it is run outside the study, one game at a time, and its latency is not measured."
-        if given := [name for name in game.options if _is_given(name, game.before)]:
+        if given := [name for name in game.options if has_placeholder(game.before, name)]:
             yield f"  game.before sets {', '.join(given)}."
         if self.to_set_by_hand(practice) is not None:
             what = f"tells you to set {', '.join(game.by_hand)}, and " * bool(game.by_hand)
@@ -190,7 +186,7 @@ class Manual(GameKind):
 
     def how_set(self, treatment: Treatment, nouns: Callable[[list[str]], str]) -> Iterator[str]:
         game = _part(treatment)
-        if given := [name for name in game.options if _is_given(name, game.before)]:
+        if given := [name for name in game.options if has_placeholder(game.before, name)]:
             yield (
                 f"A command set {nouns(given)} before each game, with no need for the experimenter "
                 "to know the level."
@@ -207,7 +203,7 @@ class Manual(GameKind):
         return levels if levels or not game.before else None
 
     def reads_results(self, treatment: Treatment) -> bool:
-        return any(_is_given("results", getattr(_part(treatment), role)) for role in _ROLES)
+        return any(has_placeholder(getattr(_part(treatment), role), "results") for role in _ROLES)
 
     def spec(self, launching: Launching) -> ManualSpec:
         game = _part(launching.treatment)

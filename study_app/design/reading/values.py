@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
@@ -146,3 +146,12 @@ def _allowed(info: inspect.Type) -> str:
     if isinstance(info, inspect.StrType):
         return "some text in quotes"
     return "a number, text, true or false" if isinstance(info, inspect.UnionType) else "a table"
+
+
+def dotted_items(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """For a table whose keys are levels. TOML takes the key 0.5 for the key 5 of a table 0."""
+    for key, value in table.items():
+        if isinstance(value, Mapping) and value:
+            yield from ((f"{key}.{inner}", each) for inner, each in value.items())
+        else:
+            yield key, value

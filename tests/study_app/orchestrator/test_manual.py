@@ -49,20 +49,14 @@ def test_a_command_seems_to_take_as_long_as_in_its_slowest_condition(tmp_path):
     assert [Rig(tmp_path).even_time_s(["box"], {"lag": lag}, s) for lag, s in runs] == [1, 3, 3, 2]
 
 
+def spec_in(folder, **fields):
+    places = dict.fromkeys(["ticket", "folder", "working_folder"], str(folder))
+    return ManualSpec(waits_for_word=False, seed=1, countdown_seconds=0, **places, **fields)
+
+
 def test_a_command_that_hangs_is_stopped(tmp_path):
-    spec = ManualSpec(
-        before=[sys.executable, "-Sc", "import time; time.sleep(600)"],
-        after=[],
-        values={},
-        waits_for_word=False,
-        seed=1,
-        seconds=1,
-        countdown_seconds=0,
-        limit_s=0.05,
-        ticket=str(tmp_path),
-        folder=str(tmp_path),
-        working_folder=str(tmp_path),
-    )
+    hangs = [sys.executable, "-Sc", "import time; time.sleep(600)"]
+    spec = spec_in(tmp_path, before=hangs, after=[], values={}, seconds=1, limit_s=0.05)
     with pytest.raises(SetUpError) as caught:
         run_command("before", spec, tmp_path)
     assert caught.value.reason == "command_hung"
@@ -76,18 +70,8 @@ def test_a_failed_after_is_tried_again_before_another_condition_and_a_score_must
     (tmp_path / "fault").write_text("off", "utf-8")
     rig, box, reasons = Rig(tmp_path / "rig"), [sys.executable, "-S", "box.py"], []
     for lag in ("731", "0"):
-        spec = ManualSpec(
-            before=[*box, "{lag}"],
-            after=[*box, "off", "{results}"],
-            values={"lag": lag},
-            waits_for_word=False,
-            seed=1,
-            seconds=0,
-            countdown_seconds=0,
-            ticket=str(tmp_path),
-            folder=str(tmp_path),
-            working_folder=str(tmp_path),
-        )
+        before, after = [*box, "{lag}"], [*box, "off", "{results}"]
+        spec = spec_in(tmp_path, before=before, after=after, values={"lag": lag}, seconds=0)
         ManualProcess(rig, spec).wait()
         reasons.append(read_result(tmp_path).reason)
     assert (tmp_path / "box.log").read_text("utf-8").split() == ["731", "off", "off", "0", "off"]
