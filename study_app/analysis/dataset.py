@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from study_app.analysis.statistics import Bools, Floats, Ints
+from study_app.design.analysis_plan import AnalysisTable
 from study_app.design.factors import SETTINGS, Condition
 from study_app.design.labels import Label
 from study_app.design.orders.staircase import Walk
@@ -177,6 +178,20 @@ class Movements(NamedTuple):
         return Movements(rows, self.distance[kept], self.size[kept], self.time[kept], self.label)
 
 
+class Covariate(NamedTuple):
+    name: str
+    label: Label
+    values: Floats  # a row for each subject, NaN if unknown. Categories have a column each but one.
+
+
+class PlanChange(NamedTuple):
+    """One way in which the plan changed after the first real participant."""
+
+    what: str  # a clause, such as "H2 was added"
+    when: str  # such as "between 3 and 5 May 2027, after 12 participants had enrolled"
+    hypothesis: str = ""  # the name of the one that it added or changed
+
+
 @dataclass
 class Dataset:
     title: str
@@ -194,6 +209,9 @@ class Dataset:
     subject_column: str = "participant"
     party_of: dict[str, str] = field(default_factory=dict)  # by person, if subjects are parties
     split: list[str] = field(default_factory=list)  # between people, but within their parties
+    plan: AnalysisTable = field(default_factory=AnalysisTable)
+    plan_changes: list[PlanChange] = field(default_factory=list)
+    covariates: list[Covariate] = field(default_factory=list)
 
     @property
     def unit(self) -> Unit:

@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from drizzle.games import DEFAULT_GAME
 from drizzle.streaming import DEFAULT_MODE
+from study_app.design.analysis_plan import AnalysisTable
 from study_app.design.joining.consent import ConsentTable
 from study_app.design.joining.payment import PaymentTable
 from study_app.design.joining.recruitment import RecruitmentTable
@@ -153,4 +154,5 @@ class Settings(Struct, kw_only=True):
     recruitment: RecruitmentTable | None = None
     check: CheckTable | None = None
     payment: PaymentTable | UnsetType = UNSET
+    analysis: AnalysisTable | UnsetType = UNSET
     lobby: LobbyTable | UnsetType = UNSET  # Left out, it changes no earlier study's version.

@@ -7,6 +7,7 @@ import numpy as np
 
 from study_app.analysis.dataset import Dataset, Scale
 from study_app.analysis.inference.fitts import FittsLine, fit_fitts
+from study_app.analysis.inference.hypotheses import TestedHypothesis
 from study_app.analysis.inference.outcomes import Analysed, OutcomeAnalysis, analyse
 from study_app.analysis.inference.psychometric import Fitted, fit_psychometric
 from study_app.analysis.inference.thresholds import Summarised, medians
@@ -45,6 +46,7 @@ class Analysis(NamedTuple):
     psychometric: list[Fitted]
     medians: list[Summarised]
     fitts: list[FittsLine]
+    hypotheses: list[TestedHypothesis]
 
     @property
     def tested(self) -> list[Analysed]:
@@ -61,6 +63,7 @@ class Analysis(NamedTuple):
             "between": dataset.between,
             "left_out": dataset.left_out,
             "notes": dataset.notes,
+            "hypotheses": [each.result for each in self.hypotheses],
             "outcomes": self._by_name(),
             "reliability": self.reliability,
             "fitts": [each.result for each in self.fitts],
@@ -97,4 +100,5 @@ def analyse_everything(dataset: Dataset) -> Analysis:
         list(fit_psychometric(dataset.staircases)) if dataset.staircases else [],
         list(medians(dataset.staircases)) if dataset.staircases else [],
         list(fit_fitts(dataset, dataset.movements)) if dataset.movements else [],
+        [],
     )
