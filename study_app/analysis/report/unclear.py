@@ -1,0 +1,177 @@
+"""Words for a test with a p above .05. It never shows that there is no effect, so we say how large an
+effect the intervals rule out.
+
+An effect of several degrees of freedom has no one interval. We take the interval of each difference
+between two of its levels (for an interaction, each difference of differences), and quote the end that
+is furthest from 0. That needs no correction for their number: the largest true difference is one of
+them, and it lies within its own interval 95 times in 100.
+"""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from scipy import special
+
+from study_app.analysis.dataset import VariedFactor
+from study_app.analysis.inference.comparisons import Contrast
+from study_app.analysis.inference.outcomes import Analysed
+from study_app.analysis.report.text import capital, decimals_for, either, fixed, listed
+from study_app.analysis.report.wording import Words
+from study_app.analysis.statistics import Floats
+from study_app.design.factors import Condition
+from study_app.design.treatment import Level
+
+Factors = Sequence[VariedFactor]  # one factor for its effect, or several for their interaction
+Ends = tuple[float, float]
+
+_MOST_CONTRASTS = 5000  # More would take seconds for each effect.
+_MOST_NAMED = 3
+_NO_INTERVAL = "the data give no interval that could rule out a difference"
+_TOO_WIDE = "the data are too few to rule out a difference of any size"
+
+
+def amount_apart(found: Analysed, difference: float) -> str:
+    """A difference with its unit, such as "4.1 ms". That of two percentages is in points."""
+    words = Words(found)
+    number = words.plain(difference)
+    if difference and not number.strip("0."):
+        number = fixed(size := words.scale * difference, decimals_for(abs(size), 1))
+    if words.label.unit == "%":
+        return f"{number} percentage points"
+    is_rating = found.outcome.limits and not words.label.unit
+    return f"{number} points" if is_rating else words.label.with_unit(number)
+
+
+def _contrasts(found: Analysed, term: Factors, at: Condition) -> Iterator[Floats]:
+    layout, names = found.layout, [each.name for each in term]
+    for pairs in itertools.product(*(itertools.combinations(each.levels, 2) for each in term)):
+        weights = np.zeros(len(layout.conditions))
+        for corner in itertools.product(*(zip(pair, (-1, 1), strict=True) for pair in pairs)):
+            levels, signs = zip(*corner, strict=True)
+            cells = layout.cells_at(at | dict(zip(names, levels, strict=True)))
+            weights[cells] = math.prod(signs) / len(cells)
+        yield weights
+
+
+def _intervals(found: Analysed, term: Factors, at: Condition) -> list[Ends]:
+    """Empty if none has an error. Otherwise, one without an error is just its difference."""
+    if not found.source or math.prod(math.comb(len(f.levels), 2) for f in term) > _MOST_CONTRASTS:
+        return []
+    each = list(map(found.source.fit.estimate, _contrasts(found, term, at)))
+    halves = [float(special.stdtrit(df, 0.975)) * error if df else 0 for _, error, df in each]
+    return [(x - half, x + half) for (x, _, _), half in zip(each, halves, strict=True)] * any(
+        halves
+    )
+
+
+def _furthest(intervals: Iterable[Ends]) -> float:
+    return max(abs(end) for ends in intervals for end in ends)
+
+
+def _possible(found: Analysed, order: int = 1) -> float:
+    """The largest difference, or difference of differences, that its scale has room for."""
+    low, high = (0, 1) if found.outcome.answers else found.outcome.limits or (0, math.inf)
+    return float((high - low) * 2 ** (order - 1))
+
+
+def _beyond(found: Analysed, intervals: list[Ends], what: str, order: int = 1) -> str:
+    """`what` has a place for "of more than 4.1"."""
+    if not intervals:
+        return _NO_INTERVAL
+    if (most := _furthest(intervals)) >= _possible(found, order):
+        return _TOO_WIDE
+    start = "the 95% intervals rule" if intervals[1:] else "the 95% interval rules"
+    return f"{start} out " + what.replace("…", f"of more than {amount_apart(found, most)}", 1)
+
+
+def between_ends(found: Analysed, ends: Ends, interval: str = "the 95% interval") -> str:
+    """Such as "the 95% interval rules out a rise of more than 4.1 or a fall of more than 1.9".
+
+    An interval can leave out 0 while its test is not significant, as after Holm's correction. Then only
+    its far end is quoted, because the near one would claim what the test does not.
+    """
+    low, high = ends
+    sides = {"rise": high, "fall": -low} if low < 0 < high else {"difference": _furthest([ends])}
+    said = [
+        f"a {side} of more than {amount_apart(found, size)}"
+        for side, size in sides.items()
+        if size < _possible(found)
+    ]
+    return f"{interval} rules out {either(said)}" if said else _TOO_WIDE
+
+
+def _from_to(factor: VariedFactor, levels: Sequence[Level]) -> str:
+    first, second = (
+        f"“{factor.label.bare(each)}”" if isinstance(each, str) else factor.label.amount(each)
+        for each in levels
+    )
+    return f" from {first} to {second}"
+
+
+def rules_out(found: Analysed, term: Factors, at: Condition | None = None) -> str:
+    """A clause on a whole effect, `at` some levels of the other factors and averaged over the rest."""
+    intervals, factor = _intervals(found, term, at or {}), term[0]
+    if term[1:]:
+        kind = "an interaction" if term[2:] else "a change"
+        return _beyond(found, intervals, f"{kind} …{' in that effect' * (not term[2:])}", len(term))
+    if len(intervals) != 1:
+        which = "conditions" if factor in found.layout.lists else "levels"
+        return _beyond(found, intervals, f"a difference … between any two {which}")
+    said = between_ends(found, intervals[0])
+    is_signed = said != _TOO_WIDE and intervals[0][0] < 0 < intervals[0][1]
+    return said + _from_to(factor, factor.levels) * is_signed
+
+
+def all_rule_out(found: Analysed, tests: Iterable[Contrast]) -> str:
+    """A clause on some comparisons, none of which is significant."""
+    halves = [(each.difference, each.ci95_half or 0) for each in tests]
+    intervals = [(x - half, x + half) for x, half in halves] * any(half for _, half in halves)
+    return _beyond(found, intervals, "a difference …")
+
+
+def with_article(factor: VariedFactor) -> str:
+    """Such as "the game" and "the weapon", but "time warp" and "added latency"."""
+    return "the " * isinstance(factor.levels[0], str) + factor.label.noun
+
+
+def question(found: Analysed, term: Factors) -> str:
+    """Such as "whether time warp changes the score"."""
+    first, *others = map(with_article, term)
+    if not others:
+        return f"whether {first} changes {Words(found).noun}"
+    if others[1:]:
+        return f"whether {listed([first, *others])} interact"
+    return f"whether the effect of {first} depends on {others[0]}"
+
+
+def left_open(found: Analysed, term: Factors, test: str = "", start: str = "") -> str:
+    """A sentence on one effect. `test` is its figures, and `start` is such as "with time warp off, "."""
+    asked = question(found, term) + f", {test}" * bool(test)
+    return capital(f"{start}the data leave open {asked}: {rules_out(found, term)}.")
+
+
+def all_left_open(found: Analysed, terms: Sequence[Factors], start: str = "") -> Iterator[str]:
+    """At most two sentences for any number of effects: one on factors, and one on interactions."""
+    mains, interactions = ([t for t in terms if bool(t[1:]) is kind] for kind in (False, True))
+    for own in filter(None, (mains, interactions)):
+        if len(own) == 1:
+            yield left_open(found, own[0], start=start)
+            continue
+        order = min(map(len, own))  # Differences of unlike orders have no common measure.
+        each = [_intervals(found, term, {}) for term in own if len(term) == order]
+        intervals = [ends for one in each for ends in one] * all(each)
+        if own is mains:
+            factors = either(with_article(term[0]) for term in own)
+            asked = f"whether {factors} changes {Words(found).noun}"
+            what = "a difference … between any two levels"
+        else:
+            names = (" × ".join(each.label.noun for each in term) for term in own)
+            asked = f"{len(own)} interactions" + f" ({', '.join(names)})" * (
+                len(own) <= _MOST_NAMED
+            )
+            what = f"one …{f' among those of {order} factors' * (len(each) < len(own))}"
+        yield capital(
+            f"{start}the data leave open {asked}: {_beyond(found, intervals, what, order)}."
+        )
