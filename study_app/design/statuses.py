@@ -1,6 +1,6 @@
 """The states of participants, sessions and attempts, and the one table of moves between them.
 
-The values are stored and exported, so none may change. A test holds the table in
+The values are stored and exported, so none may change. A test holds the participant's table in
 docs/internals/architecture.md to `MOVES`.
 """
 
@@ -29,7 +29,7 @@ class ParticipantStatus(StrEnum):
 class SessionStatus(StrEnum):
     PENDING = auto()  # Its game is still to be played.
     PLAYED = auto()  # It waits for its rating.
-    DONE = auto()
+    DONE = auto()  # It was played, and rated if the study asks for that.
     MISSING = auto()  # It was given up, because its game was interrupted too often.
 
 
@@ -39,9 +39,9 @@ class AttemptStatus(StrEnum):
     READY = auto()  # Its server and its delay are in place, and the client may connect.
     PLAYING = auto()
     VIRTUAL = auto()  # `simulate` plays it, and the orchestrator leaves it alone.
-    COMPLETED = auto()
-    INTERRUPTED = auto()
-    FAILED = auto()
+    COMPLETED = auto()  # Its result counts.
+    INTERRUPTED = auto()  # Something outside the game stopped it.
+    FAILED = auto()  # The game or its latency did not work.
     REPLACED = auto()  # It was completed, and then the experimenter had the session redone.
 
 
@@ -60,6 +60,7 @@ MOVES: dict[Status, tuple[Status, ...]] = {
     _P.STOPPED: (_P.ACTIVE, _P.WITHDRAWN),
     _P.UNMATCHED: (_P.ACTIVE, _P.WITHDRAWN),
     _P.WITHDRAWN: (),
+    # A redo makes a session pending, and undoing that gives it back the state that it had.
     _S.PENDING: (_S.PLAYED, _S.DONE, _S.MISSING),
     _S.PLAYED: (_S.DONE, _S.PENDING),
     _S.DONE: (_S.PENDING,),

@@ -1,4 +1,8 @@
-"""How a bot answers. These are assumptions, not findings; docs/reference/statistics.md states them."""
+"""How a bot answers. These formulas are assumptions, and no findings about people.
+
+Each bot has a leniency of its own, and each answer has noise. A web game of the researcher's own is
+not played, so it is rated by its condition's levels.
+"""
 
 import math
 import random

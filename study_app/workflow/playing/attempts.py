@@ -3,7 +3,9 @@
 Invariants:
 - A match has one outcome. Its seats are completed in one write, once each has a completed result.
   Until then such a result is *held*: it is on its attempt's row, and the attempt is still live.
-- Any other result ends the match for all its seats at once.
+- Any other result ends the match for all its seats at once. The others' reason is `other_seat`, which
+  costs no retry. Only when a party breaks up do some seats count without the rest, if the game ran to
+  its end for all and just the leavers' logs are missing.
 - A match has started for all its seats or for none, so all get the same seed at their next try.
 """
 

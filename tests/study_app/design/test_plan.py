@@ -9,7 +9,7 @@ import pytest
 
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.factors import FACTORS, level_of
-from study_app.design.statuses import MOVES, SessionStatus
+from study_app.design.statuses import MOVES, ParticipantStatus, SessionStatus
 from study_app.design.steps.step import History, Slot
 from study_app.design.treatment import Client, Network
 from tests.support.studies import QUESTIONS, write_study
@@ -82,5 +82,7 @@ def test_the_round_trip_to_expect(latency_is, expected, added):
 def test_the_docs_table_of_states_is_the_one_in_force():
     text = (Path(__file__).parents[3] / "docs/internals/architecture.md").read_text("utf-8")
     section = text.split("## States")[1].split("\n## ")[0]
-    rows = re.findall(r"^\|[^|]*\| `(\w+)` \|[^|]*\|([^|]*)\|$", section, re.MULTILINE)
-    assert {old: tuple(re.findall(r"`(\w+)`", new)) for old, new in rows} == MOVES
+    rows = re.findall(r"^\| `(\w+)` \|[^|]*\|([^|]*)\|$", section, re.MULTILINE)
+    assert {old: tuple(re.findall(r"`(\w+)`", new)) for old, new in rows} == {
+        each: MOVES[each] for each in ParticipantStatus
+    }
