@@ -68,6 +68,8 @@ class Analysis(NamedTuple):
             "reliability": self.reliability,
             "fitts": [each.result for each in self.fitts],
         }
+        if dataset.flow:
+            printed["flow"] = dataset.flow.as_json()
         if dataset.party_of:
             printed["parties"] = dataset.party_of
         if stairs := dataset.staircases:

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from study_app.analysis.flow import Cause
 from study_app.design.plan import Plan
 from study_app.design.questions.question import Question, Stage
 from study_app.design.reading.values import show
@@ -40,18 +41,38 @@ WHY_NOT_FINISHED = {
 class Rule(NamedTuple):
     kept: str  # It completes the sentence "We analysed the participants who ...".
     objections: Callable[[Sequence[Participant]], dict[str, str]]  # by code, why each is left out
+    cause: Cause | None = None  # where the flow counts them, if they had finished
+
+
+def _stopped_by(person: Participant) -> Cause | None:
+    """What kept them from finishing, if anything did."""
+    if person.status is ParticipantStatus.WITHDRAWN:
+        return Cause.ERASED if person.erased else Cause.DATA_KEPT
+    if person.visits_done:
+        return None  # To drop whoever did not come back would leave those who liked it best.
+    if person.status is ParticipantStatus.UNMATCHED and person.party:
+        return Cause.LEFT_PARTY if person.left_party_at else Cause.LOST_PARTY
+    is_excluded = person.exclusion_reason is not None
+    return {
+        ParticipantStatus.SCREENED_OUT: (
+            Cause.INELIGIBLE if person.ruled_out_by else Cause.FAILED_CHECK
+        ),
+        ParticipantStatus.STOPPED: Cause.STOPPED,
+        ParticipantStatus.UNMATCHED: Cause.UNMATCHED,
+        ParticipantStatus.ABANDONED: Cause.ABANDONED,
+        ParticipantStatus.ACTIVE: Cause.EXCLUDED_UNDER_WAY if is_excluded else Cause.UNDER_WAY,
+    }.get(person.status)
 
 
 def _why_unfinished(person: Participant) -> str | None:
-    if person.visits_done and person.status is not ParticipantStatus.WITHDRAWN:
-        return None  # To drop whoever did not come back would leave those who liked it best.
-    if person.status is ParticipantStatus.SCREENED_OUT and person.ruled_out_by:
-        return f"did not meet the criteria: {', '.join(person.ruled_out_by)}"
-    if person.status is not ParticipantStatus.UNMATCHED:
-        return WHY_NOT_FINISHED.get(person.status)
-    if person.party is None:
-        return "waited in vain for other players"
-    return "left their party" if person.left_party_at else "lost their party"
+    if not (cause := _stopped_by(person)):
+        return None
+    return {
+        Cause.INELIGIBLE: f"did not meet the criteria: {', '.join(person.ruled_out_by or ())}",
+        Cause.UNMATCHED: "waited in vain for other players",
+        Cause.LEFT_PARTY: "left their party",
+        Cause.LOST_PARTY: "lost their party",
+    }.get(cause, WHY_NOT_FINISHED[person.status])
 
 
 def _unfinished(people: Sequence[Participant]) -> dict[str, str]:
@@ -147,14 +168,16 @@ def rules(people: Sequence[Participant]) -> Iterator[Rule]:
     """Those that can bear on these people."""
     has_visits = any(each.plan.design.visits for each in people)
     yield Rule("finished their first visit" if has_visits else "finished the study", _unfinished)
-    yield Rule("were not excluded by the experimenter", _excluded)
+    yield Rule("were not excluded by the experimenter", _excluded, Cause.EXCLUDED)
     if _knew_too_much(people):
-        yield Rule("played before they were debriefed", _knew_too_much)
+        yield Rule("played before they were debriefed", _knew_too_much, Cause.DEBRIEFED)
     if len({_bots_met(each) for each in people if each.status not in WHY_NOT_FINISHED}) > 1:
-        yield Rule("had the fewest bots among their fellow players", _with_bots)
-    yield Rule("played with the same conditions, game and apparatus", _outside_the_largest_pool)
+        yield Rule("had the fewest bots among their fellow players", _with_bots, Cause.BOTS)
+    yield Rule(
+        "played with the same conditions, game and apparatus", _outside_the_largest_pool, Cause.POOL
+    )
     if any(each.study.players > 1 for each in people):
-        yield Rule("had only such people in their party", _in_part_of_a_party)
+        yield Rule("had only such people in their party", _in_part_of_a_party, Cause.PARTY)
 
 
 def select(people: Sequence[Participant]) -> tuple[Sequence[Participant], dict[str, str]]:
