@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 
 from study_app.design.reading.values import ONE_OR_MORE
 
+ANALYSIS = "analysis"
 PRACTICE_SCORE = "practice_score"  # the one covariate that is no question
 
 Expected = Literal["lower", "higher", "different", "same", "not lower", "not higher"]
@@ -18,7 +19,8 @@ class Hypothesis(Struct, kw_only=True):
     name: str = ""  # H1, H2 and so on, if it has none
     outcome: str
     factor: str  # Several, joined by ":", mean their interaction.
-    compare: list[Any] = []  # two levels: the second minus the first. Without, the whole effect.
+    # Two levels: the second minus the first. Without, the whole effect.
+    compare: list[int | float | bool | str] = []
     at: dict[str, Any] = {}  # levels of other factors. The rest are averaged over.
     expect: Expected = "different"
     margin: float | None = None  # the least difference that matters, in the outcome's unit

@@ -1,0 +1,1 @@
+"""Reads an analysis plan, and checks it against the study or table that it is to test."""
