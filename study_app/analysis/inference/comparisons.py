@@ -76,14 +76,19 @@ class Main(NamedTuple):
 
     Holm's correction reads a p far out in the tail, where Welch's df are too many for a small group.
     So a contrast between groups that `is_one_of_many` has no more df than its smallest group.
+
+    A contrast between groups is adjusted for any covariates. Its `size` is still in units of the
+    outcome's own spread, so that it can be compared with other studies'.
     """
 
     fit: MainFit
     layout: Layout
     is_one_of_many: bool = False
 
-    def mean(self, cells: Ints) -> float:
-        return float(self.fit.means[cells].mean())
+    def mean(self, cells: Ints, between: bool = False) -> float:
+        """One that is to be compared `between` groups is adjusted for any covariates."""
+        fit = self.fit.adjusted if between and self.fit.adjusted else self.fit
+        return float(fit.means[cells].mean())
 
     def test(self, these: Ints, those: Ints, between: bool) -> Contrast:
         first, second = self._own_means(these), self._own_means(those)

@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import UNSET, UnsetType
 
 from study_app.analysis.dataset import Dataset, Outcome
+from study_app.analysis.inference.adjustment import Adjustment, choose_covariates
 from study_app.analysis.inference.cells import (
     CellSummary,
     modelled_cells,
@@ -46,7 +47,7 @@ from study_app.analysis.statistics.anova import Effect, anova
 from study_app.analysis.statistics.friedman import friedman
 from study_app.analysis.statistics.gee import WaldEffect, fit_gee
 from study_app.analysis.statistics.independent import Independent
-from study_app.analysis.statistics.main_test import MainEffect, fit_main
+from study_app.analysis.statistics.main_test import MainEffect, MainFit, fit_main
 from study_app.analysis.statistics.mixed import fit_mixed
 from study_app.analysis.statistics.paired import Paired, two_way_p
 from study_app.analysis.statistics.terms import orthonormal, terms
@@ -61,6 +62,7 @@ class MainTest(msgspec.Struct):
     effects: list[MainEffect] = []
     cells: list[CellSummary] = []
     comparisons: Families[Contrast] = {}
+    adjustment: Adjustment | UnsetType = UNSET  # if the plan has covariates
 
 
 class MixedModel(msgspec.Struct):
@@ -146,6 +148,10 @@ class Analysed:
         return self.results.main.comparisons
 
     @property
+    def adjustment(self) -> Adjustment:
+        return self.results.main.adjustment or Adjustment()
+
+    @property
     def switch_sides(self) -> dict[str, list[Level]]:
         return {"higher": self.results.switch_raises_at, "lower": self.results.switch_lowers_at}
 
@@ -175,6 +181,8 @@ def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
     if fit and layout.factors:
         if layout.earlier is not None and not outcome.answers:
             main.cells, found.is_modelled = modelled_cells(layout, fit), True
+        if dataset.covariates:
+            fit, main.adjustment = _adjusted(dataset, layout)
         found.source = Main(fit, layout)
         main.effects = fit.effects(layout.names, layout.shape, len(layout.between))
         corrected = Main(fit, layout, is_one_of_many=len(layout.conditions) > 2)
@@ -183,6 +191,16 @@ def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
     if results.tie and layout.free is not None:
         _count_once(found, results.tie)
     return found
+
+
+def _adjusted(dataset: Dataset, layout: Layout) -> tuple[MainFit, Adjustment]:
+    result, columns = choose_covariates(dataset, layout)
+    fit = fit_main(layout.means, layout.groups, layout.earlier, columns)
+    assert fit
+    result.cells = modelled_cells(layout, fit.adjusted) if fit.adjusted else []
+    for cell in result.cells:
+        cell.cm95_half = None
+    return fit, result
 
 
 def _count_once(found: Analysed, tie: Tied) -> None:

@@ -22,6 +22,10 @@ Those who come back for a later visit may be the better players. So where there 
 later visit is the same cell of the visit before, plus the mean change in those who have both. All
 of the above then goes for these *steps*, of which the means are sums.
 
+Covariates adjust whatever compares groups, and so also an interaction with the groups. That is the
+same test of the adjusted values, with the slopes' error added and their degrees of freedom taken
+off. Everything else is tested as it would be without covariates.
+
 `report/functions.R` has the same test in R.
 """
 
@@ -34,6 +38,7 @@ import numpy as np
 from scipy import special
 
 from study_app.analysis.statistics import Bools, Floats, Ints
+from study_app.analysis.statistics.covariates import regress
 from study_app.analysis.statistics.terms import name_of, orthonormal, terms
 
 
@@ -67,10 +72,19 @@ class MainFit(NamedTuple):
     groups: list[_Group]
     negligible: float  # what rounding leaves of a variance that is really 0
     sums: Floats  # by cell, the steps that add up to it. Without visits, each cell is one step.
+    adjusted: "MainFit | None" = None  # for covariates. All comparisons of groups are passed to it.
+    slopes: Floats | None = None  # if this is that fit, the covariance that they add to the means
+    df_kept: Floats | None = None  # and by step, the share of its df that they leave
 
     @property
     def means(self) -> Floats:
         return np.concatenate([each.means for each in self.groups])
+
+    def fit_for(self, weights: Floats) -> "MainFit":
+        """The fit that tests these contrasts, each of which is a row over all cells."""
+        by_group = weights.reshape(-1, len(self.groups), len(self.sums))
+        compares_groups = abs(by_group.sum(axis=1)).max() <= 1e-9 * abs(weights).max()
+        return self.adjusted if self.adjusted and compares_groups else self
 
     def effects(
         self, factors: Sequence[str], shape: Sequence[int], between: int
@@ -86,6 +100,8 @@ class MainFit(NamedTuple):
     def estimate(self, weights: Floats) -> tuple[float, float, float | None]:
         """A weighted sum of the means, its standard error, and its df. The groups in it must weigh
         the same."""
+        if self.adjusted and self.fit_for(weights) is self.adjusted:
+            return self.adjusted.estimate(weights)
         rows = weights.reshape(len(self.groups), 1, -1)
         error = self._error(
             [(g, row) for g, row in zip(self.groups, rows, strict=True) if row.any()]
@@ -93,9 +109,12 @@ class MainFit(NamedTuple):
         value = float(weights @ self.means)
         if error is None:
             return value, 0, None
-        return value, math.sqrt(error.parts.sum() * error.pooling), error.df
+        added = 0 if self.slopes is None else weights @ self.slopes @ weights
+        return value, math.sqrt(error.parts.sum() * error.pooling + added), error.df
 
     def _test(self, name: str, among: Floats, within: Floats) -> MainEffect:
+        if self.adjusted and self.fit_for(np.kron(among, within)) is self.adjusted:
+            return self.adjusted._test(name, among, within)
         error = self._error([(each, within) for each in self.groups])
         if error is None:
             return MainEffect(name)
@@ -106,6 +125,13 @@ class MainFit(NamedTuple):
         products = np.tensordot(parts, parts, ([1, 2], [1, 2]))
         f = (size if size > self.negligible else 0) / (trace * error.pooling)
         df1 = trace**2 / float((np.square(projection) * products).sum())
+        if self.slopes is not None:
+            contrasts = np.kron(among, within)
+            whole = contrasts @ self.slopes @ contrasts.T / error.pooling
+            for column, part in zip(among.T, parts, strict=True):
+                whole += np.kron(np.outer(column, column), part)
+            f *= trace / float(np.trace(whole))
+            df1 = float(np.trace(whole) ** 2 / np.square(whole).sum())
         df2 = error.df * float(np.trace(parts.sum(axis=0)) ** 2 / products.sum())
         return MainEffect(name, f, df1, df2, float(special.fdtrc(df1, df2, f)))
 
@@ -121,32 +147,54 @@ class MainFit(NamedTuple):
         people = np.array([len(group.present) for group, _ in contrasts])
         pooled = (shares * people) @ (people - 1) / (people - 1).sum() * (1 / people).sum()
         df = shares.sum() ** 2 / (np.square(shares) / dfs).sum()
+        if self.df_kept is not None:
+            df *= self.df_kept[np.sum(by_cell, axis=0) > 0].min()
         return _Error(parts, max(float(pooled / shares.sum()), 1), float(df))
 
 
-def fit_main(data: Floats, groups: Ints, earlier: Ints | None = None) -> MainFit | None:
-    """`data` has a column for each cell of a group, and NaN for a gap. It gives None unless at least
-    two people have each cell. `earlier` has each cell's place in the visit before, or -1."""
-    found, sums, steps = [], np.eye(data.shape[1]), data.copy()
-    is_change = np.zeros(len(sums), bool)
+def steps_of(data: Floats, earlier: Ints | None) -> tuple[Floats, Floats]:
+    """Each participant's steps, and for each cell the steps that add up to it."""
+    steps, sums = data.copy(), np.eye(data.shape[1])
     if earlier is not None:
-        is_change = earlier >= 0
-        for cell in np.flatnonzero(is_change):
+        for cell in np.flatnonzero(earlier >= 0):
             sums[cell] += sums[earlier[cell]]
             steps[:, cell] -= data[:, earlier[cell]]
-    for group in range(int(groups.max()) + 1):
-        own = steps[groups == group]
-        present = ~np.isnan(own)
-        having = present.sum(axis=0)
-        if having.min() < 2:
-            return None
-        means = np.nanmean(own, axis=0)
-        pulls = np.nan_to_num(own - means) / np.sqrt(having * (having - 1.0))
-        covariance = pulls.T @ pulls
-        spreads = np.diag(covariance) * having
-        kind = is_change.astype(int)  # Changes are pooled with changes, and levels with levels.
-        pooled = np.bincount(kind, spreads * (having - 1)) / np.bincount(kind, having - 1)
-        lacking = (pooled[kind] - spreads).clip(0)
-        covariance += np.diag(lacking * (1 / having - 1 / len(own)))
-        found.append(_Group(present, sums @ means, covariance))
-    return MainFit(found, 1e-24 * float(np.nanmean(np.square(data))), sums)
+    return steps, sums
+
+
+def _group(steps: Floats, sums: Floats) -> _Group:
+    present = ~np.isnan(steps)
+    having = present.sum(axis=0)
+    means = np.nanmean(steps, axis=0)
+    pulls = np.nan_to_num(steps - means) / np.sqrt(having * (having - 1.0))
+    covariance = pulls.T @ pulls
+    spreads = np.diag(covariance) * having
+    # Changes are pooled with changes, and levels with levels.
+    kind = (sums.sum(axis=1) > 1).astype(int)
+    pooled = np.bincount(kind, spreads * (having - 1)) / np.bincount(kind, having - 1)
+    lacking = (pooled[kind] - spreads).clip(0)
+    covariance += np.diag(lacking * (1 / having - 1 / len(steps)))
+    return _Group(present, sums @ means, covariance)
+
+
+def fit_main(
+    data: Floats, groups: Ints, earlier: Ints | None = None, covariates: Floats | None = None
+) -> MainFit | None:
+    """`data` has a column for each cell of a group, and NaN for a gap. It gives None unless at least
+    two people have each cell. `earlier` has each cell's place in the visit before, or -1.
+    `covariates` are the columns that `inference.adjustment` chose."""
+    steps, sums = steps_of(data, earlier)
+    members = [groups == each for each in range(int(groups.max()) + 1)]
+    if any((~np.isnan(steps[each])).sum(axis=0).min() < 2 for each in members):
+        return None
+    negligible = 1e-24 * float(np.nanmean(np.square(data)))
+    fit = MainFit([_group(steps[each], sums) for each in members], negligible, sums)
+    if covariates is None:
+        return fit
+    found, to_cells = regress(steps, groups, covariates), np.kron(np.eye(len(members)), sums)
+    adjusted = fit._replace(
+        groups=[_group(found.values[each], sums) for each in members],
+        slopes=to_cells @ found.covariance @ to_cells.T,
+        df_kept=found.df_kept,
+    )
+    return fit._replace(adjusted=adjusted)
