@@ -32,12 +32,12 @@ _NO_INTERVAL = "the data give no interval that could rule out a difference"
 _TOO_WIDE = "the data are too few to rule out a difference of any size"
 
 
-def amount_apart(found: Analysed, difference: float) -> str:
+def amount_apart(found: Analysed, difference: float, more_decimals: int = 0) -> str:
     """A difference with its unit, such as "4.1 ms". That of two percentages is in points."""
     words = Words(found)
-    number = words.plain(difference)
+    number = fixed(size := words.scale * difference, words.decimals + more_decimals)
     if difference and not number.strip("0."):
-        number = fixed(size := words.scale * difference, decimals_for(abs(size), 1))
+        number = fixed(size, decimals_for(abs(size), 1))
     if words.label.unit == "%":
         return f"{number} percentage points"
     is_rating = found.outcome.limits and not words.label.unit

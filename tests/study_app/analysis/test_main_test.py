@@ -67,7 +67,7 @@ def test_unequal_groups_do_not_make_an_effect():
     assert min(figures(found["anova"], "p_gg")) < 0.05 < min(figures(found["main"]["effects"], "p"))
     assert "The data leave open whether" in (text := report_text(*arguments))
     assert {each["test"]["df"] for each in found["main"]["comparisons"]["group"]} == {4}
-    assert "was significant" not in text.replace("no comparison was", "").replace("none was", "")
+    assert "was significant" not in text
 
 
 def test_the_interval_of_an_effect_within_allows_for_the_groups(tmp_path):

@@ -96,7 +96,7 @@ def test_the_range_in_which_warp_helps_is_stated(tmp_path):
         path, *["--subject", "id", "--within", "lag_ms", "--within", "warp", "--outcome", "points"]
     )
     assert "At 100 to 400 ms, the points came out higher with warp on than with warp off" in text
-    assert "The difference was not significant at 0 and 800 ms" in text
+    assert "The data leave open the difference at 0 and 800 ms: the 95% intervals rule out" in text
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from statistics import median
 
 import numpy as np
@@ -18,6 +19,7 @@ from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import lines
 from study_app.analysis.report.sections import effects
 from study_app.analysis.report.text import capital, count, listed, number_cell, p_cell, symbol
+from study_app.analysis.report.unclear import amount_apart
 from study_app.analysis.report.wording import Words, level_cells, titles
 from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.paired import paired
@@ -25,7 +27,7 @@ from study_app.analysis.study.data import Row, StudyData
 from study_app.design.orders.listed import Listed
 from study_app.workflow.playing.flags import ALL_MEANINGS
 
-_MOST_POSITIONS, _MOST_PANELS = 16, 9
+_MOST_POSITIONS, _MOST_PANELS, _MOST_BOUNDS = 16, 9, 3
 
 
 def add_checks(report: Report, data: StudyData, analysis: Analysis) -> None:
@@ -118,7 +120,7 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
             "told from how hard those games were."
         )
         return
-    rows, curves, moved = [], {}, []
+    rows, curves, moved, bounds = [], {}, [], []
     for found in _per_session(analysis):
         if found.outcome.tie and found.outcome.tie.total is not None:
             continue  # What one player gains with time, the others lose.
@@ -142,7 +144,11 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
             curves[words.heading] = {
                 int(each): float(rest[position == each].mean()) for each in np.unique(position)
             }
-            moved += [words.noun] * ((test.p_paired_t or 1) < ALPHA)
+            if test.p_paired_t is not None and test.p_paired_t < ALPHA:
+                moved.append(words.noun)
+            elif ends:
+                most = max(map(abs, ends)) / words.scale
+                bounds.append(f"{amount_apart(found, most, 1)} in {words.noun}")
     if rows:
         table_reference = report.table(
             "check-order",
@@ -156,17 +162,25 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
         which = f"first {_MOST_PANELS} " * (len(curves) > _MOST_PANELS)
         caption = f"The {which}outcomes by position in the order, less their conditions' means."
         shown = report.figure("check-order", caption, figure, aside=True)
-        said = (
-            f"{listed(moved)} changed significantly"
-            if moved
-            else "no outcome changed significantly"
+        when = "from early sessions to late ones" + " within a visit" * bool(
+            data.plans[0].design.visits
         )
-        within = " within a visit" * bool(data.plans[0].design.visits)
-        report.say(
-            capital(
-                f"{said} from early sessions to late ones{within}{see(table_reference, shown)}."
-            )
+        report.say(*_order_sentences(moved, bounds, when + see(table_reference, shown)))
+
+
+def _order_sentences(moved: list[str], bounds: list[str], when: str) -> Iterator[str]:
+    """`bounds` has the largest change a session that each unclear outcome's interval allows."""
+    if moved:
+        yield capital(f"{listed(moved)} changed significantly {when}.")
+    elif not bounds:
+        yield f"The data vary too little to test for a change {when}."
+    if bounds:
+        asked = "such a change in the rest" if moved else f"whether the outcomes changed {when}"
+        yield (
+            f"The data leave open {asked}: at 95%, they rule out a change a session of more than "
+            f"{text.either(bounds[:_MOST_BOUNDS])}."
         )
+        yield "The table has the other intervals." * bool(bounds[_MOST_BOUNDS:])
 
 
 def _flags(report: Report, data: StudyData, analysis: Analysis) -> None:
@@ -289,7 +303,12 @@ def _corrections(report: Report, data: StudyData) -> None:
     figure = report.figure(
         "check-corrections", caption, lines.corrections(*np.vstack(people).T.tolist()), aside=True
     )
+    half = float(special.ndtri(0.975)) / math.sqrt(df - 1) if df > 1 else math.inf  # of Fisher's z
+    middle = math.atanh(np.clip(r, -1 + 1e-12, 1 - 1e-12))
+    low, high = (text.share(math.tanh(middle + side * half)) for side in (-1, 1))
     report.say(
         "Within participants, the correlation of the rate of visible corrections with the consistency "
-        f"rating was {symbol('r')}({df}) = {text.share(r)}, {text.p_is(p)}{see(figure)}."
+        f"rating was {symbol('r')}({df}) = {text.share(r)}, {text.p_is(p)}{see(figure)}.",
+        f"The 95% interval rules out a correlation below {low} or above {high}."
+        * (p >= ALPHA and df > 1),
     )

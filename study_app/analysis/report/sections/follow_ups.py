@@ -13,13 +13,16 @@ from study_app.analysis.report.text import (
     degrees,
     estimate_cells,
     fixed,
+    listed,
     p_cell,
     p_is,
     symbol,
 )
+from study_app.analysis.report.unclear import all_rule_out
 from study_app.analysis.report.wording import (
     Words,
     at_level,
+    at_levels,
     level_cells,
     opening,
     runs,
@@ -101,6 +104,13 @@ def _significant(comparisons: list[Comparison[Contrast]]) -> list[Comparison[Con
     return [c for c in comparisons if c.test.p_holm is not None and c.test.p_holm < ALPHA]
 
 
+def _unclear(found: Analysed, comparisons: list[Comparison[Contrast]], which: str) -> Iterator[str]:
+    """Of those that are not significant. `which` names them."""
+    significant = _significant(comparisons)
+    if rest := [each.test for each in comparisons if each not in significant]:
+        yield f"The data leave open {which}: {all_rule_out(found, rest)}."
+
+
 def _largest(comparisons: list[Comparison[Contrast]]) -> list[Comparison[Contrast]]:
     return sorted(comparisons, key=lambda each: -abs(each.test.difference))
 
@@ -122,24 +132,23 @@ def _along(found: Analysed, factor: VariedFactor, table: str) -> Iterator[str]:
     if len(comparisons) == 1:
         difference = _in_words(found, factor, comparisons[0].test)
         start = opening(comparisons[0].at, found.layout.factors)
+        verb = "there was" if significant else "we estimated"
         yield capital(
-            f"{start}for {_pair(factor, comparisons[0])} there was {difference}{see(table)}."
+            f"{start}for {_pair(factor, comparisons[0])} {verb} {difference}{see(table)}."
         )
         return
     yield (
         f"We compared the levels of {factor.label.noun} by {test_names(found)}, "
         f"with Holm's correction{see(table)}."
     )
-    if len(places) > MOST_IN_PROSE or not significant:
-        verb = "was" if len(significant) < 2 else "were"
-        yield f"Of the {len(comparisons)} comparisons, {len(significant) or 'none'} {verb} significant."
-        return
-    for at in places:
+    if significant and len(places) > MOST_IN_PROSE:
+        verb = "were" if significant[1:] else "was"
+        yield f"Of the {len(comparisons)} comparisons, {len(significant)} {verb} significant."
+        places = []
+    for at in distinct(each.at for each in significant if each.at in places):
         start = opening(at, found.layout.factors)
         own = [each for each in significant if each.at == at]
-        if not own:
-            yield capital(f"{start}no comparison was significant.")
-        elif factor.is_numeric:
+        if factor.is_numeric:
             first = own[0]
             yield capital(
                 f"{start}the difference from {factor.label.amount(first.reference)} was significant "
@@ -153,6 +162,12 @@ def _along(found: Analysed, factor: VariedFactor, table: str) -> Iterator[str]:
                 f"{start}{many if own[1:] else 'the one significant comparison was '}"
                 f"{_pair(factor, first)}: {_in_words(found, factor, first.test)}."
             )
+    rest = len(comparisons) - len(significant)
+    others = f"the other {rest} comparisons" if rest > 1 else "the other comparison"
+    if whole := [at for at in places if all(each.at != at for each in significant)]:
+        where = listed(at_levels(at, found.layout.factors) for at in whole)
+        others += f", among them all {where}" if rest > 1 else f", {where}"
+    yield from _unclear(found, comparisons, others if significant else f"all {rest} comparisons")
 
 
 def _range_of_switch(
@@ -167,7 +182,7 @@ def _range_of_switch(
         f"correction{see('' if is_averaged else table)}."
     )
     if not (significant := _significant(comparisons)):
-        yield "No such comparison was significant."
+        yield from _unclear(found, comparisons, "each of these comparisons")
         return
     for side, levels in found.switch_sides.items():
         if levels:
@@ -180,7 +195,7 @@ def _range_of_switch(
         f"{_in_words(found, switch, largest.test)}."
     )
     if rest := [each.at[across.name] for each in comparisons if each not in significant]:
-        yield f"The difference was not significant {runs(across, rest)}."
+        yield from _unclear(found, comparisons, f"the difference {runs(across, rest)}")
 
 
 def add_follow_ups(report: Report, found: Analysed) -> None:

@@ -8,6 +8,7 @@ from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.sections import effects
 from study_app.analysis.report.text import capital, count, listed
+from study_app.analysis.report.unclear import left_open
 from study_app.analysis.report.wording import Words, at_levels, level_cells, opening, titles
 from study_app.design.factors import distinct
 from study_app.design.wording.numerals import in_full
@@ -96,8 +97,7 @@ def side_findings(found: Analysed) -> Iterator[str]:
         if test and test.is_significant:
             yield capital(f"{start}{noun} {effects.course(side, test.factors[0], in_full=False)}.")
         elif test:
-            changes = f"{test.factors[0].label.noun} changes {noun}"
-            yield capital(f"{start}the data leave open whether {changes}.")
+            yield left_open(side, test.factors, start=start)
     yield from _uncrossed(found, in_full=False)
 
 
@@ -119,9 +119,11 @@ def add_sides(report: Report, found: Analysed) -> None:
             continue
         about = f"{words.noun} {start.removesuffix(', ')}"
         table = effects.add_main_table(report, f"{words.name}-{name}", about, side, aside=True)
+        figures = test.in_apa() + see(table)
         paragraph.add(
-            capital(f"{start}{test.name} was {'' if test.is_significant else 'not '}significant, ")
-            + f"{test.in_apa()}{see(table)}."
+            capital(f"{start}{test.name} was significant, {figures}.")
+            if test.is_significant
+            else left_open(side, test.factors, figures, start)
         )
         if test.is_significant or len(test.factors[0].levels) == 2:
             course = effects.course(side, test.factors[0], in_full=True)
