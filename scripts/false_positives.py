@@ -12,10 +12,13 @@ win) and shared. "Ignoring parties" is the main test of the same data with each 
 In studies of three visits, 15% of the people stay away after each of the first two: anyone, the poorest
 players, or those with the lowest scores in the first.
 
+With covariates, only the tests that compare groups are counted. `with_covariates` says what the kinds are.
+
 It fails if the main test or its follow-ups are over the limit in any row.
 """
 
 import argparse
+import dataclasses
 import itertools
 import sys
 from collections import defaultdict
@@ -27,8 +30,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from study_app.analysis.dataset import Dataset, Outcome, Rows, VariedFactor
-from study_app.analysis.inference.layout import crossed
+from study_app.analysis.dataset import Covariate, Dataset, Outcome, Rows, VariedFactor
+from study_app.analysis.inference.layout import are_at, crossed
 from study_app.analysis.inference.outcomes import Analysed, main_test, with_checks, with_sides
 from study_app.analysis.inference.parties import by_party
 from study_app.analysis.statistics import ALPHA, Floats
@@ -66,9 +69,15 @@ class Parties(NamedTuple):
 class Visits(NamedTuple):
     people: int
     leaving: str  # who stays away
+    groups: int = 1
 
 
-AnyDesign = Design | Parties | Visits
+class Adjusted(NamedTuple):
+    design: Design | Parties | Visits  # with groups
+    kind: str  # of covariates
+
+
+AnyDesign = Design | Parties | Visits | Adjusted
 DESIGNS: dict[str, AnyDesign] = {
     **{f"{n} people": Design((n,)) for n in (10, 30)},
     "12 people, one gap": Design((12,), gaps=1 / 120),
@@ -105,6 +114,21 @@ DESIGNS: dict[str, AnyDesign] = {
         for leaving in ("anyone", "poor players", "low scores")
     },
 }
+_TO_ADJUST: dict[str, Design | Parties | Visits] = {
+    "groups of 6 and 6": Design((6, 6)),
+    "groups of 15 and 15, the first with 2 times the SD": Design((15, 15), 2),
+    "groups of 5 and 20, the first with 3 times the SD": Design((5, 20), 3),
+    "groups of 6, 10 and 20, the first with 2 times the SD": Design((6, 10, 20), 2),
+    "groups of 10 and 20, 15% gaps": Design((10, 20), gaps=0.15),
+    "groups of 5 and 20, yes or no": Design((5, 20), answers=3),
+    "groups of 6 and 12 parties": Parties((6, 12), own=(0, 200), other=(0, 200)),
+    "groups of 12 and 12 in three visits": Visits(24, "poor players", 2),
+}
+DESIGNS |= {
+    f"{kind} covariates, {name}": Adjusted(design, kind)
+    for name, design in _TO_ADJUST.items()
+    for kind in ("useful", "useless", "unbalanced", "skipped")
+}
 
 
 def outcomes(random: np.random.Generator, design: Design) -> dict[str, Floats]:
@@ -131,8 +155,7 @@ def outcomes(random: np.random.Generator, design: Design) -> dict[str, Floats]:
     return found
 
 
-def analysed(random: np.random.Generator, design: Design, data: Floats) -> Analysed:
-    """As `analyze` does it."""
+def dataset_of(random: np.random.Generator, design: Design, data: Floats) -> Dataset:
     count = len(design.sizes)
     groups = [VariedFactor("group", Label("Group"), list("abc"[:count]), between=True)]
     factors = groups * (count > 1) + WITHIN * design.within
@@ -150,10 +173,10 @@ def analysed(random: np.random.Generator, design: Design, data: Floats) -> Analy
     answers = ("no", "yes") if design.answers else None
     outcome = Outcome("y", Label("Y"), rows, values, names, answers=answers)
     people = [str(each) for each in range(len(data))]
-    return main_test(Dataset("", factors, crossed(factors), people, rows, [outcome]), outcome)
+    return Dataset("", factors, crossed(factors), people, rows, [outcome])
 
 
-def over_visits(random: np.random.Generator, design: Visits) -> Analysed:
+def over_visits(random: np.random.Generator, design: Visits) -> Dataset:
     """People differ more than their days do, so it matters who comes back."""
     n, factors = design.people, [VariedFactor("visit", Label("Visit"), [1, 2, 3], is_visit=True)]
     skill, day = random.normal(0, 1, (n, 1, 1)), random.normal(0, 0.3, (n, 3, 1))
@@ -163,10 +186,13 @@ def over_visits(random: np.random.Generator, design: Visits) -> Analysed:
     values[leavers[: round(0.15 * n)], 1:] = values[leavers[: round(0.3 * n)], 2] = np.nan
     values, factors = values.reshape(n, -1), [*factors, WITHIN[1]]
     subject, cell = np.nonzero(~np.isnan(values))
-    rows, names = Rows("", subject, cell), [each.name for each in factors]
+    if design.groups > 1:
+        factors.insert(0, VariedFactor("group", Label("Group"), list(range(design.groups)), True))
+    rows = Rows("", subject, subject % design.groups * values.shape[1] + cell)
+    names = [each.name for each in factors]
     outcome = Outcome("y", Label("Y"), rows, values[subject, cell], names)
     people = list(map(str, range(n)))
-    return main_test(Dataset("", factors, crossed(factors), people, rows, [outcome]), outcome)
+    return Dataset("", factors, crossed(factors), people, rows, [outcome])
 
 
 def party_outcomes(
@@ -231,26 +257,59 @@ def party_study(random: np.random.Generator, design: Parties) -> tuple[Dataset, 
     return Dataset("", factors, crossed(factors), people, rows, made), parties
 
 
+def with_covariates(random: np.random.Generator, dataset: Dataset, kind: str) -> Dataset:
+    """The groups do not differ, once these are allowed for.
+
+    - useful: one that goes with each person's mean
+    - useless: a number and four categories, two of them rare, that go with nothing
+    - unbalanced: one that is 1 SD higher in the first group, and raises the outcome, more in some
+      conditions than in others. It does nothing to yes or no, or to a zero-sum or shared outcome.
+    - skipped: the same, but a quarter of the people lack it
+    """
+    [outcome] = dataset.outcomes
+    rows, n = outcome.rows, len(dataset.subjects)
+    columns = [x := random.normal(size=n)]
+    if kind == "useful":
+        means = np.array([np.nanmean(outcome.values[rows.subject == each]) for each in range(n)])
+        x += 2 * means
+    elif kind == "useless":
+        columns.append(np.eye(4)[random.choice(4, n, p=[0.5, 0.35, 0.1, 0.05]), 1:])
+    else:
+        first = are_at(dataset.conditions, {"group": dataset.factors[0].levels[0]})
+        x[np.unique(rows.subject[first[rows.condition]])] += 1
+        if not (outcome.answers or outcome.tie):
+            slopes = np.resize(np.linspace(1, 2, first.sum()), len(first))
+            raised = outcome.values + x[rows.subject] * slopes[rows.condition]
+            outcome = outcome._replace(values=raised)
+        x[random.choice(n, n // 4 * (kind == "skipped"), False)] = np.nan
+    made = [Covariate(str(i), Label(str(i)), each.reshape(n, -1)) for i, each in enumerate(columns)]
+    return dataclasses.replace(dataset, covariates=made, outcomes=[outcome])
+
+
 def study(
     random: np.random.Generator, design: AnyDesign, checks: bool
 ) -> Iterator[tuple[str, str, float | None]]:
     """The p values of one simulated study, as `p_values` gives them."""
+    design, covariates = design if isinstance(design, Adjusted) else (design, "")
     if isinstance(design, Design):
-        found = {kind: analysed(random, design, x) for kind, x in outcomes(random, design).items()}
+        made = {kind: dataset_of(random, design, x) for kind, x in outcomes(random, design).items()}
     elif isinstance(design, Visits):
-        found = {"normal": over_visits(random, design)}
+        made = {"normal": over_visits(random, design)}
     else:
         people, parties = party_study(random, design)
-        for outcome in (each for each in people.outcomes if each.name in IGNORING):
+        for outcome in (
+            each for each in people.outcomes if each.name in IGNORING and not covariates
+        ):
             for effect in main_test(people, outcome).effects:
                 yield "ignoring parties", f"{outcome.name} {effect.effect}", effect.p
-        dataset = by_party(people, parties)
-        found = {
-            each.name: with_sides(dataset, main_test(dataset, each)) for each in dataset.outcomes
-        }
-    for kind, each in found.items():
-        for test, case, p in p_values(with_checks(each) if checks else each):
-            yield test, f"{kind} {case}", p
+        whole = by_party(people, parties)
+        made = {each.name: dataclasses.replace(whole, outcomes=[each]) for each in whole.outcomes}
+    for kind, dataset in made.items():
+        given = with_covariates(random, dataset, covariates) if covariates else dataset
+        found = with_sides(given, main_test(given, given.outcomes[0]))
+        for test, case, p in p_values(with_checks(found) if checks and not covariates else found):
+            if "group" in case or not covariates:
+                yield test, f"{kind} {case}", p
 
 
 def p_values(found: Analysed) -> Iterator[tuple[str, str, float | None]]:
