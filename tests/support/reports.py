@@ -6,6 +6,7 @@ import json
 import re
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
@@ -26,6 +27,15 @@ MIXED = [
     "--within",
     "time_warp",
 ]
+
+
+class Texts(NamedTuple):
+    report: str
+    supplement: str
+
+    @property
+    def both(self):
+        return f"{self.report} {self.supplement}"
 
 
 def analysed(*arguments):
@@ -49,12 +59,23 @@ def _blank(figure, simulated):
     return Drawn(1, {"png": png.getvalue(), "svg": b"", "pdf": b""})
 
 
+def texts_in(folder):
+    """The report's text and the supplement's, which is empty if there is no supplement."""
+    pages = (Path(folder, f"{name}.html") for name in ("report", "supplement"))
+    return Texts(*(text_of(each) if each.exists() else "" for each in pages))
+
+
 def report_text(*arguments):
+    """Of both documents."""
+    return report_texts(*arguments).both
+
+
+def report_texts(*arguments):
     """Its figures are built but not saved, which is most of a report's time."""
     with tempfile.TemporaryDirectory() as output, mock.patch.object(document, "draw", _blank):
         result = run("analyze", *arguments, "--output", output)
         assert result.exit_code == 0, result.output
-        return text_of(Path(output, "report.html"))
+        return texts_in(output)
 
 
 def write_table(path, header, rows):

@@ -1,8 +1,8 @@
 """A report's folder, which may be one of the user's, with files of their own in it.
 
-The page names every file beside it. So it is also the list of the files that we wrote, and only
-those are ever removed or handed out. This module imports no plotting library, because the web
-process uses it.
+The report's page names every file beside it, the supplement's too. So it is also the list of the
+files that we wrote, and only those are ever removed or handed out. This module imports no plotting
+library, because the web process uses it.
 """
 
 import hashlib
@@ -12,10 +12,13 @@ from pathlib import Path
 
 from drizzle.files import write_durably
 
-PAGE = "report.html"
+PAGE, SUPPLEMENT = "report.html", "supplement.html"
 _SUFFIXES = {"figures": (".png", ".pdf", ".svg"), "tables": (".csv", ".tex")}
 # A user's text cannot pass for these, because its "<" is escaped.
-_NAMED = re.compile(r'<figure id="[a-z0-9_-]+" title="(figures|tables)/([a-z0-9_-]+)"')
+_NAMED = re.compile(
+    r'<(?:figure id="[a-z0-9_-]+" title|meta name="drizzle-exhibit" content)='
+    r'"(figures|tables)/([a-z0-9_-]+)"'
+)
 _BESIDE = re.compile(r'<meta name="drizzle-file" content="([a-z-]+\.[A-Za-z]+) (\w+)">')
 
 

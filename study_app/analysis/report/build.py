@@ -22,8 +22,8 @@ from study_app.design.statuses import Kind
 
 def file_report(analysis: Analysis, looks: Looks) -> Report:
     report = Report(analysis.dataset.title, analysis.dataset.simulated)
-    _add_results(report, analysis, looks)
     add_file_methods(report, analysis)
+    _add_results(report, analysis, looks)
     return report
 
 
@@ -39,15 +39,15 @@ def study_report(data: StudyData, analysis: Analysis, looks: Looks) -> Report:
         report.say("Nobody's data can be analysed yet.")
         add_participants(report, data, analysis)
     else:
-        _add_results(report, analysis, looks)
         add_study_methods(report, data, analysis)
-        add_checks(report, data, analysis)
+        _add_results(report, analysis, looks)
+        add_checks(report.supplement, data, analysis)
     return report
 
 
 def _add_results(report: Report, analysis: Analysis, looks: Looks) -> None:
     dataset, stairs = analysis.dataset, analysis.dataset.staircases
-    report.heading("Findings")
+    report.heading("Results")
     for sentences in findings(analysis):
         report.say(*sentences)
     main = None if stairs else next(iter(main_outcomes(analysis)), None)
@@ -55,8 +55,9 @@ def _add_results(report: Report, analysis: Analysis, looks: Looks) -> None:
         figure = staircases.add_psychometric_figure(report, analysis, stairs)
     else:
         figure = add_means_figure(report, main, looks) if main else ""
+    report = report.supplement
     if analysis.outcomes or analysis.fitts:
-        report.heading("Results")
+        report.heading("Results in full")
     if any(each.layout.lists and not each.layout.unobserved for each in analysis.outcomes):
         apart = listed(f.label.noun for each in analysis.outcomes for f in each.layout.beside_lists)
         report.say(

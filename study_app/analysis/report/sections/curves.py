@@ -90,7 +90,6 @@ def _add_curve_table(report: Report, found: Analysed, name: str) -> str:
         f"{forms}, where {_X} is {factor.label.noun}{f' in {factor.label.unit}' * bool(factor.label.unit)}. "
         f"{R_SQUARED} is that of the means. The intervals are from a bootstrap over "
         f"{found.layout.unit.many}.",
-        aside=True,
     )
 
 
@@ -115,7 +114,6 @@ def _add_reading_tables(report: Report, found: Analysed) -> tuple[str, str]:
             for e in results.midpoints * bool(crossed)
         ),
         note,
-        aside=True,
     )
     rows = []
     for each in results.worth:
@@ -131,7 +129,6 @@ def _add_reading_tables(report: Report, found: Analysed) -> tuple[str, str]:
         ["Technique", lag.label.title, lag.label._replace(text="Worth").title, "95% CI"],
         rows,
         note,
-        aside=True,
     )
 
 

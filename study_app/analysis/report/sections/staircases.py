@@ -103,7 +103,6 @@ def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figur
             ]
             for each in stairs.tracks
         ),
-        aside=True,
     )
     table = report.table(
         "psychometric",

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from importlib import resources
 
 from study_app.analysis.report.document import Heading, Paragraph, Part, Report, ReportTable
@@ -28,12 +28,13 @@ _COMMANDS = {
 _LINE_CHARACTERS, _PAGE_LINES, _WRAP_FROM = 105, 42, 24
 
 
-def _escaped(cell: object) -> str:
+def _escaped(cell: object, labels: Container[str] = ()) -> str:
+    """A reference to anything but the file's own `labels` is a plain number, so that it compiles alone."""
     parts = []
     for style, text, target in spans(show(cell)):
         safe = re.sub(r"(?<=\d) (?=m?s\b)", "~", text.translate(_ESCAPES))
         if style is Style.LINK:
-            parts.append(rf"\ref{{{target}}}")
+            parts.append(rf"\ref{{{target}}}" if target in labels else safe)
         else:
             parts.append(rf"\{_COMMANDS[style]}{{{safe}}}" if style else safe)
     return "".join(parts)
@@ -98,11 +99,14 @@ def table_file(part: ReportTable) -> bytes:
     return f"% It needs \\usepackage{{booktabs,graphicx}}.\n{_table(part)}\n".encode()
 
 
-def _part(part: Part) -> str:
+def _part(part: Part, labels: Container[str]) -> str:
     if isinstance(part, Heading):
-        return rf"\{'sub' * (part.level - 1)}section*{{{_escaped(part.text)}}}"
+        command = f"\\{'sub' * (part.level - 1)}section"
+        if part.number:
+            return rf"{command}{{{_escaped(part.text)}}}\label{{{part.anchor}}}"
+        return rf"{command}*{{{_escaped(part.text)}}}"
     if isinstance(part, Paragraph):
-        text = _escaped(part.text)
+        text = _escaped(part.text, labels)
         return rf"\begin{{quote}}\itshape {text}\end{{quote}}" if part.is_caution else text
     if isinstance(part, ReportTable):
         return _table(part)
@@ -114,10 +118,13 @@ def _part(part: Part) -> str:
 
 
 def document(report: Report) -> bytes:
-    parts = list(map(_part, report.parts))
-    if report.supplement:
-        parts.insert(-len(report.supplement) - 1, r"\supplement")
-    preamble = resources.files(__package__).joinpath("templates/preamble.tex").read_text("utf-8")
+    labels = {e.anchor for e in report.exhibits} | {e.anchor for e in report.contents}
+    parts = [_part(each, labels) for each in report.parts]
+    if contents := report.contents:
+        parts.insert(report.parts.index(contents[0]), r"\tableofcontents")
+    names = ["preamble.tex", *["supplement.tex"] * report.is_supplement]
+    templates = resources.files(__package__) / "templates"
+    preamble = "".join((templates / name).read_text("utf-8") for name in names)
     title = rf"\title{{{_escaped(report.title)}}}\author{{}}\date{{}}"
     start = f"{preamble}{title}\n\\begin{{document}}\n\\maketitle"
     return "\n\n".join([start, *parts, "\\end{document}\n"]).encode()

@@ -1,4 +1,4 @@
-"""A report as one web page."""
+"""A report, or its supplement, as one web page."""
 
 import base64
 from collections.abc import Mapping
@@ -15,17 +15,21 @@ _TAGS = {
     Style.ITALIC: Markup("<i>{0}</i>"),
     Style.LOW: Markup("<sub>{0}</sub>"),
     Style.GAP: Markup("<mark>{0}</mark>"),
-    Style.LINK: Markup('<a href="#{1}">{0}</a>'),
+    Style.LINK: Markup('<a href="{2}#{1}">{0}</a>'),
 }
 
 
-def _marked_up(cell: object) -> Markup:
-    return Markup().join(_TAGS[each.style].format(*each[1:]) for each in spans(show(cell)))
-
-
 def document(report: Report, stamp: str, beside: Mapping[str, bytes]) -> bytes:
+    pages = {anchor: f"{name}.html" for anchor, name in report.elsewhere.items()}
+
+    def marked_up(cell: object) -> Markup:
+        return Markup().join(
+            _TAGS[style].format(text, target, pages.get(target, ""))
+            for style, text, target in spans(show(cell))
+        )
+
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
-    templates.filters |= {"rich": _marked_up, "plain": plain, "base64": base64.b64encode}
+    templates.filters |= {"rich": marked_up, "plain": plain, "base64": base64.b64encode}
     digests = {name: digest(data) for name, data in beside.items()}
     page = templates.get_template("report.html")
     return page.render(report=report, stamp=stamp, digests=digests).encode()
