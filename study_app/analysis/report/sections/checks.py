@@ -92,7 +92,6 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
             ]
             for levels, own in zip(dataset.conditions, counts, strict=True)
         ),
-        aside=True,
     )
 
     def times(low: int, high: int) -> str:
@@ -156,12 +155,11 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
             "conditions' means.",
             ["Outcome", symbol("n"), "Change a session", "95% CI", symbol("p")],
             rows,
-            aside=True,
         )
         figure = lines.by_position(dict(list(curves.items())[:_MOST_PANELS]))
         which = f"first {_MOST_PANELS} " * (len(curves) > _MOST_PANELS)
         caption = f"The {which}outcomes by position in the order, less their conditions' means."
-        shown = report.figure("check-order", caption, figure, aside=True)
+        shown = report.figure("check-order", caption, figure)
         when = "from early sessions to late ones" + " within a visit" * bool(
             data.plans[0].design.visits
         )
@@ -231,14 +229,13 @@ def _flags(report: Report, data: StudyData, analysis: Analysis) -> None:
             [*level_cells(levels, dataset.factors), *row]
             for levels, row in zip(dataset.conditions, zip(*columns, strict=True), strict=False)
         ),
-        aside=True,
     )
 
 
 def _without_flagged(report: Report, found: Analysed, clean: Analysed) -> str:
     words = Words(found)
     about = f"{words.noun}, without flagged sessions"
-    table = effects.add_main_table(report, f"check-flags-{words.name}", about, clean, aside=True)
+    table = effects.add_main_table(report, f"check-flags-{words.name}", about, clean)
     if not table or clean.layout.names != found.layout.names:
         return f"Without them, there is too little data for the same tests of {words.noun}{see(table)}."
     other = effects.disagreements(found.layout, found.effects, clean.effects)
@@ -273,7 +270,6 @@ def _exposure(report: Report, data: StudyData, dataset: Dataset) -> None:
             ]
             for index, rows in sorted(groups.items())
         ),
-        aside=True,
     )
     every = [row for rows in groups.values() for row in rows]
     report.say(
@@ -301,7 +297,7 @@ def _corrections(report: Report, data: StudyData) -> None:
     p = float(special.betainc(df / 2, 0.5, max(1 - r * r, 0)))
     caption = "The consistency rating by visible corrections. Larger marks have more sessions."
     figure = report.figure(
-        "check-corrections", caption, lines.corrections(*np.vstack(people).T.tolist()), aside=True
+        "check-corrections", caption, lines.corrections(*np.vstack(people).T.tolist())
     )
     half = float(special.ndtri(0.975)) / math.sqrt(df - 1) if df > 1 else math.inf  # of Fisher's z
     middle = math.atanh(np.clip(r, -1 + 1e-12, 1 - 1e-12))

@@ -36,7 +36,7 @@ def add_cross_checks(report: Report, found: Analysed) -> Iterator[str]:
         caption = f"As a check, a linear mixed model of {everyone}."
         note = f"The {symbol('df')} are Satterthwaite's. {ETA} is worked out from {symbol('F')}."
         name = f"{words.name}-mixed-model"
-        table = effects.add_table(report, name, caption, layout, model.effects, note, aside=True)
+        table = effects.add_table(report, name, caption, layout, model.effects, note)
         yield _agreement(found, "a linear mixed model", model.effects, table)
     elif model:
         yield f"A linear mixed model, meant as a check, did not converge, because {model.problem}."
@@ -68,7 +68,7 @@ def _add_anova(report: Report, found: Analysed, anova: list[Effect]) -> str:
     caption = f"As a check, {check} of {words.noun} ({units(found, n)})."
     note = "It takes all groups to vary equally." * bool(layout.between)
     name = f"{words.name}-anova"
-    table = effects.add_table(report, name, caption, layout, tests, note, anova, aside=True)
+    table = effects.add_table(report, name, caption, layout, tests, note, anova)
     check += f" of the {n} who had every condition" * (n < found.n)
     return _agreement(found, check, tests, table)
 
@@ -85,7 +85,6 @@ def _add_gee(report: Report, found: Analysed, wald: list[WaldEffect], about: str
         ),
         f"The tests are of type III, with the robust covariance. The small-sample {p} treats the Wald "
         f"statistic as Hotelling's {symbol('T')}², and is the one that is compared with the main test.",
-        aside=True,
     )
     return _agreement(found, "a logistic GEE", tests, table)
 
@@ -120,7 +119,6 @@ def _add_rank_tests(report: Report, found: Analysed, factor: VariedFactor) -> st
         ],
         ([*pair_cells(found, factor, each), *_rank_cells(each)] for each in comparisons),
         note,
-        aside=True,
     )
 
 
@@ -140,5 +138,4 @@ def _add_friedman(report: Report, found: Analysed) -> str:
         ),
         f"They are corrected for ties. An exact {p} is given where there are few enough ratings to "
         "count their every order.",
-        aside=True,
     )

@@ -110,7 +110,7 @@ def test_name(found: Analysed) -> str:
     return "a repeated-measures ANOVA" if is_plain(found) else "an ANOVA-type test"
 
 
-def add_main_table(report: Report, name: str, about: str, found: Analysed, *, aside: bool) -> str:
+def add_main_table(report: Report, name: str, about: str, found: Analysed) -> str:
     kind = test_name(found).partition(" ")[2]
     caption = f"{text.capital(kind)} of {about} ({units(found, found.n)})."
     anova = found.results.anova * is_plain(found)
@@ -118,7 +118,7 @@ def add_main_table(report: Report, name: str, about: str, found: Analysed, *, as
     if (tied := found.results.tie) and (tied.repeated or tied.fixed):
         note += " An effect with no test repeats another, or can only be 0."
     name += "-anova" if is_plain(found) else "-main-test"
-    return add_table(report, name, caption, found.layout, found.effects, note, anova, aside=aside)
+    return add_table(report, name, caption, found.layout, found.effects, note, anova)
 
 
 def add_table(
@@ -129,8 +129,6 @@ def add_table(
     effects: Sequence[MainEffect],
     note: str,
     anova: Sequence[Effect] = (),
-    *,
-    aside: bool,
 ) -> str:
     """If the effects are those of an `anova`, the table has its further columns."""
     tests, p, df, low = verdicts(layout, effects), symbol("p"), symbol("df"), text.Style.LOW
@@ -155,7 +153,7 @@ def add_table(
             row.append(text.share_cell(e.ges))
             row += [text.share_cell(e.eps_gg), p_cell(e.mauchly_p)] * is_corrected
         note += f" {df} and {p} are corrected by Greenhouse and Geisser's ε." * is_corrected
-    return report.table(name, caption, header, rows, note, aside=aside)
+    return report.table(name, caption, header, rows, note)
 
 
 def _size(test: Verdict) -> list[NumberCell | None]:

@@ -87,7 +87,6 @@ def _add_table(report: Report, found: Analysed, factor: VariedFactor) -> str:
         "intervals are not corrected."
         + " Comparisons that only repeat another are left out." * (found.layout.free is not None)
         + f" Where everyone differs by the same amount, {p} is exact." * has_exact,
-        aside=True,
     )
 
 

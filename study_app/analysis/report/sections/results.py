@@ -59,7 +59,7 @@ def add_means_figure(report: Report, found: Analysed, looks: Looks) -> str:
     return "; ".join(references)
 
 
-def _add_means_table(report: Report, found: Analysed, aside: bool) -> str:
+def _add_means_table(report: Report, found: Analysed) -> str:
     words, factors = Words(found), found.layout.originals
     has_cm = any(each.cm95_half is not None for each in found.cells)
     has_sd = not found.outcome.answers
@@ -90,7 +90,6 @@ def _add_means_table(report: Report, found: Analysed, aside: bool) -> str:
         [*header, symbol("SE"), "95% CI", *["± Cousineau–Morey"] * has_cm],
         rows,
         note,
-        aside=aside,
     )
 
 
@@ -105,7 +104,7 @@ def _add_distribution(report: Report, dataset: Dataset, found: Analysed) -> None
     labels = [series_name(each, layout.originals) or "All" for each in layout.conditions]
     figure = counts.distribution(labels, points, np.array(tallies, float))
     caption = f"How often each point of {Words(found).noun} was given."
-    report.figure(f"{Words(found).name}-distribution", caption, figure, aside=True)
+    report.figure(f"{Words(found).name}-distribution", caption, figure)
 
 
 def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
@@ -193,7 +192,7 @@ def add_outcome(
         return
     figure = figure or add_means_figure(report, found, looks)
     grids = sides.add_grids(report, found)
-    table = _add_means_table(report, found, aside=bool(grids) or len(found.cells) > _MOST_BARS / 2)
+    table = _add_means_table(report, found)
     table = "; ".join([*grids, table])
     _add_distribution(report, dataset, found)
     if not layout.factors:
@@ -213,7 +212,7 @@ def add_outcome(
     elif len(sides.without_test(found)) == len(found.effects):
         paragraph.add(f"There is nothing to test{see(figure, table)}.")
     else:
-        tests = effects.add_main_table(report, words.name, words.noun, found, aside=False)
+        tests = effects.add_main_table(report, words.name, words.noun, found)
         paragraph.add(*_main_tests(found, see(figure, table, tests)))
         sides.add_sides(report, found)
         if any(e.test.p is not None for family in found.comparisons.values() for e in family):
@@ -228,7 +227,7 @@ def add_items(report: Report, items: list[Analysed]) -> None:
     if not (items := [each for each in items if each.cells]):
         return
     report.heading("Items of the scores", 2)
-    tables = listed(_add_means_table(report, each, aside=True) for each in items)
+    tables = listed(_add_means_table(report, each) for each in items)
     report.say(f"The items were not tested one by one. For their means, see {tables}.")
 
 
@@ -240,5 +239,5 @@ def add_untested(report: Report, found: list[Analysed]) -> None:
     paragraph = report.say()
     for why in dict.fromkeys(each.outcome.untested for each in found):
         own = (e for e in found if e.outcome.untested == why and any(c.mean for c in e.cells))
-        tables = [_add_means_table(report, each, aside=True) for each in own]
+        tables = [_add_means_table(report, each) for each in own]
         paragraph.add(f"{why.removesuffix('.')}{see(*tables)}.")

@@ -118,7 +118,7 @@ def add_sides(report: Report, found: Analysed) -> None:
         if not test:
             continue
         about = f"{words.noun} {start.removesuffix(', ')}"
-        table = effects.add_main_table(report, f"{words.name}-{name}", about, side, aside=True)
+        table = effects.add_main_table(report, f"{words.name}-{name}", about, side)
         figures = test.in_apa() + see(table)
         paragraph.add(
             capital(f"{start}{test.name} was significant, {figures}.")
