@@ -15,7 +15,7 @@ from study_app.analysis.inference.ties import Said
 from study_app.analysis.statistics import Floats, Ints
 from study_app.analysis.statistics.gee import GeeFit
 from study_app.analysis.statistics.independent import Independent, independent
-from study_app.analysis.statistics.main_test import MainFit
+from study_app.analysis.statistics.main_test import MainEffect, MainFit
 from study_app.analysis.statistics.mixed import MixedFit
 from study_app.analysis.statistics.paired import Paired, holm, paired, skewed_p, two_way_p
 from study_app.design.factors import Condition
@@ -117,6 +117,13 @@ class Main(NamedTuple):
             if (tie := self.layout.tie) and tie.total is not None and not between:
                 # One seat of three loses two fair matches in three.
                 found.p = min(2 * (1 - 1 / tie.seats) ** sum(sizes), 1)
+        return found
+
+    def effect(self, contrasts: Floats) -> MainEffect:
+        """The main test of these contrasts, each of which is a row over all cells."""
+        found = self.fit.effect(contrasts)
+        if self.layout.is_contest and found.p is not None:
+            found.p = max(found.p, two_way_p(self.layout.means, contrasts))
         return found
 
     def _own_means(self, cells: Ints) -> list[Floats]:

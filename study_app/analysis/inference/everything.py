@@ -7,7 +7,7 @@ import numpy as np
 
 from study_app.analysis.dataset import Dataset, Scale
 from study_app.analysis.inference.fitts import FittsLine, fit_fitts
-from study_app.analysis.inference.hypotheses import TestedHypothesis
+from study_app.analysis.inference.hypotheses import TestedHypothesis, run_plan
 from study_app.analysis.inference.outcomes import Analysed, OutcomeAnalysis, analyse
 from study_app.analysis.inference.psychometric import Fitted, fit_psychometric
 from study_app.analysis.inference.thresholds import Summarised, medians
@@ -95,12 +95,13 @@ class Analysis(NamedTuple):
 
 
 def analyse_everything(dataset: Dataset) -> Analysis:
+    outcomes = [analyse(dataset, each) for each in dataset.outcomes]
     return Analysis(
         dataset,
-        [analyse(dataset, each) for each in dataset.outcomes],
+        outcomes,
         {each.name: _reliability(each) for each in dataset.scales},
         list(fit_psychometric(dataset.staircases)) if dataset.staircases else [],
         list(medians(dataset.staircases)) if dataset.staircases else [],
         list(fit_fitts(dataset, dataset.movements)) if dataset.movements else [],
-        [],
+        run_plan(dataset, outcomes),
     )

@@ -29,13 +29,14 @@ off. Everything else is tested as it would be without covariates.
 `report/functions.R` has the same test in R.
 """
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from study_app.analysis.statistics import Bools, Floats, Ints
 from study_app.analysis.statistics.covariates import regress
@@ -112,15 +113,20 @@ class MainFit(NamedTuple):
         added = 0 if self.slopes is None else weights @ self.slopes @ weights
         return value, math.sqrt(error.parts.sum() * error.pooling + added), error.df
 
+    def effect(self, contrasts: Floats) -> MainEffect:
+        """Of several contrasts together, each of which is a row over all cells."""
+        return self._test("", *split(contrasts.reshape(len(contrasts), len(self.groups), -1)))
+
     def _test(self, name: str, among: Floats, within: Floats) -> MainEffect:
         if self.adjusted and self.fit_for(np.kron(among, within)) is self.adjusted:
             return self.adjusted._test(name, among, within)
-        error = self._error([(each, within) for each in self.groups])
+        used = among.any(axis=0)
+        error = self._error([(each, within) for each in itertools.compress(self.groups, used)])
         if error is None:
             return MainEffect(name)
         found = among @ self.means.reshape(len(self.groups), -1) @ within.T
         size = float(np.square(found).sum())
-        projection, parts = among.T @ among, error.parts
+        projection, parts = among[:, used].T @ among[:, used], error.parts
         trace = float(np.diag(projection) @ np.trace(parts, axis1=1, axis2=2))
         products = np.tensordot(parts, parts, ([1, 2], [1, 2]))
         f = (size if size > self.negligible else 0) / (trace * error.pooling)
@@ -128,7 +134,7 @@ class MainFit(NamedTuple):
         if self.slopes is not None:
             contrasts = np.kron(among, within)
             whole = contrasts @ self.slopes @ contrasts.T / error.pooling
-            for column, part in zip(among.T, parts, strict=True):
+            for column, part in zip(among.T[used], parts, strict=True):
                 whole += np.kron(np.outer(column, column), part)
             f *= trace / float(np.trace(whole))
             df1 = float(np.trace(whole) ** 2 / np.square(whole).sum())
@@ -150,6 +156,17 @@ class MainFit(NamedTuple):
         if self.df_kept is not None:
             df *= self.df_kept[np.sum(by_cell, axis=0) > 0].min()
         return _Error(parts, max(float(pooled / shares.sum()), 1), float(df))
+
+
+def split(contrasts: Floats) -> tuple[Floats, Floats]:
+    """Orthonormal contrasts among the groups and within them, whose products say the same as these,
+    which are by contrast, group and cell."""
+
+    def basis(rows: Floats) -> Floats:
+        rows = rows.reshape(-1, rows.shape[2])
+        return np.asarray(linalg.orth(rows.T, 1e-9).T * rows.any(axis=0))
+
+    return basis(contrasts.swapaxes(1, 2)), basis(contrasts)
 
 
 def steps_of(data: Floats, earlier: Ints | None) -> tuple[Floats, Floats]:

@@ -1,0 +1,66 @@
+"""Tests the plan's hypotheses, by the model of the main test, with Holm's correction over them all."""
+
+from collections.abc import Sequence
+
+from study_app.analysis.dataset import Dataset
+from study_app.analysis.inference.hypotheses import evidence
+from study_app.analysis.inference.hypotheses.cells import Located, analysis_of, locate
+from study_app.analysis.inference.hypotheses.differences import means_of, test_difference
+from study_app.analysis.inference.hypotheses.results import (
+    HypothesisResult,
+    Prior,
+    TestedHypothesis,
+    UntestableError,
+)
+from study_app.analysis.inference.outcomes import Analysed
+from study_app.analysis.statistics import ALPHA
+from study_app.analysis.statistics.bayes import EFFECT_SCALE
+from study_app.analysis.statistics.paired import holm
+from study_app.design.analysis_plan import Hypothesis
+
+__all__ = ["HypothesisResult", "Prior", "TestedHypothesis", "run_plan"]
+
+
+def run_plan(dataset: Dataset, outcomes: Sequence[Analysed]) -> list[TestedHypothesis]:
+    tested = [_test(dataset, outcomes, each) for each in dataset.plan.hypotheses]
+    for each, p in zip(tested, holm([each.result.p for each in tested]), strict=True):
+        each.result.p_holm, each.result.supported = p, p is not None and p < ALPHA
+    return tested
+
+
+def _test(
+    dataset: Dataset, outcomes: Sequence[Analysed], hypothesis: Hypothesis
+) -> TestedHypothesis:
+    result = HypothesisResult(hypothesis.name)
+    tested = TestedHypothesis(hypothesis, result, None, at=hypothesis.at)
+    try:
+        whole = analysis_of(outcomes, hypothesis)
+        tested = tested._replace(found=whole)
+        place = locate(dataset, whole, hypothesis)
+        at = hypothesis.at | place.at
+        tested = tested._replace(found=place.found, weights=place.weights, at=at)
+        result.n = place.n
+        result.adjusted_for = place.found.adjustment.covariates * place.is_adjusted
+        if len(place.weights) > 1:
+            _test_effect(place, hypothesis, result)
+        else:
+            if len(hypothesis.factors) == 1:
+                tested = tested._replace(means=means_of(place))
+            test_difference(place, hypothesis, result)
+    except UntestableError as error:
+        result.untested = str(error)
+    return tested
+
+
+def _test_effect(place: Located, hypothesis: Hypothesis, result: HypothesisResult) -> None:
+    if hypothesis.expect != "different":
+        raise UntestableError("It has more than two levels, and does not say which to compare.")
+    found = place.source.effect(place.weights)
+    if found.F is None or found.df2 is None:
+        raise UntestableError(
+            f"The differences were the same for all {place.found.layout.unit.many}, so their error "
+            "is unknown."
+        )
+    result.F, result.df1, result.df2, result.p = found.F, found.df1, found.df2, found.p
+    log = evidence.of_effect(place, hypothesis, found.F, found.df2)
+    result.set_bayes_factor(log, Prior(EFFECT_SCALE))

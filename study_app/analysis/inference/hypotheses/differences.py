@@ -1,0 +1,125 @@
+"""Tests a hypothesis about one difference: against 0, or against either end of a margin."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from study_app.analysis.inference.comparisons import Contrast
+from study_app.analysis.inference.hypotheses import evidence
+from study_app.analysis.inference.hypotheses.cells import Located
+from study_app.analysis.inference.hypotheses.results import HypothesisResult, Prior, UntestableError
+from study_app.analysis.statistics import Floats
+from study_app.analysis.statistics.bayes import CONTRAST_SCALE
+from study_app.analysis.statistics.paired import skewed_p, two_way_p
+from study_app.design.analysis_plan import Hypothesis
+
+Limit = tuple[float, int]  # a difference, and 1 or -1 if the true one is said to be above or below
+
+
+def means_of(place: Located) -> tuple[float, float]:
+    [row], means = place.weights, place.source.fit.fit_for(place.weights).means
+    return float(means[row < 0].mean()), float(means[row > 0].mean())
+
+
+def test_difference(place: Located, hypothesis: Hypothesis, result: HypothesisResult) -> None:
+    limits = [
+        (x, side) for x, side in zip(hypothesis.limits, (1, -1), strict=True) if x is not None
+    ]
+    estimate, error, df = place.source.fit.estimate(place.weights[0])
+    plain = _against_zero(place, hypothesis)
+    result.estimate, result.size = estimate, plain.size
+    if df is None or error < 1e-12:
+        _without_variance(place, limits, plain.p, result)
+        return
+
+    def guarded(limit: float) -> float:
+        return _exact_p(place, limit) if limit else plain.p or 0
+
+    result.se, result.df = max([error, *(_least_error(place, x) for x, _ in limits)]), df
+    tests = []
+    for limit, side in limits or [(0, 0)]:
+        t = (estimate - limit) / result.se
+        own = float(special.stdtr(df, -side * t) if side else 2 * special.stdtr(df, -abs(t)))
+        tests.append((max(own, guarded(limit) / (1 + abs(side))), own, t))
+    result.p, own, result.t = max(tests)
+    result.is_exact = result.p > own * (1 + 1e-6)
+    wide, narrow = special.stdtrit(df, [0.975, 0.95]) * result.se
+    result.ci95 = estimate - float(wide), estimate + float(wide)
+    result.ci90 = estimate - float(narrow), estimate + float(narrow)
+
+    null, side = limits[0] if len(limits) == 1 else (0, 0)
+    t = (estimate - null) / (result.se if null else error)
+    if (p := guarded(null)) > 2 * special.stdtr(df, -abs(t)) * (1 + 1e-6):
+        t = math.copysign(special.stdtrit(df, p / 2), t)  # It claims no more than an exact p.
+    prior = Prior(CONTRAST_SCALE, side, null)
+    result.set_bayes_factor(evidence.of_contrast(place, t, df, side), prior)
+
+
+def _against_zero(place: Located, hypothesis: Hypothesis) -> Contrast:
+    """The main test's follow-up or, for a whole effect, the main test itself."""
+    [row], found = place.weights, Contrast(0)
+    if len(hypothesis.factors) == 1:
+        between = abs(row.reshape(place.used.shape).sum(axis=1)).max() > 1e-9
+        found = place.source.test(np.flatnonzero(row > 0), np.flatnonzero(row < 0), bool(between))
+    if not hypothesis.compare:
+        found.p = place.source.effect(place.weights).p or found.p
+    return found
+
+
+def _exact_p(place: Located, limit: float) -> float:
+    """What the two-sided p of a contest must not be less than, as in the main test."""
+    layout, [row] = place.found.layout, place.weights
+    if not (layout.is_contest and layout.tie):
+        return 0
+    own = layout.means[:, row != 0] @ row[row != 0] - limit
+    if not len(own := own[~np.isnan(own)]):
+        return 0
+    return max(two_way_p(own[:, None], np.ones((1, 1))), skewed_p(own) * (layout.tie.seats > 2))
+
+
+def _least_error(place: Located, limit: float) -> float:
+    """Whole numbers cannot differ by a part of one on average without varying. If 10% lose a point
+    and nobody gains one, a sample in which only one did so still has the error of 10%."""
+    layout, values = place.found.layout, place.found.outcome.values
+    if not limit or (np.nan_to_num(values) % 1).any():
+        return 0
+    used = place.used[layout.groups] & (layout.counts > 0)
+    groups = place.used.any(axis=1).sum()
+    step = abs(place.weights).max() / layout.counts[used].max()
+    if layout.between and abs(place.weights.reshape(place.used.shape).sum(axis=1)).max() < 1e-9:
+        step *= groups
+    part = abs(limit) % step
+    return math.sqrt(part * (step - part) / place.n)
+
+
+def _without_variance(
+    place: Located, limits: list[Limit], two_sided: float | None, result: HypothesisResult
+) -> None:
+    """Everyone has the same difference. The true mean can then be elsewhere only through people whom
+    the sample missed, and on a scale with ends there must be a good share of those."""
+    layout, outcome, estimate = place.found.layout, place.found.outcome, result.estimate or 0
+    estimate = result.estimate = round(estimate, 12) + 0.0
+    ends = (0, 1) if outcome.answers else outcome.limits
+    farthest = (ends[1] - ends[0]) * abs(place.weights).sum() / 2 if ends else None
+    whole = ~(place.used[layout.groups] & (layout.counts == 0)).any(axis=1)
+    n = int(np.bincount(layout.groups, whole)[place.used.any(axis=1)].min())
+    by_signs = two_sided is not None and not any(limit for limit, _ in limits)
+    if by_signs and two_sided:
+        result.p = two_sided
+        if limits:
+            result.p = two_sided / 2 if estimate * limits[0][1] > 0 else 1
+    elif farthest and n:
+        reach: Floats = np.array([-farthest, farthest]) - estimate
+        result.ci95 = tuple((estimate + reach * (1 - 0.025 ** (1 / n))).tolist())
+        result.ci90 = tuple((estimate + reach * (1 - 0.05 ** (1 / n))).tolist())
+        shares = [
+            min(max(side * (estimate - limit), 0) / max(farthest + side * estimate, 1e-12), 1)
+            for limit, side in limits or [(0, 1 if estimate > 0 else -1)]
+        ]
+        result.p = min((1 - min(shares)) ** n * (1 if limits else 2), 1)
+    else:
+        raise UntestableError(
+            f"The difference was the same for all {layout.unit.many}, so its error is unknown."
+        )
+    result.is_exact = True
