@@ -74,6 +74,13 @@ class Plan:
         }
 
     @property
+    def between(self) -> set[str]:
+        """The factors of which each person meets one level. One and its `other_` go together."""
+        named = set(self.design.between)
+        pairs = ({other, OTHERS[other]} for other in self.other_factors)
+        return named.union(*(pair for pair in pairs if pair & named))
+
+    @property
     def keeps_sides(self) -> bool:
         """Whether one seat is singled out throughout, since each person is to get only one level."""
         return any({name, OTHERS[name]} & {*self.design.between} for name in self.other_factors)

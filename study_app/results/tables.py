@@ -44,6 +44,7 @@ from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Attempt, Change, Participant, Session, Version
 from study_app.workflow.experimenter.locking import lock_hash_of
+from study_app.workflow.experimenter.standing_plan import asks_for_practice_score
 from study_app.workflow.operation import current_labels
 
 
@@ -76,7 +77,9 @@ class Tables:
         self._party = party_columns(self.studies)
         self._visits = visit_columns(self.studies, with_ids)
         self._site = site_columns(tx, self._is_ours)
-        taken = [each.name for each in self._site]
+        wanted = asks_for_practice_score(tx, folder, [each.plan for each in self.versions])
+        self._practice = [design_columns.FIRST_PRACTICE] * wanted
+        taken = [each.name for each in self._site + self._practice]
         self.factors = factor_columns(self.studies, *taken)
         stored = sa.select(Attempt.metrics).join(Session).join(Participant).where(self._is_ours)
         stored = stored.order_by(Attempt.id).execution_options(yield_per=1000)
@@ -321,6 +324,7 @@ class Tables:
             *consent_columns(self.studies),
             *attention_columns(self.studies),
             *screening_columns(self.studies),
+            *self._practice,
             *question_columns(self.studies, "before"),
             *question_columns(self.studies, "end"),
         ]

@@ -10,6 +10,7 @@ from msgspec import structs
 from drizzle.match import Ending, Measurements, Reason, Result
 from study_app.design.joining.screening import Readings
 from study_app.design.statuses import AttemptStatus
+from study_app.design.steps.flags import ALL_MEANINGS, BLIND_MEANINGS, MEANINGS
 from study_app.design.steps.play import Practice
 from study_app.storage.models import Attempt, Participant, now
 from study_app.workflow.people.withdrawal import withdraw
@@ -213,13 +214,13 @@ def test_a_stall_of_the_server_flags_each_seat_once(pair):
 
 
 def test_the_others_flags_have_meanings_and_are_blinded():
-    met = flags.met_by_others(flags.MEANINGS)
+    met = flags.met_by_others(MEANINGS)
     assert {"other_attention", "other_retried"}.isdisjoint(met)
-    assert set(met) == {each for each in flags.ALL_MEANINGS if each.startswith("other_")}
+    assert set(met) == {each for each in ALL_MEANINGS if each.startswith("other_")}
     blind = flags.blinded(met)
     assert "other_short" not in blind
     assert [each for each in blind if each.endswith("_off")] == ["other_impairment_off"]
-    assert set(blind) <= {*flags.ALL_MEANINGS, *flags.BLIND_MEANINGS}
+    assert set(blind) <= {*ALL_MEANINGS, *BLIND_MEANINGS}
 
 
 def test_each_seat_has_its_own_delay_and_chance_but_the_same_waits(folder, database):

@@ -12,6 +12,7 @@ from study_app.design.treatment import fingerprint
 from study_app.storage.database import Transaction
 from study_app.storage.folder import StudyFolder
 from study_app.storage.models import Decline, Participant, Presence
+from study_app.workflow.experimenter.standing_plan import plan_stamp
 from study_app.workflow.operation import chosen_labels, current_operation
 
 _STAMP = re.compile(rb'<meta name="drizzle-data" content="(\d+)-(\w+)">')
@@ -47,7 +48,9 @@ def data_stamp(tx: Transaction, folder: StudyFolder, kind: Kind) -> DataStamp:
     people = [tuple(row) for row in rows]
     declined = kind is Kind.REAL and tx.scalar(sa.select(sa.func.count()).select_from(Decline))
     unpinned = chosen_labels(folder), current_operation(folder).base_lag_ms
-    return DataStamp(erased_count(tx), fingerprint((people, declined, unpinned)))
+    return DataStamp(
+        erased_count(tx), fingerprint((people, declined, unpinned, *plan_stamp(tx, folder)))
+    )
 
 
 def stored_report(tx: Transaction, folder: StudyFolder, kind: Kind) -> StoredReport | None:

@@ -6,14 +6,26 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from study_app.analysis.dataset import PlanChange
+from study_app.analysis.study.exclusions import flagged_sessions
 from study_app.analysis.study.parties import Matching, matching_of
-from study_app.analysis.study.selection import Wording, rules, select, wordings
+from study_app.analysis.study.plan_history import plan_changes
+from study_app.analysis.study.selection import (
+    Wording,
+    rules,
+    select,
+    with_another_practice,
+    wordings,
+)
 from study_app.analysis.study.targets import targets_in
+from study_app.design.analysis_plan import PRACTICE_SCORE
+from study_app.design.hypotheses.exclusion import flags_in_words
 from study_app.design.joining.payment import PaymentTable
 from study_app.design.labels import Labels
 from study_app.design.orders.staircase import Walk
 from study_app.design.plan import Plan
 from study_app.design.statuses import Kind
+from study_app.design.steps.flags import AFTER_DEBRIEF
 from study_app.design.study import Study
 from study_app.design.treatment import Treatment
 from study_app.results.columns.column import EXPECTED_RTT, Column
@@ -22,9 +34,9 @@ from study_app.results.columns.game_columns import factor_columns
 from study_app.results.tables import Tables
 from study_app.storage.database import Database
 from study_app.storage.models import Decline
+from study_app.workflow.experimenter.standing_plan import StandingPlan, standing_plan
 from study_app.workflow.experimenter.versions import current_plan, plan_as_met
 from study_app.workflow.operation import current_labels, current_operation
-from study_app.workflow.playing.flags import AFTER_DEBRIEF
 
 Row = dict[str, Any]
 # The columns latency_ms and input_lag_ms will not do, since either may be a game's own option.
@@ -56,6 +68,10 @@ class StudyData:
     matching: Matching
     payments: dict[str, PaymentTable]  # by version, of those that promised a bonus
     after_debrief: list[tuple[str, int]]  # the sessions left out for it, by code and position
+    flagged_out: list[tuple[str, int]]  # likewise, those that the plan's flags leave out
+    standing: StandingPlan
+    plan_changes: list[PlanChange]
+    other_practice: set[str]  # those whose practice was not like most people's
 
     @property
     def study(self) -> Study:
@@ -67,13 +83,28 @@ class StudyData:
 
     @property
     def notes(self) -> list[str]:
-        named = ", ".join(f"session {at} of {code}" for code, at in self.after_debrief)
-        return [f"Sessions played or rated after the debrief were left out: {named}."] * bool(named)
+        notes = [self.standing.note] * bool(self.standing.note)
+        if late := self.after_debrief:
+            notes.append(
+                f"Sessions played or rated after the debrief were left out: {_named(late)}."
+            )
+        if self.flagged_out:
+            which = flags_in_words(self.standing.table.exclude.flags)
+            whole = ", with the rest of their matches" * (self.study.players > 1)
+            notes.append(
+                f"By the analysis plan, sessions {which} were left out{whole}: "
+                f"{_named(self.flagged_out)}."
+            )
+        return notes
 
     @property
     def people(self) -> list[Row]:
         """Those who are analysed."""
         return [row for row in self.participants if row["participant"] not in self.left_out]
+
+
+def _named(sessions: list[tuple[str, int]]) -> str:
+    return ", ".join(f"session {at} of {code}" for code, at in sessions)
 
 
 def read_study(database: Database, kind: Kind) -> StudyData:
@@ -82,8 +113,12 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         participants: list[Row] = list(tables.participants().records())
         sessions: list[Row] = list(tables.sessions(EXPECTED_RTT, *_ASKED).records())
         everyone = list(tables.people())
-        people, left_out = select(everyone)
-        kept_if, matching = [each.kept for each in rules(everyone)], matching_of(tx, everyone)
+        newest = max(everyone, key=attrgetter("consented_at"), default=None)
+        standing = standing_plan(database, tx, newest and newest.plan)
+        planned = standing.table.exclude
+        people, left_out = select(everyone, planned)
+        kept_if = [each.kept for each in rules(everyone, planned)]
+        matching, flagged = matching_of(tx, everyone), flagged_sessions(planned, people)
         questions = wordings(people)
         plans = list(dict.fromkeys(plan_as_met(each) for each in reversed(people)))
         if people:
@@ -98,6 +133,10 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         staircases = {each.code: walk for each in people if (walk := staircase_of(each))}
         payments = {e.id: table for e in tables.versions if (table := e.study.settings.payment)}
         declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
+        labels = current_labels(database.folder, plans[0].study)
+        changes = plan_changes(everyone, standing, labels) if kind is Kind.REAL else []
+        is_covariate = PRACTICE_SCORE in standing.table.covariates
+        other_practice = with_another_practice(people if is_covariate else [])
 
     late = [
         (row["participant"], row["position"])
@@ -105,9 +144,11 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         if AFTER_DEBRIEF in (row["flags"] or "") and row["participant"] not in left_out
     ]
 
+    dropped = {*late, *flagged}
+
     def kept(rows: list[Row]) -> list[Row]:
         theirs = (row for row in rows if row["participant"] not in left_out)
-        return [row for row in theirs if (row["participant"], row["position"]) not in late]
+        return [row for row in theirs if (row["participant"], row["position"]) not in dropped]
 
     factors = tables.factors if people else factor_columns([plans[0].study])
     metrics = {each.name: each.description for each in tables.metrics if each.type == "number"}
@@ -115,7 +156,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         kind,
         plans,
         treatment,
-        current_labels(database.folder, plans[0].study),
+        labels,
         participants,
         declined if kind is Kind.REAL else 0,
         left_out,
@@ -131,4 +172,8 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         matching,
         payments,
         late,
+        flagged,
+        standing,
+        changes,
+        other_practice,
     )

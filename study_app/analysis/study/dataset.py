@@ -21,10 +21,12 @@ from study_app.analysis.inference.layout import are_at, crossed, part_of
 from study_app.analysis.inference.parties import by_party
 from study_app.analysis.statistics import Floats
 from study_app.analysis.study.branches import as_asked
+from study_app.analysis.study.covariates import study_covariates
 from study_app.analysis.study.data import Row, StudyData
+from study_app.analysis.study.hypotheses import plan_for
 from study_app.analysis.study.selection import Wording
 from study_app.analysis.study.targets import FIELDS
-from study_app.design.factors import FACTORS, OTHERS, Condition, distinct
+from study_app.design.factors import FACTORS, Condition, distinct
 from study_app.design.labels import Label
 from study_app.design.lessons import MODE
 from study_app.design.orders.staircase import target_of
@@ -37,8 +39,6 @@ from study_app.results.columns.visit_columns import PLACE
 
 def _factors(data: StudyData) -> list[VariedFactor]:
     plan, design = data.plans[0], data.plans[0].design
-    pairs = [{other, OTHERS[other]} for other in plan.other_factors]
-    between = set(design.between).union(*(each for each in pairs if each & set(design.between)))
     techniques = {name for name, each in FACTORS.items() if each.part == "compensation"}
     netcode = plan.study.netcode_options
     return [
@@ -46,7 +46,7 @@ def _factors(data: StudyData) -> list[VariedFactor]:
             data.factor_columns[name],
             data.labels(name),
             levels if any(isinstance(each, str) for each in levels) else sorted(levels),
-            between=name in between,
+            between=name in plan.between,
             technique=name in techniques | netcode,
             is_netcode=name in netcode,
         )
@@ -279,4 +279,7 @@ def study_dataset(data: StudyData) -> Dataset:
     else:
         dataset.outcomes[:0] = build.measures()
         dataset.movements = build.movements()
-    return by_party(dataset, [row.get("party") or row["participant"] for row in data.people])
+    dataset = by_party(dataset, [row.get("party") or row["participant"] for row in data.people])
+    dataset.plan, dataset.plan_changes = plan_for(data, dataset), data.plan_changes
+    dataset.covariates = list(study_covariates(data, dataset))
+    return dataset

@@ -7,11 +7,15 @@ with the reason. A party is analysed whole or not at all, because a part of one 
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from study_app.analysis.flow import Cause
+from study_app.analysis.study.exclusions import inattentive, without_sessions
+from study_app.design.analysis_plan import ExcludeTable
+from study_app.design.hypotheses.exclusion import flags_in_words
 from study_app.design.plan import Plan
 from study_app.design.questions.question import Question, Stage
 from study_app.design.reading.values import show
@@ -164,7 +168,7 @@ def _knew_too_much(people: Sequence[Participant]) -> dict[str, str]:
     return found
 
 
-def rules(people: Sequence[Participant]) -> Iterator[Rule]:
+def rules(people: Sequence[Participant], planned: ExcludeTable) -> Iterator[Rule]:
     """Those that can bear on these people."""
     has_visits = any(each.plan.design.visits for each in people)
     yield Rule("finished their first visit" if has_visits else "finished the study", _unfinished)
@@ -176,14 +180,31 @@ def rules(people: Sequence[Participant]) -> Iterator[Rule]:
     yield Rule(
         "played with the same conditions, game and apparatus", _outside_the_largest_pool, Cause.POOL
     )
+    if most := planned.attention_failures:
+        kept = (
+            "failed no attention check"
+            if most == 1
+            else f"failed fewer than {most} attention checks"
+        )
+        yield Rule(kept, partial(inattentive, planned), Cause.INATTENTIVE)
+    if planned.flags:
+        is_staircase = any(each.plan.design.staircase for each in people)
+        kept = "had no comparison" if is_staircase else "had a session that was not"
+        yield Rule(
+            f"{kept} {flags_in_words(planned.flags)}",
+            partial(without_sessions, planned),
+            Cause.FLAGGED,
+        )
     if any(each.study.players > 1 for each in people):
         yield Rule("had only such people in their party", _in_part_of_a_party, Cause.PARTY)
 
 
-def select(people: Sequence[Participant]) -> tuple[Sequence[Participant], dict[str, str]]:
+def select(
+    people: Sequence[Participant], planned: ExcludeTable
+) -> tuple[Sequence[Participant], dict[str, str]]:
     """Those who are analysed, and by code why each of the others is not."""
     left_out: dict[str, str] = {}
-    for rule in list(rules(people)):
+    for rule in list(rules(people, planned)):
         left_out |= rule.objections(people)
         people = [each for each in people if each.code not in left_out]
     return people, left_out
@@ -225,6 +246,13 @@ def wordings(people: Sequence[Participant]) -> list[Wording]:
 
 def _wording_key(stage: Stage, question: Question, study: Study) -> bytes:
     return msgspec.json.encode((stage, study.wording_of(question)))
+
+
+def with_another_practice(people: Sequence[Participant]) -> set[str]:
+    """Than most had. Its length is no part of a pool, but changes what its score means."""
+    own = {each.code: each.plan.practices[0].identity() for each in people}
+    usual = commonest(list(own.values())) if own else None
+    return {code for code, practice in own.items() if practice != usual}
 
 
 def commonest(keys: Sequence[KeyT]) -> KeyT:

@@ -1,6 +1,7 @@
 """Compiles a study's folder to a plan, or to all the problems that keep it from running as written."""
 
 import os
+from collections.abc import Collection
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from msgspec import UNSET, structs
 
 from drizzle import Game, streaming
 from drizzle.network import BACKENDS
+from study_app.design.analysis_plan import ANALYSIS, AnalysisTable
 from study_app.design.chosen_game import ChosenGame, short_name
 from study_app.design.compiling.bonus import require_scores
 from study_app.design.compiling.checks import game_problems, plan_problems
@@ -19,6 +21,8 @@ from study_app.design.compiling.impairments import read_traces
 from study_app.design.compiling.notices import read_notices, with_new_names
 from study_app.design.compiling.remote import default_check, require_reach, with_implied_check
 from study_app.design.compiling.texts import EXPLANATIONS, read_text, read_texts
+from study_app.design.hypotheses.checking import GameFiles, with_analysis
+from study_app.design.hypotheses.reading import Levels, read_analysis
 from study_app.design.joining.consent import check_consent
 from study_app.design.joining.screening import CheckTable
 from study_app.design.joining.sites import SITE, SITES, read_site
@@ -86,6 +90,7 @@ def _compile(
         labels = read_labels(raw)
     with at(SITE):
         read_site(raw)
+    written = read_analysis(lowered(raw).get(ANALYSIS, {}), _levels(settings))
     if not chosen or not are_sound("design", "game", "network", "external"):
         stop()
     if not are_sound("recruitment.platform"):
@@ -128,7 +133,10 @@ def _compile(
         require_scores(plan.study, home)
     for problem in chain(label_problems(labels, plan.study), plan_problems(plan, chosen, running)):
         report(problem)
-    return plan
+    # A question that has a problem is missing, so no hypothesis could find it.
+    if written == AnalysisTable() or not are_sound("questions"):
+        return plan
+    return with_analysis(plan, written, _game_files(chosen, plan.study, home))
 
 
 def default_plan() -> Plan:
@@ -142,9 +150,9 @@ def read_operation(path: Path) -> Operation:
 
 
 def _read_all_but_game(raw: dict[str, Any]) -> Settings:
-    """The keys of [game] depend on the game."""
+    """The keys of [game] depend on the game, and [analysis] on the whole study."""
     top = read_table("", raw, _TOP_KEYS)
-    plain = {k: v for k, v in top.items() if k not in (*_UNPINNED, "game", "lobby")}
+    plain = {k: v for k, v in top.items() if k not in (*_UNPINNED, ANALYSIS, "game", "lobby")}
     settings = read_struct("", plain, Settings)
     if "lobby" in top:
         with at("lobby"):
@@ -230,6 +238,21 @@ def _metrics(chosen: list[ReadGame], design: DesignTable, running: Study | None)
             return running.metrics
     forms = (form for each in chosen for form in each.forms(design))
     return {name: text for each in forms for name, text in each.metrics.items()}
+
+
+def _levels(settings: Settings) -> Levels:
+    return settings.design.factors if are_sound("design", "game") else {}
+
+
+def _game_files(chosen: list[ReadGame], study: Study, home: Path) -> GameFiles:
+    metrics: dict[tuple[str, str], Collection[str]] = {}
+    for each in chosen:
+        forms = each.modes(study.settings.design) or {"": each.game}
+        metrics |= {(each.table.name, mode): form.metrics for mode, form in forms.items()}
+    games = study.games.items()
+    return GameFiles(
+        metrics, {k: study.kind(v).lacks_score(v, study.settings, home) for k, v in games}
+    )
 
 
 def _with_check(study: Study, raw: dict[str, Any]) -> Study:

@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from study_app.design.analysis_plan import ANALYSIS
+from study_app.design.describing.analysis import differences
 from study_app.design.describing.media import media_changes
+from study_app.design.labels import study_labels
 from study_app.design.operation import Operation
 from study_app.design.plan import Plan
 from study_app.design.questions.question import Question, Stage
@@ -26,6 +29,10 @@ _STAGES = {
     "block": "after each block",
     "end": "at the end",
 }
+_OF_ANALYSIS = (
+    "The report goes by the newest analysis plan for everyone. It says which hypotheses, covariates "
+    "and rules changed after the first real participant."
+)
 
 
 class Edit(NamedTuple):
@@ -53,9 +60,10 @@ def compare(
     ]
     changes += [f"The notices of {name} changed." for name in dict.fromkeys(noticed)]
     changes += [*_file_changes(old.study, new.study), *questions]
-    if not changes:
+    of_analysis = _analysis_changes(old, new, hide_levels)
+    if not (changes or of_analysis):
         return None
-    consequences = []
+    consequences = [_OF_ANALYSIS] * bool(of_analysis)
     if live:
         consequences.append(f"Those who have enrolled get the new {', '.join(live)} at once.")
     if len(changes) > len(live):
@@ -85,11 +93,19 @@ def compare(
         consequences.append(
             "For each question, it analyses only the answers to the commonest wording and scale."
         )
-    return Edit(changes, consequences, restarts)
+    return Edit(changes + of_analysis, consequences, restarts)
+
+
+def _analysis_changes(old: Plan, new: Plan, hide_levels: bool) -> list[str]:
+    if old.study.settings.analysis == new.study.settings.analysis:
+        return []
+    found = differences(old, new, None if hide_levels else study_labels(new.study, {}))
+    said = [each.what for each in found] or ["only names, an order, or an effect or sd changed"]
+    return [f"In the analysis plan, {each}." for each in said]
 
 
 def _keys(plan: Plan) -> dict[str, Any]:
-    """Each key of the study file by its path. Questions are compared apart, as they are asked."""
+    """Each key of the study file by its path. Questions and the analysis plan are compared apart."""
 
     def flattened(prefix: str, table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for name, value in table.items():
@@ -106,7 +122,10 @@ def _keys(plan: Plan) -> dict[str, Any]:
         if path.startswith("game.options.")
         and path.removeprefix("game.options.") not in settings.design.factors
     }
-    return dict(flattened("", msgspec.to_builtins(settings) | {"questions": {}})) | options
+    return (
+        dict(flattened("", msgspec.to_builtins(settings) | {"questions": {}, ANALYSIS: {}}))
+        | options
+    )
 
 
 def _is_live(key: str, was: dict[str, Any], now: dict[str, Any]) -> bool:

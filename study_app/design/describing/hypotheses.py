@@ -18,7 +18,7 @@ _PLACES = re.compile(r"\b(group|condition|mode|version|scenario|cohort|task|game
 _NO_ARTICLE = re.compile(r"[^a-z]|[uh]|eu|on[ec]|own |other's |.\b")
 
 
-def _joined(words: Iterable[str]) -> str:
+def joined(words: Iterable[str]) -> str:
     *first, last = words
     return f"{', '.join(first)} and {last}" if first else last
 
@@ -67,7 +67,7 @@ def held_at(hypothesis: Hypothesis, labels: LabelOf) -> str:
     phrases = (_with_level(k, labels(k), v).partition(" ") for k, v in hypothesis.at.items())
     ordered = sorted(phrases, key=lambda each: ("in", "at", "with").index(each[0]))
     runs = groupby(ordered, key=lambda each: each[0])
-    return " ".join(f"{word} {_joined(rest for *_, rest in run)}" for word, run in runs)
+    return " ".join(f"{word} {joined(rest for *_, rest in run)}" for word, run in runs)
 
 
 def factor_noun(name: str, labels: LabelOf) -> str:
@@ -95,7 +95,7 @@ def sentence(hypothesis: Hypothesis, labels: LabelOf, *, is_yes_or_no: bool = Fa
     outcome, many = f"the {label.noun}", is_plural(label.noun)
     factors = [factor_noun(each, labels) for each in hypothesis.factors]
     if len(factors) > 2:
-        said = f"{_joined(factors)} interact in their effect on {outcome}"
+        said = f"{joined(factors)} interact in their effect on {outcome}"
     elif len(factors) == 2:
         said = f"the effect of {factors[0]} on {outcome} depends on {factors[1]}"
     elif not hypothesis.compare:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from study_app.design.compiling.bonus import bonus_notes
 from study_app.design.compiling.impairments import impairment_notes
+from study_app.design.describing.analysis import analysis_lines
 from study_app.design.describing.branches import branch_lines
 from study_app.design.describing.deception import told_notes
 from study_app.design.describing.media import media_notes
@@ -223,6 +224,7 @@ def outline(plan: Plan) -> Iterator[str]:
     if items := study.settings.consent.items:
         boxes = (each.column + " (optional)" * (not each.required) for each in items)
         yield f"Consent: {', '.join(boxes)}"
+    yield from analysis_lines(plan)
     count, games = plan.session_count, plan.design.games_a_session
     what = (
         f"up to {count} comparisons"

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from study_app.design.analysis_plan import ANALYSIS, AnalysisTable
 from study_app.design.describing.frozen import hash_of, run_with
 from study_app.design.describing.outline import outline
 from study_app.design.operation import Operation
@@ -26,12 +27,21 @@ def _parts(study: Study, hashed: str, locked_at: datetime) -> Iterator[str]:
     # A registration is public, and a completion code or link would let anyone claim payment.
     public = run_with(study, Operation.of(study.settings)._replace(recruitment=None))
     yield _verbatim("\n".join(outline(Plan(public))))
+    if analysis := study.settings.analysis:
+        yield "## Analysis plan"
+        yield (
+            "The design above says it in words. These are its keys. A comparison is the second "
+            "level minus the first, and a margin is in the outcome's unit."
+        )
+        yield from map(_keys, analysis.hypotheses)
+        if analysis != AnalysisTable(hypotheses=analysis.hypotheses):
+            yield _keys(analysis, "hypotheses")
     yield "## Settings"
     yield (
         "These include the defaults. A line that ends in `# not locked` is a setting for running "
         "the study, which can still be changed."
     )
-    yield _keys(public.settings, "questions")
+    yield _keys(public.settings, "questions", ANALYSIS)
     yield "## Questions"
     for stage, questions in study.questions.items():
         for question in questions:

@@ -111,15 +111,16 @@ def fit_all(
     hypotheses: Sequence[Hypothesis],
     factors: Levels,
     outcomes: Collection[str],
-    require: Callable[[Hypothesis, str], None] = lambda hypothesis, key: None,
+    require: Callable[[Hypothesis, str], Hypothesis | None] = lambda hypothesis, key: None,
 ) -> list[Hypothesis]:
-    """It reports each that does not fit, or repeats another, or that `require` refuses by its key."""
+    """It reports each that does not fit, or repeats another, or that `require` refuses by its key.
+    What `require` returns takes the hypothesis's place."""
     fitted: list[Hypothesis] = []
     for index, typed in enumerate(hypotheses):
         if are_sound(key := key_of(index)):
             with at(key):
                 hypothesis = fit(typed, factors, outcomes, key)
-                require(hypothesis, key)
+                hypothesis = require(hypothesis, key) or hypothesis
                 _require_new(hypothesis, fitted, key)
                 fitted.append(hypothesis)
     return fitted

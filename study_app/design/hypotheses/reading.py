@@ -1,5 +1,6 @@
 """Reads an [analysis] table, and checks all that can be checked without a design."""
 
+import difflib
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from study_app.design.factors import level_key
 from study_app.design.reading.problems import Problem, are_sound, at, gathering, report
 from study_app.design.reading.toml import read_toml
 from study_app.design.reading.values import lowered, read_struct, show, wrong
+from study_app.design.steps.flags import ALL_MEANINGS, MEANINGS
 from study_app.design.treatment import Level
 
 HYPOTHESES = f"{ANALYSIS}.hypotheses"
@@ -38,7 +40,7 @@ def read_plan_file(path: Path) -> AnalysisTable:
     return plan
 
 
-def read_analysis(raw: object, factors: Levels = {}) -> AnalysisTable:
+def read_analysis(raw: object, factors: Levels | None = None) -> AnalysisTable:
     """Every hypothesis comes back with a name. `factors` only improve the advice of a message."""
     plan = AnalysisTable()
     with at(ANALYSIS):
@@ -60,8 +62,23 @@ def read_analysis(raw: object, factors: Levels = {}) -> AnalysisTable:
         if are_sound(key):  # A key that had a problem is at its default.
             with at(key):
                 _check_values(key, each)
-                _check_sense(key, each, factors)
-    return structs.replace(plan, hypotheses=hypotheses)
+                _check_sense(key, each, factors or {})
+    exclude = structs.replace(plan.exclude, flags=_known_flags(plan.exclude.flags))
+    return structs.replace(plan, hypotheses=hypotheses, exclude=exclude)
+
+
+def _known_flags(typed: list[str]) -> list[str]:
+    """The report writes them with spaces, so those are accepted too."""
+    flags = [each.lower().replace(" ", "_") for each in typed]
+    for number, flag in enumerate(flags, 1):
+        if flag not in ALL_MEANINGS:
+            close = difflib.get_close_matches(excerpt(flag), ALL_MEANINGS, 1)
+            message = (
+                f"There is no flag {excerpt(flag)}.{''.join(f' Did you mean {x}?' for x in close)} "
+                f"The usual flags are: {', '.join(MEANINGS)}."
+            )
+            report(Problem(f"{ANALYSIS}.exclude.flags[{number}]", message))
+    return sorted(ALL_MEANINGS.keys() & flags)
 
 
 def _check_values(key: str, hypothesis: Hypothesis) -> None:

@@ -9,9 +9,10 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from study_app.design.kinds import kind_of
+from study_app.design.steps.flags import MEANINGS
 from study_app.design.treatment import Treatment
 from study_app.storage.models import Attempt, Participant, Session
-from study_app.workflow.playing.flags import MEANINGS, session_flags
+from study_app.workflow.playing.flags import session_flags
 
 ColumnType = Literal["string", "integer", "number", "boolean", "datetime"]
 Cell = str | int | float | bool | datetime | None

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from study_app.design.factors import OTHERS, Condition, show_condition
+from study_app.design.analysis_plan import PRACTICE_SCORE
+from study_app.design.factors import Condition, show_condition
 from study_app.design.orders.staircase import Bound, Judged, Walk, track_of
 from study_app.design.plan import Plan
+from study_app.design.steps.play import PRACTICE
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column, Source
 from study_app.storage.models import Participant, Session, Version
@@ -29,10 +31,7 @@ TRIAL = Column(
 
 
 def between_factors(plan: Plan) -> set[str]:
-    """Those of which each person meets one level. An impairment and its `other_` factor go together."""
-    named = set(plan.design.between)
-    pairs = ({other, OTHERS[other]} for other in plan.other_factors)
-    return named.union(*(pair for pair in pairs if pair & named))
+    return plan.between
 
 
 def group_as_met(participant: Participant) -> Condition | None:
@@ -42,7 +41,7 @@ def group_as_met(participant: Participant) -> Condition | None:
     plan = participant.plan
     if not plan.keeps_sides:
         return plan.groups[index].levels
-    names = between_factors(plan)
+    names = plan.between
     return {k: v for k, v in participant.ordered_sessions[0].condition.items() if k in names}
 
 
@@ -55,6 +54,19 @@ def group_columns(studies: Sequence[Study]) -> list[Column]:
     description = "The participant's level of each between-subject factor."
     column = Column("group", "string", description, _group)
     return [column] * any(study.settings.design.between for study in studies)
+
+
+def _practice_score(source: Source) -> Cell:
+    practice = source.participant.session_at(PRACTICE)
+    return next((each.score for each in practice.completed), None) if practice else None
+
+
+FIRST_PRACTICE = Column(
+    PRACTICE_SCORE,
+    "number",
+    "The score of their first go at the first practice, which is a covariate of the analysis plan.",
+    _practice_score,
+)
 
 
 def pool_columns(versions: Sequence[Version]) -> list[Column]:

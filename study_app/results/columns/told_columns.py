@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from study_app.design.describing.deception import deception_of
 from study_app.design.plan import shared_plan
+from study_app.design.steps.flags import OF_TOLD
 from study_app.design.study import Study
 from study_app.results.columns.column import Column
-from study_app.workflow.playing.flags import OF_TOLD
 from study_app.workflow.procedure.debriefing import was_debriefed
 
 

@@ -13,6 +13,7 @@ from drizzle.errors import how_to_install
 from study_app.design.describing.games import newer_rules_notice
 from study_app.design.factors import show_condition, show_level
 from study_app.design.statuses import Kind, ParticipantStatus
+from study_app.design.steps.flags import ALL_MEANINGS, BLIND_MEANINGS
 from study_app.errors import StudyError
 from study_app.orchestrator.headroom import noted_headroom
 from study_app.orchestrator.machine import require_disk_room
@@ -35,7 +36,7 @@ from study_app.workflow.operation import current_operation
 from study_app.workflow.people import erasure
 from study_app.workflow.people.completion import completion_notes
 from study_app.workflow.playing import waiting
-from study_app.workflow.playing.flags import ALL_MEANINGS, BLIND_MEANINGS, session_flags
+from study_app.workflow.playing.flags import session_flags
 from study_app.workflow.playing.summary import result_of
 from study_app.workflow.procedure.debriefing import awaits_debrief, debriefed_at
 from study_app.workflow.procedure.ordering import balance_of

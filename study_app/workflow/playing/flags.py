@@ -1,72 +1,30 @@
 """Marks on a session whose data may not be what it seems. The export drops nothing flagged."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from drizzle import FRAME_RATE
 from drizzle.browser_games import NOT_PLAYED, TASKS
-from drizzle.impairment import Impairment, Venue
-from drizzle.local import LOCAL_IMPAIRMENTS
+from drizzle.impairment import Venue
 from drizzle.match import Measurements, Result
-from drizzle.network import NETWORK_IMPAIRMENTS, Delay
+from drizzle.network import Delay
 from study_app.design.kinds import kind_of
 from study_app.design.statuses import Kind, SessionStatus
+from study_app.design.steps.flags import (
+    AFTER_DEBRIEF,
+    ALL_MEANINGS,
+    LOWEST_RATE_PERCENT,
+    LOWEST_REFRESH_HZ,
+    MEANINGS,
+    OF_TOLD,
+    OTHER_SEAT,
+    QUIET_S,
+    SHORT_S,
+    SOME_IMPAIRMENT,
+    STALL_MS,
+)
 from study_app.design.treatment import Treatment, impairments
 from study_app.storage.models import Answer, Session
 from study_app.workflow.procedure.debriefing import is_after_debrief
-
-SHORT_S = 5
-STALL_MS = 300
-QUIET_S = 5
-LOWEST_RATE_PERCENT = 90
-LOWEST_REFRESH_HZ = 27
-
-
-def _meanings(declared: Iterable[Impairment[Any]]) -> dict[str, str]:
-    return {name: flag.meaning for each in declared for name, flag in each.flags.items()}
-
-
-MEANINGS = {
-    "retried": "an earlier attempt was cut short after play had begun",
-    "missing": "a game was not completed, after two retries",
-    "redone": "the experimenter had the session played again",
-    "short": f"the game lasted under {SHORT_S} s, although its limit was longer",
-    "no_input": "the player pressed nothing",
-    "focus_lost": "the game lost the keyboard",
-    "pointer_lock_lost": "a browser game that wanted the mouse for itself lost it, or was refused it",
-    **_meanings(NETWORK_IMPAIRMENTS),
-    "path_quiet": "nothing came from the game's own server in its second half, and for over "
-    f"{QUIET_S} s",
-    "server_stall": "the game's own server said that it had fallen behind during play",
-    **_meanings(LOCAL_IMPAIRMENTS),
-    "low_frame_rate": f"the client drew under {LOWEST_RATE_PERCENT}% of the planned frames a second "
-    f"or, on an uneven network, its screen refreshed under {LOWEST_REFRESH_HZ} times a second",
-    "game_error": "a browser game threw an error during play",
-    "stalled": f"the picture stood still for over {STALL_MS} ms more than was planned",
-    "clamped_input": "some input came too late to be put where it belonged",
-    "attention": "the participant failed an attention check that bears on this session",
-}
-AFTER_DEBRIEF = "after_debrief"
-OF_TOLD = {
-    "ping_not_shown": "the shown ping was on screen for less than half of a game",
-    AFTER_DEBRIEF: "the session was begun or rated after one of its players had been debriefed, so "
-    "the report leaves it out",
-}
-_OTHER, _SOME_IMPAIRMENT = "other_", "impairment_off"
-# The other seats have the first four anyway, and do not meet the last.
-_NOT_PASSED_ON = "retried", "missing", "redone", "server_stall", "attention"
-
-
-def _with_others(meanings: dict[str, str]) -> dict[str, str]:
-    return meanings | {
-        _OTHER + flag: f"in another seat of the match, {meaning}"
-        for flag, meaning in meanings.items()
-        if flag not in _NOT_PASSED_ON
-    }
-
-
-ALL_MEANINGS = _with_others(MEANINGS) | OF_TOLD  # A first study has only `MEANINGS`.
-BLIND_MEANINGS = _with_others({_SOME_IMPAIRMENT: "an impairment was not as asked"})
 
 
 def attempt_flags(
@@ -108,7 +66,7 @@ def attempt_flags(
 
 def met_by_others(flags: Iterable[str]) -> list[str]:
     """What these flags, of a match's other seats, become on a seat's own row."""
-    met = {_OTHER + flag for flag in flags}
+    met = {OTHER_SEAT + flag for flag in flags}
     return [flag for flag in ALL_MEANINGS if flag in met]
 
 
@@ -153,9 +111,11 @@ def _told_flags(session: Session) -> list[str]:
 def blinded(flags: list[str]) -> list[str]:
     """A short game hints at its condition, and so does the name of an impairment that was off."""
     shown = (
-        _OTHER * flag.startswith(_OTHER) + _SOME_IMPAIRMENT if flag.endswith("_off") else flag
+        OTHER_SEAT * flag.startswith(OTHER_SEAT) + SOME_IMPAIRMENT
+        if flag.endswith("_off")
+        else flag
         for flag in flags
-        if flag.removeprefix(_OTHER) != "short"
+        if flag.removeprefix(OTHER_SEAT) != "short"
     )
     return list(dict.fromkeys(shown))
 
