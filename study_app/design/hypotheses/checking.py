@@ -59,7 +59,7 @@ def _checked(written: AnalysisTable, plan: Plan, files: GameFiles) -> AnalysisTa
         hypothesis = narrowed(hypothesis, key, conditions)
         cells = cells_of(hypothesis, conditions)
         if outcome.question:
-            _require_asked(outcome.question, key, cells)
+            _require_asked(outcome.question, key, cells, outcome.over)
             _require_room(hypothesis, key, outcome.question)
         elif outcome.metric:
             lesson = _only_lesson(hypothesis, key, cells, plan)
@@ -93,10 +93,12 @@ def _require_dependence(
                 raise Problem(f"{key}.{part}", message)
 
 
-def _require_asked(question: Question, key: str, cells: Sequence[Condition]) -> None:
+def _require_asked(
+    question: Question, key: str, cells: Sequence[Condition], over: list[str]
+) -> None:
     for item in question.parts:
+        rules = [(name, levels) for name, levels in item.rules.items() if name in over]
         for cell in cells:
-            rules = [(name, levels) for name, levels in item.rules.items() if name in cell]
             if not is_met(rules, cell):
                 raise Problem(
                     f"{key}.outcome",

@@ -42,8 +42,8 @@ def weights_of(
     ]
     shape, wanted = [len(each) for each in levels], list(itertools.product(*levels))
     cells = [[each[key] for key in wanted] for each in blocks.values() if each.keys() >= {*wanted}]
-    if not cells and hypothesis.compare and all(met.count(key) == 1 for key in wanted):
-        # Each level names one condition, though the two differ in something else as well.
+    if not cells and len(names) == 1 and all(met.count(key) == 1 for key in wanted):
+        # Each level names one condition, though they differ in something else as well.
         cells = [[each[key] for key in wanted for each in blocks.values() if key in each]]
     if not cells or min(shape) < 2:
         return None
