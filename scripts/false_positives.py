@@ -131,14 +131,17 @@ DESIGNS |= {
 }
 
 
-def outcomes(random: np.random.Generator, design: Design) -> dict[str, Floats]:
-    """By participant and condition. Each has the same mean in every condition and group."""
+def outcomes(
+    random: np.random.Generator, design: Design, shift: Floats | float = 0
+) -> dict[str, Floats]:
+    """By participant and condition. Without a `shift`, each has one mean in all conditions and groups."""
     n = sum(design.sizes)
     person, noise = random.normal(0, 0.7, (n, 1, 1)), random.normal(0, 0.5, (n, *SHAPE))
     drifting = noise if design.spherical else noise.cumsum(axis=1)
     steady = noise if design.spherical else drifting / np.sqrt(np.arange(1, 6))[:, None]
     normal = person + drifting
     normal[: design.sizes[0]] *= design.spread
+    normal, person = normal + shift, person + shift
     if design.answers:
         chances = {
             "even": special.expit(normal),
@@ -196,13 +199,13 @@ def over_visits(random: np.random.Generator, design: Visits) -> Dataset:
 
 
 def party_outcomes(
-    random: np.random.Generator, design: Parties, spread: Floats
+    random: np.random.Generator, design: Parties, spread: Floats, shift: Floats
 ) -> dict[str, Floats]:
     """By party, match and seat. `spread` is each match's."""
     n, seats = sum(design.sizes), design.players
     party, person = random.normal(0, 0.5, (n, 1, 1)), random.normal(0, 0.4, (n, 1, seats))
     together = party + random.normal(0, 0.6, (n, len(spread), 1)) * spread[:, None]
-    alone = person + random.normal(0, 0.4, (n, len(spread), seats))
+    alone = shift.reshape(n, -1, seats) + person + random.normal(0, 0.4, (n, len(spread), seats))
     lost = np.where(random.random(together.shape) < design.gaps, np.nan, 0)
     unrated = np.where(random.random(alone.shape) < design.gaps, np.nan, 0)
     found = {
@@ -218,8 +221,10 @@ def party_outcomes(
     return {kind: each + lost for kind, each in found.items()}
 
 
-def party_study(random: np.random.Generator, design: Parties) -> tuple[Dataset, list[str]]:
-    """Its people as the subjects, and the party of each."""
+def party_study(
+    random: np.random.Generator, design: Parties, shift: float = 0
+) -> tuple[Dataset, list[str]]:
+    """Its people as the subjects, and the party of each. Whoever has the highest latency has the `shift`."""
     written, n = list(itertools.product(design.own, design.other)), sum(design.sizes)
     levels = sorted({*design.own, *design.other})
     factors = [VariedFactor("group", Label("Group"), ["a", "b"], between=True)] * (
@@ -249,7 +254,7 @@ def party_study(random: np.random.Generator, design: Parties) -> tuple[Dataset, 
             answers=("no", "yes") if "yes" in kind else None,
         )
         for kind, values in party_outcomes(
-            random, design, 1 + np.sum(written, axis=1) / 400
+            random, design, 1 + np.sum(written, axis=1) / 400, shift * (own == len(levels) - 1)
         ).items()
     ]
     people = [str(each) for each in range(n * design.players)]

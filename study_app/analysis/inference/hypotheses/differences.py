@@ -101,7 +101,7 @@ def _without_variance(
     layout, outcome, estimate = place.found.layout, place.found.outcome, result.estimate or 0
     estimate = result.estimate = round(estimate, 12) + 0.0
     ends = (0, 1) if outcome.answers else outcome.limits
-    farthest = (ends[1] - ends[0]) * abs(place.weights).sum() / 2 if ends else None
+    farthest = (ends[1] - ends[0]) * float(abs(place.weights).sum()) / 2 if ends else None
     whole = ~(place.used[layout.groups] & (layout.counts == 0)).any(axis=1)
     n = int(np.bincount(layout.groups, whole)[place.used.any(axis=1)].min())
     by_signs = two_sided is not None and not any(limit for limit, _ in limits)

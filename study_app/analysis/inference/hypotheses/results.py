@@ -54,7 +54,7 @@ class HypothesisResult(msgspec.Struct):
 
     def set_bayes_factor(self, log: float, prior: Prior) -> None:
         self.log10_bf10, self.prior = log / math.log(10), prior
-        self.bf10 = 10 ** max(min(self.log10_bf10, _MOST_POWERS_OF_TEN), -_MOST_POWERS_OF_TEN)
+        self.bf10 = 10.0 ** max(min(self.log10_bf10, _MOST_POWERS_OF_TEN), -_MOST_POWERS_OF_TEN)
 
 
 class TestedHypothesis(NamedTuple):
