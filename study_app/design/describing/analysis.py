@@ -62,7 +62,11 @@ def analysis_lines(plan: Plan) -> Iterator[str]:
             yield from (f"    {line}" for line in _how_tested(each, plan, labels))
         holm = f", after Holm's correction over the {count} hypotheses" * (count > 1)
         yield f"  A hypothesis is supported if its p is below .05{holm}."
-        yield "  Bayes factors use the default JZS prior: a Cauchy on the effect size, of scale 0.707."
+        whole = ", or 0.5 for an effect of several degrees of freedom"
+        yield (
+            "  Bayes factors use the default JZS prior: a Cauchy on the effect size, of scale "
+            f"0.707{whole * any(not each.compare for each in table.hypotheses)}."
+        )
     if table.covariates:
         yield f"Covariates: {', '.join(table.covariates)}. " + (
             "They adjust comparisons between groups, and no others."
@@ -71,6 +75,8 @@ def analysis_lines(plan: Plan) -> Iterator[str]:
         )
     if rules := list(rules_in_words(table.exclude, plan)):
         yield f"Exclusion: {' '.join(rules)}"
+    if "short" in table.exclude.flags:
+        yield "  Short games are commoner in hard conditions, so leaving them out flatters those."
 
 
 class Difference(NamedTuple):
