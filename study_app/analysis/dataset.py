@@ -1,5 +1,6 @@
 """What is analysed, whether it came from a study or from anyone's table."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,10 @@ from study_app.design.orders.staircase import Walk
 from study_app.design.treatment import Level
 
 _LAGS = ("latency_ms", "input_lag_ms")
+_PARTICIPLE = re.compile(
+    r"(.* )?(\w+[^e\W]ed|told|shown|given|seen|heard|known|hidden|chosen|said|taught|paid|felt)",
+    re.IGNORECASE,
+)
 
 
 class Unit(NamedTuple):
@@ -37,6 +42,7 @@ class VariedFactor(NamedTuple):
     mirrors: str = ""  # the factor of which it is the other players' level
     is_netcode: bool = False  # whether it is a setting of the netcode of one of our tasks
     is_visit: bool = False  # whether it counts a study's visits, each of which has all conditions
+    shares_unit: bool = False  # with another factor, so that "at 100 ms" could mean either
 
     def quantity(self, level: Level) -> float | None:
         """A level's place on an axis. A frame cap of 0 has none, because it means no cap."""
@@ -53,6 +59,15 @@ class VariedFactor(NamedTuple):
     @property
     def is_numeric(self) -> bool:
         return all(self.quantity(level) is not None for level in self.levels)
+
+
+def _worded(factor: VariedFactor, every: Sequence[VariedFactor]) -> VariedFactor:
+    """Sentences take a factor with named levels for a thing: "the weapon", but never "the told"."""
+    label = factor.label
+    if isinstance(factor.levels[0], str) and _PARTICIPLE.fullmatch(label.text):
+        label = label._replace(text=f"{label.text} condition")
+    alike = [each for each in every if label.unit and each.label.unit == label.unit]
+    return factor._replace(label=label, shares_unit=len(alike) > 1)
 
 
 def across_of(factors: Sequence[VariedFactor]) -> VariedFactor | None:
@@ -115,7 +130,7 @@ class Outcome(NamedTuple):
     points: range | None = None  # of a rating in whole numbers
     answers: tuple[str, str] | None = None  # of a yes/no outcome: the cells that 0 and 1 stand for
     is_item: bool = False  # of a scored scale
-    is_main: bool = False  # whether the findings tell of it, however many others there are
+    is_main: bool = False  # whether the short report tells of it, as it does of the score
     untested: str = ""  # why the report leaves out its tests, as when they repeat another's
     has_bounds: bool = False  # whether some of its thresholds are known only as bounds
     is_asked_once: bool = False  # for a block or a participant, though an export repeats it
@@ -214,6 +229,9 @@ class Dataset:
     plan: AnalysisTable = field(default_factory=AnalysisTable)
     plan_changes: list[PlanChange] = field(default_factory=list)
     covariates: list[Covariate] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.factors = [_worded(each, self.factors) for each in self.factors]
 
     @property
     def unit(self) -> Unit:

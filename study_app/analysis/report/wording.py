@@ -16,8 +16,16 @@ from study_app.design.treatment import Level
 from study_app.design.wording.numerals import in_full
 
 
-def at_level(factor: VariedFactor, level: Level, *, briefly: bool = False) -> str:
-    """Such as "with time warp on". Briefly, and if its unit says enough: "at 100 ms"."""
+def _unit_says_enough(factor: VariedFactor) -> bool:
+    """Whether "at 100 ms" can only be its level. A netcode's would be taken for the latency."""
+    return bool(factor.label.unit) and not (factor.shares_unit or factor.is_netcode)
+
+
+def at_level(
+    factor: VariedFactor, level: Level, *, briefly: bool = False, again: bool = False
+) -> str:
+    """Such as "with time warp on". It is just "at 100 ms" `briefly`, if its unit says enough, and
+    `again`, which means that the sentence has just named the factor."""
     label, amount = factor.label, factor.label.amount(level)
     if factor.name == GAME and label.word(level):
         return f"in {amount}"
@@ -29,8 +37,8 @@ def at_level(factor: VariedFactor, level: Level, *, briefly: bool = False) -> st
         return f"with {label.noun} {amount}"
     if isinstance(level, str):
         return f"{'in' if factor.between else 'with'} the {label.noun} “{amount}”"
-    is_plain = label.unit and not factor.is_netcode  # "At 100 ms" would be taken for the latency.
-    return f"at {amount}" if briefly and is_plain else f"with {label.noun} at {amount}"
+    is_clear = (briefly and _unit_says_enough(factor)) or (again and label.unit)
+    return f"at {amount}" if is_clear else f"with {label.noun} at {amount}"
 
 
 def at_levels(levels: Condition, factors: Iterable[VariedFactor]) -> str:
@@ -53,8 +61,8 @@ def series_name(levels: Condition, factors: Iterable[VariedFactor]) -> str:
     return capital(", ".join(in_words(levels, factors)))
 
 
-def runs(factor: VariedFactor, chosen: Sequence[Level], *, named: bool = False) -> str:
-    """Such as "at 0 ms and at 200 to 800 ms". The factor is `named` where its unit could be another's."""
+def runs(factor: VariedFactor, chosen: Sequence[Level]) -> str:
+    """Such as "at 0 ms and at 200 to 800 ms". The factor is named where its unit could be another's."""
     if not factor.is_numeric:
         return listed(at_level(factor, each) for each in chosen)
     label = factor.label
@@ -69,7 +77,7 @@ def runs(factor: VariedFactor, chosen: Sequence[Level], *, named: bool = False) 
         else f"at {listed([*map(label.bare, run[:-1]), label.amount(run[-1])])}"
         for run in found
     )
-    return f"{'' if label.unit and not named else f'with {label.noun} '}{listed(spans)}"
+    return f"{'' if _unit_says_enough(factor) else f'with {label.noun} '}{listed(spans)}"
 
 
 def level_cells(levels: Condition, factors: Iterable[VariedFactor]) -> list[object]:

@@ -1,4 +1,4 @@
-"""The Results page, and the report."""
+"""The Results page, and the report with its supplement."""
 
 import io
 import secrets
@@ -6,10 +6,11 @@ import zipfile
 
 from flask import Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
+from markupsafe import escape
 
 from study_app.analysis.output.freshness import StoredReport, stored_report
 from study_app.analysis.output.jobs import Looks, error_file, job_lock, start_report
-from study_app.analysis.output.report_folder import PAGE, parts_of
+from study_app.analysis.output.report_folder import PAGE, SUPPLEMENT, parts_of
 from study_app.design.statuses import Kind
 from study_app.storage import ledger
 from study_app.storage.folder import is_held
@@ -61,12 +62,27 @@ def _read(kind: Kind, name: str) -> bytes:
         abort(404, _NO_REPORT)
 
 
-@blueprint.get("/report")
-def report() -> ResponseReturnValue:
+def _page(name: str) -> Response:
     kind, nonce = chosen_kind(), secrets.token_urlsafe()
     top = render_template("dashboard/report_top.html", kind=kind, stored=_stored(kind), nonce=nonce)
-    page = _read(kind, PAGE).replace(b"<body>", b"<body>" + top.encode(), 1)
+    if name not in (PAGE, *parts_of(site().folder.report(kind))):
+        abort(404, "This report has no supplement.")
+    page = _read(kind, name).replace(b"<body>", b"<body>" + top.encode(), 1)
+    # The two pages link to each other's files. A user's text cannot pass for that: its "<" is escaped.
+    for file, view in ((PAGE, ".report"), (SUPPLEMENT, ".supplement")):
+        link = f'<a href="{escape(url_for(view, kind=kind))}'
+        page = page.replace(f'<a href="{file}'.encode(), link.encode())
     return Response(page, headers={"Content-Security-Policy": ONE_FILE_POLICY.format(nonce=nonce)})
+
+
+@blueprint.get("/report")
+def report() -> ResponseReturnValue:
+    return _page(PAGE)
+
+
+@blueprint.get("/report/supplement")
+def supplement() -> ResponseReturnValue:
+    return _page(SUPPLEMENT)
 
 
 @blueprint.get("/report/top")

@@ -18,6 +18,7 @@ from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import lines
 from study_app.analysis.report.sections import effects
+from study_app.analysis.report.sections.doubts import Doubt, Doubts
 from study_app.analysis.report.text import capital, count, listed, number_cell, p_cell, symbol
 from study_app.analysis.report.unclear import amount_apart
 from study_app.analysis.report.wording import Words, level_cells, titles
@@ -30,12 +31,13 @@ from study_app.workflow.playing.flags import ALL_MEANINGS
 _MOST_POSITIONS, _MOST_PANELS, _MOST_BOUNDS = 16, 9, 3
 
 
-def add_checks(report: Report, data: StudyData, analysis: Analysis) -> None:
+def add_checks(report: Report, data: StudyData, analysis: Analysis, doubts: Doubts) -> None:
+    """What they find against an outcome's tests is also noted in `doubts`."""
     report.heading("Checks")
     if not data.staircases:
         _balance(report, data, analysis.dataset)
-        _order_effects(report, data, analysis)
-    _flags(report, data, analysis)
+        _order_effects(report, data, analysis, doubts)
+    _flags(report, data, analysis, doubts)
     if not data.study.is_only_timed:  # There the timer is all that we know of a game's length.
         _exposure(report, data, analysis.dataset)
     if not data.staircases:
@@ -104,12 +106,14 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
     )
 
 
-def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
+def _order_effects(report: Report, data: StudyData, analysis: Analysis, doubts: Doubts) -> None:
     if all(plan.order.name == Listed.name for plan in data.plans):
         report.say(
             "Everyone had the same order, so order effects cannot be estimated. Learning and "
             "tiredness are part of every difference between conditions in this report."
         )
+        if len(analysis.dataset.conditions) > 1:
+            doubts.note(Doubt.ONE_ORDER, _per_session(analysis))
         return
     # Stored data may have one seed for each position.
     games = {(row.get("party") or row["participant"], row["position"]) for row in data.played}
@@ -144,7 +148,7 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
                 int(each): float(rest[position == each].mean()) for each in np.unique(position)
             }
             if test.p_paired_t is not None and test.p_paired_t < ALPHA:
-                moved.append(words.noun)
+                moved.append(found)
             elif ends:
                 most = max(map(abs, ends)) / words.scale
                 bounds.append(f"{amount_apart(found, most, 1)} in {words.noun}")
@@ -163,7 +167,9 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis) -> None:
         when = "from early sessions to late ones" + " within a visit" * bool(
             data.plans[0].design.visits
         )
-        report.say(*_order_sentences(moved, bounds, when + see(table_reference, shown)))
+        doubts.note(Doubt.ORDER, moved, table_reference)
+        nouns = [Words(each).noun for each in moved]
+        report.say(*_order_sentences(nouns, bounds, when + see(table_reference, shown)))
 
 
 def _order_sentences(moved: list[str], bounds: list[str], when: str) -> Iterator[str]:
@@ -181,7 +187,7 @@ def _order_sentences(moved: list[str], bounds: list[str], when: str) -> Iterator
         yield "The table has the other intervals." * bool(bounds[_MOST_BOUNDS:])
 
 
-def _flags(report: Report, data: StudyData, analysis: Analysis) -> None:
+def _flags(report: Report, data: StudyData, analysis: Analysis, doubts: Doubts) -> None:
     flagged, dataset = [row for row in data.sessions if row["flags"]], analysis.dataset
     if not flagged:
         report.say("No session was flagged as doubtful.")
@@ -218,9 +224,8 @@ def _flags(report: Report, data: StudyData, analysis: Analysis) -> None:
                 [words.cell(float(each.mean()) if len(each) else None) for each in cells]
             )
         if found.effects:
-            paragraph.add(
-                _without_flagged(report, found, main_test(dataset, outcome._replace(values=kept)))
-            )
+            clean = main_test(dataset, outcome._replace(values=kept))
+            paragraph.add(_without_flagged(report, found, clean, doubts))
     report.table(
         "check-flags-means",
         "The means over all sessions, and without the flagged ones.",
@@ -232,13 +237,15 @@ def _flags(report: Report, data: StudyData, analysis: Analysis) -> None:
     )
 
 
-def _without_flagged(report: Report, found: Analysed, clean: Analysed) -> str:
+def _without_flagged(report: Report, found: Analysed, clean: Analysed, doubts: Doubts) -> str:
     words = Words(found)
     about = f"{words.noun}, without flagged sessions"
     table = effects.add_main_table(report, f"check-flags-{words.name}", about, clean)
     if not table or clean.layout.names != found.layout.names:
+        doubts.note(Doubt.MOSTLY_FLAGGED, [found], table)
         return f"Without them, there is too little data for the same tests of {words.noun}{see(table)}."
     other = effects.disagreements(found.layout, found.effects, clean.effects)
+    doubts.note(Doubt.FLAGGED, [found] * bool(other), table)
     said = f"differ in whether they find {listed(other)}" if other else "all come out as before"
     return f"Without them, the tests of {words.noun} {said}{see(table)}."
 

@@ -52,6 +52,28 @@ def add_cross_checks(report: Report, found: Analysed) -> Iterator[str]:
         yield f"For tests of ranks, see {listed(filter(None, [*tables, _add_friedman(report, found)]))}."
 
 
+def disputed(found: Analysed) -> list[str]:
+    """The effects on which some check differs from the main test."""
+    results = found.results
+    checks = [
+        [] if effects.is_plain(found) else _of_anova(results.anova),
+        results.mixed_model.effects if results.mixed_model else [],
+        _of_gee(results.binary.effects) if results.binary else [],
+    ]
+    if not any(each.p is not None for each in found.effects):
+        return []
+    each = (effects.disagreements(found.layout, found.effects, c) for c in checks if c)
+    return list(dict.fromkeys(name for names in each for name in names))
+
+
+def _of_anova(anova: list[Effect]) -> list[MainEffect]:
+    return [MainEffect(e.effect, e.F, e.df1_gg, e.df2_gg, e.p_gg) for e in anova]
+
+
+def _of_gee(wald: list[WaldEffect]) -> list[MainEffect]:
+    return [MainEffect(each.effect, p=each.p_small_sample) for each in wald]
+
+
 def _agreement(found: Analysed, check: str, tests: Sequence[MainEffect], table: str) -> str:
     other = effects.disagreements(found.layout, found.effects, tests)
     said = f"differs in whether it finds {listed(other)}" if other else "agrees on every test"
@@ -64,7 +86,7 @@ def _add_anova(report: Report, found: Analysed, anova: list[Effect]) -> str:
         check = "a between-subject ANOVA"
     else:
         check = "a mixed ANOVA" if layout.between else "a repeated-measures ANOVA"
-    tests = [MainEffect(e.effect, e.F, e.df1_gg, e.df2_gg, e.p_gg) for e in anova]
+    tests = _of_anova(anova)
     caption = f"As a check, {check} of {words.noun} ({units(found, n)})."
     note = "It takes all groups to vary equally." * bool(layout.between)
     name = f"{words.name}-anova"
@@ -74,7 +96,7 @@ def _add_anova(report: Report, found: Analysed, anova: list[Effect]) -> str:
 
 
 def _add_gee(report: Report, found: Analysed, wald: list[WaldEffect], about: str) -> str:
-    tests, p = [MainEffect(each.effect, p=each.p_small_sample) for each in wald], symbol("p")
+    tests, p = _of_gee(wald), symbol("p")
     table = report.table(
         f"{Words(found).name}-gee",
         f"As a check, a logistic GEE of {about}.",

@@ -213,7 +213,7 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
             within = float(level) - highest, float(level) - lowest
             interval = text.with_interval(each.ci95, decimals, within)
             yield capital(
-                f"{start}{name} was worth {amount}{interval * in_full}: "
+                f"{start}{name} was worth {amount}{interval}: "
                 f"{at_level(lag, level, briefly=True)} it gave {noun} that was reached at {same} "
                 f"{at_level(technique, each.reference)}."
             )

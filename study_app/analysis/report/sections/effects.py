@@ -29,7 +29,6 @@ from study_app.analysis.statistics.main_test import MainEffect
 from study_app.analysis.statistics.terms import name_of, terms
 
 _WIGGLE = 0.15  # of their range, by which means may step back and still be said to rise or fall
-_LIKE_LATENCY = {"shown_ping_ms", "audio_lag_ms"}  # They have its unit, and often its levels.
 
 
 class Verdict(NamedTuple):
@@ -61,14 +60,14 @@ class Verdict(NamedTuple):
         f, df1, df2 = self.test.F, self.test.df1, self.test.df2
         return partial_eta_squared(f, df1, df2) if f is not None and df1 and df2 else None
 
-    def in_apa(self) -> str:
+    def in_apa(self, *, with_interval: bool = True) -> str:
         test, found = self.test, self.size
         assert found and test.F is not None and test.df1 and test.df2 and test.p is not None
         size, low, high = map(share, found)
         degrees = f"{text.degrees(test.df1)}, {text.degrees(test.df2)}"
         return (
             f"{symbol('F')}({degrees}) = {fixed(test.F)}, {p_is(test.p)}, "
-            f"{ETA} = {size}, 95% CI [{low}, {high}]"
+            f"{ETA} = {size}" + f", 95% CI [{low}, {high}]" * with_interval
         )
 
 
@@ -182,7 +181,7 @@ def difference_in_words(found: Analysed, test: Contrast) -> str:
 def _means_along(found: Analysed, factor: VariedFactor) -> Floats:
     assert found.source
     cells = (found.layout.cells_at({factor.name: each}) for each in factor.levels)
-    return np.array([found.source.mean(each) for each in cells])
+    return np.array([found.source.mean(each, factor.between) for each in cells])
 
 
 def differs(found: Analysed, factor: VariedFactor) -> bool:
@@ -199,13 +198,10 @@ def course(found: Analysed, factor: VariedFactor, *, in_full: bool) -> str:
     setback = (np.maximum.accumulate(heading * means) - heading * means).max()
     is_steady = factor.is_numeric and len(levels) > 2 and setback <= _WIGGLE * np.ptp(means)
     first, last = (0, -1) if is_steady or len(levels) == 2 else (means.argmin(), means.argmax())
-    # Beside the others' latency, "at 100 ms" does not say whose it is.
-    is_sided = any(factor in pair for pair in layout.pairs) or bool(found.outcome.held)
-    alike = {each.name for each in layout.factors if each.label.unit == factor.label.unit}
-    has_twin = len(alike) > 1 and bool(alike & _LIKE_LATENCY)
-    briefly = not ((is_sided or has_twin) and len(levels) == 2)
+    # Of two levels, the second comes first in the sentence, and nothing has named the factor yet.
     start, end = (
-        f"{words.amount(means[each])} {at_level(factor, levels[each], briefly=briefly or each == first)}"
+        f"{words.amount(means[each])} "
+        + at_level(factor, levels[each], briefly=True, again=len(levels) > 2 or each == first)
         for each in (first, last)
     )
     if is_steady:

@@ -1,124 +1,197 @@
-"""The few plain sentences that open the report."""
+"""The short report's paragraph on one outcome."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 
 from study_app.analysis.dataset import VariedFactor
-from study_app.analysis.inference.everything import Analysis
+from study_app.analysis.inference.comparisons import Contrast, compare
+from study_app.analysis.inference.hypotheses import TestedHypothesis
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.sections import curves, effects, sides
-from study_app.analysis.report.sections.models import fitts_sentences
-from study_app.analysis.report.sections.staircases import median_sentences
+from study_app.analysis.report.sections.effects import Verdict
+from study_app.analysis.report.sections.results import CAPPED, mean_in_words
 from study_app.analysis.report.text import capital, count, listed
+from study_app.analysis.report.unclear import all_left_open, left_open, with_article
 from study_app.analysis.report.wording import Words, at_level, opening, runs
 
-_MOST_OUTCOMES = 3
+_MOST_INTERACTIONS = 2  # that are told in full
+_MOST_READINGS = 2  # midpoints of curves, and what techniques are worth
 
 
-def main_outcomes(analysis: Analysis) -> list[Analysed]:
-    """The first outcome, of every game, and then ratings before the games' other figures. A task of
-    ours may name further ones, which come after the first."""
-    found = [each for each in analysis.tested if each.cells]
-
-    def is_minor(each: Analysed) -> bool:
-        outcome = each.outcome
-        return outcome.name != found[0].outcome.name and not (outcome.limits or outcome.answers)
-
-    usual = sorted((e for e in found if not e.outcome.is_main), key=is_minor)[:_MOST_OUTCOMES]
-    first = [each for each in usual if each.outcome.name == found[0].outcome.name]
-    named = [each for each in found if each.outcome.is_main]
-    return [*first, *named, *usual[len(first) :]] if named else usual
+def _figures(test: Verdict) -> str:
+    return test.in_apa(with_interval=False)
 
 
-def _with_article(factor: VariedFactor) -> str:
-    """Such as "the game" and "the weapon", but "time warp" and "added latency"."""
-    return "the " * isinstance(factor.levels[0], str) + factor.label.noun
+def _planned(found: Analysed, hypotheses: Sequence[TestedHypothesis]) -> dict[str, str]:
+    """By effect, the name of a hypothesis whose test is that effect's."""
+    names, own = {}, (found.outcome.name, found.outcome.only)
+    for test, each in itertools.product(effects.verdicts(found.layout, found.effects), hypotheses):
+        plan, other = each.hypothesis, each.found and each.found.outcome
+        is_whole = not plan.compare or len(test.factors[0].levels) == 2
+        if (
+            other
+            and (other.name, other.only) == own
+            and set(plan.factors) == {factor.name for factor in test.factors}
+            and is_whole
+            and plan.at.items() <= found.outcome.at.items()
+        ):
+            names[test.test.effect] = each.result.name
+    return names
 
 
-def _of_outcome(found: Analysed) -> Iterator[str]:
-    words, layout = Words(found), found.layout
-    if not (layout.factors or found.outcome.has_bounds):
-        yield f"{capital(words.noun)} averaged {words.amount(found.cells[0].mean)}."
-    yield from sides.tie_sentences(found, in_full=False)
-    yield from sides.side_findings(found)
-    settled = sides.without_test(found)
+def _amount(found: Analysed, test: Contrast) -> str:
+    """Such as "314, 95% CI [170, 458]"."""
+    return effects.difference_in_words(found, test).removeprefix("a difference of ")
+
+
+def _on_average(found: Analysed, switch: VariedFactor) -> str:
+    assert found.source
+    off, on = switch.levels
+    rises = compare(found.layout, found.source, switch, on, off, {}).test.difference > 0
+    side = "higher" if rises else "lower"
+    return f"On average, {Words(found).noun} was {side} {at_level(switch, on, briefly=True)}"
+
+
+def _range_of_switch(found: Analysed, across: VariedFactor, switch: VariedFactor) -> str:
+    off, on = (at_level(switch, each) for each in switch.levels)
+    where = [f"{side} {runs(across, at)}" for side, at in found.switch_sides.items() if at]
+    levels = [level for at in found.switch_sides.values() for level in at]
+    clear = (each for each in found.along_switch if each.at[across.name] in levels)
+    widest = max(clear, key=lambda each: abs(each.test.difference))
+    said = f"{on} rather than {off}, it came out {', and '.join(where)}"
+    if len(levels) == 1:
+        return f"{said}, {effects.difference_in_words(found, widest.test)}"
+    at = at_level(across, widest.at[across.name], briefly=True, again=True)
+    return f"{said}. The widest gap, {at}, was {_amount(found, widest.test)}"
+
+
+def _simple_effects(found: Analysed, factor: VariedFactor, other: VariedFactor) -> str:
+    """The step from its first level that the other factor changes most, where it is least and most."""
+    assert found.source
+    first, *rest = factor.levels
+    steps = [
+        [
+            compare(found.layout, found.source, factor, level, first, {other.name: at})
+            for at in other.levels
+        ]
+        for level in rest
+    ]
+    for each in steps:
+        each.sort(key=lambda one: one.test.difference)
+    low, *_, high = max(steps, key=lambda each: each[-1].test.difference - each[0].test.difference)
+    ends = sorted((low, high), key=lambda each: other.levels.index(each.at[other.name]))
+    said = (
+        f"{_amount(found, each.test)} {at_level(other, each.at[other.name], briefly=True)}"
+        for each in ends
+    )
+    level = at_level(factor, low.level, briefly=True)
+    reference = at_level(factor, first, briefly=True, again=True)
+    return f"{level} rather than {reference}, the difference was {', and '.join(said)}"
+
+
+def _across_first(found: Analysed, test: Verdict) -> list[VariedFactor]:
+    return sorted(test.factors, key=lambda each: each is not found.layout.across)
+
+
+def _is_by_level(found: Analysed, test: Verdict) -> bool:
+    """Whether it is the interaction that the switch's range of benefit tells of."""
+    pair = found.layout.across, found.layout.switch
+    is_pair = len(test.factors) == 2 and all(each in pair for each in test.factors)
+    return is_pair and test.is_significant and any(found.switch_sides.values())
+
+
+def _interaction(found: Analysed, test: Verdict, figures: str) -> Iterator[str]:
+    across, switch = found.layout.across, found.layout.switch
+    if test.factors[2:]:
+        yield capital(f"{listed(map(with_article, test.factors))} interacted{figures}.")
+        return
+    factor, other = _across_first(found, test)
+    yield f"The effect of {with_article(factor)} depended on {with_article(other)}{figures}."
+    if across and switch and _is_by_level(found, test):
+        yield capital(f"{_range_of_switch(found, across, switch)}.")
+    else:
+        yield capital(f"{_simple_effects(found, factor, other)}.")
+
+
+def _tests(found: Analysed, planned: dict[str, str], *, in_full: bool) -> Iterator[str]:
+    words, layout, settled = Words(found), found.layout, sides.without_test(found)
     told = [e for e in effects.verdicts(layout, found.effects) if e.test.effect not in settled]
     if found.sides:  # They have said what the list of conditions would.
         told = [each for each in told if each.factors[0] not in layout.lists or each.factors[1:]]
-    tests = [each for each in told if each.is_tested]
+    told.sort(key=lambda each: (len(each.factors), each.factors[0] is not layout.across))
+    clear = [each for each in told if each.is_significant]
     start = opening(dict(found.outcome.held), (found.whole or found).layout.originals)
-    mains = sorted(
-        (e for e in tests if len(e.factors) == 1), key=lambda e: e.factors[0] is not layout.across
-    )
-    across, switch = layout.across, layout.switch
-    pairs = [
-        e.factors for e in tests if len(e.factors) == 2 and e.is_significant and across in e.factors
-    ]
-    others = [each for pair in pairs for each in pair if each is not across]
-    # Where the switch interacts, its mean over all levels would hide where it helps and harms.
-    ranges = found.switch_sides
-    is_by_level = switch in others and any(ranges.values())
-    clear = [e for e in mains if e.is_significant and not (is_by_level and e.factors[0] is switch)]
-    for number, each in enumerate(clear):
-        subject = "It" if number else capital(start + words.noun)
-        yield f"{subject} {effects.course(found, each.factors[0], in_full=False)}."
+
+    def figures(test: Verdict) -> str:
+        name = planned.get(test.test.effect)
+        return f" (see {name})" if name else f", {_figures(test)}"
+
+    subject = capital(start + words.noun)
     for each in (each for each in told if len(each.factors) == 1):
-        if not each.is_tested and effects.differs(found, each.factors[0]):
-            yield f"{capital(words.noun)} {effects.course(found, each.factors[0], in_full=False)}."
+        [factor] = each.factors
+        if not each.is_tested and effects.differs(found, factor):
+            yield f"{subject} {effects.course(found, factor, in_full=False)}."
             yield f"No {layout.unit.one} departed from that, so it has no error to be tested against."
-    if across and others:
-        mattered = (
-            "mattered" if clear else f"mattered to {words.noun}"
-        )  # if no sentence has named it
-        yield f"How much {across.label.noun} {mattered} depended on {listed(map(_with_article, others))}."
-    if across and switch and is_by_level:
-        off, on = (at_level(switch, each) for each in switch.levels)
-        said = ", and ".join(
-            f"{side} {runs(across, at, named=bool(switch.mirrors))}"
-            for side, at in ranges.items()
-            if at
+        elif each.is_significant:
+            # Where the switch interacts, its mean over all levels would hide where it helps and harms.
+            if factor is layout.switch and any(_is_by_level(found, test) for test in clear):
+                yield f"{_on_average(found, factor)}{figures(each)}."
+                subject = "It"
+                continue
+            is_new = each.test.effect not in planned or len(factor.levels) > 2
+            yield f"{subject} {effects.course(found, factor, in_full=is_new)}{figures(each)}."
+            subject = "It"
+    interactions = [each for each in clear if each.factors[1:]]
+    interactions.sort(key=lambda each: (len(each.factors), not _is_by_level(found, each)))
+    most = _MOST_INTERACTIONS if in_full else 1
+    for each in interactions[:most]:
+        yield from _interaction(found, each, figures(each))
+    if more := interactions[most:]:
+        which = (
+            f"{count(len(more), 'further interaction')} were" if more[1:] else f"{more[0].name} was"
         )
-        yield capital(f"{on} rather than {off}, {words.noun} came out {said}.")
-    involved = [factor for each in tests if each.is_significant for factor in each.factors]
-    if unclear := [
-        _with_article(each.factors[0]) for each in mains if each.factors[0] not in involved
-    ]:
-        yield f"The data leave open whether {listed(unclear, 'or')} changes {words.noun}."
-    paired = {(a.name, b.name) for pair in layout.pairs for a, b in (pair, pair[::-1])}
-    for each in (
-        e for e in tests if {tuple(f.name for f in e.factors)} & paired and not e.is_significant
-    ):
-        own, other = (factor.label.noun for factor in each.factors)
-        yield f"There was no clear sign that the effect of {own} depends on {other}."
-    if involved or found.sides:
-        yield from curves.midpoint_sentences(found, in_full=False)
-        yield from curves.worth_sentences(found, in_full=False)
+        yield f"In addition, {which} significant{'' if more[1:] else figures(more[0])}."
+    unclear = [
+        e for e in told if e.is_tested and not e.is_significant and e.test.effect not in planned
+    ]
+    for is_interaction in (False, True):
+        own = [each for each in unclear if bool(each.factors[1:]) is is_interaction]
+        if len(own) == 1:
+            yield left_open(found, _across_first(found, own[0]), _figures(own[0]), start)
+        else:
+            yield from all_left_open(found, [each.factors for each in own], start)
+    if in_full and (clear or found.sides):
+        readings = itertools.chain(
+            curves.worth_sentences(found, in_full=False),
+            curves.midpoint_sentences(found, in_full=False),
+        )
+        yield from itertools.islice(readings, _MOST_READINGS)
 
 
-def findings(analysis: Analysis) -> Iterator[list[str]]:
-    """Its paragraphs."""
-    dataset, shown = analysis.dataset, main_outcomes(analysis)
-    people = len({who for each in analysis.outcomes for who in each.layout.subjects})
-    people = len(dataset.subjects) if dataset.staircases or not people else people
-    kind = "simulated participant" if dataset.simulated else "participant"
-    who = count(people, kind)
-    if dataset.party_of:
-        seen = {party for each in analysis.outcomes for party in each.layout.subjects}
-        members = sum(each in seen or not seen for each in dataset.party_of.values())
-        who = f"{count(members, kind)} in {count(people, *dataset.unit)}"
-    said = [list(_of_outcome(each)) for each in shown]
-    if (stairs := dataset.staircases) and shown:
-        meaning = f"A threshold is the least {stairs.label.noun} that a participant could notice."
-        said[0][:0] = meaning, *median_sentences(analysis, stairs, in_full=False)
-    first = [f"These findings are from {who}."]
-    first += ["The tests count parties, not people."] * bool(dataset.party_of and shown)
-    if not shown:
-        first.append("They have no scores, ratings or thresholds, so there is nothing to test.")
-    elif not any(said):
-        first.append("The data are too few, or vary too little, for any test.")
-    elif more := [
-        Words(e).noun for e in analysis.tested if e.cells and all(e is not s for s in shown)
-    ]:
-        said.append([f"The results below also cover {listed(more)}."])
-    yield first + (said.pop(0) if said else [])
+def findings(
+    found: Analysed, hypotheses: Sequence[TestedHypothesis], *, in_full: bool
+) -> Iterator[str]:
+    """An outcome of several games shares its paragraph, so each is not told `in_full`."""
+    words, layout = Words(found), found.layout
+    if not layout.factors:
+        if not found.outcome.has_bounds:
+            yield f"{mean_in_words(found)}."
+        return
+    if found.outcome.is_only_described:
+        yield found.outcome.untested
+        return
+    if not found.effects:
+        yield f"Tests of {words.noun} need at least two {layout.unit.many} in each condition."
+        return
+    yield from sides.tie_sentences(found, in_full=False)
+    said = [
+        *sides.side_findings(found),
+        *_tests(found, _planned(found, hypotheses), in_full=in_full),
+    ]
     yield from said
-    yield list(fitts_sentences(analysis, in_full=False))
+    if not any(each.p is not None for each in found.effects) and not said:
+        yield f"The data on {words.noun} vary too little for any test."
+    if said and found.outcome.has_bounds:
+        yield CAPPED
+    if said and found.adjustment.covariates:
+        yield "The means and differences of groups are adjusted for the covariates."

@@ -185,7 +185,7 @@ def _range_of_switch(
         return
     for side, levels in found.switch_sides.items():
         if levels:
-            where = runs(across, levels, named=bool(switch.mirrors))
+            where = runs(across, levels)
             yield capital(f"{where}, {Words(found).noun} came out {side} {on} than {off}.")
     largest = _largest(significant)[0]
     yield (

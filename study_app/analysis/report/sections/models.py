@@ -37,11 +37,12 @@ def fitts_sentences(analysis: Analysis, *, in_full: bool) -> Iterator[str]:
         )
 
 
-def add_fitts(report: Report, analysis: Analysis) -> None:
+def add_fitts(report: Report, analysis: Analysis) -> str:
+    """It returns a reference to the section, if there is one."""
     moves, found = analysis.dataset.movements, analysis.fitts
     if not (moves and found):
-        return
-    report.heading("Fitts' law", 2)
+        return ""
+    section = report.heading("Fitts' law", 2)
     paragraph, noun = report.say(), moves.label.noun
     figures = [
         report.figure(
@@ -81,6 +82,7 @@ def add_fitts(report: Report, analysis: Analysis) -> None:
         f"size{see(*figures, table)}.",
         *fitts_sentences(analysis, in_full=True),
     )
+    return section
 
 
 def add_reliability(report: Report, analysis: Analysis) -> None:

@@ -1,4 +1,4 @@
-"""The section on one outcome."""
+"""The supplement's section on one outcome."""
 
 from collections.abc import Iterator, Mapping
 
@@ -21,6 +21,7 @@ from study_app.analysis.report.text import (
     symbol,
     with_interval,
 )
+from study_app.analysis.report.unclear import all_left_open, left_open
 from study_app.analysis.report.wording import (
     Words,
     at_levels,
@@ -31,6 +32,10 @@ from study_app.analysis.report.wording import (
 )
 
 _MOST_NAMED, _MOST_EFFECTS, _MOST_BARS, _MOST_POINTS = 30, 7, 40, 11
+CAPPED = (
+    "Here a threshold beyond the levels is capped at its bound. A difference between capped "
+    "thresholds shows that the groups differ, but not by how much their true thresholds do."
+)
 
 
 def named(people: list[str]) -> str:
@@ -45,18 +50,30 @@ def left_out_of(what: str, reasons: Mapping[str, str], unit: Unit = PARTICIPANT)
         yield f"{who} {named(people)} {reason}, and is left out of {what}."
 
 
-def add_means_figure(report: Report, found: Analysed, looks: Looks) -> str:
+def add_means_figures(report: Report, found: Analysed, looks: Looks) -> list[str]:
+    """Only the first goes into `report`, and the others into its supplement."""
     layout, name, across = found.layout, Words(found).name, found.layout.across
     if not across:
-        return ""
-    references = [
-        report.figure(f"{name}-means", *each) for each in means.means(found, across, looks)
-    ]
+        return []
+    figures = [(f"{name}-means", each) for each in means.means(found, across, looks)]
     has_curves = across.is_numeric and any(each.factor is across for each in found.trends)
     for factor in layout.originals * (not has_curves):
-        for each in means.curves(found, factor, looks):
-            references.append(report.figure(f"{name}-{factor.name}-curves", *each))
-    return "; ".join(references)
+        drawn = means.curves(found, factor, looks)
+        figures += ((f"{name}-{factor.name}-curves", each) for each in drawn)
+    return [
+        (report.supplement if place else report).figure(title, *each)
+        for place, (title, each) in enumerate(figures)
+    ]
+
+
+def mean_in_words(found: Analysed) -> str:
+    """Of an outcome with only one condition."""
+    words, [cell], spread = Words(found), found.cells, ""
+    if cell.ci95:
+        ends = (words.scale * cell.ci95[0], words.scale * cell.ci95[1])
+        spread = f", {symbol('SD')} = {words.plain(cell.sd)}" if cell.sd is not None else ""
+        spread += with_interval(ends, words.decimals)
+    return f"{capital(words.noun)} averaged {words.amount(cell.mean)}{spread}"
 
 
 def _add_means_table(report: Report, found: Analysed) -> str:
@@ -122,11 +139,7 @@ def _about_the_data(dataset: Dataset, found: Analysed) -> Iterator[str]:
         where = "; ".join(at_levels(each, dataset.factors) for each in layout.unobserved[:6])
         yield f"Nobody has a value {where}{'; and more' * bool(layout.unobserved[6:])}."
         yield "So the other conditions form one factor." * bool(layout.lists)
-    if outcome.has_bounds:
-        yield (
-            "Here a threshold beyond the levels is capped at its bound. A difference between capped "
-            "thresholds shows that the groups differ, but not by how much their true thresholds do."
-        )
+    yield CAPPED * outcome.has_bounds
     if outcome.answers and outcome.answers != ("0", "1"):
         yield f"The rate is that of the answer “{outcome.answers[1]}”."
     partial = [
@@ -166,12 +179,13 @@ def _main_tests(found: Analysed, references: str) -> Iterator[str]:
         e for e in tests if len(tests) > _MOST_EFFECTS and e.factors[1:] and not e.is_significant
     ]
     for each in (each for each in tests if each not in untested + minor):
-        yield f"{capital(each.name)} was {'' if each.is_significant else 'not '}significant, {each.in_apa()}."
+        if each.is_significant:
+            yield f"{capital(each.name)} was significant, {each.in_apa()}."
+        else:
+            yield left_open(found, each.factors, each.in_apa())
         if len(each.factors) == 1 and (each.is_significant or len(each.factors[0].levels) == 2):
             yield f"{capital(noun)} {effects.course(found, each.factors[0], in_full=True)}."
-    yield "The other interactions were not significant." * any(
-        each not in untested for each in minor
-    )
+    yield from all_left_open(found, [each.factors for each in minor if each not in untested])
     if untested:
         why = "the outcome is constant, or differs between conditions in the same way for everyone"
         where = "within each group, " * bool(layout.between)
@@ -179,32 +193,22 @@ def _main_tests(found: Analysed, references: str) -> Iterator[str]:
 
 
 def add_outcome(
-    report: Report, dataset: Dataset, found: Analysed, looks: Looks, figure: str = ""
-) -> None:
-    """`figure` is a reference, if its figure has been shown already."""
+    report: Report, dataset: Dataset, found: Analysed, looks: Looks, figures: list[str] | None
+) -> str:
+    """`figures` are references, if its figures have been made already. It returns one to itself."""
     words, layout = Words(found), found.layout
     if found.outcome.has_bounds and not layout.factors:  # Its median has said all that can be said.
-        return
-    report.heading(words.heading, 2)
+        return ""
+    section = report.heading(words.heading, 2)
     paragraph = report.say(*_about_the_data(dataset, found))
     if not layout.subjects:
         paragraph.add(f"There are no values of {words.noun}, so there is nothing to show yet.")
-        return
-    figure = figure or add_means_figure(report, found, looks)
-    grids = sides.add_grids(report, found)
-    table = _add_means_table(report, found)
-    table = "; ".join([*grids, table])
+        return section
+    figure = "; ".join(add_means_figures(report, found, looks) if figures is None else figures)
+    table = "; ".join([*sides.add_grids(report, found), _add_means_table(report, found)])
     _add_distribution(report, dataset, found)
     if not layout.factors:
-        [cell] = found.cells
-        spread = ""
-        if cell.ci95:
-            ends = (words.scale * cell.ci95[0], words.scale * cell.ci95[1])
-            spread = f", {symbol('SD')} = {words.plain(cell.sd)}" if cell.sd is not None else ""
-            spread += with_interval(ends, words.decimals)
-        paragraph.add(
-            f"{capital(words.noun)} averaged {words.amount(cell.mean)}{spread}{see(table)}."
-        )
+        paragraph.add(f"{mean_in_words(found)}{see(table)}.")
     elif not found.effects:
         paragraph.add(
             f"Tests need at least two {layout.unit.many} in each condition{see(figure, table)}."
@@ -220,6 +224,7 @@ def add_outcome(
         add_curves(report, found)
         if any(each.p is not None for each in found.effects):
             report.say(*add_cross_checks(report, found))
+    return section
 
 
 def add_items(report: Report, items: list[Analysed]) -> None:

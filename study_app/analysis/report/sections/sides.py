@@ -94,10 +94,14 @@ def side_findings(found: Analysed) -> Iterator[str]:
     noun = Words(found).noun
     for name, side in found.sides.items():
         test, start = _of_side(found, name)
-        if test and test.is_significant:
-            yield capital(f"{start}{noun} {effects.course(side, test.factors[0], in_full=False)}.")
-        elif test:
-            yield left_open(side, test.factors, start=start)
+        if not test:
+            continue
+        figures = test.in_apa(with_interval=False)
+        if test.is_significant:
+            course = effects.course(side, test.factors[0], in_full=True)
+            yield capital(f"{start}{noun} {course}, {figures}.")
+        else:
+            yield left_open(side, test.factors, figures, start)
     yield from _uncrossed(found, in_full=False)
 
 

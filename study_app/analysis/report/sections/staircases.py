@@ -36,7 +36,7 @@ def add_psychometric_figure(report: Report, analysis: Analysis, stairs: Staircas
     )
 
 
-def median_sentences(analysis: Analysis, stairs: Staircases, *, in_full: bool) -> Iterator[str]:
+def median_sentences(analysis: Analysis, stairs: Staircases) -> Iterator[str]:
     decimals = _decimals(stairs)
     for found, beyond in analysis.medians:
         start = opening(found.at, analysis.dataset.factors)
@@ -46,7 +46,7 @@ def median_sentences(analysis: Analysis, stairs: Staircases, *, in_full: bool) -
         amount = stairs.label.with_unit(fixed(found.median, decimals))
         said = f"{start}the {'median' if found.n > 1 else 'one'} threshold was "
         said += f"{found.bound} {amount}" if found.bound else amount
-        if in_full and found.ci95 != (None, None):
+        if found.ci95 != (None, None):
             said += text.with_interval(found.ci95, decimals, beyond)
         yield capital(f"{said}.")
     sides = {
@@ -76,9 +76,9 @@ def _fit_in_words(analysis: Analysis, stairs: Staircases, fitted: Fitted) -> str
     return capital(f"{start} reached {target} at {amount}{interval}.")
 
 
-def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figure: str) -> None:
+def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figure: str) -> str:
     factors, decimals, label = analysis.dataset.factors, _decimals(stairs), stairs.label
-    report.heading("Staircases", 2)
+    section = report.heading("Staircases", 2)
     paragraph, fits = report.say(), [each.result for each in analysis.psychometric]
     walked = [each for each in stairs.tracks if each.walk.comparisons]
     figures = [
@@ -122,7 +122,7 @@ def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figur
         ),
         "People differ, so a curve through everyone's answers is flatter than each person's own.",
     )
-    paragraph.add(*median_sentences(analysis, stairs, in_full=True))
+    paragraph.add(*median_sentences(analysis, stairs))
     paragraph.add(f"For each participant, see {text.listed([*figures, people])}.")
     [outcome] = (each.outcome for each in analysis.outcomes if each.outcome.name == "threshold")
     paragraph.add(*left_out_of("the median", outcome.left_out))
@@ -137,3 +137,4 @@ def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figur
         )
     paragraph.add(*(_fit_in_words(analysis, stairs, each) for each in analysis.psychometric))
     paragraph.add(f"{figure} shows the answers, and {table} the parameters." * bool(fits))
+    return section

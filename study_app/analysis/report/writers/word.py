@@ -1,13 +1,16 @@
-"""A report as a Word document, with tables ruled as APA style has them."""
+"""A report or its supplement as a Word document, with tables ruled as APA style has them."""
 
 import io
+import zlib
+from collections.abc import Mapping
 from typing import Any
 
 import docx
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Inches, Pt, RGBColor
 from docx.styles.style import ParagraphStyle
 from docx.text.paragraph import Paragraph as WordParagraph
@@ -30,8 +33,29 @@ _TABLE_STYLE = f"""
 </w:style>"""
 
 
-def _write(paragraph: WordParagraph, text: str) -> WordParagraph:
-    for style, words, _ in spans(text):
+def _bookmark(anchor: str) -> str:
+    """Word allows a name only 40 letters, digits and underscores. One that starts with "_" is hidden."""
+    return f"_Ref{zlib.crc32(anchor.encode())}"
+
+
+def _mark(paragraph: WordParagraph, anchor: str, number: int) -> None:
+    own = {qn("w:id"): str(number)}
+    paragraph._p.append(OxmlElement("w:bookmarkStart", own | {qn("w:name"): _bookmark(anchor)}))
+    paragraph._p.append(OxmlElement("w:bookmarkEnd", own))
+
+
+def _link(paragraph: WordParagraph, anchor: str, document: str | None) -> None:
+    """It makes a link of the paragraph's last run."""
+    link = OxmlElement("w:hyperlink", {qn("w:anchor"): _bookmark(anchor)})
+    if document:
+        target = f"{document}.docx", RELATIONSHIP_TYPE.HYPERLINK
+        link.set(qn("r:id"), paragraph.part.relate_to(*target, is_external=True))
+    link.append(paragraph.runs[-1]._r)
+    paragraph._p.append(link)
+
+
+def _write(paragraph: WordParagraph, text: str, elsewhere: Mapping[str, str] = {}) -> WordParagraph:
+    for style, words, target in spans(text):
         run = paragraph.add_run(words)
         if style is Style.ITALIC:
             run.font.italic = True
@@ -39,6 +63,8 @@ def _write(paragraph: WordParagraph, text: str) -> WordParagraph:
             run.font.subscript = True
         elif style is Style.GAP:
             run.font.highlight_color = WD_COLOR_INDEX.YELLOW
+        elif style is Style.LINK:
+            _link(paragraph, target, elsewhere.get(target))
     return paragraph
 
 
@@ -58,7 +84,7 @@ def _widths_in(part: ReportTable) -> list[float]:
     return [a + share * (b - a) for a, b in zip(least, wanted, strict=True)]
 
 
-def _add_table(file: Document, part: ReportTable) -> None:
+def _add_table(file: Document, part: ReportTable, elsewhere: Mapping[str, str]) -> None:
     widths, is_text = _widths_in(part), part.is_text
     table = file.add_table(0, len(widths), "Ruled")
     table.autofit = False
@@ -66,12 +92,22 @@ def _add_table(file: Document, part: ReportTable) -> None:
         column.width = Inches(width)
     for row in (part.header, *part.rows):
         for box, cell, left in zip(table.add_row().cells, row, is_text, strict=True):
-            paragraph = _write(box.paragraphs[0], show(cell))
+            paragraph = _write(box.paragraphs[0], show(cell), elsewhere)
             if not left:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-    _write(
-        file.add_paragraph(style="Note"), part.note and f"{Style.ITALIC.of('Note.')} {part.note}"
-    )
+    note = part.note and f"{Style.ITALIC.of('Note.')} {part.note}"
+    _write(file.add_paragraph(style="Note"), note, elsewhere)
+
+
+def _add_contents(file: Document, headings: list[Heading]) -> None:
+    """As links. Word would fill a list with page numbers only after asking the reader's leave."""
+    file.add_heading("Contents")
+    for each in headings:
+        line = _write(
+            file.add_paragraph(), Style.LINK.of(f"{each.number} {plain(each.text)}", each.anchor)
+        )
+        line.paragraph_format.left_indent = Inches(0.25 * (each.level - 1))
+        line.paragraph_format.space_after = Pt(0)
 
 
 def _empty() -> Document:
@@ -91,13 +127,21 @@ def _empty() -> Document:
 
 
 def document(report: Report) -> bytes:
-    file = _empty()
+    file, elsewhere, contents = _empty(), report.elsewhere, report.contents
     _write(file.add_heading(level=0), report.title)
-    for part in report.parts:
+    for place, part in enumerate(report.parts):
         if isinstance(part, Heading):
-            _write(file.add_heading(level=part.level), part.text)
+            if part in contents[:1]:
+                _add_contents(file, contents)
+            heading = _write(
+                file.add_heading(level=part.level), f"{part.number} {part.text}".lstrip()
+            )
+            if part.number:
+                _mark(heading, part.anchor, place)
         elif isinstance(part, Paragraph):
-            _write(file.add_paragraph(style="Quote" if part.is_caution else None), part.text)
+            _write(
+                file.add_paragraph(style="Quote" if part.is_caution else None), part.text, elsewhere
+            )
         else:
             if not isinstance(part, ReportTable):
                 picture = file.add_paragraph()
@@ -106,9 +150,10 @@ def document(report: Report) -> bytes:
                 picture.add_run().add_picture(png, Inches(part.drawn.width_in))
             caption = file.add_paragraph(style="Caption")
             caption.add_run(f"{part.kind} {part.number}. ").bold = True
-            _write(caption, part.caption)
+            _mark(caption, part.anchor, place)
+            _write(caption, part.caption, elsewhere)
             if isinstance(part, ReportTable):
                 caption.paragraph_format.keep_with_next = True
-                _add_table(file, part)
+                _add_table(file, part, elsewhere)
     file.save(buffer := io.BytesIO())
     return buffer.getvalue()
