@@ -42,7 +42,7 @@ from drizzle.commands import late_commands
         (
             "power",
             "power",
-            "How many participants an effect needs, rounded up so that the study is balanced.",
+            "How many participants the plan's hypotheses need, or one effect does, in whole squares.",
         ),
     )
 )

@@ -1,6 +1,7 @@
 """How many participants a test needs."""
 
 import bisect
+from collections.abc import Callable
 from typing import NamedTuple
 
 from scipy import stats
@@ -8,6 +9,13 @@ from scipy import stats
 from study_app.errors import StudyError
 
 MOST = 100_000
+
+
+def fewest(power_of: Callable[[int], float], wanted: float, groups: int) -> int | None:
+    """In all, with groups of equal size. None if it is over `MOST`."""
+    counts = range(2 * groups, MOST + 1, groups)
+    place = bisect.bisect(counts, False, key=lambda n: not power_of(n) < wanted)
+    return counts[place] if place < len(counts) else None
 
 
 class PlannedTest(NamedTuple):
@@ -24,10 +32,7 @@ class PlannedTest(NamedTuple):
         return float(stats.ncf.sf(critical, self.df1, df2, self.noncentrality * n))
 
     def needed(self, alpha: float, power: float) -> int | None:
-        """In all, with groups of equal size."""
-        counts = range(2 * self.groups, MOST + 1, self.groups)
-        place = bisect.bisect(counts, False, key=lambda n: not self.power(n, alpha) < power)
-        return counts[place] if place < len(counts) else None
+        return fewest(lambda n: self.power(n, alpha), power, self.groups)
 
 
 def of_anova(

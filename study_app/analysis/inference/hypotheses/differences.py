@@ -89,8 +89,13 @@ def _least_error(place: Located, limit: float) -> float:
     step = abs(place.weights).max() / layout.counts[used].max()
     if layout.between and abs(place.weights.reshape(place.used.shape).sum(axis=1)).max() < 1e-9:
         step *= groups
-    part = abs(limit) % step
-    return math.sqrt(part * (step - part) / place.n)
+    return math.sqrt(least_variance(limit, step) / place.n)
+
+
+def least_variance(mean: float, step: float) -> float:
+    """Of multiples of `step` that have this mean."""
+    part = abs(mean) % step
+    return part * (step - part)
 
 
 def _without_variance(

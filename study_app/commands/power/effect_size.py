@@ -1,15 +1,15 @@
-"""`power`."""
+"""`power --effect-size`: the sample for one standardised effect."""
 
 import math
 
 import click
 
-from drizzle.commands import Command, echo_json
+from drizzle.commands import echo_json
+from study_app.analysis.statistics.power import MOST, PlannedTest, of_anova
 from study_app.commands.context import plan_in, study_folder
 from study_app.design.compiling.studyfile import default_plan
 from study_app.errors import StudyError
 
-_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _MEANINGS = {
     "dz": "Cohen's dz: a paired difference over its own standard deviation. G*Power's paired t test "
     "takes the same, and SPSS prints it as Cohen's d of a paired test.",
@@ -22,45 +22,7 @@ _MEANINGS = {
 }
 
 
-@click.command(cls=Command)
-@click.option("--effect-size", type=click.FloatRange(0, 100, min_open=True), required=True)
-@click.option(
-    "--measure",
-    type=click.Choice(["dz", "d", "pes", "f"]),
-    default="dz",
-    show_default=True,
-    help="Cohen's dz of a paired difference or d of two groups, or an ANOVA effect's partial eta "
-    "squared or Cohen's f.",
-)
-@click.option(
-    "--convention",
-    type=click.Choice(["spss", "gpower"], case_sensitive=False),
-    default="spss",
-    show_default=True,
-    help="Whose pes or f it is. They differ for repeated measures.",
-)
-@click.option(
-    "--effect",
-    type=click.Choice(["within", "between", "interaction"]),
-    help="[default: between with d, or with pes or f and --groups; else within]",
-)
-@click.option("--groups", type=click.IntRange(1, 200), help="[default: the study's, or 2]")
-@click.option("--df", type=click.IntRange(1, 1000), help="Of the ANOVA effect.")
-@click.option(
-    "--correlation",
-    type=click.FloatRange(0, 1, max_open=True),
-    default=0.5,
-    show_default=True,
-    help="Of repeated measures, for G*Power's convention.",
-)
-@click.option(
-    "--measurements", type=click.IntRange(1, 1000), help="Of each participant, for the same."
-)
-@click.option("--alpha", type=_SHARE, default=0.05, show_default=True)
-@click.option("--power", "wanted", type=_SHARE, default=0.8, show_default=True)
-@click.option("--comparisons", type=click.IntRange(1), default=1, help="Tests that share alpha.")
-@click.option("--json", "as_json", is_flag=True)
-def power(
+def for_effect_size(
     effect_size: float,
     measure: str,
     convention: str,
@@ -74,12 +36,6 @@ def power(
     comparisons: int,
     as_json: bool,
 ) -> None:
-    """How many participants an effect needs, rounded up so that the study is balanced.
-
-    With several players, the tests count parties, and the effect size is that of the parties' means.
-    """
-    from study_app.analysis.statistics.power import MOST, PlannedTest, of_anova
-
     if math.isnan(effect_size + alpha + wanted + correlation) or (
         measure == "pes" and effect_size >= 1
     ):

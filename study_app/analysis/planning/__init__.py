@@ -1,0 +1,1 @@
+"""How many people the hypotheses of a plan need."""

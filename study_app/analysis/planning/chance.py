@@ -1,0 +1,84 @@
+"""The chance that a hypothesis is supported, by the number of participants or parties.
+
+Every hypothesis comes down to one number for each person, such as their difference between two
+levels, and to a weighted sum of the groups' means of it. A whole effect is taken to consist of one
+such difference, with all other levels midway. No other pattern with that difference is harder to find.
+Its test is then the same difference's, spread over more degrees of freedom.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import integrate, special, stats
+
+from study_app.analysis.statistics import Floats
+from study_app.analysis.statistics.power import fewest
+
+_CERTAIN = 1e4  # standard errors. SciPy gives no answer for far more.
+
+
+class Shape(NamedTuple):
+    """What the design makes of a hypothesis. The groups are of one size."""
+
+    groups: int = 1  # of the study
+    used: int = 1  # those that the test rests on
+    weight: float = 1  # the sum of the squares of their weights in the difference
+    among: int = 1  # the degrees of freedom of its part between groups, if it has one
+    within: int = 1  # and of its part within participants
+
+
+class Prospect(NamedTuple):
+    shape: Shape
+    limits: tuple[float | None, float | None]  # as `Hypothesis.limits`
+    effect: float
+    sd: float
+    covariates: int = 0  # each costs a degree of freedom
+    epsilon: float = 1  # of sphericity
+    jump: float = 0  # between the only two results that a party can have, if an exact test is used
+
+    def needed(self, alpha: float, power: float) -> int | None:
+        return fewest(lambda n: self.power(n, alpha), power, self.shape.groups)
+
+    def power(self, n: int, alpha: float) -> float:
+        """`n` is of all groups together."""
+        each = n / self.shape.groups
+        df = self.shape.used * (each - 1) - self.covariates
+        if each < 2 or df < 1 + bool(self.covariates):
+            return 0
+        # Groups differ in their covariates by chance, and to adjust for that adds to the error.
+        inflation = 1 + self.covariates / (df - 1) if self.covariates else 1
+        se = self.sd * math.sqrt(self.shape.weight / each * inflation)
+        lost = self.jump / n / 2  # the correction for continuity
+        if self.limits == (None, None):
+            distance = min(max(abs(self.effect) - lost, 0) / se, _CERTAIN)
+            return self._of_f_test(distance**2, df, alpha)
+        low, high = self.limits
+        above = math.inf if low is None else (self.effect - low - lost) / se
+        below = math.inf if high is None else (high - self.effect - lost) / se
+        return _of_one_sided_tests(above, below, df, alpha)
+
+    def _of_f_test(self, noncentrality: float, df: float, alpha: float) -> float:
+        """The main test estimates epsilon, and from few people its estimate is too low. So the critical
+        value is that of the expected estimate: E[tr(S)²] / E[tr(S²)] for a Wishart matrix S."""
+        among, true = self.shape.among, self.shape.within * self.epsilon
+        estimated = (df * true + 2) / (df + true + 1)
+        critical = stats.f.isf(alpha, among * estimated, df * estimated)
+        scaled = noncentrality * self.epsilon
+        return float(stats.ncf.sf(critical, among * true, df * true, scaled))
+
+
+def _of_one_sided_tests(above: float, below: float, df: float, alpha: float) -> float:
+    """The exact chance that both t tests pass, if the true difference is so many standard errors
+    `above` the lower limit and `below` the upper one. The two share an estimate of the error, which is
+    `ratio` times the true one, and so it is an integral over that."""
+    critical, ratios = stats.t.isf(alpha, df), stats.chi(df, scale=df**-0.5)
+    least, most = ratios.ppf([1e-10, 1 - 1e-10])
+    if critical > 0:  # With any more, both cannot pass, or one has no chance to speak of.
+        most = min(most, min((above + below) / 2, above + 7, below + 7) / critical)
+
+    def passing(ratio: Floats) -> Floats:
+        chance = special.ndtr(above - critical * ratio) - special.ndtr(critical * ratio - below)
+        return np.asarray(chance * ratios.pdf(ratio))
+
+    return float(integrate.fixed_quad(passing, least, most, n=64)[0]) if most > least else 0
