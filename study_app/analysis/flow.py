@@ -35,11 +35,11 @@ class Cause(Enum):
     UNDER_WAY = Exit.UNFINISHED, "Still under way"
     EXCLUDED = Exit.LEFT_OUT, "Excluded by the experimenter"
     INATTENTIVE = Exit.LEFT_OUT, "Failed attention checks"
-    FLAGGED = Exit.LEFT_OUT, "Had only flagged sessions"
+    FLAGGED = Exit.LEFT_OUT, "Had flagged sessions"
     DEBRIEFED = Exit.LEFT_OUT, "Played after the debriefing"
     BOTS = Exit.LEFT_OUT, "Had a bot in an empty seat"
     POOL = Exit.LEFT_OUT, "Played under other settings"
-    PARTY = Exit.LEFT_OUT, "A party member is left out"
+    PARTY = Exit.LEFT_OUT, "Another in their party was left out"
 
     def __init__(self, where: Exit, words: str) -> None:
         self.exit, self.words = where, words

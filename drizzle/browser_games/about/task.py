@@ -71,7 +71,10 @@ class BrowserAbout(About):
 
     @property
     def rules(self) -> Iterable[str]:
-        """What a report's methods say of the game, with these options."""
+        """What a report's methods say of the game, with these options.
+
+        The last tells what the players do and how they score. The others go into the supplement.
+        """
         return ()
 
     def idle(self, paths: MatchPaths) -> Iterable[tuple[str, str]]:

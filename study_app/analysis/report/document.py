@@ -147,18 +147,14 @@ class Report:
         header: Sequence[str],
         rows: Iterable[Sequence[object]],
         note: str = "",
-        *,
-        aside: bool = False,
     ) -> str:
         """It returns a reference, such as "Table 2" or "Table S2"."""
         if not (listed := list(rows)):
             return ""
-        place = self.supplement if aside else self
-        return place._add(ReportTable(name, "", caption, header, listed, note))
+        return self._add(ReportTable(name, "", caption, header, listed, note))
 
-    def figure(self, name: str, caption: str, figure: Figure, *, aside: bool = False) -> str:
-        place = self.supplement if aside else self
-        return place._add(ReportFigure(name, "", caption, draw(figure, self.simulated)))
+    def figure(self, name: str, caption: str, figure: Figure) -> str:
+        return self._add(ReportFigure(name, "", caption, draw(figure, self.simulated)))
 
     def _add(self, part: ReportTable | ReportFigure) -> str:
         """Its name may come from a user's column, so it is made a safe, unique file name."""

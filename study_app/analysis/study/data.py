@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from study_app.analysis.dataset import PlanChange
+from study_app.analysis.flow import Flow
 from study_app.analysis.study.exclusions import flagged_sessions
 from study_app.analysis.study.parties import Matching, matching_of
 from study_app.analysis.study.plan_history import plan_changes
@@ -54,7 +55,7 @@ class StudyData:
     treatment: Treatment  # one that was played, which has the back end that really ran
     labels: Labels
     participants: list[Row]  # everyone
-    declined: int
+    flow: Flow
     left_out: dict[str, str]  # by code, why
     sessions: list[Row]  # of those who are not left out, as are the next three
     trials: list[Row]  # only if a session has several
@@ -116,7 +117,8 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         newest = max(everyone, key=attrgetter("consented_at"), default=None)
         standing = standing_plan(database, tx, newest and newest.plan)
         planned = standing.table.exclude
-        people, left_out = select(everyone, planned)
+        declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
+        people, left_out, flow = select(everyone, planned, declined if kind is Kind.REAL else 0)
         kept_if = [each.kept for each in rules(everyone, planned)]
         matching, flagged = matching_of(tx, everyone), flagged_sessions(planned, people)
         questions = wordings(people)
@@ -132,7 +134,6 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         targets = list(targets_in(tables))
         staircases = {each.code: walk for each in people if (walk := staircase_of(each))}
         payments = {e.id: table for e in tables.versions if (table := e.study.settings.payment)}
-        declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
         labels = current_labels(database.folder, plans[0].study)
         changes = plan_changes(everyone, standing, labels) if kind is Kind.REAL else []
         is_covariate = PRACTICE_SCORE in standing.table.covariates
@@ -158,7 +159,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         treatment,
         labels,
         participants,
-        declined if kind is Kind.REAL else 0,
+        flow,
         left_out,
         kept(sessions),
         kept(trials),

@@ -270,6 +270,7 @@ def study_dataset(data: StudyData) -> Dataset:
         list(build.questions()),
         list(build.scales()),
         left_out=data.left_out,
+        flow=data.flow,
         notes=data.notes,
         simulated=data.kind is Kind.SIMULATED,
     )

@@ -180,4 +180,4 @@ def test_fitts_law_comes_from_the_events_of_targets_that_stand_still(folder, vis
 def test_one_participant_is_too_few_and_is_written_in_the_singular(folder, visit, design):
     write_design(folder, design)
     walks(begins(visit()))
-    assert "In all, 1 participant enrolled" in report_text()
+    assert "1 participant who enrolled" in report_text()

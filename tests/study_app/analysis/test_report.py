@@ -30,15 +30,15 @@ def test_a_report_follows_the_study_names_who_is_left_out_and_marks_bots(folder,
     html, text = (output / "report.html").read_text("utf-8"), text_of(output / "report.html")
     assert "&lt;b&gt;$x$" in html and not re.search("https?:", html)
     for expected in (
-        "8 | 1 | 1 | 1 | 5 |",
+        "8 came, 0 were screened out, 1 withdrew, 1 did not finish, 6 finished, 1 was left out",
         "Fun rating",
         "Added latency × Time warp × Jitter",
-        "1 had not finished",
+        "Still under way | 1 |",
         "kept 5 of the 8",
         "Williams",
         "Bars are standard errors",
         "Fun? | −3 “none” to 3",
-        "[To fill in: which ethics board",
+        "the ethics board's name and approval number]",
     ):
         assert expected in text
     assert text.index("Findings") < text.index("Figure 1.") < text.index("Results")

@@ -5,12 +5,10 @@ import json
 import msgspec
 import pytest
 
-from study_app.analysis.report.methods.participants import flow
-from study_app.analysis.study.data import read_study
-from study_app.design.statuses import Kind
 from study_app.workflow.experimenter import changes
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, walks, write_design
+from tests.support.reports import report_text
 from tests.support.studies import run, write_study
 
 
@@ -94,7 +92,7 @@ def test_only_those_who_finished_are_analysed_and_the_methods_say_so(
     printed = analysed()
     assert printed["outcomes"]["score"]["n"] == 2
     assert printed["left_out"] == {"P003": "has not finished", "P004": "abandoned the study"}
-    text = " ".join(flow(read_study(database, Kind.REAL)))
+    text = report_text()
     assert ["who finished the study" in text, "kept 2 of the 4" in text] == [True, True]
 
     run("export-results", "--output", tmp_path / "a.csv")

@@ -33,7 +33,7 @@ def test_the_visit_is_a_factor_and_whoever_stays_away_is_kept(folder, database, 
         analysed(export, *named.split())["outcomes"]["score"]["main"]["effects"] == main["effects"]
     )
     text = report_text()
-    assert "Visit 2 was finished by 2 of them; 1 had not come back." in text
+    assert "Visit 2 was finished by 2 of those analysed; 1 had not come back." in text
     assert "Visit 2 began a median of" in text
     assert "in visit 2, against" in text
 

@@ -21,6 +21,7 @@ from tests.study_app.sites.test_merge import id_of
 from tests.study_app.workflow.test_erasure import holding
 from tests.support.parties import seated, write_party_study
 from tests.support.party_games import play_together
+from tests.support.reports import texts_in
 from tests.support.sites import PLAIN
 from tests.support.studies import replays, stored
 
@@ -116,9 +117,9 @@ def test_simulated_sites_replay_and_report_as_one_study(laptop):
     public = a.table("participants", "--kind", "simulated", "--anonymous")
     assert len(public) == 5 and "south" not in str(public).lower()
     assert a.run("analyze", "--kind", "simulated").exit_code == 0
-    report = (a.folder.report(Kind.SIMULATED) / "report.html").read_text("utf-8")
+    report = texts_in(a.folder.report(Kind.SIMULATED)).supplement
     assert "1 at the site “east” (0 analysed), 2 at the site “north” (2 analysed)" in report
-    assert "The sites ran different versions" in report
+    assert "The sites ran different versions" in report and "By site |" in report
 
 
 def test_what_cannot_be_merged_is_refused_and_changes_nothing(laptop, tmp_path):

@@ -1,4 +1,4 @@
-"""Figures of how many: ratings at each point, answers to a question, and people in the study."""
+"""Figures of how many: ratings at each point, and answers to a question."""
 
 from collections.abc import Mapping, Sequence
 
@@ -48,25 +48,4 @@ def answers(questions: Mapping[str, Mapping[str, int]]) -> Figure:
         axes.set_title(sheet.wrapped(text, sheet.panel_width_in(axes) - 0.4))
         axes.margins(x=0.2)
     sheet.name_axes(figure, all_axes, "Participants", "")
-    return figure
-
-
-def flow(stages: Sequence[str], losses: Sequence[Sequence[str]]) -> Figure:
-    """A box for each stage, and beside each arrow those who were lost on the way to the next."""
-    texts = ["\n".join(sheet.wrapped(each, 2.3) for each in lost) for lost in losses]
-    steps_in = [0.5 + (0.175 * (each.count("\n") + 1) + 0.1) * bool(each) for each in texts]
-    figure = Figure(figsize=(sheet.COLUMN_IN, height_in := sum(steps_in) + 0.45))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, sheet.COLUMN_IN), ylim=(height_in, 0))
-    axes.set_axis_off()
-    box = {"boxstyle": "square,pad=0.5", "facecolor": "white", "linewidth": 0.7}
-    arrow = {"arrowstyle": "->", "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
-    tops = 0.2 + np.cumsum([0, *steps_in])
-    for stage, y in zip(stages, tops, strict=True):
-        axes.text(0.12, y, stage, va="center", bbox=box)
-    for text, above, below in zip(texts, tops, tops[1:], strict=False):
-        axes.annotate("", (0.4, below - 0.12), (0.4, above + 0.12), arrowprops=arrow, zorder=0)
-        if text:
-            middle = (above + below) / 2
-            axes.annotate("", (0.7, middle), (0.4, middle), arrowprops=arrow)
-            axes.text(0.76, middle, text, va="center", bbox=box)
     return figure

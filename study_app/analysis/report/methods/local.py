@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any
 
 from drizzle.impairment import Impairment
-from drizzle.local import LOCAL_IMPAIRMENTS
+from study_app.analysis.report.methods.topic import Detail, detail_unless
 from study_app.analysis.report.text import either
 from study_app.analysis.study.data import StudyData
 from study_app.design.compiling.impairments import ping_sentences, uses
@@ -31,16 +31,16 @@ def impairment_sentences(data: StudyData, declared: Iterable[Impairment[Any]]) -
             if f"{{{name}}}" in text
         }
         is_older = each.factor == "jitter_ms" and has_older_jitter(plan)
-        yield _OLDER_JITTER if is_older else text.format(**levels)
+        is_varied = len(plan.levels.get(each.factor, ())) > 1
+        yield detail_unless(is_varied, _OLDER_JITTER if is_older else text.format(**levels))
         if each.factor == "trace":
-            yield from ping_sentences(plan.study)
+            yield from map(Detail, ping_sentences(plan.study))
 
 
 def local_sentences(data: StudyData) -> Iterator[str]:
-    yield from impairment_sentences(data, LOCAL_IMPAIRMENTS)
     live = [row for row in data.played if row["backend"] != VIRTUAL_BACKEND]
     if times := _measured(live, "input_to_frame_p50_ms"):
-        yield (
+        yield Detail(
             f"The sessions' median time from an input to the drawing of its first frame ran from "
             f"{min(times):.0f} to {max(times):.0f} ms, without the input device's and the screen's own lag."
         )
@@ -48,7 +48,7 @@ def local_sentences(data: StudyData) -> Iterator[str]:
         yield "Simulated players hear nothing, so the audio lag could not affect them."
     yield from _of_sound(live)
     if rates := _measured(live, "refresh_rate_hz"):
-        yield f"The median refresh rate was {median(rates):.0f} Hz."
+        yield Detail(f"The screens' median refresh rate was {median(rates):.0f} Hz.")
     shares = [
         100 * rate / cap
         for row in live
@@ -59,7 +59,7 @@ def local_sentences(data: StudyData) -> Iterator[str]:
     ]
     if shares:
         yield (
-            f"Under a cap, the sessions' mean frame rate ran from {min(shares):.0f} to "
+            f"Under a frame cap, the sessions' mean frame rate ran from {min(shares):.0f} to "
             f"{max(shares):.0f}% of it."
         )
     if live and data.base_lag_ms is not None:
@@ -75,7 +75,7 @@ def _of_sound(live: list[dict[str, Any]]) -> Iterator[str]:
         yield f"Each session's measured audio lag was within {max(max(errors), 0.1):.1f} ms of its level."
     if outputs := _measured(live, "audio_output_latency_ms"):
         span = " to ".join(dict.fromkeys(f"{each(outputs):.0f}" for each in (min, max)))
-        yield (
+        yield Detail(
             f"The browsers put their own audio output latency at {span} ms, which came on top of "
             "every condition."
         )

@@ -4,13 +4,27 @@ import platform
 from collections.abc import Iterator
 from importlib import metadata
 
+from study_app.analysis.dataset import Dataset
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.methods.parties import as_units
+from study_app.analysis.report.methods.topic import Detail, Topic
 from study_app.analysis.report.sections.effects import is_plain
 from study_app.analysis.report.sections.follow_ups import test_names
-from study_app.analysis.report.text import ETA, listed, symbol
+from study_app.analysis.report.text import ETA, count, listed, symbol
 from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE, RESAMPLES, SEED
+from study_app.analysis.study.data import StudyData
+from study_app.design.analysis_plan import AnalysisTable
+from study_app.design.hypotheses.exclusion import failures_in_words, flags_in_words
+from study_app.design.statuses import Kind
+
+_HASH_START = 12  # characters. The whole would not fit a line of a paper's column.
+_WAYS = {
+    ("different",): "a two-sided test for a difference",
+    ("lower", "higher"): "a one-sided test for a direction",
+    ("not lower", "not higher"): "a one-sided test against the margin for non-inferiority",
+    ("same",): "two one-sided tests for equivalence",
+}
 
 
 def _tests(analysis: Analysis) -> Iterator[str]:
@@ -18,56 +32,71 @@ def _tests(analysis: Analysis) -> Iterator[str]:
     yield from as_units(analysis)
     if not dataset.party_of and any(each.layout.counts.max(initial=0) > 1 for each in found):
         yield "A participant's values in one condition were averaged."
-    yield "Yes and no counted as 1 and 0." * any(each.outcome.answers for each in found)
+    yield Detail("Yes and no counted as 1 and 0." * any(each.outcome.answers for each in found))
     if any(each.outcome.only for each in found):
         yield "Each game's own figures were analysed apart, because they are on different scales."
     if analysis.dataset.staircases:
-        yield (
-            "A participant's threshold is the mean level at an even number of their last reversals. "
-            "The first two were left out, as far as two others remained. "
-            "Where a participant's answers put it at or beyond the highest or the lowest level that "
-            "they met, that level is given as a bound, and the median allows for this. "
-            "The psychometric curve is a Weibull function that rises from "
+        yield "A participant's threshold is the mean level at an even number of their last reversals."
+        yield Detail(
+            "A staircase's first two reversals were left out of the threshold, as far as two others "
+            "remained. Where a participant's answers put the threshold at or beyond the highest or "
+            "the lowest level that they met, that level is given as a bound, and the median allows "
+            "for this. The psychometric curve is a Weibull function that rises from "
             "50% to 100%, fitted by maximum likelihood to all answers."
         )
     tested = [each for each in found if each.effects]
     if any(map(is_plain, tested)):
-        yield "We used repeated-measures ANOVA, always with the Greenhouse–Geisser correction."
+        yield "The main test was repeated-measures ANOVA, always with the Greenhouse–Geisser correction."
     if not all(map(is_plain, tested)):
+        which = (
+            "With groups or missing values, it" if any(map(is_plain, tested)) else "The main test"
+        )
         yield (
-            "With groups or missing values, effects were tested by Brunner's ANOVA-type statistic on the "
-            "condition means, with Welch's degrees of freedom. It assumes neither sphericity nor equal "
-            "variances, and its error term was never taken to be less than the pooled one."
+            f"{which} was Brunner's ANOVA-type statistic on the condition means, with Welch's "
+            "degrees of freedom."
+        )
+        yield Detail(
+            "The ANOVA-type statistic assumes neither sphericity nor equal variances, and its error "
+            "term was never taken to be less than the pooled one."
         )
     if any(each.layout.between and len(each.layout.conditions) > 2 for each in tested):
-        yield "Comparisons between groups had the smaller group's degrees of freedom."
+        yield Detail("Comparisons between groups had the smaller group's degrees of freedom.")
     if any(each.layout.earlier is not None for each in tested):
-        yield (
-            "Those who came back may differ from those who did not. So the change from each visit to "
-            "the next was estimated within the people who had both, and added to everyone's means in "
-            "the first. This allows for a difference in their level, but not for people who stayed "
-            "away because they were not improving, or after an unusually bad day."
+        yield "The change from each visit to the next was estimated within the people who had both."
+        yield Detail(
+            "Those who came back may differ from those who did not. So each change between visits was "
+            "added to everyone's means in the first. This allows for a difference in their level, "
+            "but not for people who stayed away because they were not improving, or "
+            "after an unusually bad day."
         )
     if not all(each.layout.complete.all() or each.layout.earlier is not None for each in tested):
         yield "Every value was used, and gaps were taken to fall completely at random."
     if any(each.outcome.too_few_in for each in tested):
-        yield "A last visit was left out of an analysis until two people had each of its conditions."
+        yield Detail(
+            "A last visit was left out of an analysis until two people had each of its conditions."
+        )
     if tested:
         yield (
             f"Levels were compared by {listed(map(test_names, tested))}, with Holm's correction for "
-            "each factor of each outcome. All tests were two-sided and of type III, with α = .05, and "
-            "were not corrected across outcomes. A result that is not significant does not show that "
+            "each factor of each outcome."
+        )
+        yield (
+            f"{'The exploratory' if analysis.hypotheses else 'All'} tests were two-sided, with "
+            "α = .05, and were not corrected across outcomes."
+        )
+        yield Detail(
+            "Effects were tested as type III. A result that is not significant does not show that "
             f"an effect is absent. The intervals of {ETA} come from the noncentral {symbol('F')} "
             "distribution."
         )
     if any(each.results.mixed_model and each.results.mixed_model.converged for each in tested):
-        yield (
+        yield Detail(
             "The linear mixed model that serves as a check was fitted by REML. It had a random "
             f"intercept for each {dataset.unit.one}, and one for each {dataset.unit.one} at each level "
             "of each within-subject term but the highest."
         )
     if any(each.results.binary and each.results.binary.effects for each in tested):
-        yield (
+        yield Detail(
             "The logistic generalised estimating equations (GEE) that serve as a check had "
             "independence as their working correlation."
         )
@@ -99,13 +128,65 @@ def _curves(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def add_analysis(report: Report, analysis: Analysis) -> None:
-    report.heading("Analysis", 2)
-    report.say(*_tests(analysis))
-    report.say(*_curves(analysis))
+def _adjustment(analysis: Analysis) -> Iterator[str]:
+    used = {name for each in analysis.tested for name in each.adjustment.covariates}
+    nouns = listed(each.label.noun for each in analysis.dataset.covariates if each.name in used)
+    if nouns:
+        yield f"Comparisons between groups were adjusted for {nouns}, with slopes common to the groups."
 
 
-def software() -> str:
+def _planned(analysis: Analysis) -> Iterator[str]:
+    tested = [each for each in analysis.hypotheses if not each.result.untested]
+    if not tested:
+        return
+    expected, several = {each.hypothesis.expect for each in tested}, len(analysis.hypotheses) > 1
+    holm = f" and Holm's correction over all {len(analysis.hypotheses)}" * several
+    which = "Each hypothesis" if len(tested) > 1 else "The hypothesis"
+    which = which if len(tested) == len(analysis.hypotheses) else "Each testable hypothesis"
+    yield f"{which} was tested in the model of its outcome's main test, with α = .05{holm}."
+    ways = [words for kinds, words in _WAYS.items() if expected.intersection(kinds)]
+    yield f"We used {listed(ways)}."
+
+
+def _exclusion(dataset: Dataset) -> Iterator[str]:
+    rules, whom = dataset.plan.exclude, []
+    if rules.flags:
+        whom.append(
+            f"{'whoever had ' * bool(dataset.staircases)}any session {flags_in_words(rules.flags)}"
+        )
+    if rules.attention_failures:
+        whom.append(f"whoever failed {failures_in_words(rules.attention_failures)}")
+    yield f"The analysis plan excluded {', and '.join(whom)}." * bool(whom)
+
+
+def lock(data: StudyData) -> Iterator[str]:
+    """A lock shows that something was fixed beforehand only for those who enrolled after it."""
+    if held := data.standing.lock:
+        what = (
+            "design and the analysis plan were"
+            if data.standing.table != AnalysisTable()
+            else "design was"
+        )
+        earlier = sum(row["consented_at"] < held.at for row in data.participants)
+        when = f"after {count(earlier, 'participant')}" if earlier else "before anyone"
+        yield (
+            f"The {what} locked on {held.at.day} {held.at:%B %Y}"
+            f"{f', {when} had enrolled' * (data.kind is Kind.REAL)} (hash {held.hash[:_HASH_START]})."
+        )
+        yield Detail(f"The lock's whole SHA-256 hash is {held.hash}.")
+    elif data.standing.table != AnalysisTable():
+        yield "No lock on the analysis plan was in force."
+    yield data.standing.note
+
+
+def add_analysis(report: Report, analysis: Analysis, *last: str) -> None:
+    topic = Topic(report, "Analysis")
+    topic.say(*_tests(analysis), *_adjustment(analysis))
+    topic.say(*map(Detail, _curves(analysis)))
+    topic.say(*_planned(analysis), *_exclusion(analysis.dataset), *last, Detail(_software()))
+
+
+def _software() -> str:
     libraries = (f"{name} {metadata.version(name)}" for name in ("SciPy", "NumPy", "Matplotlib"))
     return (
         f"The analysis ran on Drizzle Study {metadata.version('drizzle-study')}, with Python "

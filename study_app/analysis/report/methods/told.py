@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from study_app.analysis.report.document import Report
+from study_app.analysis.report.methods.topic import Detail, Topic
 from study_app.analysis.report.text import count, gap, listed
 from study_app.analysis.study.data import StudyData
 from study_app.design.describing.deception import deception_of, empty_notices
@@ -10,26 +10,25 @@ from study_app.design.factors import level_key
 from study_app.design.statuses import Kind
 
 
-def add_told(report: Report, data: StudyData) -> None:
+def add_told(topic: Topic, data: StudyData) -> None:
     """Those analysed share their treatments, and so the texts of their notices."""
     plan = data.plans[0]
     if not (plan.design.notices or plan.shows_ping):
         return
-    paragraph = report.say(*_ping(data))
     rows = [
         [data.labels(name).text, data.labels(name).amount(level), text or "(no notice)"]
         for name, texts in (plan.design.notices or {}).items()
         for level in plan.levels[name]
         if (text := texts.get(level_key(level))) is not None
     ]
-    table = report.table(
+    table = topic.table(
         "notices",
         "The notices, as they were written in Markdown.",
         ["Factor", "Level", "Notice"],
         rows,
     )
     said = f"Before a session, participants read the notice for its condition ({table})."
-    paragraph.add(said * bool(table), *_deception(data))
+    topic.say(*_ping(data), said * bool(table), *_deception(data))
 
 
 def _ping(data: StudyData) -> Iterator[str]:
@@ -39,9 +38,10 @@ def _ping(data: StudyData) -> Iterator[str]:
     is_on_game = all(each.in_browser or each.draws_ping for each in plan.study.kinds)
     where = "at the edge of the game" if is_on_game else "on the study's page, apart from the game"
     yield (
-        f"A ping was shown {where}. It was generated and not measured: it changed once a second, "
-        "drifted and rose in short bursts, and had the condition's level as its mean."
+        f"A ping was shown {where}. It was generated and not measured, and had the condition's level "
+        "as its mean."
     )
+    yield Detail("The shown ping changed once a second, and drifted and rose in short bursts.")
     if missed := sum("ping_not_shown" in (row["flags"] or "") for row in data.played):
         yield f"In {count(missed, 'session')}, it was on screen for less than half of a game."
 

@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
+from study_app.analysis.report.methods.topic import Detail, detail_unless
 from study_app.analysis.report.text import count, either, fixed, listed
 from study_app.analysis.study.data import Row, StudyData
 from study_app.design.wording.numerals import in_full
 from study_app.results.columns.visit_columns import HOURS, VISITS_DONE
+
+_MOST_GAPS_TOLD = 3
 
 
 def _later_visits(data: StudyData) -> range:
@@ -43,7 +46,8 @@ def attendance(data: StudyData) -> Iterator[str]:
         return
     for visit, finished, lost in found:
         why = listed(f"{n} {reason}" for reason, n in lost.items())
-        yield f"Visit {visit} was finished by {finished or 'none'} of them{why and f'; {why}'}."
+        said = f"Visit {visit} was finished by {finished or 'none'} of those analysed"
+        yield detail_unless(visit == found[-1][0], f"{said}{why and f'; {why}'}.")
     yield "Those who missed a visit were analysed with the sessions that they had played."
 
 
@@ -61,12 +65,15 @@ def schedule(data: StudyData) -> Iterator[str]:
         "and then all of a participant's conditions."
     )
     if data.plans[0].groups[0].sequences > 1:
-        yield "Each visit's order was balanced by itself, and a participant's changed between visits."
+        yield Detail(
+            "Each visit's order was balanced by itself, and a participant's changed between visits."
+        )
     for visit in later:
         if hours := _gaps(data, visit):
             places = 1 if min(hours) >= 1 else 2
             middle, low, high = (fixed(each(hours), places) for each in (median, min, max))
-            yield (
+            yield detail_unless(
+                len(later) <= _MOST_GAPS_TOLD,
                 f"Visit {visit} began a median of {middle} h after the end of visit {visit - 1} "
-                f"(range {low} to {high})."
+                f"(range {low} to {high}).",
             )

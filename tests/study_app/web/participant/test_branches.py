@@ -117,7 +117,7 @@ def test_the_preview_and_the_report_tell_of_every_branch(folder, visit):
             if person.plays(COMPLETED).step == "rate":
                 person.submits(q_noticed="Yes", q_annoyed=2, q_awake=2, q_fun=len(person.seen) % 6)
     text = report_text()
-    assert "(1 did not meet the criteria)" in text
+    assert "Screened out | | 1 | | Did not meet the criteria | 1 |" in text
     assert "the answer to “How old are you, in years?” had to be at least 18" in text
     assert "screened out 1 person (1 by age)" in text
     assert "They were 20 to 40 years old (M = 30.0, SD = 10.0)" in text
