@@ -7,7 +7,7 @@ from study_app.analysis.report.document import Report
 from study_app.analysis.report.methods.running import how_run
 from study_app.analysis.report.methods.topic import Detail, Topic, detail_unless
 from study_app.analysis.report.methods.visits import schedule, visits_begun
-from study_app.analysis.report.sections.findings import main_outcomes
+from study_app.analysis.report.sections.main_outcomes import main_outcomes
 from study_app.analysis.report.text import count, either, gap, listed
 from study_app.analysis.study.branches import when_asked
 from study_app.analysis.study.data import StudyData
@@ -120,7 +120,7 @@ def _quoted(data: StudyData, question: Question) -> str:
 def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
     """The report defines the outcomes that it tells of, and the supplement all the rest."""
     topic = Topic(report, "Measures")
-    main = {each.outcome.name for each in main_outcomes(analysis)}
+    main = {each[0].outcome.name for each in main_outcomes(analysis, data.measures)}
     main |= {each.hypothesis.outcome for each in analysis.hypotheses}
     said, rows, quoted = list(_of_games(data, analysis, main)), [], []
     for stage, question, _ in data.questions:
