@@ -9,6 +9,7 @@ them, and it lies within its own interval 95 times in 100.
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -16,11 +17,11 @@ from scipy import special
 
 from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.inference.comparisons import Contrast
+from study_app.analysis.inference.layout import crossed
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.text import capital, decimals_for, either, fixed, listed
 from study_app.analysis.report.wording import Words
-from study_app.analysis.statistics import Floats
-from study_app.design.factors import Condition
+from study_app.analysis.statistics import Bools, Floats
 from study_app.design.treatment import Level
 
 Factors = Sequence[VariedFactor]  # one factor for its effect, or several for their interaction
@@ -28,8 +29,9 @@ Ends = tuple[float, float]
 
 _MOST_CONTRASTS = 5000  # More would take seconds for each effect.
 _MOST_NAMED = 3
-_NO_INTERVAL = "the data give no interval that could rule out a difference"
-_TOO_WIDE = "the data are too few to rule out a difference of any size"
+_POINTS = " percentage points"
+_NO_INTERVAL = "there is no interval by which to rule out a difference"
+TOO_WIDE = "the sample is too small to rule out a difference of any size"
 
 
 def amount_apart(found: Analysed, difference: float, more_decimals: int = 0) -> str:
@@ -39,31 +41,47 @@ def amount_apart(found: Analysed, difference: float, more_decimals: int = 0) -> 
     if difference and not number.strip("0."):
         number = fixed(size, decimals_for(abs(size), 1))
     if words.label.unit == "%":
-        return f"{number} percentage points"
+        return number + _POINTS
     is_rating = found.outcome.limits and not words.label.unit
     return f"{number} points" if is_rating else words.label.with_unit(number)
 
 
-def _contrasts(found: Analysed, term: Factors, at: Condition) -> Iterator[Floats]:
-    layout, names = found.layout, [each.name for each in term]
-    for pairs in itertools.product(*(itertools.combinations(each.levels, 2) for each in term)):
-        weights = np.zeros(len(layout.conditions))
+def cells_by_levels(
+    found: Analysed, term: Factors, used: Bools | None = None
+) -> dict[tuple[Level, ...], list[int]]:
+    """The cells at each combination of these factors' levels, in the levels' order."""
+    layout, cells = found.layout, defaultdict(list)
+    is_tested = all(each in layout.factors for each in term)  # and not part of a list of conditions
+    for cell, levels in enumerate(crossed(layout.factors) if is_tested else layout.conditions):
+        if used is None or used[cell]:
+            cells[tuple(levels[each.name] for each in term)].append(cell)
+    order = itertools.product(*(each.levels for each in term))
+    return {key: cells[key] for key in order if key in cells}
+
+
+def _contrasts(found: Analysed, term: Factors, used: Bools | None) -> Iterator[Floats]:
+    cells = cells_by_levels(found, term, used)
+    levels = [dict.fromkeys(each) for each in zip(*cells, strict=True)]
+    if math.prod(math.comb(len(each), 2) for each in levels) > _MOST_CONTRASTS:
+        return
+    for pairs in itertools.product(*(itertools.combinations(each, 2) for each in levels)):
+        weights = np.zeros(len(found.layout.conditions))
         for corner in itertools.product(*(zip(pair, (-1, 1), strict=True) for pair in pairs)):
-            levels, signs = zip(*corner, strict=True)
-            cells = layout.cells_at(at | dict(zip(names, levels, strict=True)))
-            weights[cells] = math.prod(signs) / len(cells)
+            key, signs = zip(*corner, strict=True)
+            weights[cells[key]] = math.prod(signs) / len(cells[key])
         yield weights
 
 
-def _intervals(found: Analysed, term: Factors, at: Condition) -> list[Ends]:
-    """Empty if none has an error. Otherwise, one without an error is just its difference."""
-    if not found.source or math.prod(math.comb(len(f.levels), 2) for f in term) > _MOST_CONTRASTS:
-        return []
-    each = list(map(found.source.fit.estimate, _contrasts(found, term, at)))
-    halves = [float(special.stdtrit(df, 0.975)) * error if df else 0 for _, error, df in each]
-    return [(x - half, x + half) for (x, _, _), half in zip(each, halves, strict=True)] * any(
-        halves
-    )
+def _around(estimates: Iterable[tuple[float, float | None]]) -> list[Ends]:
+    """Of differences and half widths. One without an error is just its difference, unless all are."""
+    intervals = [(x - (half or 0), x + (half or 0)) for x, half in estimates]
+    return intervals * any(low < high for low, high in intervals)
+
+
+def _intervals(found: Analysed, term: Factors, used: Bools | None = None) -> list[Ends]:
+    assert found.source
+    each = map(found.source.fit.estimate, _contrasts(found, term, used))
+    return _around((x, df and float(special.stdtrit(df, 0.975)) * error) for x, error, df in each)
 
 
 def _furthest(intervals: Iterable[Ends]) -> float:
@@ -81,28 +99,34 @@ def _beyond(found: Analysed, intervals: list[Ends], what: str, order: int = 1) -
     if not intervals:
         return _NO_INTERVAL
     if (most := _furthest(intervals)) >= _possible(found, order):
-        return _TOO_WIDE
+        return TOO_WIDE
     start = "the 95% intervals rule" if intervals[1:] else "the 95% interval rules"
     return f"{start} out " + what.replace("…", f"of more than {amount_apart(found, most)}", 1)
 
 
-def between_ends(found: Analysed, ends: Ends, interval: str = "the 95% interval") -> str:
-    """Such as "the 95% interval rules out a rise of more than 4.1 or a fall of more than 1.9".
+def beyond_ends(found: Analysed, ends: Ends, side: int = 0, order: int = 1) -> str:
+    """What an interval rules out, such as "a rise of more than 4.1 or a fall of more than 1.9 ms". With
+    a `side` of 1 it is only the rise, and with -1 the fall. It is empty if the scale has no such room.
 
     An interval can leave out 0 while its test is not significant, as after Holm's correction. Then only
-    its far end is quoted, because the near one would claim what the test does not.
+    its far end is quoted, because the near one would claim what the test does not. The same goes for
+    an interaction of this `order`, which is neither a rise nor a fall.
     """
     low, high = ends
-    sides = {"rise": high, "fall": -low} if low < 0 < high else {"difference": _furthest([ends])}
+    sizes = {"difference": _furthest([ends])}
+    if low < 0 < high and order == 1:
+        sizes = (
+            {"rise": high} if side > 0 else {"fall": -low} if side else {"rise": high, "fall": -low}
+        )
     said = [
-        f"a {side} of more than {amount_apart(found, size)}"
-        for side, size in sides.items()
-        if size < _possible(found)
+        f"a {kind} of more than {amount_apart(found, size)}"
+        for kind, size in sizes.items()
+        if size < _possible(found, order)
     ]
-    return f"{interval} rules out {either(said)}" if said else _TOO_WIDE
+    return either([*(each.removesuffix(_POINTS) for each in said[:-1]), *said[-1:]])
 
 
-def _from_to(factor: VariedFactor, levels: Sequence[Level]) -> str:
+def from_to(factor: VariedFactor, levels: Sequence[Level]) -> str:
     first, second = (
         f"“{factor.label.bare(each)}”" if isinstance(each, str) else factor.label.amount(each)
         for each in levels
@@ -110,24 +134,24 @@ def _from_to(factor: VariedFactor, levels: Sequence[Level]) -> str:
     return f" from {first} to {second}"
 
 
-def rules_out(found: Analysed, term: Factors, at: Condition | None = None) -> str:
-    """A clause on a whole effect, `at` some levels of the other factors and averaged over the rest."""
-    intervals, factor = _intervals(found, term, at or {}), term[0]
+def rules_out(found: Analysed, term: Factors, used: Bools | None = None) -> str:
+    """A clause on a whole effect, in all cells or in those that are `used`."""
+    intervals, factor = _intervals(found, term, used), term[0]
     if term[1:]:
         kind = "an interaction" if term[2:] else "a change"
         return _beyond(found, intervals, f"{kind} …{' in that effect' * (not term[2:])}", len(term))
     if len(intervals) != 1:
         which = "conditions" if factor in found.layout.lists else "levels"
         return _beyond(found, intervals, f"a difference … between any two {which}")
-    said = between_ends(found, intervals[0])
-    is_signed = said != _TOO_WIDE and intervals[0][0] < 0 < intervals[0][1]
-    return said + _from_to(factor, factor.levels) * is_signed
+    if not (said := beyond_ends(found, ends := intervals[0])):
+        return TOO_WIDE
+    levels = [level for (level,) in cells_by_levels(found, term, used)]
+    return f"the 95% interval rules out {said}{from_to(factor, levels) * (ends[0] < 0 < ends[1])}"
 
 
 def all_rule_out(found: Analysed, tests: Iterable[Contrast]) -> str:
     """A clause on some comparisons, none of which is significant."""
-    halves = [(each.difference, each.ci95_half or 0) for each in tests]
-    intervals = [(x - half, x + half) for x, half in halves] * any(half for _, half in halves)
+    intervals = _around((each.difference, each.ci95_half) for each in tests)
     return _beyond(found, intervals, "a difference …")
 
 
@@ -160,7 +184,7 @@ def all_left_open(found: Analysed, terms: Sequence[Factors], start: str = "") ->
             yield left_open(found, own[0], start=start)
             continue
         order = min(map(len, own))  # Differences of unlike orders have no common measure.
-        each = [_intervals(found, term, {}) for term in own if len(term) == order]
+        each = [_intervals(found, term) for term in own if len(term) == order]
         intervals = [ends for one in each for ends in one] * all(each)
         if own is mains:
             factors = either(with_article(term[0]) for term in own)

@@ -1,0 +1,222 @@
+"""The report's opening: each hypothesis with its verdict and figures, and how the plan stands."""
+
+import bisect
+import itertools
+from collections.abc import Iterator
+
+from study_app.analysis.dataset import Dataset
+from study_app.analysis.inference.everything import Analysis
+from study_app.analysis.report import text
+from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.text import NumberCell, Style, capital, fixed, listed, p_is, symbol
+from study_app.analysis.report.unclear import amount_apart, cells_by_levels, from_to
+from study_app.analysis.report.verdicts import Judged, Ruling
+from study_app.analysis.report.wording import Words, at_level
+from study_app.analysis.statistics.bayes import CONTRAST_SCALE, EFFECT_SCALE
+from study_app.analysis.statistics.effect_size import partial_eta_squared
+from study_app.design.treatment import Level
+
+_MOST_IN_PROSE = 6  # hypotheses. The figures of more are easier to read in a table.
+_STRENGTHS = {1: "weak", 3: "moderate", 10: "strong", 30: "very strong", 100: "extreme"}
+_IN_TABLE = {Ruling.CONTRADICTED: "Contradicted", Ruling.OPEN: "Open", Ruling.UNTESTED: "Untested"}
+_BF10, _BF01 = (f"BF{Style.LOW.of(each)}" for each in ("10", "01"))
+
+
+def _more_decimals(judged: Judged) -> int:
+    """So that an end of the interval never looks as if it lay on the limit that decides the verdict."""
+    words, limits = Words(judged.found), [0, *filter(None, judged.hypothesis.limits)]
+    gaps = [words.scale * abs(end - limit) for end in judged.ends or () for limit in limits]
+    least = min(filter(None, gaps), default=1)
+    return next((n for n in range(3) if least >= 10.0 ** -(words.decimals + n)), 3)
+
+
+def _means_by_levels(judged: Judged) -> dict[tuple[Level, ...], float]:
+    found, weights = judged.found, judged.tested.weights
+    assert found.source and weights is not None
+    means = found.source.fit.fit_for(weights).means
+    cells = cells_by_levels(found, judged.factors, judged.used)
+    return {levels: float(means[own].mean()) for levels, own in cells.items()}
+
+
+def _means(judged: Judged) -> str:
+    """What the difference is between, as a sentence's start. An interaction of many cells has none."""
+    found, factors, means = judged.found, judged.factors, _means_by_levels(judged)
+    words, result = Words(found), judged.result
+    adjusted = listed(judged.label(each).noun for each in result.adjusted_for)
+    start = f"adjusted for {adjusted}, " * bool(adjusted)
+    if len(factors) == 1:
+        levels = judged.hypothesis.compare or [level for (level,) in means]
+        pair = levels[::-1] if len(levels) == 2 else sorted(levels, key=lambda x: means[x,])
+        first, last = (
+            f"{words.amount(means[x,])} {at_level(factors[0], x, briefly=True)}"
+            for x in (pair[0], pair[-1])
+        )
+        noun = "rates" if found.outcome.answers else "means"
+        said = f"were {first} and {last}" if len(levels) == 2 else f"ran from {first} to {last}"
+        return f"{start}the {noun} {said}"
+    if len(means) > 4:
+        return start.removesuffix(", ")
+    (low, one), (_, other), (high, _), _ = means
+    changes = (
+        f"by {amount_apart(found, means[high, x] - means[low, x])} {at_level(factors[1], x)}"
+        for x in (other, one)
+    )
+    return f"{start}{from_to(factors[0], (low, high)).strip()} it changed {listed(changes)}"
+
+
+def _difference(judged: Judged) -> str:
+    words, more = Words(judged.found), _more_decimals(judged)
+    kind = "a difference" if len(judged.factors) < 3 else "an interaction"
+    said = f"{kind} of {amount_apart(judged.found, judged.result.estimate or 0, more)}"
+    if judged.result.t is None:
+        said += f" for every {judged.found.layout.unit.one}"
+    if not judged.ends:
+        return said
+    low, high = (words.scale * each for each in judged.ends)
+    return f"{said}, {judged.percent}% CI {text.bounds((low, high), words.decimals + more)}"
+
+
+def _statistic(judged: Judged) -> str:
+    result = judged.result
+    if result.F is not None and result.df1 and result.df2:
+        degrees = f"{text.degrees(result.df1)}, {text.degrees(result.df2)}"
+        return f"{symbol('F')}({degrees}) = {fixed(result.F)}"
+    if result.t is None or result.df is None or result.is_exact:
+        return ""
+    return f"{symbol('t')}({text.degrees(result.df)}) = {fixed(result.t)}"
+
+
+def _test(judged: Judged, is_one_of_many: bool) -> Iterator[str]:
+    result, hypothesis = judged.result, judged.hypothesis
+    assert result.p is not None and result.p_holm is not None
+    if any(hypothesis.limits):
+        yield f"against the {'nearer ' * (hypothesis.expect == 'same')}margin"
+    yield _statistic(judged)
+    kind = ("exact " if result.t is None else "conservative ") * result.is_exact
+    yield f"{kind}{'one-sided ' * (judged.percent == 90)}{p_is(result.p)}"
+    yield f"Holm's {p_is(result.p_holm)}" * is_one_of_many
+    if result.F is not None and result.df1 and result.df2:
+        yield f"{text.ETA} = {text.share(partial_eta_squared(result.F, result.df1, result.df2)[0])}"
+
+
+def bayes_factor(log10: float) -> str:
+    """The way round in which it is at least 1, such as "BF01 = 6.2"."""
+    name, size = _BF10 if log10 >= 0 else _BF01, 10 ** min(abs(log10), 4)
+    return f"{name} > 1000" if size > 1000 else f"{name} = {size:.{int(size < 99.95)}f}"
+
+
+def _evidence(judged: Judged) -> str:
+    if (log10 := judged.result.log10_bf10) is None:
+        return ""
+    shown = round(10 ** min(abs(log10), 4), 1)
+    strength = list(_STRENGTHS.values())[bisect.bisect(list(_STRENGTHS), shown) - 1]
+    if judged.hypothesis.expect == "same":  # It weighs any difference against none, not the margin.
+        side = "for some difference" if log10 > 0 else "for a difference of 0"
+    else:
+        side = "for it" if log10 > 0 else "against it"
+    return f"{bayes_factor(log10)} ({f'{strength} evidence {side}' if shown > 1 else 'even'})"
+
+
+def _figures(judged: Judged, is_one_of_many: bool) -> str:
+    difference = "" if judged.result.estimate is None else _difference(judged)
+    test = ", ".join(filter(None, (*_test(judged, is_one_of_many), _evidence(judged))))
+    if len(judged.factors) > 1 and len(_means_by_levels(judged)) > 4:
+        found = ", ".join(filter(None, (difference, test)))
+        return capital(", ".join(filter(None, (_means(judged), f"the test gave {found}."))))
+    return capital(f"{', '.join(filter(None, (_means(judged), difference)))}; {test}.")
+
+
+def _row(judged: Judged) -> list[object]:
+    result = judged.result
+    verdict = (
+        _IN_TABLE.get(judged.ruling, capital(judged.ruling)) + " (not planned)" * judged.is_late
+    )
+    if judged.ruling is Ruling.UNTESTED:
+        return [judged.name, verdict, *[None] * 9]
+    words = Words(judged.found)
+    decimals = words.decimals + _more_decimals(judged)
+    intervals = (
+        text.interval_cell((words.scale * low, words.scale * high), decimals)
+        if low is not None and high is not None
+        else None
+        for low, high in (result.ci95, result.ci90 if judged.percent == 90 else (None, None))
+    )
+    estimate = None if result.estimate is None else words.scale * result.estimate
+    factor = None
+    if result.log10_bf10 is not None and result.bf10 is not None:
+        shown = fixed(result.bf10, text.decimals_for(result.bf10, 2))
+        extreme = "> 1000" if result.bf10 > 1 else "< 0.001"
+        factor = NumberCell(extreme if abs(result.log10_bf10) > 3 else shown, (result.bf10,))
+    return [
+        *(judged.name, verdict, result.n, text.number_cell(estimate, decimals), *intervals),
+        *(_statistic(judged) or None, text.p_cell(result.p), text.p_cell(result.p_holm)),
+        *(result.size, factor),
+    ]
+
+
+def _add_table(report: Report, every: list[Judged]) -> str:
+    p, tested = symbol("p"), [each for each in every if each.ruling is not Ruling.UNTESTED]
+    nouns = {e.name: listed(e.label(x).noun for x in e.result.adjusted_for) for e in tested}
+    return report.table(
+        "hypotheses",
+        "The tests of the hypotheses.",
+        [
+            *("Hypothesis", "Verdict", symbol("n"), "Difference", "95% CI", "90% CI"),
+            *("Test", p, f"Holm's {p}", symbol("d"), _BF10),
+        ],
+        map(_row, every),
+        f"{symbol('n')} counts {every[0].dataset.unit.many}. A difference is in its outcome's unit, "
+        f"and that of two rates in percentage points. Where there is a 90% interval, {p} is one-sided, "
+        f"and against the margin if there is one. Within {every[0].dataset.unit.many}, {symbol('d')} is "
+        f"{symbol('dz')}."
+        + f" For “no lower” and “no higher”, {_BF10} is against a difference of just the margin."
+        * any(each.result.prior and each.result.prior.null for each in tested)
+        + "".join(f" {name} is adjusted for {x}." for name, x in nouns.items() if x),
+    )
+
+
+def _how_tested(every: list[Judged], table: str) -> Iterator[str]:
+    results = [each.result for each in every]
+    holm = f" after Holm's correction over all {len(every)}" * (len(every) > 1)
+    holm += "; intervals are uncorrected" * bool(holm)
+    yield f"Support needs {symbol('p')} < .05{holm}{see(table)}."
+    if any(each.is_exact and each.t is not None for each in results):
+        yield f"A conservative {symbol('p')} allows for results that are just wins and losses, or skewed."
+    priors = [each.prior for each in results if each.prior]
+    uses = {CONTRAST_SCALE: " for differences", EFFECT_SCALE: " for whole effects"}
+    if scales := sorted({each.scale for each in priors}, reverse=True):
+        said = listed(f"{round(x, 3)}{uses[x] * (len(scales) > 1)}" for x in scales)
+        sided = ", truncated if one-sided" * any(each.side for each in priors)
+        yield f"Bayes factors use the default JZS prior (Cauchy, scale {said}{sided})."
+
+
+def _standing(dataset: Dataset) -> Iterator[str]:
+    if dataset.plan_changes:
+        yield "The analysis plan was changed after the first participant had enrolled."
+        for when, changes in itertools.groupby(dataset.plan_changes, lambda each: each.when):
+            yield capital(f"{when}, {listed(each.what for each in changes)}.")
+    elif dataset.plan_is_prior:
+        yield "The analysis plan was fixed before the first participant enrolled."
+    elif not (dataset.flow or dataset.simulated):  # Anyone's table has no history.
+        yield text.gap("whether the plan was fixed before the data were collected")
+
+
+def add_hypotheses(report: Report, analysis: Analysis) -> None:
+    dataset = analysis.dataset
+    if not (every := [Judged(each, dataset) for each in analysis.hypotheses]):
+        if dataset.plan_changes:
+            report.heading("Analysis plan")
+            report.say(*_standing(dataset))
+        return
+    report.heading("Hypotheses")
+    is_in_prose = len(every) <= _MOST_IN_PROSE
+    for each in every:
+        paragraph = report.say(each.opening)
+        if is_in_prose and each.ruling is not Ruling.UNTESTED:
+            paragraph.add(_figures(each, len(every) > 1))
+        paragraph.add(*each.meaning())
+    paragraph = report.say(*_standing(dataset))
+    if is_in_prose:
+        report.supplement.heading("Hypotheses")
+    table = _add_table(report.supplement if is_in_prose else report, every)
+    paragraph.add(*_how_tested(every, table))

@@ -1,0 +1,189 @@
+"""What became of a hypothesis, in words that never conflict with the interval beside them.
+
+A hypothesis names a range for the true difference. It is *contradicted* if the interval lies wholly
+outside that range. The 90% interval is used wherever the test is one-sided, since its ends are that
+test's bounds.
+"""
+
+import enum
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import structs
+
+from study_app.analysis.dataset import Dataset, VariedFactor
+from study_app.analysis.inference.hypotheses import TestedHypothesis
+from study_app.analysis.inference.outcomes import Analysed
+from study_app.analysis.report.text import Style, capital, listed, plain
+from study_app.analysis.report.unclear import TOO_WIDE, Ends, beyond_ends, rules_out
+from study_app.analysis.statistics import ALPHA, Bools
+from study_app.analysis.statistics.paired import two_way_p
+from study_app.design.describing.hypotheses import factor_noun, held_at, sentence
+from study_app.design.labels import Label, Labels
+
+# On which side of 0 it matters what the interval rules out, or 0 for both
+_SIDES = {"lower": -1, "not lower": -1, "higher": 1, "not higher": 1, "same": 0, "different": 0}
+
+
+class Ruling(enum.StrEnum):
+    SUPPORTED = "supported"
+    CONTRADICTED = "not supported: the data contradict it"
+    OPEN = "not supported, and remains open"
+    OPPOSED = "not supported"  # Everyone went the other way, which leaves no interval to go by.
+    UNTESTED = "could not be tested"
+
+
+class Judged:
+    """One tested hypothesis, with all that its words need."""
+
+    def __init__(self, tested: TestedHypothesis, dataset: Dataset) -> None:
+        self.tested, self.dataset = tested, dataset
+        self.hypothesis, self.result = tested.hypothesis, tested.result
+        self.name = plain(self.hypothesis.name)
+        self.is_late = any(each.hypothesis == self.hypothesis.name for each in dataset.plan_changes)
+        self.percent = 95 if self.hypothesis.expect == "different" else 90
+        low, high = self.result.ci95 if self.percent == 95 else self.result.ci90
+        self.ends: Ends | None = None if low is None or high is None else (low, high)
+        named = (each for each in dataset.outcomes if each.name == self.hypothesis.outcome)
+        self._outcome = tested.found.outcome if tested.found else next(named, None)
+
+    @property
+    def found(self) -> Analysed:
+        """Like all that rests on it, this is there only if the hypothesis could be tested."""
+        assert self.tested.found
+        return self.tested.found
+
+    @property
+    def factors(self) -> list[VariedFactor]:
+        by_name = {each.name: each for each in self.found.layout.originals}
+        return [by_name[each] for each in self.hypothesis.factors]
+
+    @property
+    def used(self) -> Bools:
+        assert self.tested.weights is not None
+        return np.asarray(self.tested.weights.any(axis=0))
+
+    def label(self, name: str) -> Label:
+        if self._outcome and name == self._outcome.name:
+            return self._outcome.label
+        every = (*self.dataset.factors, *self.dataset.covariates)
+        return next((each.label for each in every if each.name == name), Labels()(name))
+
+    @property
+    def claim(self) -> str:
+        is_yes_or_no = bool(self._outcome and self._outcome.answers)
+        return sentence(self.hypothesis, self.label, is_yes_or_no=is_yes_or_no)
+
+    @property
+    def _range(self) -> Ends:
+        above, below = self.hypothesis.limits
+        return -math.inf if above is None else above, math.inf if below is None else below
+
+    @property
+    def _passed(self) -> float | None:
+        """The end of its range that the whole interval lies beyond, if there is one."""
+        (above, below), ends = self._range, self.ends
+        return ends and (above if ends[1] < above else below if ends[0] > below else None)
+
+    def _may_be_chance(self, limit: float) -> bool:
+        """A t interval is too narrow for a few wins and losses, as in the main test."""
+        layout, weights = self.found.layout, self.tested.weights
+        if not layout.is_contest or weights is None:
+            return False
+        own = layout.means[:, self.used] @ weights[:, self.used].T - limit
+        own = own[~np.isnan(own[:, 0])]
+        return bool(len(own)) and two_way_p(own, np.ones((1, 1))) / 2 >= ALPHA
+
+    @property
+    def ruling(self) -> Ruling:
+        result, (above, below) = self.result, self._range
+        if result.p is None:
+            return Ruling.UNTESTED
+        if result.supported:
+            return Ruling.SUPPORTED
+        if self._passed is not None and not self._may_be_chance(self._passed):
+            return Ruling.CONTRADICTED
+        is_opposed = not self.ends and not above <= (result.estimate or 0) <= below
+        return Ruling.OPPOSED if is_opposed else Ruling.OPEN
+
+    @property
+    def opening(self) -> str:
+        """Such as "H1 was supported. It states that the score is lower at…"."""
+        name = self.name if re.fullmatch(r"H\d+[a-z]?", self.name) else f"Hypothesis “{self.name}”"
+        late = ", which dates from after the first participant," * self.is_late
+        verdict = "was " * (self.ruling is not Ruling.UNTESTED) + Style.ITALIC.of(self.ruling)
+        return f"{name}{late} {verdict}. It states that {self.claim[0].lower()}{self.claim[1:]}"
+
+    def meaning(self) -> Iterator[str]:
+        """Why that is the verdict, wherever the verdict does not say it all."""
+        ruling, has_margin = self.ruling, any(self.hypothesis.limits)
+        if ruling is Ruling.UNTESTED:
+            yield self.result.untested or ""
+            return
+        if ruling is Ruling.SUPPORTED:
+            yield from self._within_margin() if has_margin else ()
+        elif ruling is Ruling.CONTRADICTED:
+            where = "beyond the margin" if has_margin else "in the opposite direction"
+            yield f"The whole interval lies {where}."
+        elif ruling is Ruling.OPPOSED:
+            yield f"All {self.found.layout.unit.many} went the other way."
+        else:
+            yield from self._left_open()
+        yield from self._scope()
+
+    def _within_margin(self) -> Iterator[str]:
+        """A difference can be real, and yet too small to matter."""
+        (low, high), (above, below) = self.ends or (0, 0), self._range
+        if (high < 0 and above > -math.inf) or (low > 0 and below < math.inf):
+            yield "The interval excludes 0, but lies within the margin."
+
+    def _left_open(self) -> Iterator[str]:
+        result, ends, (above, below) = self.result, self.ends, self._range
+        is_inside = ends and above < ends[0] and ends[1] < below
+        if self.hypothesis.expect == "different":
+            is_inside = ends and not ends[0] <= 0 <= ends[1]
+        verb = "rules out"
+        if result.p is not None and result.p < ALPHA:
+            yield "Holm's correction withholds the support that its own test would give."
+        elif is_inside or self._passed is not None:
+            yield "So few matches cannot settle it, though the interval alone would."
+        elif any(self.hypothesis.limits):
+            verb = "crosses the margin, and rules out only"
+        if result.F is not None:
+            yield f"{capital(rules_out(self.found, self.factors, self.used))}."
+        elif not ends:
+            yield "Without an interval, no size of difference is ruled out."
+        elif said := beyond_ends(
+            self.found, ends, _SIDES[self.hypothesis.expect], len(self.factors)
+        ):
+            yield f"The interval {verb} {said}."
+        else:
+            yield f"{capital(TOO_WIDE)}."
+
+    def _scope(self) -> Iterator[str]:
+        """What its sentence does not say of the conditions that it was tested in."""
+        hypothesis, conditions, weights = (
+            self.hypothesis,
+            self.found.layout.conditions,
+            self.tested.weights,
+        )
+        if further := {k: v for k, v in self.tested.at.items() if k not in hypothesis.at}:
+            where = held_at(structs.replace(hypothesis, at=further), self.label)
+            yield f"It was tested {where}."
+        if weights is not None and self.used.sum() == 2:
+            first, second = (conditions[each] for each in np.flatnonzero(self.used))
+            others = (k for k in first | second if first.get(k) != second.get(k))
+            if nouns := [factor_noun(k, self.label) for k in others if k != hypothesis.factor]:
+                yield f"Its two conditions also differ in {listed(nouns)}."
+        if self.found.outcome.has_bounds:
+            yield "Some thresholds are capped at a bound, so the true difference may be larger."
+
+
+def verdict_lines(dataset: Dataset, hypotheses: list[TestedHypothesis]) -> Iterator[str]:
+    """For the command line."""
+    for each in hypotheses:
+        judged = Judged(each, dataset)
+        why = f" {each.result.untested}" * bool(each.result.untested)
+        yield plain("Simulated data: " * dataset.simulated + judged.opening + why)
