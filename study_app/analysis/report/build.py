@@ -3,6 +3,7 @@
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.document import Report
+from study_app.analysis.report.hypotheses.section import add_hypotheses
 from study_app.analysis.report.methods import add_file_methods, add_study_methods
 from study_app.analysis.report.methods.participants import add_participants
 from study_app.analysis.report.r_script import r_files
@@ -16,6 +17,7 @@ from study_app.design.statuses import Kind
 
 def file_report(analysis: Analysis, looks: Looks) -> Report:
     report = Report(analysis.dataset.title, analysis.dataset.simulated)
+    add_hypotheses(report, analysis, None)
     add_file_methods(report, analysis)
     _add_results(report, analysis, looks)
     return report
@@ -33,6 +35,7 @@ def study_report(data: StudyData, analysis: Analysis, looks: Looks) -> Report:
         report.say("Nobody's data can be analysed yet.")
         add_participants(report, data, analysis)
     else:
+        add_hypotheses(report, analysis, data.kind)
         add_study_methods(report, data, analysis)
         _add_results(report, analysis, looks, data)
     return report

@@ -24,7 +24,9 @@ def _heading(dataset: Dataset) -> str:
 
 def _status(dataset: Dataset) -> str:
     if dataset.plan.hypotheses:
-        return "Only the tests of the hypotheses were planned. Every other test is exploratory."
+        return "Every test but those of the hypotheses is exploratory."
+    if dataset.plan_changes:  # It may have had hypotheses once.
+        return "The plan now has no hypotheses, so every test is exploratory."
     return "No hypotheses were fixed beforehand, so every test is exploratory."
 
 

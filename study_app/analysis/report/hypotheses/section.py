@@ -8,12 +8,13 @@ from study_app.analysis.dataset import Dataset
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.hypotheses.verdicts import Judged, Ruling
 from study_app.analysis.report.text import NumberCell, Style, capital, fixed, listed, p_is, symbol
 from study_app.analysis.report.unclear import amount_apart, cells_by_levels, from_to
-from study_app.analysis.report.verdicts import Judged, Ruling
 from study_app.analysis.report.wording import Words, at_level
 from study_app.analysis.statistics.bayes import CONTRAST_SCALE, EFFECT_SCALE
 from study_app.analysis.statistics.effect_size import partial_eta_squared
+from study_app.design.statuses import Kind
 from study_app.design.treatment import Level
 
 _MOST_IN_PROSE = 6  # hypotheses. The figures of more are easier to read in a table.
@@ -48,7 +49,7 @@ def _means(judged: Judged) -> str:
         levels = judged.hypothesis.compare or [level for (level,) in means]
         pair = levels[::-1] if len(levels) == 2 else sorted(levels, key=lambda x: means[x,])
         first, last = (
-            f"{words.amount(means[x,])} {at_level(factors[0], x, briefly=True)}"
+            f"{words.amount(means[x,])} {at_level(factors[0], x, again=True)}"
             for x in (pair[0], pair[-1])
         )
         noun = "rates" if found.outcome.answers else "means"
@@ -190,23 +191,24 @@ def _how_tested(every: list[Judged], table: str) -> Iterator[str]:
         yield f"Bayes factors use the default JZS prior (Cauchy, scale {said}{sided})."
 
 
-def _standing(dataset: Dataset) -> Iterator[str]:
+def _standing(dataset: Dataset, kind: Kind | None) -> Iterator[str]:
     if dataset.plan_changes:
         yield "The analysis plan was changed after the first participant had enrolled."
         for when, changes in itertools.groupby(dataset.plan_changes, lambda each: each.when):
             yield capital(f"{when}, {listed(each.what for each in changes)}.")
-    elif dataset.plan_is_prior:
+    elif kind is Kind.REAL:
         yield "The analysis plan was fixed before the first participant enrolled."
-    elif not (dataset.flow or dataset.simulated):  # Anyone's table has no history.
+    elif kind is None and not dataset.simulated:  # Anyone's table has no history.
         yield text.gap("whether the plan was fixed before the data were collected")
 
 
-def add_hypotheses(report: Report, analysis: Analysis) -> None:
+def add_hypotheses(report: Report, analysis: Analysis, kind: Kind | None) -> None:
+    """`kind` is that of a study's participants, and None for anyone's table."""
     dataset = analysis.dataset
     if not (every := [Judged(each, dataset) for each in analysis.hypotheses]):
         if dataset.plan_changes:
             report.heading("Analysis plan")
-            report.say(*_standing(dataset))
+            report.say(*_standing(dataset, kind))
         return
     report.heading("Hypotheses")
     is_in_prose = len(every) <= _MOST_IN_PROSE
@@ -215,7 +217,7 @@ def add_hypotheses(report: Report, analysis: Analysis) -> None:
         if is_in_prose and each.ruling is not Ruling.UNTESTED:
             paragraph.add(_figures(each, len(every) > 1))
         paragraph.add(*each.meaning())
-    paragraph = report.say(*_standing(dataset))
+    paragraph = report.say(*_standing(dataset, kind))
     if is_in_prose:
         report.supplement.heading("Hypotheses")
     table = _add_table(report.supplement if is_in_prose else report, every)

@@ -1,0 +1,1 @@
+"""What the report and the command line say of the plan's hypotheses."""
