@@ -9,6 +9,7 @@ them, and it lies within its own interval 95 times in 100.
 
 import itertools
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -29,7 +30,6 @@ Ends = tuple[float, float]
 
 _MOST_CONTRASTS = 5000  # More would take seconds for each effect.
 _MOST_NAMED = 3
-_POINTS = " percentage points"
 _NO_INTERVAL = "there is no interval by which to rule out a difference"
 TOO_WIDE = "the sample is too small to rule out a difference of any size"
 
@@ -41,7 +41,7 @@ def amount_apart(found: Analysed, difference: float, more_decimals: int = 0) -> 
     if difference and not number.strip("0."):
         number = fixed(size, decimals_for(abs(size), 1))
     if words.label.unit == "%":
-        return number + _POINTS
+        return f"{number} percentage points"
     is_rating = found.outcome.limits and not words.label.unit
     return f"{number} points" if is_rating else words.label.with_unit(number)
 
@@ -123,7 +123,8 @@ def beyond_ends(found: Analysed, ends: Ends, side: int = 0, order: int = 1) -> s
         for kind, size in sizes.items()
         if size < _possible(found, order)
     ]
-    return either([*(each.removesuffix(_POINTS) for each in said[:-1]), *said[-1:]])
+    first = (re.sub(" (percentage )?points$", "", each) for each in said[:-1])
+    return either([*first, *said[-1:]])
 
 
 def from_to(factor: VariedFactor, levels: Sequence[Level]) -> str:

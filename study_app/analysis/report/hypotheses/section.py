@@ -178,9 +178,9 @@ def _add_table(report: Report, every: list[Judged]) -> str:
 
 def _how_tested(every: list[Judged], table: str) -> Iterator[str]:
     results = [each.result for each in every]
-    holm = f" after Holm's correction over all {len(every)}" * (len(every) > 1)
-    holm += "; intervals are uncorrected" * bool(holm)
-    yield f"Support needs {symbol('p')} < .05{holm}{see(table)}."
+    is_many, p = len(every) > 1, symbol("p")
+    holm, bare = "Holm's " * is_many, "; intervals are uncorrected" * is_many
+    yield f"Support needs {holm}{p} < .05{f', over all {len(every)} hypotheses' * is_many}{bare}{see(table)}."
     if any(each.is_exact and each.t is not None for each in results):
         yield f"A conservative {symbol('p')} allows for results that are just wins and losses, or skewed."
     priors = [each.prior for each in results if each.prior]

@@ -130,7 +130,7 @@ class Judged:
         elif ruling is Ruling.OPPOSED:
             yield f"All {self.found.layout.unit.many} went the other way."
         else:
-            yield from self._left_open()
+            yield self._left_open()
         yield from self._scope()
 
     def _within_margin(self) -> Iterator[str]:
@@ -139,28 +139,29 @@ class Judged:
         if (high < 0 and above > -math.inf) or (low > 0 and below < math.inf):
             yield "The interval excludes 0, but lies within the margin."
 
-    def _left_open(self) -> Iterator[str]:
-        result, ends, (above, below) = self.result, self.ends, self._range
+    def _ruled_out(self) -> str:
+        """A clause."""
+        if self.result.F is not None:
+            return rules_out(self.found, self.factors, self.used)
+        if not self.ends:
+            return "no interval rules out any size of difference"
+        said = beyond_ends(self.found, self.ends, _SIDES[self.hypothesis.expect], len(self.factors))
+        return f"the interval rules out {said}" if said else TOO_WIDE
+
+    def _left_open(self) -> str:
+        p, said, ends, (above, below) = self.result.p, self._ruled_out(), self.ends, self._range
         is_inside = ends and above < ends[0] and ends[1] < below
         if self.hypothesis.expect == "different":
             is_inside = ends and not ends[0] <= 0 <= ends[1]
-        verb = "rules out"
-        if result.p is not None and result.p < ALPHA:
-            yield "Holm's correction withholds the support that its own test would give."
-        elif is_inside or self._passed is not None:
-            yield "So few matches cannot settle it, though the interval alone would."
-        elif any(self.hypothesis.limits):
-            verb = "crosses the margin, and rules out only"
-        if result.F is not None:
-            yield f"{capital(rules_out(self.found, self.factors, self.used))}."
-        elif not ends:
-            yield "Without an interval, no size of difference is ruled out."
-        elif said := beyond_ends(
-            self.found, ends, _SIDES[self.hypothesis.expect], len(self.factors)
-        ):
-            yield f"The interval {verb} {said}."
-        else:
-            yield f"{capital(TOO_WIDE)}."
+        if p is not None and p < ALPHA:
+            return f"Holm's correction alone withholds support. Uncorrected, {said}."
+        if is_inside or self._passed is not None:
+            return (
+                f"So few matches cannot settle it, though the interval would. As it stands, {said}."
+            )
+        if any(self.hypothesis.limits) and ends and said != TOO_WIDE:
+            return f"{capital(said)}, but crosses the margin."
+        return f"{capital(said)}."
 
     def _scope(self) -> Iterator[str]:
         """What its sentence does not say of the conditions that it was tested in."""

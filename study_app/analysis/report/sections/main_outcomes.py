@@ -14,7 +14,8 @@ def _of_plan(analysis: Analysis) -> list[Analysed]:
         found
         for name in dict.fromkeys(each.name for each in tested)
         for found in analysis.outcomes
-        if found.cells and any((e.name, e.only) == (name, found.outcome.only) for e in tested)
+        if found.cells and found.outcome.name == name
+        if any((e.name, e.only) == (name, found.outcome.only) for e in tested)
     ]
 
 
