@@ -21,7 +21,7 @@ from study_app.design.compiling.impairments import read_traces
 from study_app.design.compiling.notices import read_notices, with_new_names
 from study_app.design.compiling.remote import default_check, require_reach, with_implied_check
 from study_app.design.compiling.texts import EXPLANATIONS, read_text, read_texts
-from study_app.design.hypotheses.checking import GameFiles, with_analysis
+from study_app.design.hypotheses.checking import GameYields, with_analysis
 from study_app.design.hypotheses.reading import Levels, read_analysis
 from study_app.design.joining.consent import check_consent
 from study_app.design.joining.screening import CheckTable
@@ -136,7 +136,7 @@ def _compile(
     # A question that has a problem is missing, so no hypothesis could find it.
     if written == AnalysisTable() or not are_sound("questions"):
         return plan
-    return with_analysis(plan, written, _game_files(chosen, plan.study, home))
+    return with_analysis(plan, written, _game_yields(chosen, plan.study, home))
 
 
 def default_plan() -> Plan:
@@ -244,13 +244,13 @@ def _levels(settings: Settings) -> Levels:
     return settings.design.factors if are_sound("design", "game") else {}
 
 
-def _game_files(chosen: list[ReadGame], study: Study, home: Path) -> GameFiles:
+def _game_yields(chosen: list[ReadGame], study: Study, home: Path) -> GameYields:
     metrics: dict[tuple[str, str], Collection[str]] = {}
     for each in chosen:
         forms = each.modes(study.settings.design) or {"": each.game}
         metrics |= {(each.table.name, mode): form.metrics for mode, form in forms.items()}
     games = study.games.items()
-    return GameFiles(
+    return GameYields(
         metrics, {k: study.kind(v).lacks_score(v, study.settings, home) for k, v in games}
     )
 

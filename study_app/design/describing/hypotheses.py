@@ -15,7 +15,7 @@ LabelOf = Callable[[str], Label]
 
 _PLACES = re.compile(r"\b(group|condition|mode|version|scenario|cohort|task|game|site|arm)$")
 # What neither "a" nor "an" surely fits: abbreviations, "upload" and "unit", "hour" and "hit".
-_NO_ARTICLE = re.compile(r"[^a-z]|[uh]|eu|on[ec]|own |other's |.\b")
+_NO_ARTICLE = re.compile(r"[^a-z]|[uh]|eu|on[ec]|own |other|the |.\b")
 
 
 def joined(words: Iterable[str]) -> str:
@@ -26,8 +26,14 @@ def joined(words: Iterable[str]) -> str:
 def is_plural(noun: str) -> bool:
     """By its head: "hits per minute" is, and "time between spikes" is not."""
     head = re.split(r" (?:of|per|to|on|in|at|by|for|with|between|from) | \(", noun)[0]
-    is_said = re.search(r"[a-z]s \w+(ed|en|it|lost|won|made)$", head)  # "shots fired"
+    is_said = re.search(r"[a-z]s (\w+(ed|en)|hit|lost|won|made)$", head)  # "shots fired"
     return bool(is_said or re.search(r"[^\WsuiA-Z]s$", head))
+
+
+def _with_article(noun: str) -> str:
+    if noun.startswith(("own ", "one's ", "the ")):
+        return "one's " * noun.startswith("own ") + noun
+    return f"the {noun}"
 
 
 def _with_level(name: str, label: Label, level: Level) -> str:
@@ -40,12 +46,13 @@ def _with_level(name: str, label: Label, level: Level) -> str:
     if isinstance(level, bool):
         return f"with {noun} {amount}"
     if isinstance(level, str):
-        return f"{'in' if _PLACES.search(noun) else 'with'} the {noun} “{amount}”"
+        return f"{'in' if _PLACES.search(noun) else 'with'} {_with_article(noun)} “{amount}”"
     amount = amount.replace("-", "−")
     if name == VISIT or (_PLACES.search(noun) and not label.unit):
         return f"in {noun} {amount}"
     if not label.unit or is_plural(noun) or _NO_ARTICLE.match(noun):
-        return f"with {'the ' * noun.startswith('other')}{noun} at {amount}"
+        is_someones = noun.startswith(("own ", "other"))
+        return f"with {_with_article(noun) if is_someones else noun} at {amount}"
     return f"at {'an' if noun[0] in 'aeio' else 'a'} {noun} of {amount}"
 
 
@@ -73,7 +80,7 @@ def held_at(hypothesis: Hypothesis, labels: LabelOf) -> str:
 def factor_noun(name: str, labels: LabelOf) -> str:
     """Such as "the added latency". A technique that is on or off takes no article."""
     is_switch = name in FACTORS and isinstance(FACTORS[name].default, bool)
-    return "the " * (not is_switch) + labels(name).noun
+    return labels(name).noun if is_switch else _with_article(labels(name).noun)
 
 
 def outcome_label(label: Label, is_yes_or_no: bool) -> Label:

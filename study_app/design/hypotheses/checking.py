@@ -30,22 +30,22 @@ from study_app.design.settings import GAME
 from study_app.design.wording.numerals import in_full
 
 
-class GameFiles(NamedTuple):
-    """What only the games' own files tell. Where it is not known, nothing is refused for it."""
+class GameYields(NamedTuple):
+    """What only each game's own files tell. Where it is not known, nothing is refused for it."""
 
     metrics: Mapping[tuple[str, str], Collection[str]] = {}  # by game, and mode or ""
     lacks_score: Mapping[str, str] = {}  # by game, a sentence on why
 
 
-def with_analysis(plan: Plan, written: AnalysisTable, files: GameFiles) -> Plan:
+def with_analysis(plan: Plan, written: AnalysisTable, yields: GameYields) -> Plan:
     """It reports whatever the study cannot do, and leaves that out."""
-    table = _checked(written, plan, files)
+    table = _checked(written, plan, yields)
     is_empty = table == AnalysisTable()  # That is no plan, and must not make a new version.
     settings = structs.replace(plan.study.settings, analysis=UNSET if is_empty else table)
     return Plan(structs.replace(plan.study, settings=settings))
 
 
-def _checked(written: AnalysisTable, plan: Plan, files: GameFiles) -> AnalysisTable:
+def _checked(written: AnalysisTable, plan: Plan, yields: GameYields) -> AnalysisTable:
     outcomes = outcomes_of(plan)
     if any(names_metrics_later(plan.study, each) for each in plan.study.games.values()):
         for name in (each.outcome for each in written.hypotheses):
@@ -63,11 +63,11 @@ def _checked(written: AnalysisTable, plan: Plan, files: GameFiles) -> AnalysisTa
             _require_room(hypothesis, key, outcome.question)
         elif outcome.metric:
             lesson = _only_lesson(hypothesis, key, cells, plan)
-            _require_given(outcome.metric, key, lesson, plan, files)
+            _require_given(outcome.metric, key, lesson, plan, yields)
         return hypothesis
 
     hypotheses = fit_all(written.hypotheses, factors_of(plan), outcomes, testable)
-    covariates = study_covariates(written.covariates, plan, files.lacks_score)
+    covariates = study_covariates(written.covariates, plan, yields.lacks_score)
     check_rules(written.exclude, plan)
     return AnalysisTable(hypotheses=hypotheses, covariates=covariates, exclude=written.exclude)
 
@@ -143,13 +143,13 @@ def _only_lesson(
     raise Problem(f"{key}.at", f"{why}. Say which is meant, as in at = {{ {factor} = {example} }}.")
 
 
-def _require_given(metric: str, key: str, lesson: Lesson, plan: Plan, files: GameFiles) -> None:
+def _require_given(metric: str, key: str, lesson: Lesson, plan: Plan, yields: GameYields) -> None:
     game = lesson.game
     if metric == SCORE:
-        if why := files.lacks_score.get(game.name):
+        if why := yields.lacks_score.get(game.name):
             raise Problem(f"{key}.outcome", f"There will be no score, because {why}")
     elif not names_metrics_later(plan.study, game):
-        own = files.metrics.get((game.name, lesson.mode), plan.study.metrics)
+        own = yields.metrics.get((game.name, lesson.mode), plan.study.metrics)
         if metric not in own:
             where = f"The {lesson.mode} mode of {game.name}" if lesson.mode else game.name
             message = f"{where} has no metric {metric}. It gives: {', '.join([SCORE, *own])}."

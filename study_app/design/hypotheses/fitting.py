@@ -48,7 +48,7 @@ def find_name(key: str, typed: str, known: Collection[str], noun: str) -> str:
     listed = ", ".join(list(known)[:_MOST_LISTED]) + " and more" * (len(known) > _MOST_LISTED)
     raise Problem(
         key,
-        f"There is no {noun} {excerpt(typed)}."
+        f"There is no {noun} {excerpt(show(typed))}."
         + "".join(f" Did you mean {by_bare[each]}?" for each in close)
         + f" The {noun}s are: {listed}." * bool(known),
     )

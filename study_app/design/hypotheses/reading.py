@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from study_app.design.treatment import Level
 
 HYPOTHESES = f"{ANALYSIS}.hypotheses"
 MOST_HYPOTHESES, MOST_CHARACTERS, MOST_COVARIATES = 30, 40, 10
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _WITH_MARGIN = ("same", "not lower", "not higher")
 
 Levels = Mapping[str, Sequence[Level]]  # by factor
@@ -82,7 +84,7 @@ def _known_flags(typed: list[str]) -> list[str]:
 
 
 def _check_values(key: str, hypothesis: Hypothesis) -> None:
-    if len(hypothesis.name) > MOST_CHARACTERS or not hypothesis.name.isprintable():
+    if len(hypothesis.name) > MOST_CHARACTERS or _CONTROL.search(hypothesis.name):
         raise wrong(f"{key}.name", hypothesis.name, f"a text of up to {MOST_CHARACTERS} characters")
     if not hypothesis.outcome:
         raise wrong(f"{key}.outcome", "", 'the name of an outcome, such as "score"')

@@ -14,7 +14,7 @@ from drizzle.files import check_size, read_text
 from study_app.design.analysis_plan import ANALYSIS, PRACTICE_SCORE, AnalysisTable
 from study_app.design.compiling.studyfile import load_plan
 from study_app.design.describing.analysis import differences
-from study_app.design.hypotheses.checking import GameFiles, with_analysis
+from study_app.design.hypotheses.checking import GameYields, with_analysis
 from study_app.design.hypotheses.reading import read_analysis
 from study_app.design.plan import Plan, shared_plan
 from study_app.design.reading.files import STUDY_FILE, is_present
@@ -87,7 +87,7 @@ def _written(database: Database, last: Plan | None) -> Plan:
             raise
     with gathering(path := database.folder.study_file):
         written = read_analysis(lowered(read_toml(path)).get(ANALYSIS, {}))
-        plan = with_analysis(last, written, GameFiles())
+        plan = with_analysis(last, written, GameYields())
     return plan
 
 
