@@ -13,7 +13,8 @@ from study_app.design.analysis_plan import PRACTICE_SCORE
 def as_categories(cells: Sequence[object]) -> Floats:
     """A column of 0 and 1 for each category but the first. None gives a row of NaN."""
     known = sorted({str(each) for each in cells if each is not None})
-    columns = known[1:] or [None]  # There must be one, to show whose category is unknown.
+    # There must be a column, to show whose category is unknown.
+    columns: Sequence[str | None] = known[1:] or [None]
     rows = [[np.nan if x is None else str(x) == each for each in columns] for x in cells]
     return np.array(rows, float).reshape(len(cells), len(columns))
 

@@ -115,7 +115,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         sessions: list[Row] = list(tables.sessions(EXPECTED_RTT, *_ASKED).records())
         everyone = list(tables.people())
         newest = max(everyone, key=attrgetter("consented_at"), default=None)
-        standing = standing_plan(database, tx, newest and newest.plan)
+        standing = standing_plan(database, tx, newest.plan if newest else None)
         planned = standing.table.exclude
         declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
         people, left_out, flow = select(everyone, planned, declined if kind is Kind.REAL else 0)

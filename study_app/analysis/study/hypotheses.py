@@ -10,13 +10,15 @@ from study_app.design.analysis_plan import AnalysisTable, Hypothesis
 from study_app.design.hypotheses.fitting import fit
 from study_app.design.reading.problems import Problem
 from study_app.design.settings import VISIT
+from study_app.design.treatment import Level
 
 
 def plan_for(data: StudyData, dataset: Dataset) -> AnalysisTable:
     """One that the data so far does not fit keeps its names, and so is reported as untested."""
     table, column = data.standing.table, data.factor_columns
-    factors = {column[name]: levels for name, levels in data.plans[0].levels.items()}
-    factors = {VISIT: [1]} | factors | {each.name: each.levels for each in dataset.factors}
+    factors: dict[str, list[Level]] = {VISIT: [1]}
+    factors |= {column[name]: levels for name, levels in data.plans[0].levels.items()}
+    factors |= {each.name: each.levels for each in dataset.factors}
     answers = data.standing.plan.study.answer_names if data.standing.plan else set()
 
     def fitted(hypothesis: Hypothesis) -> Hypothesis:

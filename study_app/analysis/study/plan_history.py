@@ -119,7 +119,7 @@ def plan_changes(
     )
     # A hypothesis without a name of its own gets another when they are put in another order.
     names = {repr(claim_of(each)): each.name for each in standing.table.hypotheses}
-    changes = []
+    changes: list[PlanChange] = []
     for old, new, when in _steps(people, now, standing.written_by):
         claims = {each.name: repr(claim_of(each)) for each in analysis_of(new).hypotheses}
         changes += (

@@ -1,8 +1,9 @@
 """Says a hypothesis as a plain sentence, for `check` and for the report."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import groupby
+from typing import Protocol
 
 from study_app.design.analysis_plan import Hypothesis
 from study_app.design.factors import FACTORS
@@ -11,11 +12,13 @@ from study_app.design.settings import GAME, VISIT
 from study_app.design.treatment import Level
 from study_app.design.wording.numerals import in_full
 
-LabelOf = Callable[[str], Label]
-
 _PLACES = re.compile(r"\b(group|condition|mode|version|scenario|cohort|task|game|site|arm)$")
 # What neither "a" nor "an" surely fits: abbreviations, "upload" and "unit", "hour" and "hit".
 _NO_ARTICLE = re.compile(r"[^a-z]|[uh]|eu|on[ec]|own |other|the |.\b")
+
+
+class LabelOf(Protocol):
+    def __call__(self, name: str, /) -> Label: ...
 
 
 def joined(words: Iterable[str]) -> str:

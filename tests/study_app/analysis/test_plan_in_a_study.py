@@ -22,8 +22,9 @@ from study_app.workflow.playing import attempts, matches
 from tests.support.actors import COMPLETED
 from tests.support.parties import NO_QUESTIONS, seated, write_party_study
 from tests.support.plans import LOWER, hypothesis, question
+from tests.support.reports import report_text
 from tests.support.sites import PLAIN, Laptop
-from tests.support.studies import run, write_study
+from tests.support.studies import exported, run, write_study
 
 WHOLE = hypothesis()
 IS_LOWER = "“The score is lower at an added latency of 100 ms than at 0 ms”"
@@ -112,6 +113,7 @@ def test_a_lock_holds_its_plan_and_any_edit_outdates_the_report(folder, database
     assert len({*stamps, stamp()}) == 3
 
 
+@pytest.mark.system
 def test_flags_and_failed_checks_leave_out_what_the_plan_says(folder, database, visit):
     asked = question("before", "awake", more="expect = 2")
     write_study(folder, more=asked, practice_seconds=1)
@@ -131,6 +133,10 @@ def test_flags_and_failed_checks_leave_out_what_the_plan_says(folder, database, 
         "By the analysis plan, sessions flagged “stalled” were left out: session 1 of P001."
     ]
     assert dataset.covariates[0].values.tolist() == [[5]]
+    assert [each["practice_score"] for each in exported("--table", "participants")] == [*"567"]
+    said = report_text()
+    assert "No analysed session was flagged as doubtful." in said
+    assert "the covariate “practice score” was added" in said
 
 
 def test_a_flag_takes_the_whole_match_and_a_party_has_its_members_mean(folder, database):

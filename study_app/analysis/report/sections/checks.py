@@ -26,7 +26,7 @@ from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.paired import paired
 from study_app.analysis.study.data import Row, StudyData
 from study_app.design.orders.listed import Listed
-from study_app.workflow.playing.flags import ALL_MEANINGS
+from study_app.design.steps.flags import ALL_MEANINGS
 
 _MOST_POSITIONS, _MOST_PANELS, _MOST_BOUNDS = 16, 9, 3
 
@@ -189,8 +189,9 @@ def _order_sentences(moved: list[str], bounds: list[str], when: str) -> Iterator
 
 def _flags(report: Report, data: StudyData, analysis: Analysis, doubts: Doubts) -> None:
     flagged, dataset = [row for row in data.sessions if row["flags"]], analysis.dataset
+    analysed = "analysed session" if data.standing.table.exclude.flags else "session"
     if not flagged:
-        report.say("No session was flagged as doubtful.")
+        report.say(f"No {analysed} was flagged as doubtful.")
         return
     counts = Counter(flag for row in flagged for flag in row["flags"].split(";"))
     paragraph = report.say()
@@ -204,9 +205,9 @@ def _flags(report: Report, data: StudyData, analysis: Analysis, doubts: Doubts) 
         ),
     )
     paragraph.add(
-        f"Of the {count(len(data.sessions), 'session')}, {len(flagged)} "
+        f"Of the {count(len(data.sessions), analysed)}, {len(flagged)} "
         f"{'were' if flagged[1:] else 'was'} flagged "
-        f"as doubtful{see(table)}. The results include flagged sessions.",
+        f"as doubtful{see(table)}. The results include {'these ' * bool(data.flagged_out)}flagged sessions.",
         "Short games are commoner in hard conditions, so leaving them out flatters those."
         * ("short" in counts),
     )
