@@ -103,7 +103,9 @@ def degrees(value: float) -> str:
 def p_value(p: float) -> str:
     if p < 0.001 or p > 0.999:
         return "< .001" if p < 0.001 else "> .999"
-    return f"{p:.{4 if 0.0495 <= p < 0.05 else 3}f}"[1:]  # so that one below .05 is not shown as it
+    if 0.0495 <= p < 0.05:  # so that one below .05 is not shown as it
+        return f"{min(p, 0.0499):.4f}"[1:]
+    return f"{p:.3f}"[1:]
 
 
 def p_is(p: float) -> str:

@@ -8,8 +8,15 @@ from study_app.analysis.dataset import Dataset
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.hypotheses.tables import (
+    BF01,
+    BF10,
+    MOST_SHOWN,
+    add_tests_table,
+    add_verdicts_table,
+)
 from study_app.analysis.report.hypotheses.verdicts import Judged, Ruling
-from study_app.analysis.report.text import NumberCell, Style, capital, fixed, listed, p_is, symbol
+from study_app.analysis.report.text import capital, fixed, listed, p_is, symbol
 from study_app.analysis.report.unclear import amount_apart, cells_by_levels, from_to
 from study_app.analysis.report.wording import Words, at_level
 from study_app.analysis.statistics.bayes import CONTRAST_SCALE, EFFECT_SCALE
@@ -19,16 +26,6 @@ from study_app.design.treatment import Level
 
 _MOST_IN_PROSE = 6  # hypotheses. The figures of more are easier to read in a table.
 _STRENGTHS = {1: "weak", 3: "moderate", 10: "strong", 30: "very strong", 100: "extreme"}
-_IN_TABLE = {Ruling.CONTRADICTED: "Contradicted", Ruling.OPEN: "Open", Ruling.UNTESTED: "Untested"}
-_BF10, _BF01 = (f"BF{Style.LOW.of(each)}" for each in ("10", "01"))
-
-
-def _more_decimals(judged: Judged) -> int:
-    """So that an end of the interval never looks as if it lay on the limit that decides the verdict."""
-    words, limits = Words(judged.found), [0, *filter(None, judged.hypothesis.limits)]
-    gaps = [words.scale * abs(end - limit) for end in judged.ends or () for limit in limits]
-    least = min(filter(None, gaps), default=1)
-    return next((n for n in range(3) if least >= 10.0 ** -(words.decimals + n)), 3)
 
 
 def _means_by_levels(judged: Judged) -> dict[tuple[Level, ...], float]:
@@ -42,9 +39,7 @@ def _means_by_levels(judged: Judged) -> dict[tuple[Level, ...], float]:
 def _means(judged: Judged) -> str:
     """What the difference is between, as a sentence's start. An interaction of many cells has none."""
     found, factors, means = judged.found, judged.factors, _means_by_levels(judged)
-    words, result = Words(found), judged.result
-    adjusted = listed(judged.label(each).noun for each in result.adjusted_for)
-    start = f"adjusted for {adjusted}, " * bool(adjusted)
+    words, start = Words(found), f"adjusted for {judged.covariates}, " * bool(judged.covariates)
     if len(factors) == 1:
         levels = judged.hypothesis.compare or [level for (level,) in means]
         pair = levels[::-1] if len(levels) == 2 else sorted(levels, key=lambda x: means[x,])
@@ -66,7 +61,8 @@ def _means(judged: Judged) -> str:
 
 
 def _difference(judged: Judged) -> str:
-    words, more = Words(judged.found), _more_decimals(judged)
+    words = Words(judged.found)
+    more = judged.decimals - words.decimals
     kind = "a difference" if len(judged.factors) < 3 else "an interaction"
     said = f"{kind} of {amount_apart(judged.found, judged.result.estimate or 0, more)}"
     if judged.result.t is None:
@@ -74,7 +70,7 @@ def _difference(judged: Judged) -> str:
     if not judged.ends:
         return said
     low, high = (words.scale * each for each in judged.ends)
-    return f"{said}, {judged.percent}% CI {text.bounds((low, high), words.decimals + more)}"
+    return f"{said}, {judged.percent}% CI {text.bounds((low, high), judged.decimals)}"
 
 
 def _statistic(judged: Judged) -> str:
@@ -102,8 +98,10 @@ def _test(judged: Judged, is_one_of_many: bool) -> Iterator[str]:
 
 def bayes_factor(log10: float) -> str:
     """The way round in which it is at least 1, such as "BF01 = 6.2"."""
-    name, size = _BF10 if log10 >= 0 else _BF01, 10 ** min(abs(log10), 4)
-    return f"{name} > 1000" if size > 1000 else f"{name} = {size:.{int(size < 99.95)}f}"
+    name, size = BF10 if log10 >= 0 else BF01, 10 ** min(abs(log10), 4)
+    return (
+        f"{name} > {MOST_SHOWN}" if size > MOST_SHOWN else f"{name} = {size:.{int(size < 99.95)}f}"
+    )
 
 
 def _evidence(judged: Judged) -> str:
@@ -127,60 +125,11 @@ def _figures(judged: Judged, is_one_of_many: bool) -> str:
     return capital(f"{', '.join(filter(None, (_means(judged), difference)))}; {test}.")
 
 
-def _row(judged: Judged) -> list[object]:
-    result = judged.result
-    verdict = (
-        _IN_TABLE.get(judged.ruling, capital(judged.ruling)) + " (not planned)" * judged.is_late
-    )
-    if judged.ruling is Ruling.UNTESTED:
-        return [judged.name, verdict, *[None] * 9]
-    words = Words(judged.found)
-    decimals = words.decimals + _more_decimals(judged)
-    intervals = (
-        text.interval_cell((words.scale * low, words.scale * high), decimals)
-        if low is not None and high is not None
-        else None
-        for low, high in (result.ci95, result.ci90 if judged.percent == 90 else (None, None))
-    )
-    estimate = None if result.estimate is None else words.scale * result.estimate
-    factor = None
-    if result.log10_bf10 is not None and result.bf10 is not None:
-        shown = fixed(result.bf10, text.decimals_for(result.bf10, 2))
-        extreme = "> 1000" if result.bf10 > 1 else "< 0.001"
-        factor = NumberCell(extreme if abs(result.log10_bf10) > 3 else shown, (result.bf10,))
-    return [
-        *(judged.name, verdict, result.n, text.number_cell(estimate, decimals), *intervals),
-        *(_statistic(judged) or None, text.p_cell(result.p), text.p_cell(result.p_holm)),
-        *(result.size, factor),
-    ]
-
-
-def _add_table(report: Report, every: list[Judged]) -> str:
-    p, tested = symbol("p"), [each for each in every if each.ruling is not Ruling.UNTESTED]
-    nouns = {e.name: listed(e.label(x).noun for x in e.result.adjusted_for) for e in tested}
-    return report.table(
-        "hypotheses",
-        "The tests of the hypotheses.",
-        [
-            *("Hypothesis", "Verdict", symbol("n"), "Difference", "95% CI", "90% CI"),
-            *("Test", p, f"Holm's {p}", symbol("d"), _BF10),
-        ],
-        map(_row, every),
-        f"{symbol('n')} counts {every[0].dataset.unit.many}. A difference is in its outcome's unit, "
-        f"and that of two rates in percentage points. Where there is a 90% interval, {p} is one-sided, "
-        f"and against the margin if there is one. Within {every[0].dataset.unit.many}, {symbol('d')} is "
-        f"{symbol('dz')}."
-        + f" For “no lower” and “no higher”, {_BF10} is against a difference of just the margin."
-        * any(each.result.prior and each.result.prior.null for each in tested)
-        + "".join(f" {name} is adjusted for {x}." for name, x in nouns.items() if x),
-    )
-
-
-def _how_tested(every: list[Judged], table: str) -> Iterator[str]:
+def _how_tested(every: list[Judged], references: str) -> Iterator[str]:
     results = [each.result for each in every]
     is_many, p = len(every) > 1, symbol("p")
     holm, bare = "Holm's " * is_many, "; intervals are uncorrected" * is_many
-    yield f"Support needs {holm}{p} < .05{f', over all {len(every)} hypotheses' * is_many}{bare}{see(table)}."
+    yield f"Support needs {holm}{p} < .05{f', over all {len(every)} hypotheses' * is_many}{bare}{references}."
     if any(each.is_exact and each.t is not None for each in results):
         yield f"A conservative {symbol('p')} allows for results that are just wins and losses, or skewed."
     priors = [each.prior for each in results if each.prior]
@@ -218,7 +167,9 @@ def add_hypotheses(report: Report, analysis: Analysis, kind: Kind | None) -> Non
             paragraph.add(_figures(each, len(every) > 1))
         paragraph.add(*each.meaning())
     paragraph = report.say(*_standing(dataset, kind))
-    if is_in_prose:
-        report.supplement.heading("Hypotheses")
-    table = _add_table(report.supplement if is_in_prose else report, every)
-    paragraph.add(*_how_tested(every, table))
+    if all(each.ruling is Ruling.UNTESTED for each in every):
+        return
+    section = report.supplement.heading("Hypotheses")
+    table = add_verdicts_table(report.supplement if is_in_prose else report, every)
+    add_tests_table(report.supplement, every)
+    paragraph.add(*_how_tested(every, see(table * (not is_in_prose), section)))

@@ -18,6 +18,7 @@ from study_app.analysis.inference.hypotheses import TestedHypothesis
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.text import Style, capital, listed, plain
 from study_app.analysis.report.unclear import TOO_WIDE, Ends, beyond_ends, rules_out
+from study_app.analysis.report.wording import Words
 from study_app.analysis.statistics import ALPHA, Bools
 from study_app.analysis.statistics.paired import two_way_p
 from study_app.design.describing.hypotheses import factor_noun, held_at, sentence
@@ -70,6 +71,18 @@ class Judged:
             return self._outcome.label
         every = (*self.dataset.factors, *self.dataset.covariates)
         return next((each.label for each in every if each.name == name), Labels()(name))
+
+    @property
+    def covariates(self) -> str:
+        return listed(self.label(each).noun for each in self.result.adjusted_for)
+
+    @property
+    def decimals(self) -> int:
+        """So many that no end of the interval looks as if it lay on the limit that decides the verdict."""
+        words, limits = Words(self.found), [0, *filter(None, self.hypothesis.limits)]
+        gaps = [words.scale * abs(end - limit) for end in self.ends or () for limit in limits]
+        least, most = min(filter(None, gaps), default=1), words.decimals + 3
+        return next((n for n in range(words.decimals, most) if least >= 10.0**-n), most)
 
     @property
     def claim(self) -> str:

@@ -1,0 +1,95 @@
+"""The hypotheses' figures as two tables, because one would be wider than a page."""
+
+from study_app.analysis.report import text
+from study_app.analysis.report.document import Report
+from study_app.analysis.report.hypotheses.verdicts import Judged, Ruling
+from study_app.analysis.report.text import NumberCell, Style, symbol
+from study_app.analysis.report.wording import Words
+from study_app.analysis.statistics.bootstrap import Interval
+
+BF10, BF01 = (f"BF{Style.LOW.of(each)}" for each in ("10", "01"))
+MOST_SHOWN = 1000  # of a Bayes factor
+
+
+def _shown(judged: Judged, value: float | None) -> NumberCell | None:
+    scale = Words(judged.found).scale
+    return text.number_cell(None if value is None else scale * value, judged.decimals)
+
+
+def _interval(judged: Judged, ends: Interval | None) -> NumberCell | None:
+    (low, high), scale = ends or (None, None), Words(judged.found).scale
+    if low is None or high is None:
+        return None
+    return text.interval_cell((scale * low, scale * high), judged.decimals)
+
+
+def _bayes_factor(bf10: float | None) -> NumberCell | None:
+    if bf10 is None:
+        return None
+    shown = f"> {MOST_SHOWN}" if bf10 > 1 else f"< {1 / MOST_SHOWN}"
+    if 1 / MOST_SHOWN <= bf10 <= MOST_SHOWN:
+        shown = text.fixed(bf10, text.decimals_for(bf10, 2))
+    return NumberCell(shown, (bf10,))
+
+
+def _verdict_row(judged: Judged) -> list[object]:
+    result, ruling = judged.result, judged.ruling
+    verdict = ruling.name.capitalize() + " (not planned)" * judged.is_late
+    if ruling is Ruling.UNTESTED:
+        return [judged.name, verdict, *[None] * 6]
+    return [
+        *(judged.name, verdict, _shown(judged, result.estimate), _interval(judged, judged.ends)),
+        judged.ends and NumberCell(f"{judged.percent}%", (judged.percent,)),
+        *(text.p_cell(result.p), text.p_cell(result.p_holm), _bayes_factor(result.bf10)),
+    ]
+
+
+def add_verdicts_table(report: Report, every: list[Judged]) -> str:
+    p, results = symbol("p"), [each.result for each in every]
+    notes = [
+        "A difference is in its outcome's unit, and that of two rates in percentage points.",
+        f"Beside a 90% interval, {p} is one-sided, and against the margin if there is one."
+        * any(each.percent == 90 for each in every),
+        f"For “no lower” and “no higher”, {BF10} is against a difference of just the margin."
+        * any(each.prior and each.prior.null for each in results),
+        *(f"{e.name} is adjusted for {e.covariates}." for e in every if e.covariates),
+    ]
+    return report.table(
+        "hypotheses",
+        "The verdicts on the hypotheses.",
+        ["Hypothesis", "Verdict", "Difference", "CI", "Level", p, f"Holm's {p}", BF10],
+        map(_verdict_row, every),
+        " ".join(filter(None, notes)),
+    )
+
+
+def _test_row(judged: Judged) -> list[object]:
+    result, words = judged.result, Words(judged.found)
+    degrees = (result.df1, result.df if result.F is None else result.df2)
+    return [
+        *(judged.name, result.n, *map(words.cell, judged.tested.means or (None, None))),
+        *(_interval(judged, result.ci95), result.t if result.F is None else result.F),
+        *(each and NumberCell(text.degrees(each), (each,)) for each in degrees),
+        result.size,
+    ]
+
+
+def add_tests_table(report: Report, every: list[Judged]) -> str:
+    tested, many = [e for e in every if e.ruling is not Ruling.UNTESTED], every[0].dataset.unit.many
+    m, df, d = (symbol(each) for each in ("M", "df", "d"))
+    one, two = map(Style.LOW.of, "12")
+    exact = text.listed(each.name for each in tested if each.result.is_exact)
+    return report.table(
+        "hypotheses-tests",
+        "The tests of the hypotheses.",
+        [
+            *("Hypothesis", symbol("n"), m + one, m + two, "95% CI"),
+            *(f"{symbol('t')} or {symbol('F')}", df + one, df + two, d),
+        ],
+        map(_test_row, tested),
+        f"{symbol('n')} counts {many}. The interval is that of the difference, which is {m}{two} − "
+        f"{m}{one} for two levels. A test with a {df}{one} is an {symbol('F')} test. Within {many}, {d} is "
+        f"{symbol('dz')}."
+        + f" For {exact}, {symbol('p')} is exact or conservative, and not that of {symbol('t')}."
+        * bool(exact),
+    )
