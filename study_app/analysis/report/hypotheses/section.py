@@ -167,8 +167,6 @@ def add_hypotheses(report: Report, analysis: Analysis, kind: Kind | None) -> Non
             paragraph.add(_figures(each, len(every) > 1))
         paragraph.add(*each.meaning())
     paragraph = report.say(*_standing(dataset, kind))
-    if all(each.ruling is Ruling.UNTESTED for each in every):
-        return
     section = report.supplement.heading("Hypotheses")
     table = add_verdicts_table(report.supplement if is_in_prose else report, every)
     add_tests_table(report.supplement, every)
