@@ -9,7 +9,7 @@ factor that is crossed with all of their combinations then keeps its own test.
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -36,6 +36,7 @@ class Layout:
     unit: Unit
     tie: Tie | None = None
     free: Floats | None = None  # as `ties.free_directions` gives them
+    common: Condition = field(default_factory=dict)  # the factors of which it has just one level
 
     @property
     def names(self) -> list[str]:
@@ -214,6 +215,7 @@ def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
     absent = np.setdiff1d(np.arange(len(dataset.subjects)), np.union1d(people, elsewhere))
     wanted = distinct(part_of(each, possible) for each in itertools.compress(conditions, is_its))
     had = [part_of(each, possible) for each in used.values()]
+    varied = {each.name for each in originals}
     layout = Layout(
         [*outer, *inner],
         originals,
@@ -227,6 +229,7 @@ def arrange(dataset: Dataset, outcome: Outcome) -> Layout:
         [each for each in wanted if each not in had],
         dataset.unit,
         outcome.tie,
+        common=part_of(found[0], (each for each in possible if each.name not in varied)),
     )
     if outcome.tie and rows.match is not None and len(people):
         means, cell = layout.in_all_cells(layout.means), place[rows.condition[given]]

@@ -26,7 +26,7 @@ Covariates adjust whatever compares groups, and so also an interaction with the 
 same test of the adjusted values, with the slopes' error added and their degrees of freedom taken
 off. Everything else is tested as it would be without covariates.
 
-`report/functions.R` has the same test in R.
+`report/r/main_test.R` has the same test in R.
 """
 
 import itertools

@@ -17,7 +17,7 @@ from study_app.results.columns.column import Cell, Table
 from study_app.results.spool import Scratch, batches
 
 # Text that has apostrophes there already gets one more, so that removing one always undoes it.
-# docs/reference/data.md and the report's functions.R have the same pattern.
+# docs/reference/data.md and the report's reading.R have the same pattern.
 _FIRST, _LATER = r"(?=[' \n]*[-=+@\t\r])", r"""(?=['" ]*[-=+@])"""
 _FORMULA = re.compile(rf"^{_FIRST}|(?<=[;\t\r\n]){_LATER}")
 _GUARD = re.compile(rf"^'{_FIRST}|(?<=[;\t\r\n])'{_LATER}")
