@@ -35,6 +35,9 @@ class Chosen(NamedTuple):
 
 def choose_covariates(dataset: Dataset, layout: Layout) -> Chosen:
     """They are taken in the plan's order. The layout must be one that the main test can fit."""
+    compared = {*dataset.between, *dataset.split}
+    if compared and not compared & {each.name for each in layout.originals}:
+        return Chosen(Adjustment(), None)  # Only one group has it, so there is nothing to explain.
     places = {name: place for place, name in enumerate(dataset.subjects)}
     rows, subjects = [places[each] for each in layout.subjects], np.array(layout.subjects)
     result, taken = Adjustment(), np.empty((len(rows), 0))
@@ -45,7 +48,7 @@ def choose_covariates(dataset: Dataset, layout: Layout) -> Chosen:
         values[lacking | alone] = np.nan
         if why := _why_no_groups(dataset, layout) or _why_not(layout, taken, values, alone):
             result.unused[each.name] = why
-            result.notes.append(f"Nothing is adjusted for {each.label.noun}, because {why}.")
+            result.notes.append(f"We did not adjust for {each.label.noun}, because {why}.")
             continue
         taken = np.column_stack([taken, values])
         result.covariates.append(each.name)
@@ -69,37 +72,37 @@ def _why_no_groups(dataset: Dataset, layout: Layout) -> str:
     if layout.between:
         return ""
     if any(each.between for each in layout.originals):
-        return "the groups met different conditions, and so are tested as one list of conditions"
+        return "the groups met different conditions, and so were tested as one list of conditions"
     return f"covariates adjust only comparisons between groups of {dataset.unit.many}"
 
 
 def _why_not(layout: Layout, taken: Floats, values: Floats, alone: Bools) -> str:
     groups, many = layout.groups, layout.unit.many
     if not values.size:
-        return "it does not vary"
+        return "it did not vary"
     known = np.bincount(groups, ~np.isnan(values[:, 0]))
     if (known < np.maximum(np.bincount(groups) / 2, 2)).any():
-        what = "share one of its categories with another" if alone.any() else "have it"
+        what = "shared a category of it with anyone" if alone.any() else "had it"
         return f"too few of the {many} in one group {what}"
     if not ranks(filled(values, groups), groups)[0]:
-        return f"it does not vary{', but for categories of one' * bool(alone.any())}"
+        return f"it did not vary{', but for categories of one' * bool(alone.any())}"
     both = filled(np.column_stack([taken, values]), groups)
     if ranks(both, groups)[0] == (ranks(both[:, : taken.shape[1]], groups)[0] if taken.size else 0):
-        return "it only repeats the covariates before it"
+        return "it only repeated the covariates before it"
     for has in np.unique(~np.isnan(steps_of(layout.means, layout.earlier)[0].T), axis=0):
         overall, within = ranks(both[has], groups[has])
         # With more slopes than this, the residuals no longer show which group varies more.
         if 2 * overall > has.sum() - layout.group_count:
-            return f"there are too few {many} to fit it{' as well' * bool(taken.size)}"
+            return f"there were too few {many} to fit it{' as well' * bool(taken.size)}"
         if within < overall:
-            return "its effect cannot be told apart from that of the groups"
+            return "its effect could not be told apart from that of the groups"
     return ""
 
 
 def _imputed(covariate: Covariate, lacking: list[str], alone: list[str]) -> Iterator[str]:
     noun = covariate.label.noun
-    for who, which in ((lacking, "had no value"), (alone, "was alone in a category")):
+    for who, which in ((lacking, "had no value for"), (alone, "were alone in a category of")):
         if who:
             more = f" and {len(who) - _MOST_NAMED} more" * (len(who) > _MOST_NAMED)
             named = ", ".join(who[:_MOST_NAMED]) + more
-            yield f"For {noun}, whoever {which} was given their group's mean: {named}."
+            yield f"Those who {which} {noun} were given their group's mean of it: {named}."

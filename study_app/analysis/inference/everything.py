@@ -55,6 +55,23 @@ class Analysis(NamedTuple):
             each for each in self.outcomes if not (each.outcome.is_item or each.outcome.untested)
         ]
 
+    @property
+    def covariate_notes(self) -> list[str]:
+        """One that is true of only some outcomes names them."""
+        found = [
+            each for each in self.tested if each.adjustment.covariates or each.adjustment.unused
+        ]
+        notes = []
+        for note in dict.fromkeys(note for each in found for note in each.adjustment.notes):
+            own = [each.outcome for each in found if note in each.adjustment.notes]
+            nouns = ", ".join(" in ".join([each.label.noun, *each.where]) for each in own)
+            notes.append(note if len(own) == len(found) else f"For {nouns}: {note}")
+        return notes
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.dataset.notes, *self.covariate_notes]
+
     def as_json(self) -> dict[str, object]:
         dataset = self.dataset
         printed: dict[str, object] = {
@@ -62,7 +79,7 @@ class Analysis(NamedTuple):
             "factors": {each.name: each.levels for each in dataset.factors},
             "between": dataset.between,
             "left_out": dataset.left_out,
-            "notes": dataset.notes,
+            "notes": self.notes,
             "hypotheses": [each.result for each in self.hypotheses],
             "outcomes": self._by_name(),
             "reliability": self.reliability,

@@ -30,11 +30,14 @@ def add_cross_checks(report: Report, found: Analysed) -> Iterator[str]:
     """It gives a sentence for each model: whether it agrees, or why it could not be had."""
     results, words, layout = found.results, Words(found), found.layout
     everyone = f"{words.noun} ({units(found, found.n)})"
+    if found.adjustment.covariates:
+        yield "The checks are not adjusted for the covariates, so they may differ about the groups."
     if results.anova and not effects.is_plain(found):
         yield _add_anova(report, found, results.anova)
     if (model := results.mixed_model) and model.converged:
         caption = f"As a check, a linear mixed model of {everyone}."
         note = f"The {symbol('df')} are Satterthwaite's. {ETA} is worked out from {symbol('F')}."
+        note += _unadjusted(found)
         name = f"{words.name}-mixed-model"
         table = effects.add_table(report, name, caption, layout, model.effects, note)
         yield _agreement(found, "a linear mixed model", model.effects, table)
@@ -62,8 +65,21 @@ def disputed(found: Analysed) -> list[str]:
     ]
     if not any(each.p is not None for each in found.effects):
         return []
-    each = (effects.disagreements(found.layout, found.effects, c) for c in checks if c)
+    each = (_disagreements(found, check) for check in checks if check)
     return list(dict.fromkeys(name for names in each for name in names))
+
+
+def _unadjusted(found: Analysed) -> str:
+    return " Nothing here is adjusted for the covariates." * bool(found.adjustment.covariates)
+
+
+def _disagreements(found: Analysed, tests: Sequence[MainEffect]) -> list[str]:
+    """An unadjusted test of groups asks another question than the main test, so it cannot disagree."""
+    if found.adjustment.covariates:
+        every = effects.verdicts(found.layout, found.effects)
+        own = {each.test.effect: each.test for each in every if each.factors[0].between}
+        tests = [own.get(each.effect, each) for each in tests]
+    return effects.disagreements(found.layout, found.effects, tests)
 
 
 def _of_anova(anova: list[Effect]) -> list[MainEffect]:
@@ -75,8 +91,12 @@ def _of_gee(wald: list[WaldEffect]) -> list[MainEffect]:
 
 
 def _agreement(found: Analysed, check: str, tests: Sequence[MainEffect], table: str) -> str:
-    other = effects.disagreements(found.layout, found.effects, tests)
+    other, layout = _disagreements(found, tests), found.layout
     said = f"differs in whether it finds {listed(other)}" if other else "agrees on every test"
+    if found.adjustment.covariates and not other:
+        if len(layout.between) == len(layout.factors):
+            return f"For {check}, see {table}."
+        said += f" within {layout.unit.many}"
     return f"As a check, {check} {said}{see(table)}."
 
 
@@ -88,7 +108,7 @@ def _add_anova(report: Report, found: Analysed, anova: list[Effect]) -> str:
         check = "a mixed ANOVA" if layout.between else "a repeated-measures ANOVA"
     tests = _of_anova(anova)
     caption = f"As a check, {check} of {words.noun} ({units(found, n)})."
-    note = "It takes all groups to vary equally." * bool(layout.between)
+    note = "It takes all groups to vary equally." * bool(layout.between) + _unadjusted(found)
     name = f"{words.name}-anova"
     table = effects.add_table(report, name, caption, layout, tests, note, anova)
     check += f" of the {n} who had every condition" * (n < found.n)
@@ -106,7 +126,8 @@ def _add_gee(report: Report, found: Analysed, wald: list[WaldEffect], about: str
             for verdict, e in zip(effects.verdicts(found.layout, tests), wald, strict=True)
         ),
         f"The tests are of type III, with the robust covariance. The small-sample {p} treats the Wald "
-        f"statistic as Hotelling's {symbol('T')}², and is the one that is compared with the main test.",
+        f"statistic as Hotelling's {symbol('T')}², and is the one that is compared with the main test."
+        + _unadjusted(found),
     )
     return _agreement(found, "a logistic GEE", tests, table)
 
@@ -124,6 +145,7 @@ def _add_rank_tests(report: Report, found: Analysed, factor: VariedFactor) -> st
     words, comparisons, p = Words(found), found.results.comparisons[factor.name], symbol("p")
     name = "Mann–Whitney tests" if factor.between else "exact Wilcoxon signed-rank tests"
     note = f"Holm's correction is over this table. {symbol('r')} is the rank-biserial correlation."
+    note += _unadjusted(found) * factor.between
     most = max(each.test.n for each in comparisons)
     # The least p is that of n people who all agree in their direction: 2 / 2ⁿ.
     if not factor.between and len(comparisons) * 2.0 ** (1 - most) >= ALPHA:

@@ -28,6 +28,7 @@ from study_app.analysis.statistics.effect_size import partial_eta_squared
 from study_app.analysis.statistics.main_test import MainEffect
 from study_app.analysis.statistics.terms import name_of, terms
 
+ADJUSTED = "The effects of groups, and their interactions, are adjusted for the covariates."
 _WIGGLE = 0.15  # of their range, by which means may step back and still be said to rise or fall
 
 
@@ -116,6 +117,7 @@ def add_main_table(report: Report, name: str, about: str, found: Analysed) -> st
     note = "" if anova else f"{ETA} is worked out from {symbol('F')}."
     if (tied := found.results.tie) and (tied.repeated or tied.fixed):
         note += " An effect with no test repeats another, or can only be 0."
+    note += f" {ADJUSTED}" * bool(found.adjustment.covariates)
     name += "-anova" if is_plain(found) else "-main-test"
     return add_table(report, name, caption, found.layout, found.effects, note, anova)
 

@@ -85,6 +85,9 @@ def _add_table(report: Report, found: Analysed, factor: VariedFactor) -> str:
         rows,
         f"These are {test_names(found)}. Holm's correction is over this table, and the "
         "intervals are not corrected."
+        + f" The differences are adjusted for the covariates, and {symbol('d')} is in units of the "
+        "outcome's unadjusted spread."
+        * (factor.between and bool(found.adjustment.covariates))
         + " Comparisons that only repeat another are left out." * (found.layout.free is not None)
         + f" Where everyone differs by the same amount, {p} is exact." * has_exact,
     )

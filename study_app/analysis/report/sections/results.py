@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from study_app.analysis.dataset import PARTICIPANT, Dataset, Unit
+from study_app.analysis.inference.cells import CellSummary
 from study_app.analysis.inference.layout import are_at
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.output.jobs import Looks
@@ -15,6 +16,7 @@ from study_app.analysis.report.sections.cross_checks import add_cross_checks
 from study_app.analysis.report.sections.curves import add_curves
 from study_app.analysis.report.sections.follow_ups import add_follow_ups
 from study_app.analysis.report.text import (
+    NumberCell,
     capital,
     interval_cell,
     listed,
@@ -84,9 +86,7 @@ def _add_means_table(report: Report, found: Analysed) -> str:
         [
             *level_cells(c.levels, factors),
             *(c.n, words.cell(c.mean), *[words.cell(c.sd)] * has_sd, words.cell(c.se)),
-            interval_cell(
-                c.ci95 and (words.scale * c.ci95[0], words.scale * c.ci95[1]), words.decimals
-            ),
+            _ends(words, c),
             *[words.cell(c.cm95_half)] * has_cm,
         ]
         for c in found.cells
@@ -108,6 +108,34 @@ def _add_means_table(report: Report, found: Analysed) -> str:
         rows,
         note,
     )
+
+
+def _add_adjusted_means(report: Report, dataset: Dataset, found: Analysed) -> Iterator[str]:
+    words, factors, used = Words(found), found.layout.originals, found.adjustment.covariates
+    if not used:
+        return
+    nouns = listed(each.label.noun for each in dataset.covariates if each.name in used)
+    table = report.table(
+        f"{words.name}-adjusted-means",
+        f"{words.heading}{words.axis.removeprefix(words.label.text)}, adjusted for {nouns}.",
+        [*titles(factors), "Adjusted mean", symbol("SE"), "95% CI"],
+        (
+            [*level_cells(c.levels, factors), words.cell(c.mean), words.cell(c.se), _ends(words, c)]
+            for c in found.adjustment.cells
+        ),
+        f"Each is the mean to be expected of {found.layout.unit.many} with average covariates."
+        + " The adjustment is linear, so a rate can leave 0% to 100%."
+        * bool(found.outcome.answers),
+    )
+    yield (
+        f"Wherever groups are compared, their means are adjusted for {nouns}{see(table)}. The other "
+        "means, the figures and any curves are as observed."
+    )
+
+
+def _ends(words: Words, cell: CellSummary) -> NumberCell | None:
+    ends = cell.ci95 and (words.scale * cell.ci95[0], words.scale * cell.ci95[1])
+    return interval_cell(ends, words.decimals)
 
 
 def _add_distribution(report: Report, dataset: Dataset, found: Analysed) -> None:
@@ -216,6 +244,7 @@ def add_outcome(
     elif len(sides.without_test(found)) == len(found.effects):
         paragraph.add(f"There is nothing to test{see(figure, table)}.")
     else:
+        paragraph.add(*_add_adjusted_means(report, dataset, found))
         tests = effects.add_main_table(report, words.name, words.noun, found)
         paragraph.add(*_main_tests(found, see(figure, table, tests)))
         sides.add_sides(report, found)
