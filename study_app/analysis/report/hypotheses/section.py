@@ -66,7 +66,7 @@ def _difference(judged: Judged) -> str:
     kind = "a difference" if len(judged.factors) < 3 else "an interaction"
     said = f"{kind} of {amount_apart(judged.found, judged.result.estimate or 0, more)}"
     if judged.result.t is None:
-        said += f" for every {judged.found.layout.unit.one}"
+        said += " without exception"
     if not judged.ends:
         return said
     low, high = (words.scale * each for each in judged.ends)
@@ -113,7 +113,7 @@ def _evidence(judged: Judged) -> str:
         side = "for some difference" if log10 > 0 else "for a difference of 0"
     else:
         side = "for it" if log10 > 0 else "against it"
-    return f"{bayes_factor(log10)} ({f'{strength} evidence {side}' if shown > 1 else 'even'})"
+    return f"{bayes_factor(log10)} ({f'{strength} evidence {side}' if shown > 1 else 'evidence for neither side'})"
 
 
 def _figures(judged: Judged, is_one_of_many: bool) -> str:

@@ -141,7 +141,7 @@ class Judged:
             where = "beyond the margin" if has_margin else "in the opposite direction"
             yield f"The whole interval lies {where}."
         elif ruling is Ruling.OPPOSED:
-            yield f"All {self.found.layout.unit.many} went the other way."
+            yield "The difference was in the opposite direction."
         else:
             yield self._left_open()
         yield from self._scope()
@@ -166,13 +166,16 @@ class Judged:
         is_inside = ends and above < ends[0] and ends[1] < below
         if self.hypothesis.expect == "different":
             is_inside = ends and not ends[0] <= 0 <= ends[1]
+        has_bound = (ends is not None or self.result.F is not None) and said != TOO_WIDE
         if p is not None and p < ALPHA:
-            return f"Holm's correction alone withholds support. Uncorrected, {said}."
+            return (
+                "Holm's correction alone withholds support." + f" Uncorrected, {said}." * has_bound
+            )
         if is_inside or self._passed is not None:
             return (
                 f"So few matches cannot settle it, though the interval would. As it stands, {said}."
             )
-        if any(self.hypothesis.limits) and ends and said != TOO_WIDE:
+        if any(self.hypothesis.limits) and has_bound:
             return f"{capital(said)}, but crosses the margin."
         return f"{capital(said)}."
 
