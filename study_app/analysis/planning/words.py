@@ -182,7 +182,7 @@ class Words(NamedTuple):
                 "strictest that Holm's correction can be."
             )
         who = "make every visit" if sample.plan.design.visit_count > 1 else "finish"
-        yield f"Only {self.unit.many} who {who} and are not excluded count, so recruit more."
+        yield f"These numbers count only those who {who} and are not excluded, so recruit more."
         if self.kind is Kind.SIMULATED and any(each.spread for each in sample.needs):
             yield "The SDs from simulated data are those of bots. People's will differ."
 
