@@ -33,7 +33,7 @@ _MIXED = (
 )
 
 
-class NoAnswerError(Exception):
+class UnplannableError(Exception):
     """Why one hypothesis gets no sample size. The others still do."""
 
 
@@ -70,13 +70,13 @@ def compared_in(
     every = conditions_of(plan, [each.name for each in factors])
     every = [each for each in every if not visits or each.get(VISIT) in (None, *range(visits + 1))]
     if (weights := weights_of(hypothesis, factors, every)) is None:
-        raise NoAnswerError("The design's conditions cannot test it.")
+        raise UnplannableError("The design's conditions cannot test it.")
     is_used = weights.any(axis=0)
     cells, weights = list(itertools.compress(every, is_used)), weights[:, is_used]
     counts = Counter(filter(None, _met_by_groups(plan, cells, is_per_match=not outcome.limited)))
     parts = [_part(hypothesis, cells, weights, list(each)) for each in counts]
     if len({each.within for each in parts}) > 1 or sum(map(len, counts)) > len(cells):
-        raise NoAnswerError(_MIXED)
+        raise UnplannableError(_MIXED)
     difference = weights[0] if len(weights) == 1 else _one_difference(hypothesis, cells)
     weight = sum(
         np.square(difference[part.cells]).sum() / np.square(part.rows[0]).sum() / count
@@ -121,7 +121,7 @@ def _part(
     # So scaled, each row varies as a difference of two levels does, given sphericity.
     rows = rows[:, columns] * math.sqrt(2 ** len(levels)) * len(crossed) / len(own)
     if np.linalg.matrix_rank(np.vstack([rows, tested]), 1e-9) > len(rows):
-        raise NoAnswerError(_MIXED)
+        raise UnplannableError(_MIXED)
     return Part(places, rows, tuple(levels))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from study_app.analysis.dataset import Dataset
 from study_app.analysis.inference.hypotheses.differences import least_variance
 from study_app.analysis.planning.chance import Prospect
-from study_app.analysis.planning.comparison import Compared, NoAnswerError, compared_in
+from study_app.analysis.planning.comparison import Compared, UnplannableError, compared_in
 from study_app.analysis.planning.pilot import Spread, pilot_of
 from study_app.analysis.statistics.power import MOST
 from study_app.design.analysis_plan import Hypothesis
@@ -19,7 +19,7 @@ from study_app.errors import StudyError
 
 
 @dataclass
-class Need:
+class Requirement:
     """As much as could be worked out for one hypothesis."""
 
     hypothesis: Hypothesis
@@ -42,16 +42,16 @@ class Need:
 
 def needs_of(
     plan: Plan, read_pilot: Callable[[], Dataset], alpha: float, power: float
-) -> list[Need]:
+) -> list[Requirement]:
     """`alpha` is each test's. `read_pilot` is called only for what the plan leaves open, and may
-    raise a `NoAnswerError`."""
+    raise a `UnplannableError`."""
     table, outcomes, needs = plan.study.settings.analysis, outcomes_of(plan), []
     for hypothesis in table.hypotheses if table else ():
         outcome = outcomes.get(hypothesis.outcome) or of_game(plan, hypothesis.outcome)
-        needs.append(need := Need(hypothesis, outcome.is_yes_or_no, _effect(hypothesis)))
+        needs.append(need := Requirement(hypothesis, outcome.is_yes_or_no, _effect(hypothesis)))
         try:
             need.compared = compared_in(plan, hypothesis, outcome)
-        except NoAnswerError as error:
+        except UnplannableError as error:
             need.problem = str(error)
             continue
         if need.effect is None or need.sd is None:
@@ -90,7 +90,7 @@ def _effect(hypothesis: Hypothesis) -> float | None:
     return effect
 
 
-def _require_possible(need: Need, outcome: PlannedOutcome) -> None:
+def _require_possible(need: Requirement, outcome: PlannedOutcome) -> None:
     hypothesis, question = need.hypothesis, outcome.question
     low, high = question.limits if question and question.parts == [question] else (None, None)
     if need.is_yes_or_no:
@@ -110,7 +110,7 @@ def _require_possible(need: Need, outcome: PlannedOutcome) -> None:
 
 
 def _consult_pilot(
-    need: Need, plan: Plan, outcome: PlannedOutcome, read_pilot: Callable[[], Dataset]
+    need: Requirement, plan: Plan, outcome: PlannedOutcome, read_pilot: Callable[[], Dataset]
 ) -> None:
     """A pilot seldom has every visit. A mean over fewer varies no less, so those that it has will do."""
     hypothesis, every = need.hypothesis, plan.design.visit_count
@@ -124,14 +124,14 @@ def _consult_pilot(
                 need.seen = pilot.difference(hypothesis)
             if need.sd is None:
                 need.spread, need.visits = pilot.spread(), visits if visits < every else None
-        except NoAnswerError as error:
+        except UnplannableError as error:
             need.no_spread = str(error)
         else:
             if need.spread or need.seen is not None:
                 return
 
 
-def _prospect(need: Need, plan: Plan, outcome: PlannedOutcome) -> Prospect | None:
+def _prospect(need: Requirement, plan: Plan, outcome: PlannedOutcome) -> Prospect | None:
     if need.effect is None or need.sd is None or need.compared is None:
         return None
     sd = max(need.sd, _least_sd(need.hypothesis, need.compared, plan, outcome))

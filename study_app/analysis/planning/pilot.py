@@ -9,7 +9,7 @@ from scipy import stats
 from study_app.analysis.dataset import Dataset, Outcome
 from study_app.analysis.inference.adjustment import choose_covariates
 from study_app.analysis.inference.layout import Layout, arrange
-from study_app.analysis.planning.comparison import Compared, NoAnswerError
+from study_app.analysis.planning.comparison import Compared, UnplannableError
 from study_app.analysis.statistics import Floats
 from study_app.analysis.statistics.covariates import filled
 from study_app.analysis.statistics.main_test import fit_main
@@ -70,7 +70,7 @@ class Pilot(NamedTuple):
                 if n > 1
                 else f"{'Only one' if n else 'No'} {unit.one} has"
             )
-            raise NoAnswerError(
+            raise UnplannableError(
                 f"{has} all the values that it compares, and a spread needs {least}."
             )
         y, x = np.hsplit(np.vstack([each - each.mean(axis=0) for each in taken]), [count])
@@ -82,7 +82,7 @@ class Pilot(NamedTuple):
         covariance = y.T @ y / df
         sd = math.sqrt(np.trace(covariance) / count)
         if sd <= 1e-9 * np.nanmax(abs(self.values)):
-            raise NoAnswerError(f"What it compares does not vary among these {n} {unit.many}.")
+            raise UnplannableError(f"What it compares does not vary among these {n} {unit.many}.")
         epsilon = _huynh_feldt(covariance, df)
         freedom = df * count * epsilon
         highest = sd * math.sqrt(freedom / stats.chi2.ppf((1 - CONFIDENCE) / 2, freedom))
@@ -123,7 +123,7 @@ def pilot_of(dataset: Dataset, hypothesis: Hypothesis, compared: Compared) -> Pi
                 return Pilot(
                     dataset, outcome, layout, compared, _in(dataset, outcome, layout, cells)
                 )
-    raise NoAnswerError(f"There is no value of {hypothesis.outcome} yet.")
+    raise UnplannableError(f"There is no value of {hypothesis.outcome} yet.")
 
 
 def _in(dataset: Dataset, outcome: Outcome, layout: Layout, cells: list[Condition]) -> Floats:

@@ -3,15 +3,15 @@
 import math
 from typing import NamedTuple
 
-from study_app.analysis.planning.needs import Need
+from study_app.analysis.planning.needs import Requirement
 from study_app.design.plan import Plan
 
 
-class Sample(NamedTuple):
+class SampleSize(NamedTuple):
     """Its numbers count what the tests count, which is parties if there are several players."""
 
     plan: Plan
-    needs: list[Need]
+    needs: list[Requirement]
     alpha: float  # of each test
     wanted: float
 
@@ -24,7 +24,7 @@ class Sample(NamedTuple):
         return self.plan.balance // self.players
 
     @property
-    def answered(self) -> list[Need]:
+    def answered(self) -> list[Requirement]:
         return [each for each in self.needs if each.least]
 
     @property
@@ -50,7 +50,7 @@ class Sample(NamedTuple):
     def rounded(self, count: int) -> int:
         return math.ceil(count / self.square) * self.square
 
-    def power(self, need: Need, count: int | None) -> float | None:
+    def power(self, need: Requirement, count: int | None) -> float | None:
         if need.prospect is None or count is None:
             return None
         return round(need.prospect.power(count, self.alpha), 3)

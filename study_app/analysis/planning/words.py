@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from study_app.analysis.dataset import PARTICIPANT, PARTY, Unit
 from study_app.analysis.planning.comparison import Compared
-from study_app.analysis.planning.needs import Need
+from study_app.analysis.planning.needs import Requirement
 from study_app.analysis.planning.pilot import CONFIDENCE
-from study_app.analysis.planning.sample import Sample
+from study_app.analysis.planning.sample import SampleSize
 from study_app.analysis.report.text import count, decimals_for, listed
 from study_app.analysis.statistics.power import MOST
 from study_app.design.describing.hypotheses import (
@@ -31,8 +31,8 @@ def _rough(value: float) -> float:
     return round(value, decimals_for(abs(value)))
 
 
-class Words(NamedTuple):
-    sample: Sample
+class Advice(NamedTuple):
+    sample: SampleSize
     labels: LabelOf
     kind: Kind
 
@@ -60,10 +60,10 @@ class Words(NamedTuple):
             self._people(self.sample.rounded(least)) if least else f"over {MOST:,} {self.unit.many}"
         )
 
-    def _amount(self, need: Need, value: float) -> str:
+    def _amount(self, need: Requirement, value: float) -> str:
         return margin_in_words(value, self.labels(need.hypothesis.outcome), need.is_yes_or_no)
 
-    def _answer(self, need: Need) -> Iterator[str]:
+    def _answer(self, need: Requirement) -> Iterator[str]:
         assert need.least and need.prospect and need.compared and need.sd
         sample, spread, groups = self.sample, need.spread, need.compared.shape.groups
         each = f" ({need.least // groups:,} in each of {groups} groups)" * (groups > 1)
@@ -90,7 +90,7 @@ class Words(NamedTuple):
         if not spread and need.compared.shape.within > 1:
             yield "All such differences are taken to vary equally. If they do not, it needs more."
 
-    def _effect(self, need: Need, compared: Compared, effect: float) -> str:
+    def _effect(self, need: Requirement, compared: Compared, effect: float) -> str:
         hypothesis, amount = need.hypothesis, self._amount(need, abs(effect))
         if hypothesis.margin and not effect:
             return "The true difference is taken to be 0."
@@ -103,7 +103,7 @@ class Words(NamedTuple):
         rest = ", with all else midway, which is hardest to find" * (len(compared.weights) > 1)
         return f"The effect is {_meaning(need, compared)}. It is taken to be {amount}{rest}."
 
-    def _varying(self, need: Need, compared: Compared) -> str:
+    def _varying(self, need: Requirement, compared: Compared) -> str:
         """What an SD is of."""
         part, unit = compared.parts[0], self.unit
         cells = [compared.cells[place] for place in part.cells]
@@ -120,7 +120,7 @@ class Words(NamedTuple):
         what = "of differences" if len(part.within) > 1 else f"between {which}"
         return f"one {unit.one}'s difference {what}{averaged}"
 
-    def _whence(self, need: Need) -> str:
+    def _whence(self, need: Requirement) -> str:
         if not (spread := need.spread):
             return "which is the hypothesis's sd"
         said = f"among {count(spread.n, *self.unit)} of {SOURCES[self.kind]}"
@@ -129,7 +129,7 @@ class Words(NamedTuple):
         nouns = listed(self.labels(each).noun for each in spread.adjusted_for)
         return said + f", adjusted for {nouns}" * bool(nouns)
 
-    def why_not(self, need: Need) -> Iterator[str]:
+    def why_not(self, need: Requirement) -> Iterator[str]:
         if need.problem or not need.compared:
             yield need.problem
             return
@@ -191,7 +191,7 @@ def _share(power: float) -> str:
     return "over 0.99" if power > 0.99 else f"{power:.2f}"
 
 
-def _meaning(need: Need, compared: Compared) -> str:
+def _meaning(need: Requirement, compared: Compared) -> str:
     """Of `effect`."""
     is_whole = len(compared.weights) > 1
     if len(need.hypothesis.factors) == 1:

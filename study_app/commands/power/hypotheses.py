@@ -10,17 +10,19 @@ import click
 
 from drizzle.commands import echo_json
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.planning.comparison import NoAnswerError
+from study_app.analysis.planning.comparison import UnplannableError
 from study_app.analysis.planning.needs import needs_of
-from study_app.analysis.planning.sample import Sample
-from study_app.analysis.planning.words import SOURCES, Words
+from study_app.analysis.planning.sample import SampleSize
+from study_app.analysis.planning.words import SOURCES, Advice
 from study_app.commands.context import study_folder
 from study_app.design.compiling.studyfile import load_plan
+from study_app.design.hypotheses.outcomes import THRESHOLD
+from study_app.design.labels import Label, Labels, read_labels, study_labels
 from study_app.design.plan import Plan
+from study_app.design.reading.toml import read_toml
 from study_app.design.statuses import Kind
 from study_app.errors import StudyError
 from study_app.storage.folder import StudyFolder
-from study_app.workflow.operation import current_labels
 
 _NO_PLAN = """\
 The study has no hypotheses to plan for. Write each in {file}, with the least effect that is worth \
@@ -46,12 +48,12 @@ def for_hypotheses(kind: Kind, alpha: float, wanted: float, as_json: bool) -> No
     def read_pilot() -> Dataset:
         if dataset := read_once():
             return dataset
-        raise NoAnswerError("Nobody there has finished and can be analysed.")
+        raise UnplannableError("Nobody there has finished and can be analysed.")
 
     # Holm's correction is never stricter than this, and is so if the other hypotheses all fail.
     each = alpha / len(table.hypotheses)
-    sample = Sample(plan, needs_of(plan, read_pilot, each, wanted), each, wanted)
-    words = Words(sample, current_labels(folder, plan.study), kind)
+    sample = SampleSize(plan, needs_of(plan, read_pilot, each, wanted), each, wanted)
+    words = Advice(sample, _labels(folder, plan), kind)
     if not sample.answered:
         raise StudyError("\n".join(["No sample size can be given yet.\n", *words.lines()]).strip())
     if not as_json:
@@ -60,6 +62,14 @@ def for_hypotheses(kind: Kind, alpha: float, wanted: float, as_json: bool) -> No
     for need in (each for each in sample.needs if not each.least):
         click.echo(f"{need.hypothesis.name}: {' '.join(words.why_not(need))}", err=True)
     echo_json(sample.as_json(kind))
+
+
+def _labels(folder: StudyFolder, plan: Plan) -> Labels:
+    labels = study_labels(plan.study, read_labels(read_toml(folder.study_file)))
+    if stairs := plan.design.staircase:
+        threshold = Label(labels(THRESHOLD).text, labels(stairs.factor).unit)
+        return labels._replace(usual={**labels.usual, THRESHOLD: threshold})
+    return labels
 
 
 def _read(folder: StudyFolder, plan: Plan, kind: Kind) -> Dataset | None:
