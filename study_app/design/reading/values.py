@@ -45,7 +45,8 @@ def read_table(
 ) -> dict[str, Any]:
     """A table with only known keys, whatever their letter case. `needs` decide which are known."""
     if not isinstance(raw, Mapping):
-        raise wrong(key, raw, f"a table, begun by the line [{key}]")
+        line = f"[[{key.rpartition('[')[0]}]]" if key.endswith("]") else f"[{key}]"
+        raise wrong(key, raw, f"a table, begun by the line {line}")
     table: dict[str, Any] = {}
     prefix = f"{key}." if key else ""
     for typed, value in raw.items():
