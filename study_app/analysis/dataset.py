@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from study_app.analysis.flow import Flow
+from study_app.analysis.flow import ParticipantFlow
 from study_app.analysis.statistics import Bools, Floats, Ints
 from study_app.design.analysis_plan import AnalysisTable
 from study_app.design.factors import SETTINGS, Condition
@@ -220,7 +220,7 @@ class Dataset:
     staircases: Staircases | None = None
     movements: Movements | None = None
     left_out: dict[str, str] = field(default_factory=dict)  # who is not among the subjects, and why
-    flow: Flow | None = None  # Only a study knows who came.
+    flow: ParticipantFlow | None = None  # Only a study knows who came.
     notes: list[str] = field(default_factory=list)
     simulated: bool = False
     subject_column: str = "participant"

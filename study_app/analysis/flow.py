@@ -45,12 +45,12 @@ class Cause(Enum):
         self.exit, self.words = where, words
 
 
-class Flow(NamedTuple):
+class ParticipantFlow(NamedTuple):
     analysed: int
     lost: Counter[Cause]
 
     @classmethod
-    def of(cls, fates: Iterable[Cause | None]) -> "Flow":
+    def of(cls, fates: Iterable[Cause | None]) -> "ParticipantFlow":
         """Each person's fate is a cause, or None if they are analysed."""
         everyone = list(fates)
         return cls(everyone.count(None), Counter(filter(None, everyone)))

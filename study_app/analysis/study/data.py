@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from study_app.analysis.dataset import PlanChange
-from study_app.analysis.flow import Flow
+from study_app.analysis.flow import ParticipantFlow
 from study_app.analysis.study.exclusions import flagged_sessions
 from study_app.analysis.study.parties import Matching, matching_of
 from study_app.analysis.study.plan_history import plan_changes
@@ -55,7 +55,7 @@ class StudyData:
     treatment: Treatment  # one that was played, which has the back end that really ran
     labels: Labels
     participants: list[Row]  # everyone
-    flow: Flow
+    flow: ParticipantFlow
     left_out: dict[str, str]  # by code, why
     sessions: list[Row]  # of those who are not left out, as are the next three
     trials: list[Row]  # only if a session has several

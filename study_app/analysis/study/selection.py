@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from study_app.analysis.flow import Cause, Flow
+from study_app.analysis.flow import Cause, ParticipantFlow
 from study_app.analysis.study.exclusions import inattentive, without_sessions
 from study_app.design.analysis_plan import ExcludeTable
 from study_app.design.hypotheses.exclusion import flags_in_words
@@ -201,7 +201,7 @@ def rules(people: Sequence[Participant], planned: ExcludeTable) -> Iterator[Rule
 
 def select(
     people: Sequence[Participant], planned: ExcludeTable, declined: int
-) -> tuple[Sequence[Participant], dict[str, str], Flow]:
+) -> tuple[Sequence[Participant], dict[str, str], ParticipantFlow]:
     """Those who are analysed, by code why each of the others is not, and the counts of both."""
     fates = {each.code: _stopped_by(each) for each in people}
     left_out: dict[str, str] = {}
@@ -210,7 +210,7 @@ def select(
         left_out |= found
         fates |= {code: fates[code] or rule.cause for code in found}
         people = [each for each in people if each.code not in left_out]
-    return people, left_out, Flow.of([*fates.values(), *[Cause.DECLINED] * declined])
+    return people, left_out, ParticipantFlow.of([*fates.values(), *[Cause.DECLINED] * declined])
 
 
 class Wording(NamedTuple):

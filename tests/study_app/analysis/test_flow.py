@@ -3,7 +3,9 @@
 import random
 import re
 
-from study_app.analysis.flow import Cause, Exit, Flow
+import pytest
+
+from study_app.analysis.flow import Cause, Exit, ParticipantFlow
 from study_app.analysis.report.methods.flow import steps
 from study_app.workflow.experimenter import changes
 from study_app.workflow.people.enrolment import decline
@@ -28,7 +30,7 @@ def test_every_person_is_in_exactly_one_place():
     for _ in range(300):
         possible = chance.sample([None, *Cause], chance.randint(1, len(Cause) + 1))
         fates = chance.choices(possible, k=chance.randint(0, 60))
-        boxes, left = list(steps(Flow.of(fates), has_visits=False)), len(fates)
+        boxes, left = list(steps(ParticipantFlow.of(fates), has_visits=False)), len(fates)
         for box in boxes:
             left -= box.n * box.is_exit
             assert box.is_exit or box.n == left
@@ -36,7 +38,7 @@ def test_every_person_is_in_exactly_one_place():
             assert box.title in NAMED or box.n
         assert left == fates.count(None)
         assert [each.title for each in boxes if each.title in NAMED] == NAMED
-        printed = Flow.of(fates).as_json()
+        printed = ParticipantFlow.of(fates).as_json()
         lost = sum(printed[each.name.lower()] for each in Exit)
         assert lost == sum(printed["causes"].values()) == printed["came"] - printed["analysed"]
 
@@ -69,6 +71,7 @@ def test_each_is_counted_where_they_left(folder, database, visit):
     assert "P002 | excluded by the experimenter" in supplement and "P002" not in report
 
 
+@pytest.mark.system  # for its time alone
 def test_the_methods_tell_of_the_plan_and_of_a_lock_that_came_late(folder, visit):
     write_design(folder, more=PLAN)
     walks(visit().consents().submits())

@@ -1,7 +1,7 @@
 """The flow of participants, in the manner of CONSORT: steps down the left, and who left beside them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -34,7 +34,7 @@ def _draw(axes: Axes, box: Box, top: float) -> float:
     y = top + _PAD
     for index, (words, n) in enumerate([(box.title, box.n), *box.parts]):
         x = left + 1.5 * _PAD + _INDENT * (index > 0 and n is not None)
-        look = {"size": 8 if index else 9, "weight": "normal" if index else "bold"}
+        look: dict[str, Any] = {"size": 8 if index else 9, "weight": "normal" if index else "bold"}
         for line in sheet.wrapped(words, right - x - 0.4, 3).splitlines():
             y += _LINE
             axes.text(x, y - 0.03, line, style="italic" if n is None else "normal", **look)

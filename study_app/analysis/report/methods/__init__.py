@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from study_app.analysis.inference.everything import Analysis
-from study_app.analysis.report.document import Report, see
+from study_app.analysis.report.document import Report
 from study_app.analysis.report.methods import apparatus, design, parties, procedure, statistics
 from study_app.analysis.report.methods.participants import add_participants
 from study_app.analysis.report.methods.told import add_told
@@ -65,8 +65,8 @@ def add_file_methods(report: Report, analysis: Analysis) -> None:
     topic.say(
         f"We analysed {count(len(dataset.rows.subject), 'row')} from "
         f"{count(len(dataset.people), 'participant')}{together}.",
-        f"We left out {count(len(dataset.left_out), 'other')}{see(who)}." * bool(who),
         *map(_marked, dataset.notes),
+        f"{who} names the {count(len(dataset.left_out), 'participant')} left out." * bool(who),
         gap("who they were, how they were recruited and paid, and which board approved the study"),
         gap("how they were matched, how long they waited, and how many parties broke up")
         * bool(together),

@@ -8,6 +8,7 @@ from statistics import median
 from typing import Any
 
 from drizzle.browser_games import BrowserAbout
+from drizzle.impairment import Impairment
 from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.network import NETWORK_IMPAIRMENTS
 from study_app.analysis.report.document import Report, see
@@ -152,7 +153,7 @@ def _add_input_lags(topic: Topic, data: StudyData) -> list[str]:
 
 
 def _missed(data: StudyData) -> Iterator[str]:
-    declared = (*NETWORK_IMPAIRMENTS, *LOCAL_IMPAIRMENTS)
+    declared: tuple[Impairment[Any], ...] = (*NETWORK_IMPAIRMENTS, *LOCAL_IMPAIRMENTS)
     flags = {name for each in declared for name in each.flags if name.endswith("_off")}
     if missed := sum(not flags.isdisjoint((row["flags"] or "").split(";")) for row in data.played):
         yield (

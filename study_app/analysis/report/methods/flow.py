@@ -1,10 +1,10 @@
 """The flow of participants, as a figure, a table and sentences."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.flow import Exit, Flow
+from study_app.analysis.flow import Exit, ParticipantFlow
 from study_app.analysis.report.document import see
 from study_app.analysis.report.figures import flow as drawing
 from study_app.analysis.report.figures.flow import Box
@@ -29,14 +29,14 @@ _PASSIVE = _EXITS[Exit.SCREENED_OUT], _EXITS[Exit.LEFT_OUT], "Analysed"
 _MOST_PARTS_DRAWN, _MOST_VISITS_DRAWN = 12, 3
 
 
-def _leaving(flow: Flow, *exits: Exit) -> Iterator[Box]:
+def _leaving(flow: ParticipantFlow, *exits: Exit) -> Iterator[Box]:
     for each in exits:
         parts = [(cause.words, n) for cause, n in flow.causes(each).items()]
         if parts or each in _ALWAYS_SHOWN:
             yield Box(_EXITS[each], flow.leaving(each), parts * (each is not Exit.DECLINED), True)
 
 
-def steps(flow: Flow, has_visits: bool) -> Iterator[Box]:
+def steps(flow: ParticipantFlow, has_visits: bool) -> Iterator[Box]:
     """Each step is the one before it, less the exits between them."""
     yield Box("Came", flow.came)
     yield from _leaving(flow, Exit.DECLINED, Exit.SCREENED_OUT, Exit.WITHDREW, Exit.UNFINISHED)
@@ -78,6 +78,12 @@ def _caption(boxes: list[Box]) -> str:
     return f"The flow of participants: {listed(clauses)}."
 
 
+def _rows(boxes: list[Box]) -> Iterator[Sequence[object]]:
+    for box in boxes:
+        yield [box.title, "", box.n]
+        yield from (["", words, n] for words, n in box.parts)
+
+
 def add_flow(topic: Topic, data: StudyData, dataset: Dataset) -> list[str]:
     """It returns the sentences that go with it."""
     *first, last = steps(data.flow, bool(data.plans[0].design.visits))
@@ -90,11 +96,7 @@ def add_flow(topic: Topic, data: StudyData, dataset: Dataset) -> list[str]:
         "participants",
         "The flow of participants.",
         ["Step", "Of whom", symbol("n")],
-        (
-            row
-            for box in (*first, last._replace(parts=parts), *later)
-            for row in ([box.title, "", box.n], *(["", *each] for each in box.parts))
-        ),
+        _rows([*first, last._replace(parts=parts), *later]),
         "Those who came are those who gave their consent or declined to. Whoever withdrew is "
         "counted there alone, however far they had come.",
     )
@@ -113,7 +115,10 @@ def _counted(data: StudyData, dataset: Dataset, figure: str, tables: str) -> Ite
     else:
         who = f"{'all' if kept > 2 else 'the'} {people}"
     together = f", in {count(len(dataset.subjects), *dataset.unit)}" * bool(dataset.party_of)
-    yield f"We analysed {who} who enrolled{together}{see(figure)}."
+    if (kept, enrolled) == (0, 1):
+        yield f"We did not analyse the {people} who enrolled{see(figure)}."
+    else:
+        yield f"We analysed {who} who enrolled{together}{see(figure)}."
     yield Detail(f"We analysed those who {listed(data.rules)}.")
     left_out = f"out {enrolled - kept:,}, and kept {kept:,} of the {enrolled:,}"
     yield Detail(f"That left {left_out if enrolled > kept else 'nobody out'}{tables}.")

@@ -57,7 +57,8 @@ def _summary(label: Label, given: list[str]) -> tuple[list[object], str, str]:
 def _add_demographics(topic: Topic, data: StudyData) -> None:
     tallies: dict[str, dict[str, int]] = {}
     about: dict[str, str] = {}  # a sentence, by question
-    summaries, notes = [], []
+    summaries: list[list[object]] = []
+    notes: list[str] = []
     for stage, question, others in data.questions:
         if stage in ("session", "block") or not (given := _answers(data, question, others)):
             continue

@@ -130,10 +130,8 @@ def add_measures(report: Report, data: StudyData, analysis: Analysis) -> None:
         shown, label = question.put_into(data.study.language), data.labels(question.name)
         when = _WHEN[stage] + f", if {when_asked(data, question)}" * bool(question.rules)
         rows.append([label.text, when, shown.text, shown.in_methods()])
-        if question.name in main or (stage == "session" and data.plans[0].design.staircase):
-            quoted.append(
-                f"For the {label.noun}, participants were asked {_quoted(data, question)}."
-            )
+        if question.name in main:
+            quoted.append(f"“{label.text}” is the answer to {_quoted(data, question)}.")
     header = ["Measure", "Asked", "Wording", "Answers"]
     table = topic.table("questions", "The questions, as they were worded.", header, rows)
     said += quoted * (len(quoted) <= _MOST_QUOTED)

@@ -151,7 +151,7 @@ class RunByUs:
 
     def score(self) -> Iterator[str]:
         own = [game_title(e) for e in self.data.study.games.values() if e.name not in BUILT_IN]
-        yield "The game gave a score."
+        yield f"{'Each' if len(self.data.study.games) > 1 else 'The'} game gave a score."
         yield gap(f"how {listed(own)} is scored") * bool(own)
 
 

@@ -85,7 +85,7 @@ def _tests(analysis: Analysis) -> Iterator[str]:
             "α = .05, and were not corrected across outcomes."
         )
         yield Detail(
-            "Effects were tested as type III. A result that is not significant does not show that "
+            "The tests were of type III. A result that is not significant does not show that "
             f"an effect is absent. The intervals of {ETA} come from the noncentral {symbol('F')} "
             "distribution."
         )
