@@ -25,15 +25,26 @@ def _repeated(*names: str, metavar: str = "COL", about: str) -> Callable[[Comman
 
 
 @click.command(cls=Command)
-@click.argument(
-    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "--subject", metavar="COL", help="The column of participants. Without it, each FILE is one."
 )
-@click.option("--subject", metavar="COL", help="The FILE's column of participants.")
+@click.option(
+    "--shared-ids",
+    type=click.Choice(["same", "different"]),
+    help="Whether an id that is in several files is the same person's.",
+)
+@_repeated("--wide", metavar="PATTERN", about='Columns of one outcome, such as "time_{lag}".')
+@click.option(
+    "--plan",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A TOML file with the FILE's hypotheses, as study.toml has them.",
+)
 @click.option("--party", metavar="COL", help="The FILE's column that says who played together.")
 @_repeated("--within", about="A factor of which each participant has several levels.")
 @_repeated("--between", about="A factor of which each participant has one level.")
 @_repeated("--outcome", "outcomes", about="A column of results.")
-@_repeated("--missing", metavar="VALUE", about="A code for no answer, such as -99.")
+@_repeated("--missing", metavar="[COL=]VALUE", about="A code for no answer, such as -99.")
 @_repeated("--label", "labels", metavar="COL=TEXT", about="What the report calls a column.")
 @_repeated("--scale", "scales", metavar="COL=LOW:HIGH", about="The ends of a rating.")
 @_repeated(
@@ -64,7 +75,7 @@ def _repeated(*names: str, metavar: str = "COL", about: str) -> Callable[[Comman
     "--json", "as_json", is_flag=True, help="Print the statistics; a report needs --output."
 )
 def analyze(
-    file: Path | None,
+    files: tuple[Path, ...],
     kind: Kind,
     bars: str,
     points: bool,
@@ -72,13 +83,18 @@ def analyze(
     as_json: bool,
     **about_file: Any,
 ) -> None:
-    """Write the report on this study, or on a long-format CSV, TSV or xlsx FILE."""
-    if output is None and not as_json:
-        output = Path(f"{file.stem}-report") if file else study_folder().report(kind)
-    if file:
-        analysis, kept = _of_file(file, about_file, Looks(bars, points), output)
-    elif any(about_file.values()):
+    """Write the report on this study, or on one or more CSV, TSV or xlsx files."""
+    if about_file["plan"] and not files:
+        raise click.UsageError(
+            "--plan is for a FILE, and none is named. A study goes by the plan in its own study.toml, "
+            "so that the report can say whether that was fixed before the data."
+        )
+    if any(about_file.values()) and not files:
         raise click.UsageError("Those options describe a FILE, and none is named.")
+    if output is None and not as_json:
+        output = _named_after(files) if files else study_folder().report(kind)
+    if files:
+        analysis, kept = _of_files(files, about_file, Looks(bars, points), output)
     else:
         analysis, kept = _of_study(kind, Looks(bars, points), output)
     for note in analysis.dataset.notes:
@@ -91,18 +107,19 @@ def analyze(
         echo_json(analysis.as_json())
 
 
-def _of_file(
-    file: Path, given: dict[str, Any], looks: Looks, output: Path | None
+def _named_after(files: tuple[Path, ...]) -> Path:
+    from study_app.analysis.files import report_folder
+
+    return report_folder(files)
+
+
+def _of_files(
+    files: tuple[Path, ...], given: dict[str, Any], looks: Looks, output: Path | None
 ) -> tuple["Analysis", list[Path]]:
     from study_app.analysis.files import FileOptions, read_file
     from study_app.analysis.inference.everything import analyse_everything
 
-    options = FileOptions(**given)
-    if not (options.subject and (options.outcomes or options.scores)):
-        raise click.UsageError("A FILE needs --subject, --outcome, and --within or --between.")
-    if not (options.factors or options.scores or options.fitts):
-        raise click.UsageError("A FILE needs a factor. Name its column with --within or --between.")
-    analysis = analyse_everything(read_file(file, options))
+    analysis = analyse_everything(read_file(files, FileOptions(**given)))
     if not output:
         return analysis, []
     from study_app.analysis.report.build import file_report

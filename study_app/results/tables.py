@@ -32,7 +32,7 @@ from study_app.results.columns.game_columns import (
 )
 from study_app.results.columns.impairment_columns import sound_check_columns
 from study_app.results.columns.labelling import with_labels
-from study_app.results.columns.party_columns import MATCH, party_columns
+from study_app.results.columns.party_columns import party_columns
 from study_app.results.columns.site_columns import log_columns, site_columns
 from study_app.results.columns.told_columns import debrief_columns
 from study_app.results.columns.visit_columns import visit_columns
@@ -207,7 +207,7 @@ class Tables:
         """One row a participant, with a column for each outcome in each condition."""
         asked = {stage: question_columns(self.studies, stage) for stage in ("session", "block")}
         outcomes = [columns.SCORE, *self.metrics, *asked["session"]]
-        outcomes += (each for each in self._party.of_match if each is not MATCH)
+        outcomes += self._party.of_match
         return wide_table(
             self._kept("participants"),
             self._kept("sessions"),

@@ -15,9 +15,17 @@ from study_app.design.settings import VISIT
 from study_app.design.study import Study
 from study_app.design.treatment import Level
 from study_app.results.columns.column import Cell, Column, Table
-from study_app.results.columns.design_columns import between_factors
 from study_app.results.spool import Spool
 from study_app.workflow.playing.summary import mean_of
+
+# These columns let `analyze` read the table back.
+WITHIN_FACTORS, BETWEEN_FACTORS, SESSIONS = "within_factors", "between_factors", "sessions"
+_LISTED = {
+    WITHIN_FACTORS: "The factors that are in the columns' names, separated by semicolons.",
+    BETWEEN_FACTORS: "The factors that have a column each, separated by semicolons.",
+}
+_COUNT = Column(SESSIONS, "integer", "", str)
+_TALLY = "how many"  # what the sessions are counted under. No column has that name.
 
 Place = tuple[Cell, ...]  # a level of each factor
 Key = tuple[str, Place]  # a column of the sessions, at one place
@@ -53,7 +61,7 @@ def wide_table(
         for factor, own in plan.levels.items():
             if name := column_of.get(factor):
                 levels[name] += (each for each in own if each not in levels[name])
-    between = [n for n in levels if all(n in map(column_of.get, between_factors(p)) for p in plans)]
+    between = [n for n in levels if all(n in map(column_of.get, p.between) for p in plans)]
     within = [name for name in levels if levels[name][1:] and name not in between]
     blocks = [n for n in within if any(n == column_of.get(each.block_by) for each in designs)]
     if (visits := max(each.visit_count for each in designs)) > 1:
@@ -65,11 +73,13 @@ def wide_table(
         for name in names
         if name not in between and not on_stairs and (name in by_session or name in by_block)
     }
-    everyone = Spool(_by_person(sessions, between, spread))
+    everyone = Spool(_by_person(sessions, between, spread | {_TALLY: within}))
+    is_repeated = False
     has_fraction: dict[str, dict[Place, bool]] = defaultdict(lambda: defaultdict(bool))
     for _, cells in everyone:
         for (name, place), cell in cells.items():
             has_fraction[name][place] |= isinstance(cell, float) and not cell.is_integer()
+            is_repeated |= name == _TALLY and cell != 1
     columns, taken = list(people.columns), set(people.names)
     is_whole: dict[Key, bool] = {}  # of each added column, whether a mean of 3.0 is written as 3
 
@@ -87,7 +97,15 @@ def wide_table(
             for place in sorted(has_fraction[name], key=lambda each: _rank(each, factors, levels)):
                 at = dict(zip(factors, place, strict=True))
                 add(_at(column, at, labels, is_mean=has_fraction[name][place]), (name, place))
-    return Table(columns, _rows(people, iter(everyone), is_whole))
+    counted = has_fraction[_TALLY] if is_repeated and spread else {}
+    for place in sorted(counted, key=lambda each: _rank(each, within, levels)):
+        count = _at(_COUNT, dict(zip(within, place, strict=True)), labels, is_mean=False)
+        add(count._replace(description=f"{count.title}: how many there were."), (_TALLY, place))
+    listed = {WITHIN_FACTORS: within * bool(spread), BETWEEN_FACTORS: between}
+    listed = {name: factors for name, factors in listed.items() if factors and name not in taken}
+    columns += (Column(name, "string", _LISTED[name], str) for name in listed)
+    ends = [";".join(each) for each in listed.values()]
+    return Table(columns, ([*row, *ends] for row in _rows(people, iter(everyone), is_whole)))
 
 
 def _by_person(
@@ -102,8 +120,8 @@ def _by_person(
             for name in between:
                 found.setdefault((name, ()), [row[name]])
             for name, factors in spread.items():
-                found[name, tuple(row[each] for each in factors)].append(row[name])
-        yield code, {key: _joined(cells) for key, cells in found.items()}
+                found[name, tuple(row[each] for each in factors)].append(row.get(name))
+        yield code, {key: len(x) if key[0] == _TALLY else _joined(x) for key, x in found.items()}
 
 
 def _rows(

@@ -1,20 +1,22 @@
 """A factor's levels, and their order."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from drizzle.files import as_text, folded, narrow, to_number
 from study_app.analysis.files.cells import SWITCHES, Cells, is_blank_label
-from study_app.analysis.files.sheets import FileColumn
+from study_app.analysis.files.columns import FileColumn
 from study_app.analysis.statistics import Ints
+from study_app.design.factors import level_key
 from study_app.design.treatment import Level
 from study_app.errors import StudyError
 
-_WITH_UNIT = re.compile(r"(\d{1,9}(?:[.,]\d{1,2})?) ?([^\W\d]+|%)")  # such as 100 ms
+_WITH_UNIT = re.compile(r"(\d{1,9}(?:[.,]\d{1,2})?) ?([^\W\d_][^\W\d]*|%)")  # such as 100 ms
 _NUMBER = re.compile(r"(\d{1,15}(?:[.,]\d+)?)", re.ASCII)
-_FROM_LEAST = (
+FROM_LEAST = (
     *(
         "none",
         "no",
@@ -44,7 +46,8 @@ def require_filled(column: FileColumn) -> None:
     for code, value in enumerate(column.values):
         if is_blank_label(value):
             raise StudyError(
-                f"{column.place(code)}: it is empty or marked as missing. Fill it, or delete the row."
+                f"{column.place(code)}: it is empty or marked as missing. Fill it in. Delete the row "
+                "only if it holds nobody's result."
             )
 
 
@@ -52,6 +55,16 @@ def natural(text: str) -> list[tuple[float, str]]:
     """A key by which lag50 comes before lag100."""
     parts = _NUMBER.split(folded(text))
     return [(float(p.replace(",", ".")), "") if i % 2 else (0, p) for i, p in enumerate(parts)]
+
+
+def is_amount(text: str) -> bool:
+    """As 100 and 100ms are."""
+    return to_number(text.replace(",", "."), ".") is not None or bool(_WITH_UNIT.fullmatch(text))
+
+
+def is_no_amount(text: str) -> bool:
+    """As none is, which may well be a level beside 100."""
+    return folded(text) in FROM_LEAST[: FROM_LEAST.index("very low")]
 
 
 def _whole(number: float) -> int | float:
@@ -89,17 +102,22 @@ def _shared_order(codes: Ints, people: Ints) -> list[int] | None:
     return longest if agree and len(longest) == count else None
 
 
-def read_levels(column: FileColumn, cells: Cells, people: Ints | None) -> Levels:
-    """Numbers are sorted, also inside words. Other words keep an order that all `people` share."""
+def read_levels(
+    column: FileColumn, cells: Cells, people: Ints | None, listed: Sequence[str]
+) -> Levels:
+    """Numbers are sorted, also inside words. Other words keep an order that all `people` share.
+    But that of a study file goes first, if it has `listed` them all."""
     require_filled(column)
     meanings, unit = _meanings(column, cells)
     found = {level: place for place, level in enumerate(dict.fromkeys(meanings))}
     codes, levels = np.array([found[each] for each in meanings])[column.codes], list(found)
     if not isinstance(levels[0], str):
         order = sorted(range(len(levels)), key=lambda place: levels[place])
+    elif set(keys := list(map(level_key, levels))) <= set(listed):
+        order = sorted(range(len(levels)), key=lambda place: listed.index(keys[place]))
     else:
         words = [folded(each) for each in levels]
-        ranks = [_FROM_LEAST.index(w) if w in _FROM_LEAST else len(_FROM_LEAST) for w in words]
+        ranks = [FROM_LEAST.index(w) if w in FROM_LEAST else len(FROM_LEAST) for w in words]
         order = sorted(range(len(words)), key=lambda place: (ranks[place], natural(words[place])))
         if people is not None and len({_NUMBER.sub("", each) for each in words}) > 1:
             order = _shared_order(codes, people) or order
@@ -116,6 +134,6 @@ def refuse_slip(column: FileColumn, found: Levels, people: Ints, *, between: boo
         rows = "1 row" if counts[rare] == 1 else f"{counts[rare]} rows"
         raise StudyError(
             f"{column.place(column.codes[row])}: the level {found.levels[rare]!r} is in {rows}, and "
-            f"{found.levels[counts.argmax()]!r} in {counts.max()}. Mend it if it is a slip, or "
-            "delete its rows."
+            f"{found.levels[counts.argmax()]!r} in {counts.max()}. Mend it if it is a slip. If it "
+            "is a real level, it has too few rows to be tested, so delete them."
         )

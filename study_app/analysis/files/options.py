@@ -1,7 +1,10 @@
 """What `analyze` is told about a file."""
 
+import os
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from drizzle.files import folded
@@ -9,6 +12,14 @@ from study_app.design.labels import MOST_CHARACTERS, Label, Labels
 from study_app.errors import StudyError
 
 _LIMITS = re.compile(r"(-?\d{1,9}(?:\.\d+)?)\s*(?::|\.\.|-|–|to)\s*(-?\d{1,9}(?:\.\d+)?)")
+UNSAFE = re.compile(r'["$`%!\\“”„]')  # Some shell changes these even between double quotes.
+
+
+def quoted(text: str) -> str:
+    """As it can be pasted into a POSIX shell, cmd and PowerShell alike, wherever that is possible."""
+    if re.fullmatch(r"\w[\w./:=-]*|[./][\w./-]+|-\d+", text):
+        return text
+    return shlex.quote(text) if UNSAFE.search(text) and os.name != "nt" else f'"{text}"'
 
 
 def _pairs(option: str, typed: Sequence[str], example: str) -> Iterator[tuple[str, str]]:
@@ -35,6 +46,22 @@ class FileOptions(NamedTuple):
     staircase: bool = False
     fitts: tuple[str, str] | None = None
     party: str | None = None
+    wide: Sequence[str] = ()
+    shared_ids: str | None = None
+    plan: Path | None = None
+
+    def command(self, files: Sequence[str]) -> str:
+        """The one that has these options."""
+        words = ["drizzle-study", "analyze", *map(quoted, files)]
+        for name, value in self._asdict().items():
+            is_plural = name in ("outcomes", "labels", "scales", "scores")
+            option = f"--{name.removesuffix('s' * is_plural).replace('_', '-')}"
+            if name in ("fitts", "staircase"):
+                words += [option, *map(quoted, self.fitts or ())] if value else []
+                continue
+            for each in filter(None, value if isinstance(value, list | tuple) else [value]):
+                words += [option, quoted(each.as_posix() if isinstance(each, Path) else each)]
+        return " ".join(words)
 
     @property
     def factors(self) -> list[str]:
@@ -57,7 +84,7 @@ class FileOptions(NamedTuple):
         return list(dict.fromkeys([*outcomes, *(item for each in items.values() for item in each)]))
 
     def columns(self) -> list[str]:
-        named = [str(self.subject), *self.factors, *self.measured()]
+        named = [*filter(None, [self.subject]), *self.factors, *self.measured()]
         every = [*named, *self.items()]
         if len({folded(name) for name in every}) < len(every):
             raise StudyError(
@@ -76,19 +103,19 @@ class FileOptions(NamedTuple):
     def limits(self) -> dict[str, tuple[float, float] | None]:
         """None for a column that is no rating."""
         found: dict[str, tuple[float, float] | None] = {}
-        for name, value in _pairs("--scale", self.scales, "rating=1:7"):
+        for name, value in _pairs("--scale", self.scales, "COL=LOW:HIGH"):
             if folded(value) == "none":
                 found[self._known("--scale", name)] = None
                 continue
             ends = _LIMITS.fullmatch(value)
             if not ends or float(ends[1]) >= float(ends[2]):
-                raise StudyError(f"--scale {name} needs its lowest and highest value, such as 1:7.")
+                raise StudyError(f"--scale {name} needs its lowest and highest value, as LOW:HIGH.")
             found[self._known("--scale", name)] = float(ends[1]), float(ends[2])
         return found
 
-    def labeller(self, units: Mapping[str, str]) -> Labels:
-        """`units` are those that the cells of some columns have."""
-        chosen = {}
+    def labeller(self, units: Mapping[str, str], planned: Mapping[str, Label]) -> Labels:
+        """`units` are those that the cells of some columns have. --label goes before the plan's."""
+        chosen = dict(planned)
         for name, text in _pairs("--label", self.labels, '"lag=Input lag (ms)"'):
             if len(text) > MOST_CHARACTERS:
                 raise StudyError(f"--label {name} may have at most {MOST_CHARACTERS} characters.")

@@ -6,8 +6,9 @@ import numpy as np
 
 from drizzle.files import as_text, folded
 from study_app.analysis.dataset import Dataset, Outcome, Scale, why_only_described
-from study_app.analysis.files.options import FileOptions
-from study_app.analysis.files.sheets import Sheet
+from study_app.analysis.files.cells import Cells
+from study_app.analysis.files.columns import Sheet
+from study_app.analysis.files.options import FileOptions, quoted
 from study_app.analysis.statistics import Floats
 from study_app.design.labels import Labels
 from study_app.design.questions.branch_rules import ASKED
@@ -20,7 +21,12 @@ _USUAL_SCALES |= {(-2, 2), (-3, 3), (-5, 5)}
 
 
 def add_outcomes(
-    dataset: Dataset, sheet: Sheet, options: FileOptions, labels: Labels, results: Results
+    dataset: Dataset,
+    sheet: Sheet,
+    options: FileOptions,
+    labels: Labels,
+    results: Results,
+    cells: Cells,
 ) -> None:
     told, over, rows = options.limits(), [each.name for each in dataset.factors], dataset.rows
     for name in (each for each in options.outcomes if each in results):
@@ -33,7 +39,7 @@ def add_outcomes(
                 else _guessed(outcome, dataset.notes)
             )
         elif limits := told[name]:
-            _require_within(sheet, name, values, limits)
+            _require_within(sheet, cells, name, values, limits)
             is_stepped = _is_whole(np.append(values, limits)) and np.ptp(limits) < _MOST_POINTS
             points = range(int(limits[0]), int(limits[1]) + 1) if is_stepped else None
             outcome = outcome._replace(limits=limits, points=points)
@@ -47,10 +53,11 @@ def add_outcomes(
         limits = next((told[each] for each in (name, *items) if each in told), None)
         if any(items.values()) and not limits:
             raise StudyError(
-                f"To reverse an item of {name}, give the items' ends, as in --scale {name}=1:7"
+                f"To reverse an item of {name}, add --scale {quoted(f'{name}=LOW:HIGH')}, with the lowest "
+                "and the highest answer that people could give."
             )
         for item in items if limits else ():
-            _require_within(sheet, item, results[item][0], limits or (0, 0))
+            _require_within(sheet, cells, item, results[item][0], limits or (0, 0))
         given = np.column_stack([results[each][0] for each in items])
         given = np.where(list(items.values()), sum(limits or ()) - given, given)
         whole, label = ~np.isnan(means := given.mean(axis=1)), labels(name)
@@ -86,13 +93,13 @@ def _is_whole(values: Floats) -> bool:
     return bool((values[~np.isnan(values)] % 1 == 0).all())
 
 
-def _require_within(sheet: Sheet, name: str, values: Floats, limits: tuple[float, float]) -> None:
+def _require_within(
+    sheet: Sheet, cells: Cells, name: str, values: Floats, limits: tuple[float, float]
+) -> None:
     column, (low, high) = sheet.named[name], limits
     if (outside := (values < low) | (values > high)).any():
-        raise StudyError(
-            f"{column.place(column.codes[outside.argmax()])}: {values[outside][0]:g} is outside its "
-            f"--scale of {low:g} to {high:g}. Mend it, or name it with --missing."
-        )
+        fault = f"is outside its --scale of {low:g} to {high:g}. Check those ends first"
+        raise cells.refusal(column, column.codes[outside.argmax()], fault)
 
 
 def _guessed(outcome: Outcome, notes: list[str]) -> Outcome:
@@ -109,6 +116,6 @@ def _guessed(outcome: Outcome, notes: list[str]) -> Outcome:
     notes.append(
         f"{outcome.label.text} is taken for a rating"
         f"{f' from {low} to {high}' if limits else ', with unknown ends and so no midpoint'}. "
-        f"To say otherwise, add --scale {outcome.name}=LOW:HIGH, or =none if it is no rating."
+        f"To say otherwise, add --scale {quoted(f'{outcome.name}=LOW:HIGH')}, or =none if it is no rating."
     )
     return outcome._replace(limits=limits, points=range(low, high + 1))

@@ -7,11 +7,13 @@ import numpy as np
 
 from drizzle.files import as_text, to_number
 from study_app.analysis.files.cells import is_blank, is_blank_label
+from study_app.analysis.files.columns import FileColumn, Sheet
 from study_app.analysis.files.levels import Levels, require_filled
-from study_app.analysis.files.options import FileOptions
+from study_app.analysis.files.options import FileOptions, quoted
 from study_app.analysis.files.people import People, combined, identities, without_the_marked
-from study_app.analysis.files.sheets import FileColumn, Sheet
+from study_app.analysis.files.plan.exclusion import without_the_ruled_out
 from study_app.analysis.statistics import Ints
+from study_app.design.analysis_plan import ExcludeTable
 from study_app.design.factors import show_level
 from study_app.errors import StudyError
 
@@ -53,7 +55,7 @@ def _party_column(sheet: Sheet, options: FileOptions) -> str | None:
     if options.staircase or not (has_sides or sheet.others.keys() & {"match", "seat"}):
         sheet.notes.append(
             f"Several people share each value of the column {column.name}, but they are analysed as "
-            f"independent. That is wrong if they played together, so then add --party {column.name}."
+            f"independent. That is wrong if they played together, so then add --party {quoted(column.name)}."
         )
         return None
     sheet.notes.append(f"The column {column.name} is taken to say who played together.")
@@ -75,12 +77,16 @@ def _with_own_ids(sheet: Sheet, subject: str, party: str) -> None:
         )
 
 
-def chosen_rows(sheet: Sheet, options: FileOptions) -> tuple[Sheet, str | None, dict[str, str]]:
+def chosen_rows(
+    sheet: Sheet, options: FileOptions, rules: ExcludeTable
+) -> tuple[Sheet, str | None, dict[str, str]]:
     """The rows to analyse, the column of their parties if any, and by name why each person is left out."""
     subject, party = str(options.subject), _party_column(sheet, options)
     if party:
         _with_own_ids(sheet, subject, party)
     kept, reasons = without_the_marked(sheet, subject, options.between)
+    kept, ruled_out = without_the_ruled_out(kept, options, party, rules)
+    reasons |= ruled_out
     if party and len(kept.named[party].codes):
         kept = _whole_parties(sheet, kept, options, party, reasons)
     return _without_bots(kept, subject, reasons), party, reasons
@@ -145,7 +151,7 @@ def find_parties(
         row = int(strays.argmax())
         usual, other = _texts(column, np.array([first[people.codes[row]], row]))
         raise StudyError(
-            f"Row {column.numbers[row]}, column {party}: participant {people.names[people.codes[row]]} "
+            f"{column.place_of_row(row)}: participant {people.names[people.codes[row]]} "
             f"is in the parties {usual} and {other}. Parties that share a person are not independent. "
             "Mend it if it is a slip, or give everyone who is linked by a game one party."
         )

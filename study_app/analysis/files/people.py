@@ -9,18 +9,26 @@ import numpy as np
 
 from drizzle.files import Value, as_text, folded
 from study_app.analysis.files.cells import SWITCHES, is_blank, is_blank_label, yes_or_no
+from study_app.analysis.files.columns import FileColumn, Sheet
+from study_app.analysis.files.exports import factors_among, is_ours
 from study_app.analysis.files.levels import Levels, natural, require_filled
-from study_app.analysis.files.sheets import FileColumn, Sheet
+from study_app.analysis.files.options import quoted
 from study_app.analysis.statistics import Bools, Ints
 from study_app.analysis.study.selection import WHY_NOT_FINISHED, commonest
 from study_app.design.factors import show_level
 from study_app.design.questions.branch_rules import ASKED
 from study_app.design.statuses import ParticipantStatus
+from study_app.design.steps.flags import AFTER_DEBRIEF
 from study_app.errors import StudyError
 from study_app.results.columns.design_columns import POOL
 from study_app.results.columns.visit_columns import VISITS_DONE
-from study_app.workflow.playing.flags import AFTER_DEBRIEF
 
+ID_KEYS = {"id", "pid", "subj", "sub", "vp"}  # of the columns that usually name people
+ID_KEYS |= {
+    who + ending
+    for who in ("participant", "subject", "person", "player")
+    for ending in ("", "id", "_id", "_nr", "_no", "_number", "_code")
+}
 _GROUPS = re.compile(
     r"gro?up|grp|cohort|between|(?<![a-z])(arm|site|team|class)(?![a-z])", re.IGNORECASE
 )
@@ -49,7 +57,7 @@ def _ranks(keys: Ints) -> Ints:
     return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]  # Counting is far quicker than sorting.
 
 
-def _identity(value: Value) -> str:
+def identity(value: Value) -> str:
     """The same for P04 and p4, and for 4 and 4.0."""
     whole = re.sub(r"^(\d+)[.,]0$", r"\1", folded(value))
     return re.sub(r"(?<![\d.,])0+(?=\d)", "", whole)
@@ -57,7 +65,7 @@ def _identity(value: Value) -> str:
 
 def identities(column: FileColumn) -> Ints:
     known: dict[str, int] = {}
-    places = [known.setdefault(_identity(each), len(known)) for each in column.values]
+    places = [known.setdefault(identity(each), len(known)) for each in column.values]
     return np.array(places, np.int64)[column.codes]
 
 
@@ -140,7 +148,7 @@ def find_people(column: FileColumn, between: Sequence[Levels], notes: list[str])
         names = [f"{name} ({group})" for name, group in zip(names, groups, strict=True)]
         notes.append(
             "The ids start again in each group, so the same id in two groups is taken for two "
-            "people. If they are the same people, name that column with --within."
+            "people. If they are the same people, name that column with --within, in place of --between."
         )
     order = sorted(range(len(names)), key=lambda place: natural(names[place]))
     return People([names[each] for each in order], np.argsort(order)[who])
@@ -173,21 +181,40 @@ def _require_restart(column: FileColumn, between: Sequence[Levels], ids: Ints, f
         rows = ids == shared.argmax()
         factor = next(each for each in between if np.ptp(each.codes[rows]))
         levels = " and ".join(repr(factor.levels[each]) for each in np.unique(factor.codes[rows]))
+        other = int((rows & (factor.codes != factor.codes[rows][0])).argmax())
         raise StudyError(
+            f"{column.place_of_row(other)}: "
             f"Participant {as_text(column.values[column.codes[rows.argmax()]])} has {levels} in the "
             f"column {factor.name}. With --between, each person has one level. Mend the slip, or "
             "give two people two ids."
         )
 
 
-def check_repeats(sheet: Sheet, people: People, conditions: Ints) -> None:
+def _same_ids(name: str) -> str:
+    return (
+        f"The same ids come under several values of the column {name}. If those are "
+        f"different people, add --between {quoted(name)}. If they are the same people, "
+    )
+
+
+def refuse_groups(name: str) -> None:
+    """A plan does not say whether a factor is within people, and a group's ids may start again."""
+    if _GROUPS.search(name):
+        raise StudyError(f"{_same_ids(name)}add --within {quoted(name)}.")
+
+
+def check_repeats(sheet: Sheet, people: People, conditions: Ints, *, names_all: bool) -> None:
     """Rows that repeat someone's condition are averaged. But they may be those of two people, with
-    one id in two groups. That is refused if a column's name or the order of the rows suggests it."""
+    one id in two groups. That is refused if a column's name or the order of the rows suggests it.
+    With `names_all`, a note names any column that may be a factor and is averaged over."""
     cell = combined(people.codes, conditions)
     if not (repeats := len(cell) - cell.max() - 1):
         return
     sheet.notes.append(f"Rows that repeat a participant's condition, as further trials: {repeats}.")
-    for column in (each for each in sheet.others.values() if not each.name.endswith(ASKED)):
+    others = [each for each in sheet.others.values() if not each.name.endswith(ASKED)]
+    if is_ours(sheet.header):  # Its ids are sure, and only its factors can have been left unnamed.
+        others = [each for each in others if each.name in factors_among(sheet.header)]
+    for column in others:
         codes = identities(column)
         parts = combined(people.codes, codes)
         # Each of a person's levels of this column must come with most of their conditions.
@@ -201,11 +228,19 @@ def check_repeats(sheet: Sheet, people: People, conditions: Ints) -> None:
         texts = [folded(each) for each in column.values]
         could_be = not any(t in SWITCHES or re.fullmatch(r"[\d.,]{2,}", t) for t in texts)
         is_named_so, is_repeat = _GROUPS.search(column.name), _REPEATS.search(column.name)
-        message = (
-            f"The same ids come under several values of the column {column.name}. If those are "
-            f"different people, add --between {column.name}. If they are the same people, "
-        )
+        message = _same_ids(column.name)
+        if codes.max() == parts.max() and not is_named_so:  # As a group, each would be alone.
+            message = (
+                f"The same ids come under several values of the column {column.name}. If those are "
+                f"different people, name it with --subject {quoted(column.name)}. If they are the "
+                "same people, "
+            )
         if is_named_so or (in_runs and could_be and not is_repeat):
-            raise StudyError(f"{message}add --within {column.name}.")
+            raise StudyError(f"{message}add --within {quoted(column.name)}.")
         if could_be and not is_repeat and not set(texts) <= {"0", "1"}:
             sheet.notes.append(f"{message}their rows are rightly averaged over it.")
+        elif names_all and not is_repeat:
+            sheet.notes.append(
+                f"The column {column.name} varies within people, and their rows are averaged over it. "
+                f"If it is a factor, add --within {quoted(column.name)}."
+            )

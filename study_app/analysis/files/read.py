@@ -1,52 +1,64 @@
 """Puts a file's columns together as a dataset."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from drizzle.errors import TableError
-from drizzle.files import as_text, check_size, excerpt, folded
+from drizzle.files import as_text, folded
 from study_app.analysis.dataset import (
     Dataset,
     Movements,
     Outcome,
     Rows,
-    Staircases,
-    StaircaseTrack,
     VariedFactor,
-    thresholds,
 )
-from study_app.analysis.files.cells import Cells, is_blank_label, yes_or_no
+from study_app.analysis.files.cells import Cells, is_blank_label
+from study_app.analysis.files.columns import Sheet
+from study_app.analysis.files.exports import is_asked_once, is_ours, visit_in, with_visit
+from study_app.analysis.files.gathering import Gathered, Gatherer, naming
+from study_app.analysis.files.joining.paths import find_files, folder_of
 from study_app.analysis.files.levels import Levels, read_levels, refuse_slip
 from study_app.analysis.files.options import FileOptions
-from study_app.analysis.files.outcomes import add_outcomes
+from study_app.analysis.files.outcomes import Results, add_outcomes
 from study_app.analysis.files.parties import chosen_rows, counts_in, find_parties, matches_in
-from study_app.analysis.files.people import check_repeats, combined, find_people, identities
-from study_app.analysis.files.sheets import MOST_MB, Sheet, read_sheet
-from study_app.analysis.files.visits import visit_in, with_visit
+from study_app.analysis.files.people import (
+    People,
+    check_repeats,
+    combined,
+    find_people,
+    identities,
+    refuse_groups,
+)
+from study_app.analysis.files.plan.fitting import add_hypotheses, as_one_each, by_game, covariates
+from study_app.analysis.files.plan.reading import FilePlan
+from study_app.analysis.files.staircases import add_staircases
+from study_app.analysis.files.wide.lengthening import refuse_blends, without_gaps
 from study_app.analysis.inference.parties import by_party
-from study_app.analysis.statistics import Floats
+from study_app.analysis.statistics import Floats, Ints
 from study_app.design.compiling.design_table import MAX_CONDITIONS
 from study_app.design.factors import FACTORS
-from study_app.design.orders.staircase import Bound, Judged, Walk, bound_of
+from study_app.design.questions.types.choice import ChoiceQuestion
 from study_app.errors import StudyError
 
 _OFF = ("false", "none", "off", "no", "without", "control", "baseline")
 _TECHNIQUE = re.compile("compensat|techni|method|assist|warp|predict", re.IGNORECASE)
-_HALF_WAY = 0.75  # from guessing to certainty
 _MOST_PEOPLE = 100_000
-_LONGEST_MESSAGE = 750  # It may quote many cells.
 
 
-def read_file(path: Path, options: FileOptions) -> Dataset:
-    columns = options.columns()
-    check_size(path, MOST_MB)
-    try:
-        return _Reader(read_sheet(path, columns, options.sheet), options).dataset(path.name)
-    except (StudyError, TableError) as error:
-        raise StudyError(f"{path}: {excerpt(str(error), _LONGEST_MESSAGE)}") from None
+def read_file(files: Path | Sequence[Path], options: FileOptions) -> Dataset:
+    """Several files are read as one table."""
+    typed, notes = [files] if isinstance(files, Path) else files, list[str]()
+    paths, plan = find_files(typed, notes), FilePlan(options.plan)
+    gathered = Gatherer(typed, options, plan).read(paths, notes)
+    title = (
+        f"{len(paths):,} files in {folder_of(paths).name or 'several folders'}"
+        if paths[1:]
+        else paths[0].name
+    )
+    with naming(None if paths[1:] else paths[0]):
+        return _Reader(gathered, plan).dataset(title)
 
 
 def _refuse_many(sheet: Sheet, options: FileOptions) -> None:
@@ -66,13 +78,21 @@ def _refuse_many(sheet: Sheet, options: FileOptions) -> None:
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, options: FileOptions) -> None:
-        self.options = options = with_visit(sheet, options)
+    def __init__(self, gathered: Gathered, plan: FilePlan) -> None:
+        sheet, options, self.spread = gathered
+        self.plan, options = plan, with_visit(sheet, options)
         self.subject = str(options.subject)
+        self.is_as_in_study = bool(plan.path) and is_ours(sheet.header)
         _refuse_many(sheet, options)
-        sheet, self.party, self.left_out = chosen_rows(_filled(sheet), options)
-        numeric = (sheet.named[name] for name in (*options.measured(), *options.factors))
-        self.cells = Cells(numeric, sheet.separator, options.decimal, options.missing)
+        refuse_blends(sheet, plan.table.exclude.flags, options.measured())
+        sheet, self.party, self.left_out = chosen_rows(_filled(sheet), options, plan.table.exclude)
+        if self.spread:
+            sheet = without_gaps(
+                _filled(sheet), self.subject, [x for x in options.measured() if x in self.spread]
+            )
+        self.options = options = plan.with_varied_factors(sheet, options)
+        numeric = (*options.measured(), *options.factors, *plan.further_columns)
+        self.cells = Cells([sheet.named[name] for name in numeric], sheet, options.decimal, options)
         self.sheet = _filled(self._without_empty_rows(_filled(sheet)))
         self.notes = self.sheet.notes
 
@@ -80,8 +100,10 @@ class _Reader:
         """Programs such as PsychoPy write a row for each page of instructions."""
         named, ids = sheet.named, sheet.named[self.subject]
         lacking = [
-            named[name].where(lambda v: folded(v) != "none" and self.cells.is_missing(v))
+            named[name].where(self.cells.missing_test(named[name]))
+            & named[name].where(lambda value: folded(value) != "none")
             for name in self.options.factors
+            if name not in self.spread
         ]
         empty = np.any([ids.where(is_blank_label), *lacking], axis=0)
         for name in self.options.measured():
@@ -95,29 +117,43 @@ class _Reader:
             self.left_out |= dict.fromkeys(map(as_text, lost.values), "has no row with a condition")
         return sheet.take(~empty)
 
+    def _read_levels(self, name: str, people: Ints | None) -> Levels:
+        return read_levels(self.sheet.named[name], self.cells, people, self.plan.order_of(name))
+
     def _levels(self) -> tuple[list[Levels], list[Levels]]:
         """Those between subjects, and those within."""
         named, ids = self.sheet.named, identities(self.sheet.named[self.subject])
-        between = [read_levels(named[name], self.cells, None) for name in self.options.between]
+        between = [self._read_levels(name, None) for name in self.options.between]
         who, within = combined(ids, *(each.codes for each in between)), []
         for found in between:
-            refuse_slip(named[found.name], found, who, between=True)
+            if not self.is_as_in_study:
+                refuse_slip(named[found.name], found, who, between=True)
         for name in self.options.within:
-            found = read_levels(named[name], self.cells, who)
+            # A wide export's words are sorted, as those of the long one are, whose orders differ.
+            is_sorted = name in self.spread and is_ours(self.sheet.header)
+            found = self._read_levels(name, None if is_sorted else who)
             is_fixed = len(found.levels) > 1 and combined(who, found.codes).max() == who.max()
-            if not (self.options.staircase or name == visit_in(self.sheet)):  # Few may be back yet.
+            is_sure = name in self.spread or name == visit_in(self.sheet)  # Few may be back yet.
+            if not (self.options.staircase or self.is_as_in_study or is_sure):
                 refuse_slip(named[name], found, who, between=is_fixed)
             if is_fixed and not self.options.staircase:
-                self.notes.append(f"Nobody has two levels of {name}, so it is taken as --between.")
+                if name not in self.plan.supplied:
+                    self.notes.append(
+                        f"Nobody has two levels of {name}, so it is taken as --between."
+                    )
                 between.append(found)
             else:
+                if name in self.plan.supplied and not self.is_as_in_study:
+                    refuse_groups(name)
                 within.append(found)
         self.notes += (f"{f.name} has one level." for f in (*between, *within) if len(f.levels) < 2)
         return between, within
 
     def dataset(self, title: str) -> Dataset:
         between, within = self._levels()
-        self.labels = self.options.labeller({f.name: f.unit for f in (*between, *within)})
+        self.labels = self.options.labeller(
+            {f.name: f.unit for f in (*between, *within)}, self.plan.labels
+        )
         people = find_people(self.sheet.named[self.subject], between, self.notes)
         varied = [f for f in between + within * (not self.options.staircase) if len(f.levels) > 1]
         condition = combined(np.zeros_like(people.codes), *(each.codes for each in varied))
@@ -132,26 +168,48 @@ class _Reader:
             [self._factor(each, any(each is one for one in between)) for each in varied],
             [{each.name: each.levels[each.codes[row]] for each in varied} for row in first],
             people.names,
-            rows := Rows("table", people.codes, condition),
+            Rows("table", people.codes, condition),
             [],
             left_out=self.left_out,
             notes=self.notes,
             simulated=all(who.startswith("SIM") for who in people.names),  # as in our own export
             subject_column=self.subject,
         )
-        results = {n: self.cells.results(self.sheet.named[n]) for n in self.options.measured()}
+        results = {name: self._results(name) for name in self.options.measured()}
         if self.options.staircase:
-            self._add_staircases(dataset, rows, within[0], *results.values())
-            return dataset
-        parties = people.names
-        dataset.rows = rows._replace(
-            unlike_seats=counts_in(self.sheet, "unlike_seats"), bots=counts_in(self.sheet, "bots")
+            add_staircases(
+                dataset, self.sheet, self.labels, within[0], *(x for x, _ in results.values())
+            )
+        else:
+            dataset = self._with_outcomes(dataset, people, between, results)
+        add_hypotheses(dataset, self.plan, self.sheet)
+        dataset.covariates += covariates(
+            dataset, self.plan, self.sheet, self.cells, people, self.labels
+        )
+        return dataset
+
+    def _results(self, name: str) -> tuple[Floats, bool]:
+        column, choices = self.sheet.named[name], self.plan.choices_of(name)
+        if pair := ChoiceQuestion(name=name, text="", choices=choices).no_and_yes:
+            meant = dict(zip(map(folded, pair), ("no", "yes"), strict=True))
+            column = column._replace(values=[meant.get(folded(x), x) for x in column.values])
+        return self.cells.results(column, are_real=self.is_as_in_study)
+
+    def _with_outcomes(
+        self, dataset: Dataset, people: People, between: list[Levels], results: Results
+    ) -> Dataset:
+        sheet, parties = self.sheet, people.names
+        dataset.rows = dataset.rows._replace(
+            unlike_seats=counts_in(sheet, "unlike_seats"), bots=counts_in(sheet, "bots")
         )
         if self.party:
-            parties = find_parties(self.sheet, self.subject, self.party, people, between)
-            dataset.rows = dataset.rows._replace(match=matches_in(self.sheet))
-        check_repeats(self.sheet, people, condition)
-        add_outcomes(dataset, self.sheet, self.options, self.labels, results)
+            parties = find_parties(sheet, self.subject, self.party, people, between)
+            dataset.rows = dataset.rows._replace(match=matches_in(sheet))
+        check_repeats(sheet, people, dataset.rows.condition, names_all=bool(self.plan.supplied))
+        add_outcomes(dataset, sheet, self.options, self.labels, results, self.cells)
+        dataset.outcomes = [
+            part for each in dataset.outcomes for part in self._parts(dataset, each)
+        ]
         if self.options.fitts:
             dataset.movements = self._movements(dataset.outcomes[0], *self.options.fitts)
         together = by_party(dataset, parties)
@@ -159,6 +217,13 @@ class _Reader:
             f"Partners differ in {x}, so it is tested within parties." for x in together.split
         )
         return together
+
+    def _parts(self, dataset: Dataset, outcome: Outcome) -> Iterable[Outcome]:
+        name = outcome.name
+        is_own_column = bool(self.spread) and name in self.sheet.named and name not in self.spread
+        if is_own_column or (self.is_as_in_study and is_asked_once(self.sheet, name)):
+            return [as_one_each(dataset, outcome)]
+        return by_game(dataset, self.plan, outcome) if self.is_as_in_study else [outcome]
 
     def _factor(self, found: Levels, between: bool) -> VariedFactor:
         """A factor is taken for a technique by its name, or because its first level is none."""
@@ -169,37 +234,6 @@ class _Reader:
         )
         factor = VariedFactor(found.name, self.labels(found.name), found.levels, between, technique)
         return factor._replace(is_visit=found.name == visit_in(self.sheet))
-
-    def _add_staircases(
-        self, dataset: Dataset, rows: Rows, level: Levels, result: tuple[Floats, bool]
-    ) -> None:
-        right, numbers = result[0], [each for each in level.levels if not isinstance(each, str)]
-        if not numbers or min(numbers) <= 0 or not np.isin(right[~np.isnan(right)], (0, 1)).all():
-            raise StudyError(
-                f"With --staircase, {level.name} must be numbers above 0, each the distance from the "
-                "reference, and the outcome must be yes or no."
-            )
-        levels, marked = np.array(numbers, float)[level.codes], self.sheet.others.get("reversal")
-        turns = marked.where(yes_or_no) if marked else None
-        tracks = []
-        for person, name in enumerate(dataset.subjects):
-            own = np.flatnonzero(rows.subject == person)
-            turned = _reversals(levels[own]) if turns is None else turns[own].tolist()
-            answers = (None if np.isnan(each) else bool(each) for each in right[own])
-            judged = list(map(Judged, levels[own].tolist(), answers, turned))
-            walk = Walk(judged, levels[own[-1]], self._bound(judged, own[-1]))
-            tracks.append(StaircaseTrack(name, dataset.conditions[rows.condition[own[0]]], walk))
-        dataset.staircases = stairs = Staircases(self.labels(level.name), 0, _HALF_WAY, tracks)
-        label = self.labels("threshold")
-        dataset.outcomes = [thresholds(stairs, label, rows, dataset.subjects, dataset.between)]
-
-    def _bound(self, judged: list[Judged], row: int) -> Bound | None:
-        """Our own export says it, from the staircase's rule and reference, which a table lacks."""
-        if not (column := self.sheet.others.get("threshold_bound")):
-            return bound_of(judged, 0, _HALF_WAY)
-        bounds: dict[object, Bound] = {"above": "above", "below": "below"}
-        has_answers = any(each.correct is not None for each in judged)
-        return bounds.get(column.values[column.codes[row]]) if has_answers else None
 
     def _movements(self, time: Outcome, *columns: str) -> Movements:
         distance, size = (self.cells.results(self.sheet.named[name])[0] for name in columns)
@@ -214,11 +248,3 @@ def _filled(sheet: Sheet) -> Sheet:
     if not len(next(iter(sheet.named.values())).codes):
         raise StudyError(" ".join(["There are no rows to analyse.", *sheet.notes]))
     return sheet
-
-
-def _reversals(levels: Floats) -> Iterator[bool]:
-    """Whether the level turned round after each comparison."""
-    heading = 0.0
-    for move in [*np.sign(np.diff(levels)).tolist(), 0]:
-        yield move * heading < 0
-        heading = move or heading

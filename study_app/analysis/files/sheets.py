@@ -1,11 +1,15 @@
-"""Finds a table in a CSV, TSV or xlsx file, as people, spreadsheets and R really save them."""
+"""Finds the tables in a CSV, TSV or xlsx file, as people, spreadsheets and R really save them.
+
+Files that were joined end to end have a header each, and their columns may differ. So a file is read
+as *parts*, each by its own header.
+"""
 
 import difflib
 import itertools
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,212 +19,270 @@ from drizzle.files import (
     Row,
     Value,
     check_extent,
-    clean,
     find_header,
-    folded,
     read_text,
     read_workbook,
     split_text,
 )
-from study_app.analysis.statistics import Bools, Ints
+from drizzle.files.header import Header
+from study_app.analysis.files.columns import LONGEST, FileColumn, Sheet, key_of, name_in, unwrap
 from study_app.errors import StudyError
-from study_app.results.columns.design_columns import POOL
-from study_app.results.formats.csv_format import as_entered
+from study_app.results.tables import CODEBOOK
 
-# These are read whole, as this product's own export has them.
-_MARKS: tuple[str, ...] = (
-    "excluded",
-    "participant_status",
-    "study_version",
-    POOL,
-    "reversal",
-    "threshold_bound",
-)
-_MARKS += ("visit", "visits_done", "party", "match", "flags")
-_FEW = 20  # Any other column is kept only if it has so few values that they could be groups.
+FEW = 20  # A column that is not wanted is kept only if it has so few values that they could be groups.
 MOST_MB = 500
 _ROWS_AT_ONCE = 250  # More would leave the processor's cache, and keep the garbage collector busy.
-_LONGEST = 1000  # characters in a column's name, or in a cell that is analysed
 _MOST_NOTES = 5
-_is_bare = re.compile(r"[-+.,\w]*", re.ASCII).fullmatch
 
 
-class FileColumn(NamedTuple):
-    """Each value is held and read once, however many rows have it."""
-
-    name: str
-    values: list[Value]  # in the order that they first come
-    codes: Ints  # each row's place among them
-    numbers: Ints  # each row's number in the file
-
-    def where(self, test: Callable[[Value], object]) -> Bools:
-        return np.array([bool(test(each)) for each in self.values], bool)[self.codes]
-
-    def place(self, code: int) -> str:
-        return f"Row {self.numbers[(self.codes == code).argmax()]}, column {self.name}"
-
-    def take(self, rows: Bools) -> "FileColumn":
-        used, first, codes = np.unique(self.codes[rows], return_index=True, return_inverse=True)
-        order = first.argsort()
-        values = [self.values[each] for each in used[order].tolist()]
-        return FileColumn(self.name, values, order.argsort()[codes], self.numbers[rows])
+class Wanted(NamedTuple):
+    named: Sequence[str]  # A part must have these columns.
+    whole: Collection[str]  # These keys are read too, if it has them.
 
 
-class Sheet(NamedTuple):
-    named: dict[str, FileColumn]
-    others: dict[str, FileColumn]
-    separator: str  # or the name of a workbook's sheet
-    notes: list[str]
+class Top(NamedTuple):
+    """A file's first header, and the first rows under it."""
 
-    def take(self, rows: Bools) -> "Sheet":
-        if rows.all():
-            return self
-        named, others = ({k: each.take(rows) for k, each in part.items()} for part in self[:2])
-        return self._replace(named=named, others=others)
+    number: int
+    names: list[str]
+    rows: list[Sequence[Value]]
 
+    def find(self, name: str) -> str | None:
+        return next((each for each in self.names if key_of(each) == key_of(name)), None)
 
-def _unwrap(cell: Value) -> Value:
-    """Spreadsheets write ="007" or '007 to keep a cell as text, and PsychoPy [0.45] for one click."""
-    if isinstance(cell, float) or _is_bare(cell):
-        return cell
-    if (text := clean(as_entered(cell))).startswith("["):
-        return re.sub(r"^\[(-?[\d.]+)\]$", r"\1", text)
-    return text[2:-1] if text.startswith('="') and text.endswith('"') else text.removeprefix("'")
+    def cells(self, name: str) -> list[Value]:
+        at = self.names.index(name)
+        return [unwrap(row[at]) if at < len(row) else "" for row in self.rows]
 
-
-def _key(name: Value) -> str:
-    return re.sub(r"[\s_-]+", "_", folded(_name(name)))
-
-
-def _name(cell: Value) -> str:
-    return str(_unwrap(cell[:_LONGEST] if isinstance(cell, str) else cell))
-
-
-def read_sheet(path: Path, columns: Sequence[str], sheet: str | None) -> Sheet:
-    with path.open("rb") as file:
-        start = file.read(4)
-    if start == b"\xd0\xcf\x11\xe0":
-        raise StudyError("It is an old or a locked Excel file. Save it as xlsx or CSV.")
-    if start in (b"$FL2", b"$FL3"):
-        raise StudyError("It is an SPSS file. Save it from SPSS as xlsx or CSV.")
-    text = "" if (is_workbook := start == b"PK\x03\x04") else read_text(path)
-    grids = read_workbook(path, MOST_MB, sheet) if is_workbook else split_text(text)
-    found = find_header(grids, columns, _key)
-    (name, *rivals), (header, *below) = found.found_in, found.sample
-    if found.missing:
-        raise StudyError(_no_column(found.missing[0], header))
-    if is_workbook and rivals:
-        raise StudyError(
-            f"The sheets {' and '.join(found.found_in)} have these columns. Choose with --sheet."
+    def lacks(self, missing: str) -> str:
+        close = difflib.get_close_matches(missing, self.names, 1)
+        return (
+            f"There is no column {missing!r}.{f' Did you mean {close[0]!r}?' if close else ''} "
+            f"{self.listed()}"
         )
-    # Qualtrics has two more rows of headings.
-    more = 2 * (len(below) > 1 and str(below[1][1][0]).startswith('{"ImportId"'))
-    check_extent(grids[name].height, len(header[1]))
-    if not is_workbook and _has_row_names(header, below, name, text):
-        header = header[0], ["", *header[1]]
-    return _below_header(header, itertools.islice(found.body, more, None), columns, name)
+
+    def listed(self) -> str:
+        return f"Row {self.number} has: {', '.join(filter(None, self.names))[:400]}."
 
 
-def _no_column(missing: str, header: Row) -> str:
-    names = list(map(_name, header[1]))
-    close = difflib.get_close_matches(missing, names, 1)
-    return (
-        f"There is no column {missing!r}.{f' Did you mean {close[0]!r}?' if close else ''} "
-        f"Row {header[0]} has: {', '.join(filter(None, names))[:400]}."
-    )
+class TableFile:
+    def __init__(self, path: Path, sheet: str | None) -> None:
+        with path.open("rb") as file:
+            start = file.read(4)
+        if start == b"\xd0\xcf\x11\xe0":
+            raise StudyError("It is an old or a locked Excel file. Save it as xlsx or CSV.")
+        if start in (b"$FL2", b"$FL3"):
+            raise StudyError("It is an SPSS file. Save it from SPSS as xlsx or CSV.")
+        self._is_workbook = start == b"PK\x03\x04"
+        self._text = "" if self._is_workbook else read_text(path)
+        self.grids = (
+            read_workbook(path, MOST_MB, sheet) if self._is_workbook else split_text(self._text)
+        )
 
+    @property
+    def is_empty(self) -> bool:
+        if self._is_workbook:
+            return not any(next(each.rows(), None) for each in self.grids.values())
+        return not re.search(r"[^\s,;]", self._text)
 
-def _has_row_names(header: Row, below: list[Row], separator: str, text: str) -> bool:
-    """R writes a name before each row, and none above them.
+    def _find(self, columns: Sequence[str]) -> Header:
+        """Our own workbook has every table. It is read by the one that was asked for, which comes
+        first, or else by the sessions, unless only another has the columns."""
+        found = find_header(self.grids, columns, key_of)
+        if not {"sessions", "participants", CODEBOOK} <= self.grids.keys():
+            return found
+        for name in (next(iter(self.grids)), "sessions"):
+            own = find_header({name: self.grids[name]}, columns, key_of)
+            if not own.missing:
+                return own
+        return found
 
-    Between commas, a decimal comma in each row would look the same, but for R's quotes.
-    """
-    rows = [cells for _, cells in below]
-    return (
-        {len(cells) for cells in rows} == {len(header[1]) + 1}
-        and any(cells[-1] for cells in rows)
-        and len({cells[0] for cells in rows}) == len(rows)
-        and (separator != "," or f'\n"{rows[0][0]}",' in text)
-    )
+    def top(self, columns: Sequence[str]) -> Top:
+        """Its header is the row that has most of these columns."""
+        return self._top(self._find(columns), columns)
 
+    def _top(self, found: Header, columns: Sequence[str]) -> Top:
+        is_lost = len(found.missing) == len(columns)  # Then that row may only be a title.
+        (number, cells), *below = from_full_row(found.sample) if is_lost else found.sample
+        is_header = _header_test(cells, columns)
+        rows = list(itertools.takewhile(lambda row: not is_header(row), (row for _, row in below)))
+        shift = not self._is_workbook and self._has_row_names(cells, rows, found.found_in[0])
+        return Top(number, [""] * shift + list(map(name_in, cells)), rows)
 
-def _table_rows(body: Iterable[Row], width: int, notes: list[str]) -> Iterator[Row]:
-    lone: list[Row] = []  # the rows with one cell since the last that had more
-
-    def padded(row: Row) -> Row:
-        return row[0], [*row[1], *[""] * (width - len(row[1]))]
-
-    for row in body:
-        number, cells = row
-        if (count := len(cells)) > width and any(_unwrap(cell) != "" for cell in cells[width:]):
+    def parts(
+        self, columns: Sequence[str], wanted: Callable[[Top], Wanted], notes: list[str]
+    ) -> Iterator[Sheet]:
+        """Those that have rows. `columns` are in the first header."""
+        top = self._top(found := self._find(columns), columns)
+        (name, *rivals), body = found.found_in, found.body
+        if self._is_workbook and rivals and not found.missing:
             raise StudyError(
-                f"Row {number} has {count} cells, but the header has {width}. "
-                "Is there a separator, such as a decimal comma, outside quotes?"
+                f"The sheets {' and '.join(found.found_in)} have these columns. Choose with --sheet. "
+                "If the data is spread over them, save each as a file, and name all the files."
             )
-        if count - cells.count("") < 2:
-            lone.append(row)
-            continue
-        if lone:
-            yield from map(padded, lone)
-            lone.clear()
-        yield row if count >= width else padded(row)
-    if len(lone) > _MOST_NOTES:
-        notes.append(
-            f"Rows {lone[0][0]} to {lone[-1][0]} have one cell each, and were taken for notes "
-            "under the table."
+        check_extent(self.grids[name].height, len(top.names))
+        shift = len(top.names) - len(found.sample[0][1])
+        more = 2 * _is_from_qualtrics(top.rows)
+        while True:
+            if more and not _is_from_qualtrics([row for _, row in itertools.islice(body, more)]):
+                raise StudyError(
+                    f"Only some of its headers have Qualtrics' two further rows. Row {top.number} has "
+                    "not. Name the files themselves, without joining them."
+                )
+            own = wanted(top)
+            part = _Part(top, own.named, notes)
+            if sheet := part.read(body, own.whole, name):
+                yield sheet
+            if not part.next_header:
+                return
+            number, cells = part.next_header
+            top = Top(number, [""] * shift + list(map(name_in, cells)), [])
+
+    def _has_row_names(
+        self, header: Sequence[Value], rows: list[Sequence[Value]], separator: str
+    ) -> bool:
+        """R writes a name before each row, and none above them.
+
+        Between commas, a decimal comma in each row would look the same, but for R's quotes.
+        """
+        return (
+            {len(cells) for cells in rows} == {len(header) + 1}
+            and any(cells[-1] for cells in rows)
+            and len({cells[0] for cells in rows}) == len(rows)
+            and (separator != "," or f'\n"{rows[0][0]}",' in self._text)
         )
-    else:
-        notes += (
-            f"Row {n} has one cell, and was taken for a note under the table." for n, _ in lone
+
+
+def from_full_row(rows: list[Row]) -> list[Row]:
+    """Without any title: from the first row that has more than half as many cells as the fullest."""
+    counts = [len(cells) - cells.count("") for _, cells in rows]
+    return rows[next((at for at, x in enumerate(counts) if 2 * x > max(counts)), 0) :]
+
+
+def _is_from_qualtrics(rows: Sequence[Sequence[Value]]) -> bool:
+    """It has two more rows of headings."""
+    return len(rows) > 1 and str(rows[1][0]).startswith('{"ImportId"')
+
+
+def _header_test(
+    header: Sequence[Value], columns: Sequence[str]
+) -> Callable[[Sequence[Value]], bool]:
+    """A row is a further header if it has all of the columns, or some and mostly this header's names.
+    Names such as 0 and 100 prove nothing, because data has them too."""
+    known, wanted = (
+        {key for key in map(key_of, each) if re.search(r"[^\W\d_]", key)}
+        for each in (header, columns)
+    )
+    every = set(map(key_of, header)) - {""}
+
+    def is_header(cells: Sequence[Value]) -> bool:
+        keys = set(map(key_of, cells)) - {""}
+        if len(keys) < 2 or keys.isdisjoint(known):
+            return False
+        is_like = not wanted or not keys.isdisjoint(wanted)
+        return (len(wanted) > 1 and wanted <= keys) or (
+            is_like and 2 * len(keys & every) > len(keys)
         )
 
+    return is_header
 
-def _below_header(
-    header: Row, body: Iterable[Row], columns: Sequence[str], separator: str
-) -> Sheet:
-    keys = list(map(_key, header[1]))
-    for name in columns:
-        if keys.count(_key(name)) > 1:
-            raise StudyError(f"Row {header[0]} has the column {name!r} twice. Rename one.")
-    places = {name: keys.index(_key(name)) for name in columns}
-    whole = {*places.values(), *(index for index, key in enumerate(keys) if key in _MARKS)}
-    # A value's code is the number of values that came before its first row.
-    seen: dict[int, dict[Value, int]] = {
-        index: defaultdict(itertools.count().__next__) for index, key in enumerate(keys) if key
-    }
-    codes = {index: array("q") for index in seen}
-    notes: list[str] = []
-    rows, numbers = _table_rows(body, len(keys), notes), array("q")
-    while chunk := list(itertools.islice(rows, _ROWS_AT_ONCE)):
-        numbers.extend([number for number, _ in chunk])
-        across = list(zip(*[cells for _, cells in chunk], strict=False))
-        for index, known in list(seen.items()):
-            codes[index].fromlist(list(map(known.__getitem__, across[index])))
-            if len(known) > _FEW and index not in whole:
-                del seen[index], codes[index]
-    if not numbers:
-        raise StudyError("There are no rows under the header.")
-    every = np.frombuffer(numbers, np.int64)
 
-    def column(name: str, index: int) -> FileColumn:
-        values = list(map(_unwrap, seen.pop(index)))
-        return FileColumn(name, values, np.frombuffer(codes.pop(index), np.int64), every)
+class _Part:
+    """The rows under one header, as far as the next."""
 
-    named = {name: column(name, index) for name, index in places.items()}
-    for each in named.values():
-        _refuse_long(each)
-    others = {keys[i]: column(_name(header[1][i]), i) for i in list(seen)}
-    again = np.ones(len(every), bool)  # the header, where files were joined
-    for name, each in sorted(named.items(), key=lambda item: len(item[1].values)):
-        if again.any():
-            again &= each.where(lambda value, name=name: _key(value) == _key(name))  # type: ignore[misc]
-    return Sheet(named, others, separator, notes).take(~again)
+    def __init__(self, top: Top, columns: Sequence[str], notes: list[str]) -> None:
+        self._top, self._notes, self._keys = top, notes, list(map(key_of, top.names))
+        for name in columns:
+            if not (count := self._keys.count(key_of(name))):
+                raise StudyError(top.lacks(name))
+            if count > 1:
+                raise StudyError(f"Row {top.number} has the column {name!r} twice. Rename one.")
+        self._places = {name: self._keys.index(key_of(name)) for name in columns}
+        self._is_header = _header_test(top.names, columns)
+        self.next_header: Row | None = None
+
+    def _rows(self, body: Iterator[Row]) -> Iterator[Row]:
+        width, at = len(self._keys), next(iter(self._places.values()))
+        lone: list[Row] = []  # the rows with one cell since the last that had more
+        usual: set[Value] = set()  # A row with one of these in the first named column is data.
+
+        def padded(row: Row) -> Row:
+            return row[0], [*row[1], *[""] * (width - len(row[1]))]
+
+        for row in body:
+            number, cells = row
+            if (count := len(cells)) - cells.count("") < 2:
+                self._refuse_other_separator(row)
+                lone.append(row)
+                continue
+            if count <= at or cells[at] not in usual:
+                if self._is_header(cells):
+                    self.next_header = row
+                    break
+                if count > at and cells[at] != "":
+                    usual.add(cells[at])
+            if count > width and any(unwrap(cell) != "" for cell in cells[width:]):
+                raise StudyError(
+                    f"Row {number} has {count} cells, but the header has {width}. "
+                    "Is there a separator, such as a decimal comma, outside quotes?"
+                )
+            if lone:
+                yield from map(padded, lone)
+                lone.clear()
+            yield row if count >= width else padded(row)
+        if len(lone) > _MOST_NOTES:
+            self._notes.append(
+                f"Rows {lone[0][0]} to {lone[-1][0]} have one cell each, and were taken for notes "
+                "under the table."
+            )
+        else:
+            self._notes += (
+                f"Row {n} has one cell, and was taken for a note under the table." for n, _ in lone
+            )
+
+    def _refuse_other_separator(self, row: Row) -> None:
+        pieces = re.split("[,;\t|]", str(row[1][0])[:LONGEST].replace('"', ""))
+        if len(pieces) > 1 and self._is_header(pieces):
+            raise StudyError(
+                f"Row {row[0]} is a header with another separator than the rows above it. Name the "
+                "files themselves, without joining them."
+            )
+
+    def read(self, body: Iterator[Row], marks: Collection[str], separator: str) -> Sheet | None:
+        keys, names = self._keys, self._top.names
+        whole = {*self._places.values(), *(i for i, key in enumerate(keys) if key in marks)}
+        # A value's code is the number of values that came before its first row.
+        seen: dict[int, dict[Value, int]] = {
+            index: defaultdict(itertools.count().__next__) for index, key in enumerate(keys) if key
+        }
+        codes = {index: array("q") for index in seen}
+        rows, numbers = self._rows(body), array("q")
+        while chunk := list(itertools.islice(rows, _ROWS_AT_ONCE)):
+            numbers.extend([number for number, _ in chunk])
+            across = list(zip(*[cells for _, cells in chunk], strict=False))
+            for index, known in list(seen.items()):
+                codes[index].fromlist(list(map(known.__getitem__, across[index])))
+                if len(known) > FEW and index not in whole:
+                    del seen[index], codes[index]
+        if not numbers:
+            return None
+        every = np.frombuffer(numbers, np.int64)
+
+        def column(name: str, index: int) -> FileColumn:
+            values = list(map(unwrap, seen.pop(index)))
+            return FileColumn(name, values, np.frombuffer(codes.pop(index), np.int64), every)
+
+        named = {name: column(name, index) for name, index in self._places.items()}
+        for each in named.values():
+            _refuse_long(each)
+        others = {keys[index]: column(names[index], index) for index in list(seen)}
+        return Sheet(named, others, separator, [], names)
 
 
 def _refuse_long(column: FileColumn) -> None:
     for code, value in enumerate(column.values):
-        if isinstance(value, str) and len(value) > _LONGEST:
+        if isinstance(value, str) and len(value) > LONGEST:
             raise StudyError(
                 f"{column.place(code)}: the cell has {len(value):,} characters, and the most in a "
-                f"column that is analysed is {_LONGEST:,}."
+                f"column that is analysed is {LONGEST:,}."
             )

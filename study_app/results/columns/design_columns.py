@@ -6,7 +6,6 @@ from typing import NamedTuple
 from study_app.design.analysis_plan import PRACTICE_SCORE
 from study_app.design.factors import Condition, show_condition
 from study_app.design.orders.staircase import Bound, Judged, Walk, track_of
-from study_app.design.plan import Plan
 from study_app.design.steps.play import PRACTICE
 from study_app.design.study import Study
 from study_app.results.columns.column import Cell, Column, Source
@@ -28,10 +27,6 @@ TRIAL = Column(
     "Which of its session's games this is, from 1.",
     lambda s: s.attempt.trial,
 )
-
-
-def between_factors(plan: Plan) -> set[str]:
-    return plan.between
 
 
 def group_as_met(participant: Participant) -> Condition | None:

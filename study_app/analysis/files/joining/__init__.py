@@ -1,0 +1,1 @@
+"""Several files, or the parts of one, as one table."""

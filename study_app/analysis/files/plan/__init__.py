@@ -1,0 +1,1 @@
+"""The analysis plan of `--plan`, applied to anyone's table."""

@@ -1,0 +1,1 @@
+"""Tables with a row for each person, and a column for each outcome in each condition."""
