@@ -5,6 +5,7 @@ import pytest
 from study_app.analysis.output.report_folder import PAGE
 from tests.support.chromium import open_chromium
 from tests.support.gallery import GALLERY, Walker, copy_study, shorten
+from tests.support.reports import text_of
 from tests.support.studies import exported, run, stored
 
 pytestmark = pytest.mark.system
@@ -30,7 +31,11 @@ def test_it_is_checked_simulated_played_and_reported(source, folder, request):
     simulated = exported("--kind", "simulated", "--table", "participants")
     assert [row["participant_status"] for row in simulated] == ["finished"] * 4
     succeeds("analyze", "--kind", "simulated")
-    assert "Methods" in (folder.report("simulated") / PAGE).read_text("utf-8")
+    page = folder.report("simulated") / PAGE
+    assert "Methods" in (html := page.read_text("utf-8"))
+    if source.name == "01-latency-and-warp":  # It is the default study.
+        assert len(text_of(page).replace(" | ", " ").split()) <= 1500
+        assert html.count("<table>") <= 4
 
     def has_played():
         return any(

@@ -35,9 +35,10 @@ def test_the_report_and_each_table_compile_and_fit_the_page(folder, database):
     changes.exclude(database, 1, AWKWARD * 3)
     assert run("analyze", "--kind", "simulated").exit_code == 0
     report = folder.report("simulated")
-    source = (report / "report.tex").read_text("utf-8")
+    source = (report / "supplement.tex").read_text("utf-8")
     assert r"\toprule" in source and "continued" in source and r"\hline" not in source
-    assert not re.search("Overfull|undefined|too large", compiled(report / "report.tex"))
+    for name in ("report.tex", "supplement.tex"):
+        assert not re.search("Overfull|undefined|too large", compiled(report / name))
 
     tables = [each.stem for each in report.glob("tables/*.tex") if each.read_bytes().isascii()]
     (report / "paper.tex").write_text(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.designs import begins, walks, write_design
-from tests.support.reports import analysed, report_text, write_table
+from tests.support.reports import analysed, report_text, report_texts, write_table
 
 Y = ["--subject", "id", "--within", "lag_ms", "--outcome", "y"]
 
@@ -39,14 +39,22 @@ def test_an_interval_that_leaves_the_levels_is_written_with_its_bound(tmp_path):
     assert re.search(r"crossed its midpoint of 5 at 280 ms, 95% CI \[2\d\d, > 300\]\.", text)
 
 
-def test_a_finding_says_whether_the_latency_or_the_shown_ping_was_at_100_ms(tmp_path):
-    cells = [(who, real, shown) for who in range(4) for real in (0, 100) for shown in (20, 100)]
+@pytest.mark.parametrize(("other", "named"), [("hold_ms", "with lag at"), ("hold_px", "at")])
+def test_a_level_names_its_factor_where_another_has_the_same_unit(tmp_path, other, named):
+    cells = [(who, lag, hold) for who in range(4) for lag in (0, 100) for hold in (20, 100)]
     rows = [(*each, 90 - each[1] / 2 + place * place % 5) for place, each in enumerate(cells)]
-    path = write_table(tmp_path / "a.csv", "id,lag_ms,shown_ping_ms,y", rows)
-    text = report_text(path, *Y, "--within", "shown_ping_ms")
-    assert re.search(
-        r"participants\. The Y averaged \S+ with lag at 100 ms, against \S+ at 0 ms", text
-    )
+    path = write_table(tmp_path / "a.csv", f"id,lag_ms,{other},y", rows)
+    for text in report_texts(path, *Y, "--within", other):
+        assert re.search(rf"The Y averaged \S+ {named} 100 ms, against \S+ at 0 ms", text)
+
+
+def test_a_factor_that_is_named_by_a_participle_is_not_made_a_noun(tmp_path):
+    rows = [
+        (n, told, n * len(told) % 3 + 9 * len(told)) for n in range(6) for told in ("slow", "quick")
+    ]
+    path = write_table(tmp_path / "a.csv", "id,told,y", rows)
+    text = report_text(path, "--subject", "id", "--within", "told", "--outcome", "y")
+    assert "with the told condition “slow”" in text and "the told “" not in text
 
 
 def test_a_caption_names_only_what_its_figure_has(tmp_path):
@@ -58,12 +66,11 @@ def test_a_caption_names_only_what_its_figure_has(tmp_path):
     pairs = [(0, 0), (100, 0), (200, 0), (300, 0), (0, 1)]
     rows = [(n, ms, loss, 9 - ms / 99 - loss + n * ms % 7) for n in range(6) for ms, loss in pairs]
     path = write_table(tmp_path / "a.csv", "id,lag_ms,loss,y", rows)
-    text = report_text(path, *Y, "--within", "loss")
-    assert (
-        "The Y by condition (6 participants). Bars are 95% Cousineau–Morey intervals. Figure 2"
-        in text
+    short, full = report_texts(path, *Y, "--within", "loss")
+    assert short.endswith(
+        "The Y by condition (6 participants). Bars are 95% Cousineau–Morey intervals."
     )
-    assert re.search(r"The Y by lag, in some of the conditions[^|]+?Lines are the fitted", text)
+    assert re.search(r"The Y by lag, in some of the conditions[^|]+?Lines are the fitted", full)
 
 
 def test_the_items_of_a_score_are_described_and_not_tested_again(folder, visit):
@@ -112,10 +119,8 @@ def test_blinding_is_claimed_only_for_what_cannot_be_seen(folder, visit, factors
 def test_a_difference_without_exceptions_is_a_finding_and_sameness_has_no_checks(tmp_path):
     options = "--subject", "id", "--between", "dev", "--outcome", "ok"
     rows = [(who, "ab"[who % 2], ("no", "yes")[who % 2]) for who in range(12)]
-    text = report_text(write_table(tmp_path / "a.csv", "id,dev,ok", rows), *options)
-    assert (
-        "against 0.0% in the dev “a”. No participant departed from that" in text.split("Results")[0]
-    )
+    text = report_texts(write_table(tmp_path / "a.csv", "id,dev,ok", rows), *options).report
+    assert "against 0.0% in the dev “a”. No participant departed from that" in text
 
     rows = [(who, "ab"[who % 2], 12.5) for who in range(12)]
     text = report_text(write_table(tmp_path / "a.csv", "id,dev,ok", rows), *options)

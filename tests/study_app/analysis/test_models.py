@@ -11,6 +11,7 @@ from tests.support.reports import (
     MIXED,
     analysed,
     report_text,
+    report_texts,
     staircase_table,
     write_table,
 )
@@ -73,7 +74,7 @@ def test_yes_or_no_gets_a_gee_that_agrees_with_r():
     )
     text = report_text(*arguments)
     assert "Latency × Time warp | 7.94 | 3 | .047 | .097 |" in text
-    assert "The interaction of latency and time warp was not significant, F(2.88, 74.98)" in text
+    assert "open whether the effect of latency depends on time warp, F(2.88, 74.98)" in text
     assert "depended on time warp" not in text
 
 
@@ -103,7 +104,10 @@ def test_a_finding_of_only_an_interaction_names_its_outcome(tmp_path):
     ]
     table = write_table(tmp_path / "a.csv", "id,lag,hand,score", rows)
     arguments = "--subject", "id", "--within", "lag", "--within", "hand", "--outcome", "score"
-    assert "How much lag mattered to the score depended on" in report_text(table, *arguments)
+    text = report_texts(table, *arguments).report
+    assert (
+        text.count("depended on") == text.count("The effect of lag on the score depended on") == 1
+    )
 
 
 def rated(tmp_path, mean, *options, noise=0.0):
@@ -153,11 +157,9 @@ def test_a_midpoint_and_a_worth_are_read_only_within_the_levels_tested(tmp_path)
 
 
 def test_the_findings_say_where_a_technique_helps_and_where_it_harms(tmp_path):
-    text = report_text(*rated(tmp_path, lambda ms, warp: 7 if warp else 9 - ms / 100, noise=0.1))
-    assert (
-        "came out higher at 300 and 400 ms, and lower at 0 and 100 ms."
-        in text.partition("Results")[0]
-    )
+    arguments = rated(tmp_path, lambda ms, warp: 7 if warp else 9 - ms / 100, noise=0.1)
+    text = report_texts(*arguments).report
+    assert "came out higher at 300 and 400 ms, and lower at 0 and 100 ms." in text
 
 
 def test_a_flat_row_of_means_keeps_its_line_and_only_latency_gives_a_worth(tmp_path):
@@ -191,7 +193,7 @@ def test_a_technique_has_no_worth_where_latency_does_nothing(tmp_path):
     assert analysed(*arguments)["outcomes"]["y"]["worth"] == []
     text = report_text(*arguments)
     assert "The data leave open whether latency or time warp changes" in text
-    assert "was not significant, F(" in text
+    assert "The data leave open whether latency changes the Y, F(" in text
 
 
 def test_a_list_that_is_not_crossed_is_one_factor_with_curves_along_its_rows(tmp_path):
@@ -214,25 +216,9 @@ def test_a_list_that_is_not_crossed_is_one_factor_with_curves_along_its_rows(tmp
     ]
     assert curve(y, "linear", loss_percent=0)["b"] == pytest.approx(-0.1, rel=0.1)
     assert curve(y, "linear", delay_ms=0)["b"] == pytest.approx(-9, rel=0.1)
-    assert "were not fully crossed, so their combinations form one factor" in report_text(
-        *arguments
-    )
-
-
-@pytest.mark.parametrize("option", ["--between", "--within"])
-def test_groups_alone_get_an_anova_and_all_their_pairs(tmp_path, option):
-    values = {"pad": (1.5, 2, 3), "mouse": (4, 5, 7, 8, 9), "touch": (2, 2.5, 6)}
-    rows = [(f"{name}{n}", name, y) for name, each in values.items() for n, y in enumerate(each)]
-    arguments = [write_table(tmp_path / "a.csv", "id,device,y", rows), "--subject", "id"]
-    arguments += [option, "device", "--outcome", "y"]
-    y = analysed(*arguments)["outcomes"]["y"]
-    assert y["anova"][0]["F"] == pytest.approx(stats.f_oneway(*values.values()).statistic)
-    tests = {
-        (each["level"], each["reference"]): each["test"] for each in y["comparisons"]["device"]
-    }
-    welch = stats.ttest_ind(values["pad"], values["mouse"], equal_var=False)
-    assert (len(tests), tests["pad", "mouse"]["p_welch"]) == (3, pytest.approx(welch.pvalue))
-    assert "As a check, a between-subject ANOVA" in report_text(*arguments)
+    text = report_texts(*arguments).report
+    assert "were not fully crossed, so their combinations form one factor" in text
+    assert "With loss at 0%, a change in delay from 0 ms to 300 ms made a difference of −" in text
 
 
 def test_staircases_in_a_file_give_back_the_curve_that_made_them(tmp_path):

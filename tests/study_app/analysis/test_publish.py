@@ -13,12 +13,12 @@ from tests.support.studies import run, write_study
 
 @pytest.fixture(autouse=True)
 def two_people(folder, visit, monkeypatch):
-    """The report is one small table for each of them, which takes no time to make."""
+    """The supplement is one small table for each of them, which takes no time to make."""
 
     def small_report(data, analysis, looks):
         report = Report("Small", simulated=False)
         for code in {row["participant"] for row in data.sessions}:
-            report.table(code, "Scores.", ["Who"], [[code]])
+            report.say(report.supplement.table(code, "Scores.", ["Who"], [[code]]))
         return report
 
     monkeypatch.setattr(publish, "study_report", small_report)
@@ -31,7 +31,9 @@ def names(folder):
     return {path.name for path in folder.rglob("*") if path.is_file()}
 
 
-ONLY_THE_FIRST = {"report.html", "report.tex", "report.docx", "p001.csv", "p001.tex"}
+ONLY_THE_FIRST = {"p001.csv", "p001.tex"} | {
+    f"{name}.{form}" for name in ("report", "supplement") for form in ("html", "tex", "docx")
+}
 
 
 def test_a_report_replaces_the_last_one_and_leaves_the_users_files(database, tmp_path):
@@ -48,6 +50,7 @@ def test_an_edited_word_file_and_a_script_of_the_users_are_kept(tmp_path):
     (tmp_path / "report.tex").write_text("my own", "utf-8")
     assert "report-yours-1.tex" in run("analyze", "--output", tmp_path).stderr
     assert "yours" not in run("analyze", "--output", tmp_path).stderr
+    (tmp_path / "supplement.docx").write_text("shortened", "utf-8")
     for text in ("filled in", "filled in again"):
         (tmp_path / "report.docx").write_text(text, "utf-8")
         run("analyze", "--output", tmp_path)
@@ -55,21 +58,24 @@ def test_an_edited_word_file_and_a_script_of_the_users_are_kept(tmp_path):
     assert kept == {
         "report-yours-1.tex": "my own",
         "report-yours-1.docx": "filled in",
+        "supplement-yours-1.docx": "shortened",
         "report-yours-2.docx": "filled in again",
     }
 
 
 def test_an_outdated_report_is_marked_and_older_runs_leave_nothing(folder, database, experimenter):
-    pages = "/dashboard/results", "/dashboard/report"
+    pages = "/dashboard/results", "/dashboard/report", "/dashboard/report/supplement"
     run("analyze")
     assert not any("out of date" in experimenter.opens(path).html for path in pages)
+    assert f'href="{pages[2]}?kind=real#table-p001"' in experimenter.opens(pages[1]).html
+    assert f'href="{pages[1]}?kind=real"' in experimenter.opens(pages[2]).html
     changes.exclude(database, 2, "ill")
     assert all("out of date" in experimenter.opens(path).html for path in pages)
     stray = folder.report("real") / "tables" / "from-long-ago.csv"
     stray.touch()
     sent = experimenter.opens("/dashboard/report.zip").transport
     assert "outdated" in sent.headers["Content-Disposition"]
-    assert len(zipfile.ZipFile(io.BytesIO(sent.data)).namelist()) == 7
+    assert len(zipfile.ZipFile(io.BytesIO(sent.data)).namelist()) == 10
     run("analyze")
     assert names(folder.report("real")) == ONLY_THE_FIRST
     assert not any("out of date" in experimenter.opens(path).html for path in pages)
@@ -121,5 +127,5 @@ def test_a_report_that_outlasted_an_erasure_is_not_served(database, experimenter
     with monkeypatch.context() as patch:
         patch.setattr(shutil, "rmtree", lambda *_, **__: None)  # as if a file were held open
         withdrawal.withdraw(database, 2)
-    for path in ("/dashboard/report", "/dashboard/report.zip"):
+    for path in ("/dashboard/report", "/dashboard/report/supplement", "/dashboard/report.zip"):
         assert experimenter.opens(path).status == 404

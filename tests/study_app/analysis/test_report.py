@@ -1,18 +1,22 @@
+import itertools
 import json
 import re
+from unittest import mock
 
 import docx
+import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from study_app.analysis.files import FileOptions, read_file
 from study_app.analysis.inference.everything import analyse_everything
 from study_app.analysis.output.jobs import Looks, job_lock
-from study_app.analysis.report.figures.means import means
+from study_app.analysis.report.figures import means as plots
+from study_app.analysis.report.writers import word as word_writer
 from study_app.storage.folder import is_held
 from study_app.workflow.experimenter import changes, redo
 from study_app.workflow.people import withdrawal
-from tests.support.reports import report_text, text_of, write_table
+from tests.support.reports import report_text, report_texts, texts_in, write_table
 from tests.support.studies import QUESTIONS, run, write_study
 from tests.support.waiting import eventually
 
@@ -27,7 +31,10 @@ def test_a_report_follows_the_study_names_who_is_left_out_and_marks_bots(folder,
     redo.redo(database, 3, 1)
     assert run("analyze", "--kind", "simulated", "--error-bars", "se").exit_code == 0
     output = folder.report("simulated")
-    html, text = (output / "report.html").read_text("utf-8"), text_of(output / "report.html")
+    pages = {each.name: each.read_text("utf-8") for each in output.glob("*.html")}
+    html, texts = "".join(pages.values()), texts_in(output)
+    short, text = texts.report, texts.both
+    assert all("These participants are simulated" in each for each in texts)
     assert "&lt;b&gt;$x$" in html and not re.search("https?:", html)
     for expected in (
         "8 came, 0 were screened out, 1 withdrew, 1 did not finish, 6 finished, 1 was left out",
@@ -41,7 +48,14 @@ def test_a_report_follows_the_study_names_who_is_left_out_and_marks_bots(folder,
         "the ethics board's name and approval number]",
     ):
         assert expected in text
-    assert text.index("Findings") < text.index("Figure 1.") < text.index("Results")
+    assert (
+        short.index("Methods") < short.index("every test is exploratory") < short.index("Figure 2.")
+    )
+    assert ("There was an order effect" in short) == ("changed significantly" in texts.supplement)
+    for name, page in pages.items():
+        links = re.findall(r'<a href="([a-z.]*)#([^"]+)"', page)
+        assert {file for file, _ in links} == {"", *pages} - {name}
+        assert all(f'id="{anchor}"' in pages[file or name] for file, anchor in links)
     assert not re.search("latency_ms|time_warp|q_fun", text)
     figures = list(output.glob("figures/*.svg"))
     assert len(figures) == html.count("<img") >= 6
@@ -55,9 +69,15 @@ def test_a_report_follows_the_study_names_who_is_left_out_and_marks_bots(folder,
     assert "SIM001 | excluded by the experimenter" in text
     for file in (each for each in output.rglob("*") if each.is_file()):
         assert b"slept" not in file.read_bytes(), file
-    word = docx.Document(output / "report.docx")
-    assert (len(word.tables), len(word.inline_shapes)) == (html.count("<table>"), len(figures))
-    assert all(" ".join(each.text.split()) in text for each in word.paragraphs)
+    words = {name: docx.Document(output / name.replace("html", "docx")) for name in pages}
+    marks = {
+        mark for each in words.values() for mark in each.element.xpath("//w:bookmarkStart/@w:name")
+    }
+    for name, word in words.items():
+        exhibits = pages[name].count("<table>"), pages[name].count("<img")
+        assert (len(word.tables), len(word.inline_shapes)) == exhibits
+        assert all(" ".join(each.text.split()) in text for each in word.paragraphs)
+        assert set() < set(word.element.xpath("//w:hyperlink/@w:anchor")) <= marks
     printed = json.loads(run("analyze", "--kind", "simulated", "--json").stdout)
     assert printed["left_out"] == {
         "SIM001": "excluded by the experimenter",
@@ -82,6 +102,27 @@ def test_a_study_that_nobody_has_finished_says_who_is_under_way(folder, visit):
     write_study(folder)
     visit().gets_ready()
     assert "P001 | has not finished" in report_text()
+
+
+def test_a_table_with_many_factors_and_outcomes_has_a_short_report(tmp_path):
+    random, cells = np.random.default_rng(3), list(itertools.product((0, 50), repeat=4))
+    rows = [
+        (who, *cell, *(cell[0] * (cell[1] + cell[2] + cell[3]) / 99 + random.normal(size=5)))
+        for who in range(4)
+        for cell in cells
+    ]
+    path = write_table(tmp_path / "a.csv", "id,lag,size,speed,zoom,y1,y2,y3,y4,y5", rows)
+    options = [f"--within={each}" for each in ("lag", "size", "speed", "zoom")]
+    options += (f"--outcome=y{number}" for number in range(1, 6))
+    with (
+        mock.patch.object(plots, "means", return_value=[]),
+        mock.patch.object(plots, "curves", return_value=[]),
+        mock.patch.object(word_writer, "document", return_value=b""),
+    ):
+        short, full = report_texts(path, "--subject=id", *options)
+    assert "The supplement also covers the Y5" in short and "we analysed the Y5" in full
+    assert short.count("The effect of lag depended on") == 4 * 2
+    assert len(short.partition("Results")[2].split()) < 4 * 350
 
 
 def test_the_range_in_which_warp_helps_is_stated(tmp_path):
@@ -119,7 +160,7 @@ def test_no_ticks_collide_at_eleven_levels(tmp_path, levels, panels):
     request = FileOptions("id", ["lag", "speed", "size"], outcomes=["y"])
     dataset = read_file(write_table(tmp_path / "a.csv", "id,lag,speed,size,y", rows), request)
     [found] = analyse_everything(dataset).outcomes
-    [(_, figure)] = means(found, found.layout.across, Looks(points=True))
+    [(_, figure)] = plots.means(found, found.layout.across, Looks(points=True))
     FigureCanvasAgg(figure).draw()
     assert figure.legends[0].get_window_extent().x0 > 0
     for axes in figure.axes:

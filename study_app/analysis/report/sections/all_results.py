@@ -1,5 +1,6 @@
 """The results: a paragraph on each main outcome in the report, and everything in the supplement."""
 
+import itertools
 from collections.abc import Iterator
 
 from study_app.analysis.dataset import Dataset
@@ -39,7 +40,9 @@ def _about_the_factors(analysis: Analysis) -> Iterator[str]:
 
 def _with_references(sentences: list[str], *references: str) -> list[str]:
     """They close the paragraph, where they cannot be taken for part of a test's figures."""
-    given = listed(filter(None, references))
+    kinds = itertools.groupby((each.partition(" ") for each in references if each), lambda e: e[0])
+    numbers = ((kind, [number for *_, number in own]) for kind, own in kinds)
+    given = listed(f"{kind}{'s' * (len(own) > 1)} {listed(own)}" for kind, own in numbers)
     return [*sentences, f"See {given}." * bool(given)]
 
 
@@ -96,6 +99,7 @@ class _Results:
             )
             said += staircases.median_sentences(analysis, stairs)
             references += self.psychometric, self.staircases
+            parts = [each for each in parts if each.layout.factors]  # Else the median says it all.
         for found in parts[:_MOST_GAMES]:
             said += findings(found, analysis.hypotheses, in_full=not parts[1:])
         if more := len(parts[_MOST_GAMES:]):

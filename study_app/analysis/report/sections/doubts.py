@@ -18,7 +18,7 @@ class Doubt(enum.Enum):
     CHECK = "another model, run as a check, differs from the main test of {} on some effect{}."
     FLAGGED = "leaving out the flagged sessions changes which effects on {} are significant{}."
     MOSTLY_FLAGGED = "without the flagged sessions, too little is left to test {}{}."
-    ORDER = "apart from the conditions, {} changed from early sessions to late ones{}."
+    ORDER = "there was an order effect: {} changed from early sessions to late ones{}."
     ONE_ORDER = "everyone had the same order, so learning and tiredness are part of every difference in {}{}."
 
 

@@ -3,9 +3,12 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.inference.comparisons import Contrast, compare
 from study_app.analysis.inference.hypotheses import TestedHypothesis
+from study_app.analysis.inference.layout import are_at
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.sections import curves, effects, sides
 from study_app.analysis.report.sections.effects import Verdict
@@ -15,6 +18,7 @@ from study_app.analysis.report.unclear import all_left_open, left_open, with_art
 from study_app.analysis.report.wording import Words, at_level, opening, runs
 
 _MOST_INTERACTIONS = 2  # that are told in full
+_MOST_ROWS = 3
 _MOST_READINGS = 2  # midpoints of curves, and what techniques are worth
 
 
@@ -49,7 +53,7 @@ def _on_average(found: Analysed, switch: VariedFactor) -> str:
     off, on = switch.levels
     rises = compare(found.layout, found.source, switch, on, off, {}).test.difference > 0
     side = "higher" if rises else "lower"
-    return f"On average, {Words(found).noun} was {side} {at_level(switch, on, briefly=True)}"
+    return f"{Words(found).noun} was on average {side} {at_level(switch, on, briefly=True)}"
 
 
 def _range_of_switch(found: Analysed, across: VariedFactor, switch: VariedFactor) -> str:
@@ -58,7 +62,7 @@ def _range_of_switch(found: Analysed, across: VariedFactor, switch: VariedFactor
     levels = [level for at in found.switch_sides.values() for level in at]
     clear = (each for each in found.along_switch if each.at[across.name] in levels)
     widest = max(clear, key=lambda each: abs(each.test.difference))
-    said = f"{on} rather than {off}, it came out {', and '.join(where)}"
+    said = f"{on} rather than {off}, {Words(found).noun} came out {', and '.join(where)}"
     if len(levels) == 1:
         return f"{said}, {effects.difference_in_words(found, widest.test)}"
     at = at_level(across, widest.at[across.name], briefly=True, again=True)
@@ -89,6 +93,28 @@ def _simple_effects(found: Analysed, factor: VariedFactor, other: VariedFactor) 
     return f"{level} rather than {reference}, the difference was {', and '.join(said)}"
 
 
+def _rows_of_list(found: Analysed) -> Iterator[str]:
+    """Conditions that are not crossed may still vary one factor at a time. It gives each such row's ends."""
+    assert found.source
+    layout = found.layout
+    rows = [each for each in found.trends if each.factor not in layout.factors]
+    for row in rows * (len(rows) <= _MOST_ROWS):
+        factor = row.factor
+        first, last = (
+            next(e for e in factor.levels if factor.quantity(e) == x) for x in row.x[[0, -1]]
+        )
+        these, those = (
+            np.flatnonzero(are_at(layout.conditions, row.at | {factor.name: each}))
+            for each in (last, first)
+        )
+        test = found.source.test(these, those, factor.between)
+        yield capital(
+            f"{opening(row.at, layout.originals)}a change in {factor.label.noun} from "
+            f"{factor.label.amount(first)} to {factor.label.amount(last)} made "
+            f"{effects.difference_in_words(found, test)}."
+        )
+
+
 def _across_first(found: Analysed, test: Verdict) -> list[VariedFactor]:
     return sorted(test.factors, key=lambda each: each is not found.layout.across)
 
@@ -100,13 +126,17 @@ def _is_by_level(found: Analysed, test: Verdict) -> bool:
     return is_pair and test.is_significant and any(found.switch_sides.values())
 
 
-def _interaction(found: Analysed, test: Verdict, figures: str) -> Iterator[str]:
+def _interaction(found: Analysed, test: Verdict, figures: str, *, is_first: bool) -> Iterator[str]:
+    """The first sentence on an outcome names it."""
     across, switch = found.layout.across, found.layout.switch
+    on = f" on {Words(found).noun}" * is_first
     if test.factors[2:]:
-        yield capital(f"{listed(map(with_article, test.factors))} interacted{figures}.")
+        yield capital(
+            f"the effects of {listed(map(with_article, test.factors))}{on} interacted{figures}."
+        )
         return
     factor, other = _across_first(found, test)
-    yield f"The effect of {with_article(factor)} depended on {with_article(other)}{figures}."
+    yield f"The effect of {with_article(factor)}{on} depended on {with_article(other)}{figures}."
     if across and switch and _is_by_level(found, test):
         yield capital(f"{_range_of_switch(found, across, switch)}.")
     else:
@@ -135,17 +165,19 @@ def _tests(found: Analysed, planned: dict[str, str], *, in_full: bool) -> Iterat
         elif each.is_significant:
             # Where the switch interacts, its mean over all levels would hide where it helps and harms.
             if factor is layout.switch and any(_is_by_level(found, test) for test in clear):
-                yield f"{_on_average(found, factor)}{figures(each)}."
+                yield capital(f"{start}{_on_average(found, factor)}{figures(each)}.")
                 subject = "It"
                 continue
-            is_new = each.test.effect not in planned or len(factor.levels) > 2
+            rows = list(_rows_of_list(found)) if factor in layout.lists and in_full else []
+            is_new = not rows and (each.test.effect not in planned or len(factor.levels) > 2)
             yield f"{subject} {effects.course(found, factor, in_full=is_new)}{figures(each)}."
-            subject = "It"
+            yield from rows
+            subject = capital(words.noun) if rows else "It"
     interactions = [each for each in clear if each.factors[1:]]
     interactions.sort(key=lambda each: (len(each.factors), not _is_by_level(found, each)))
     most = _MOST_INTERACTIONS if in_full else 1
     for each in interactions[:most]:
-        yield from _interaction(found, each, figures(each))
+        yield from _interaction(found, each, figures(each), is_first=each is clear[0])
     if more := interactions[most:]:
         which = (
             f"{count(len(more), 'further interaction')} were" if more[1:] else f"{more[0].name} was"
@@ -174,8 +206,7 @@ def findings(
     """An outcome of several games shares its paragraph, so each is not told `in_full`."""
     words, layout = Words(found), found.layout
     if not layout.factors:
-        if not found.outcome.has_bounds:
-            yield f"{mean_in_words(found)}."
+        yield f"{mean_in_words(found)}."
         return
     if found.outcome.is_only_described:
         yield found.outcome.untested
@@ -184,13 +215,13 @@ def findings(
         yield f"Tests of {words.noun} need at least two {layout.unit.many} in each condition."
         return
     yield from sides.tie_sentences(found, in_full=False)
-    said = [
-        *sides.side_findings(found),
-        *_tests(found, _planned(found, hypotheses), in_full=in_full),
-    ]
+    planned = _planned(found, hypotheses)
+    said = [*sides.side_findings(found), *_tests(found, planned, in_full=in_full)]
     yield from said
-    if not any(each.p is not None for each in found.effects) and not said:
+    if not said and not any(each.p is not None for each in found.effects):
         yield f"The data on {words.noun} vary too little for any test."
+    elif not said and planned:
+        yield f"{capital(words.noun)} has no tests but those of {listed(planned.values())}."
     if said and found.outcome.has_bounds:
         yield CAPPED
     if said and found.adjustment.covariates:
