@@ -97,7 +97,7 @@ def analyze(
         analysis, kept = _of_files(files, about_file, Looks(bars, points), output)
     else:
         analysis, kept = _of_study(kind, Looks(bars, points), output)
-    for note in analysis.dataset.notes:
+    for note in analysis.notes:
         click.echo(note, err=True)
     for path in kept:
         click.echo(f"A file that you wrote or edited was in the way. It is now {path}", err=True)
