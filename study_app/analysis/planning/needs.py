@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.inference.hypotheses.differences import least_variance
+from study_app.analysis.inference.hypotheses.guards import least_variance
 from study_app.analysis.planning.chance import Prospect
 from study_app.analysis.planning.comparison import Compared, UnplannableError, compared_in
 from study_app.analysis.planning.pilot import Spread, pilot_of
@@ -157,5 +157,6 @@ def _least_sd(
         return 0
     answers = design.repetitions if design.rate == "every" and not outcome.limited else 1
     answers *= 1 if plan.other_factors else plan.study.players
-    step = abs(compared.weights).max() / answers * (1 if compared.is_between else shape.used)
-    return math.sqrt(least_variance(hypothesis.margin, step) / shape.used / shape.weight)
+    each_side = shape.used / (1 + compared.is_between)  # in groups
+    step = abs(compared.weights).max() / answers * each_side
+    return math.sqrt(least_variance(hypothesis.margin, step) / each_side / shape.weight)

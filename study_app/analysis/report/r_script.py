@@ -130,6 +130,7 @@ def _model(dataset: Dataset, found: Analysed) -> str:
         earlier=layout.earlier is not None and _numbers(layout.earlier + 1),
         seats=layout.is_contest and layout.tie and layout.tie.seats,
         ends=_numbers((0, 1) if outcome.answers else outcome.limits or ()),
+        yes_or_no=bool(outcome.answers and not layout.tie) and "TRUE",
     )
 
 
@@ -152,6 +153,7 @@ def _plan(analysis: Analysis) -> Iterator[str]:
             weights=f"rbind({', '.join(map(_numbers, tested.weights))})",
             above=above,
             below=below,
+            most_df=tested.most_df,
             is_whole_effect=not hypothesis.compare and "TRUE",
         )
         calls.append(call)

@@ -2,13 +2,22 @@
 
 import dataclasses
 import math
+from unittest import mock
 
 import msgspec
 import numpy as np
 import pytest
 
 from scripts import false_positives
-from study_app.analysis.dataset import Covariate, Dataset, Outcome, Rows, VariedFactor
+from study_app.analysis.dataset import (
+    Covariate,
+    Dataset,
+    Outcome,
+    Rows,
+    Staircases,
+    StaircaseTrack,
+    VariedFactor,
+)
 from study_app.analysis.inference.hypotheses import run_plan
 from study_app.analysis.inference.layout import crossed
 from study_app.analysis.inference.outcomes import main_test, with_sides
@@ -280,3 +289,34 @@ def test_overwhelming_evidence_stays_finite():
     data = np.random.default_rng(0).normal([0, 4, 8], size=(1000, 3))
     for each in plan_of(table(data), {}, {"compare": [0, 200]}):
         assert each.result.bf10 == 1e300 and 300 < each.result.log10_bf10 < math.inf
+
+
+def test_single_answers_have_the_error_of_the_likeliest_shares_at_the_margin():
+    asked, yes_or_no = {"expect": "not lower", "margin": 0.1}, {"answers": ("no", "yes")}
+    pairs = np.repeat([[0, 1, 1], [1, 0, 1], [1, 1, 1]], [2, 1, 27], axis=0)
+    falls = np.linspace(0.1, 0.55, 100_000)[1:-1]
+    fall = falls[np.argmax((falls - 0.1) ** 2 * falls * (1.1 - 2 * falls) ** 27)]
+    found = result(table(pairs, **yes_or_no), compare=[0, 100], **asked)
+    assert found.se == near(math.sqrt((2 * fall - 0.1 - 0.01) / 30), 1e-4)
+    # The likeliest shares are 100% and 90%, and only the second has an error.
+    found = result(in_groups(np.ones(30), np.arange(30) > 0, **yes_or_no), factor="g", **asked)
+    assert found.se == near(math.sqrt(0.09 / 30), 1e-4) and not found.supported
+
+
+def test_only_a_small_group_among_several_hypotheses_has_its_df_capped():
+    def df(people, hypotheses):
+        pair = {"factor": "g", "compare": ["a", "b"]}
+        return plan_of(in_groups(Y[:people, 0], Y[:, 2]), *[pair] * hypotheses)[0].result.df
+
+    assert df(5, 3) == 4 < df(5, 2) == df(5, 1)
+    assert df(6, 3) == df(6, 1) > 5
+
+
+def test_thresholds_that_are_only_bounds_cannot_show_that_groups_are_the_same():
+    dataset = in_groups(*Y.T, has_bounds=True)
+    beyond = StaircaseTrack("35", {"g": "c"}, mock.Mock(bound="above"))
+    dataset.staircases = Staircases(Label("Lag"), 0, 0.75, [beyond])
+    same = {"factor": "g", "expect": "same", "margin": 9}
+    assert "only as bounds" in result(dataset, compare=["a", "c"], **same).untested
+    assert result(dataset, compare=["a", "b"], **same).supported
+    assert result(dataset, factor="g", compare=["a", "c"]).supported

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.inference.hypotheses import evidence
+from study_app.analysis.inference.hypotheses import evidence, guards
 from study_app.analysis.inference.hypotheses.cells import Located, analysis_of, locate
 from study_app.analysis.inference.hypotheses.differences import means_of, test_difference
 from study_app.analysis.inference.hypotheses.results import (
@@ -46,7 +46,11 @@ def _test(
         else:
             if len(hypothesis.factors) == 1:
                 tested = tested._replace(means=means_of(place))
-            test_difference(place, hypothesis, result)
+            if hypothesis.compare:
+                tested = tested._replace(
+                    most_df=guards.most_df(place, len(dataset.plan.hypotheses))
+                )
+            test_difference(place, tested)
     except UntestableError as error:
         result.untested = str(error)
     return tested

@@ -17,7 +17,7 @@ from study_app.analysis.inference.hypotheses.weights import weights_of
 from study_app.analysis.inference.layout import Layout, are_at, arrange, in_words
 from study_app.analysis.inference.outcomes import Analysed, main_test
 from study_app.analysis.inference.ties import Said
-from study_app.analysis.statistics import Bools, Floats
+from study_app.analysis.statistics import Bools, Floats, Ints
 from study_app.design.analysis_plan import Hypothesis
 from study_app.design.factors import Condition
 
@@ -33,9 +33,23 @@ class Located(NamedTuple):
         return self.weights.any(axis=0).reshape(self.found.layout.group_count, -1)
 
     @property
+    def has(self) -> Bools:
+        """By subject, which of the cells that it uses they have."""
+        return self.used[self.found.layout.groups] & (self.found.layout.counts > 0)
+
+    @property
+    def sizes(self) -> Ints:
+        """How many have any of those, in each group that it uses."""
+        return np.unique(self.found.layout.groups[self.has.any(axis=1)], return_counts=True)[1]
+
+    @property
     def n(self) -> int:
-        layout = self.found.layout
-        return int((self.used[layout.groups] & (layout.counts > 0)).any(axis=1).sum())
+        return int(self.sizes.sum())
+
+    @property
+    def is_between(self) -> bool:
+        """Whether it compares the groups' own means, and not differences within them."""
+        return bool(abs(self.weights.reshape(-1, self.used.shape[1]).sum(axis=1)).max() > 1e-9)
 
     @property
     def is_adjusted(self) -> bool:
@@ -81,6 +95,10 @@ def locate(dataset: Dataset, whole: Analysed, hypothesis: Hypothesis) -> Located
     if layout.tie and Said(layout.free).is_empty(weights):
         law = "are the same" if layout.tie.total is None else "add up to the same total"
         raise UntestableError(f"The players' values in every match {law}, so it can only be 0.")
+    if hypothesis.margin and _has_bounds(dataset, outcome, _used(layout, weights)):
+        raise UntestableError(
+            "Some thresholds are known only as bounds, which can hide a difference beyond the margin."
+        )
     if is_whole and whole.source:
         return Located(whole, whole.source, weights)
     part = main_test(dataset, _only_in(dataset, outcome, _used(layout, weights)))
@@ -92,6 +110,12 @@ def locate(dataset: Dataset, whole: Analysed, hypothesis: Hypothesis) -> Located
 
 def _used(layout: Layout, weights: Floats) -> list[Condition]:
     return list(itertools.compress(layout.conditions, weights.any(axis=0)))
+
+
+def _has_bounds(dataset: Dataset, outcome: Outcome, cells: list[Condition]) -> bool:
+    tracks = dataset.staircases.tracks if dataset.staircases and outcome.has_bounds else []
+    groups = [each.group for each in tracks if each.walk.bound]
+    return any(are_at(groups, each).any() for each in cells)
 
 
 def _weights(

@@ -6,12 +6,16 @@ import numpy as np
 from scipy import special
 
 from study_app.analysis.inference.comparisons import Contrast
-from study_app.analysis.inference.hypotheses import evidence
+from study_app.analysis.inference.hypotheses import evidence, guards
 from study_app.analysis.inference.hypotheses.cells import Located
-from study_app.analysis.inference.hypotheses.results import HypothesisResult, Prior, UntestableError
+from study_app.analysis.inference.hypotheses.results import (
+    HypothesisResult,
+    Prior,
+    TestedHypothesis,
+    UntestableError,
+)
 from study_app.analysis.statistics import Floats
 from study_app.analysis.statistics.bayes import CONTRAST_SCALE
-from study_app.analysis.statistics.paired import skewed_p, two_way_p
 from study_app.design.analysis_plan import Hypothesis
 
 Limit = tuple[float, int]  # a difference, and 1 or -1 if the true one is said to be above or below
@@ -22,7 +26,8 @@ def means_of(place: Located) -> tuple[float, float]:
     return float(means[row < 0].mean()), float(means[row > 0].mean())
 
 
-def test_difference(place: Located, hypothesis: Hypothesis, result: HypothesisResult) -> None:
+def test_difference(place: Located, tested: TestedHypothesis) -> None:
+    hypothesis, result = tested.hypothesis, tested.result
     limits = [
         (x, side) for x, side in zip(hypothesis.limits, (1, -1), strict=True) if x is not None
     ]
@@ -34,9 +39,11 @@ def test_difference(place: Located, hypothesis: Hypothesis, result: HypothesisRe
         return
 
     def guarded(limit: float) -> float:
-        return _exact_p(place, limit) if limit else plain.p or 0
+        return guards.exact_p(place, limit) if limit else plain.p or 0
 
-    result.se, result.df = max([error, *(_least_error(place, x) for x, _ in limits)]), df
+    nearest = min((x for x, _ in limits), key=lambda x: abs(estimate - x), default=0)
+    result.se = max(error, guards.least_error(place, nearest))
+    result.df = df = min(df, tested.most_df or df)
     tests = []
     for limit, side in limits or [(0, 0)]:
         t = (estimate - limit) / result.se
@@ -60,42 +67,12 @@ def _against_zero(place: Located, hypothesis: Hypothesis) -> Contrast:
     """The main test's follow-up or, for a whole effect, the main test itself."""
     [row], found = place.weights, Contrast(0)
     if len(hypothesis.factors) == 1:
-        between = abs(row.reshape(place.used.shape).sum(axis=1)).max() > 1e-9
-        found = place.source.test(np.flatnonzero(row > 0), np.flatnonzero(row < 0), bool(between))
+        found = place.source.test(
+            np.flatnonzero(row > 0), np.flatnonzero(row < 0), place.is_between
+        )
     if not hypothesis.compare:
         found.p = place.source.effect(place.weights).p or found.p
     return found
-
-
-def _exact_p(place: Located, limit: float) -> float:
-    """What the two-sided p of a contest must not be less than, as in the main test."""
-    layout, [row] = place.found.layout, place.weights
-    if not (layout.is_contest and layout.tie):
-        return 0
-    own = layout.means[:, row != 0] @ row[row != 0] - limit
-    if not len(own := own[~np.isnan(own)]):
-        return 0
-    return max(two_way_p(own[:, None], np.ones((1, 1))), skewed_p(own) * (layout.tie.seats > 2))
-
-
-def _least_error(place: Located, limit: float) -> float:
-    """Whole numbers cannot differ by a part of one on average without varying. If 10% lose a point
-    and nobody gains one, a sample in which only one did so still has the error of 10%."""
-    layout, values = place.found.layout, place.found.outcome.values
-    if not limit or (np.nan_to_num(values) % 1).any():
-        return 0
-    used = place.used[layout.groups] & (layout.counts > 0)
-    groups = place.used.any(axis=1).sum()
-    step = abs(place.weights).max() / layout.counts[used].max()
-    if layout.between and abs(place.weights.reshape(place.used.shape).sum(axis=1)).max() < 1e-9:
-        step *= groups
-    return math.sqrt(least_variance(limit, step) / place.n)
-
-
-def least_variance(mean: float, step: float) -> float:
-    """Of multiples of `step` that have this mean."""
-    part = abs(mean) % step
-    return part * (step - part)
 
 
 def _without_variance(
@@ -109,8 +86,7 @@ def _without_variance(
     farthest = (ends[1] - ends[0]) * float(abs(place.weights).sum()) / 2 if ends else None
     whole = ~(place.used[layout.groups] & (layout.counts == 0)).any(axis=1)
     n = int(np.bincount(layout.groups, whole)[place.used.any(axis=1)].min())
-    by_signs = two_sided is not None and not any(limit for limit, _ in limits)
-    if by_signs and two_sided:
+    if two_sided and not any(limit for limit, _ in limits):
         result.p = two_sided
         if limits:
             result.p = two_sided / 2 if estimate * limits[0][1] > 0 else 1

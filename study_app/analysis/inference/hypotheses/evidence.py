@@ -55,7 +55,7 @@ def of_contrast(place: Located, t: float, df: float, side: int) -> float:
 def _compares_people(place: Located) -> bool:
     layout, rows = place.found.layout, place.weights.reshape(len(place.used), -1)
     if layout.between:
-        return bool(abs(rows.sum(axis=0)).max() < 1e-9 or abs(rows.sum(axis=1)).max() > 1e-9)
+        return bool(abs(rows.sum(axis=0)).max() < 1e-9 or place.is_between)
     has = layout.counts > 0  # In a list of conditions, each level may have people of its own.
     return not (has[:, rows[0] > 0].any(axis=1) & has[:, rows[0] < 0].any(axis=1)).any()
 

@@ -64,3 +64,4 @@ class TestedHypothesis(NamedTuple):
     weights: Floats | None = None  # by contrast, and cell of that analysis
     at: Mapping[str, Level] = {}  # its own `at`, and whatever else all of its cells have in common
     means: tuple[float, float] | None = None  # at the first level and the second, if it has two
+    most_df: float | None = None  # if a small group caps its degrees of freedom

@@ -4,7 +4,7 @@
 # cell, group by group. A zero-sum outcome in one group has the `seats` of a match. `ends` are those of
 # the outcome's scale. The further arguments choose the rows, as for `outcome_rows`.
 model_of <- function(cells, groups = 1, earlier = NULL, seats = 0, ends = NULL, once = FALSE,
-                     covariates = NULL, ...) {
+                     yes_or_no = FALSE, covariates = NULL, ...) {
   rows <- outcome_rows(...)
   if (is.null(rows)) return(NULL)
   data <- cbind(rows$data, .cell = NA)
@@ -19,7 +19,7 @@ model_of <- function(cells, groups = 1, earlier = NULL, seats = 0, ends = NULL, 
   group <- (data$.cell[match(rownames(y), data$.id)] - 1) %/% size + 1
   x <- read_covariates(covariates, rownames(y))
   list(fit = fit_main(y, group, earlier, x), y = y, group = group, x = x, cells = cells, seats = seats,
-       ends = ends, counts = by_cell(data, length), is_whole = all(data$.y %% 1 == 0))
+       ends = ends, yes_or_no = yes_or_no, counts = by_cell(data, length), is_whole = all(data$.y %% 1 == 0))
 }
 
 # Orthonormal rows that say the same as these.
@@ -30,12 +30,13 @@ basis <- function(rows) {
 
 # A hypothesis about some `factors`. It has a row of `weights` for each degree of freedom, over the model's
 # cells. It says that the difference is `above` one number, or `below` one, or both, or just not 0.
-hypothesis <- function(name, model, factors, weights, above = NULL, below = NULL, is_whole_effect = FALSE) {
+hypothesis <- function(name, model, factors, weights, above = NULL, below = NULL, most_df = Inf,
+                       is_whole_effect = FALSE) {
   if (is.null(model)) return(untested(name, "Its outcome is not in this file. Give the package."))
   by_group <- lapply(seq_len(nrow(weights)), function(i) matrix(weights[i, ], ncol = ncol(model$y), byrow = TRUE))
   h <- c(model, list(
     name = name, factors = factors, weights = weights, rows = by_group[[1]], is_whole_effect = is_whole_effect,
-    limits = c(above, below), sides = c(1, -1)[c(!is.null(above), !is.null(below))],
+    most_df = most_df, limits = c(above, below), sides = c(1, -1)[c(!is.null(above), !is.null(below))],
     used = Reduce(`|`, lapply(by_group, `!=`, 0)), among = basis(t(do.call(cbind, by_group))),
     inside = basis(do.call(rbind, by_group))
   ))
@@ -63,8 +64,8 @@ test_difference <- function(h) {
   if (is.null(error)) return(without_variance(h, round(estimate, 12)))
   added <- if (is.null(fit$slopes)) 0 else drop(h$weights %*% fit$slopes %*% t(h$weights))
   own_se <- sqrt(sum(unlist(error$parts)) * error$pooling + added)
-  se <- max(own_se, unlist(lapply(h$limits, least_error, h = h)))
-  df <- error$df
+  se <- max(own_se, if (any(h$limits != 0)) least_error(h, h$limits[which.min(abs(estimate - h$limits))]))
+  df <- min(error$df, h$most_df)
   p <- if (length(h$limits)) {
     max(pt(-h$sides * (estimate - h$limits) / se, df), sapply(h$limits, exact_p, h = h) / 2)
   } else {
@@ -96,9 +97,30 @@ exact_p <- function(h, limit) {
 least_error <- function(h, limit) {
   if (!h$is_whole) return(0)
   step <- max(abs(h$weights)) / max(h$counts[h$has])
-  if (max(abs(rowSums(h$rows))) < 1e-9) step <- step * sum(rowSums(h$used) > 0)
+  if (h$yes_or_no && step == 1 && abs(limit) < 1 && sum(h$used) == 2) return(score_error(h, limit))
+  sides <- 1 + (max(abs(rowSums(h$rows))) > 1e-9)
+  step <- step * sum(rowSums(h$used) > 0) / sides
   part <- abs(limit) %% step
-  sqrt(part * (step - part) / h$n)
+  sqrt(part * (step - part) * sides / h$n)
+}
+
+# Of a difference in single yes/no answers, at the likeliest shares that differ by the limit. This is
+# Tango's error for pairs, and Farrington and Manning's for two groups.
+score_error <- function(h, limit) {
+  both <- sapply(c(-1, 1), function(sign) {
+    cell <- which(h$rows * sign > 0, arr.ind = TRUE)
+    ifelse(h$group == cell[1], h$y[, cell[2]], NA)
+  })
+  changes <- na.omit(both[, 2] - both[, 1])
+  if (length(changes)) {
+    b <- (2 - mean(changes)) * limit - mean(changes != 0)
+    fall <- (sqrt(max(b^2 + 8 * mean(changes < 0) * limit * (1 - limit), 0)) - b) / 4
+    return(sqrt(max(2 * fall + limit * (1 - limit), 0) / length(changes)))
+  }
+  n <- colSums(!is.na(both))
+  fit <- function(first) sum(dbinom(colSums(both, na.rm = TRUE), n, first + c(0, limit), log = TRUE))
+  shares <- optimize(fit, c(max(-limit, 0), min(1 - limit, 1)), maximum = TRUE, tol = 1e-9)$maximum + c(0, limit)
+  sqrt(sum(shares * (1 - shares) / n))
 }
 
 # Everyone has the same difference. Against 0, p is the share of the ways to deal out the values in which
