@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from scripts import false_positives
+from scripts import false_positives, false_support
 from study_app.analysis.dataset import (
     Covariate,
     Dataset,
@@ -320,3 +320,16 @@ def test_thresholds_that_are_only_bounds_cannot_show_that_groups_are_the_same():
     assert "only as bounds" in result(dataset, compare=["a", "c"], **same).untested
     assert result(dataset, compare=["a", "b"], **same).supported
     assert result(dataset, factor="g", compare=["a", "c"]).supported
+
+
+def test_the_script_counts_hypotheses_that_are_supported_at_their_margin(monkeypatch):
+    monkeypatch.setattr(false_support, "TO_FIND_THE_TRUTH", 2000)
+    design, random = false_positives.Design((200,), answers=1), np.random.default_rng(0)
+    truths = false_support.true_differences(design)
+
+    def supported(times):
+        margins = {kind: [times * each for each in own] for kind, own in truths.items()}
+        made = false_support.study(random, design, margins)
+        return np.mean([is_made for error, _, is_made in made if error == false_support.MARGIN])
+
+    assert supported(1) <= 0.25 and supported(3) == 1
