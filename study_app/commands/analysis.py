@@ -101,6 +101,11 @@ def analyze(
         click.echo(note, err=True)
     for path in kept:
         click.echo(f"A file that you wrote or edited was in the way. It is now {path}", err=True)
+    if not as_json:
+        from study_app.analysis.report.hypotheses.verdicts import verdict_lines
+
+        for line in verdict_lines(analysis.dataset, analysis.hypotheses):
+            click.echo(line)
     if output:
         click.echo(f"Wrote {output / PAGE}", err=as_json)
     if as_json:

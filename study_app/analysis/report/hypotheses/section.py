@@ -113,7 +113,8 @@ def _evidence(judged: Judged) -> str:
         side = "for some difference" if log10 > 0 else "for a difference of 0"
     else:
         side = "for it" if log10 > 0 else "against it"
-    return f"{bayes_factor(log10)} ({f'{strength} evidence {side}' if shown > 1 else 'evidence for neither side'})"
+    said = f"{strength} evidence {side}" if shown > 1 else "evidence for neither side"
+    return f"{bayes_factor(log10)} ({said})"
 
 
 def _figures(judged: Judged, is_one_of_many: bool) -> str:

@@ -17,7 +17,13 @@ from study_app.analysis.dataset import Dataset, VariedFactor
 from study_app.analysis.inference.hypotheses import TestedHypothesis
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.text import Style, capital, listed, plain
-from study_app.analysis.report.unclear import TOO_WIDE, Ends, beyond_ends, rules_out
+from study_app.analysis.report.unclear import (
+    TOO_WIDE,
+    Ends,
+    beyond_ends,
+    cells_by_levels,
+    rules_out,
+)
 from study_app.analysis.report.wording import Words
 from study_app.analysis.statistics import ALPHA, Bools
 from study_app.analysis.statistics.paired import two_way_p
@@ -144,7 +150,7 @@ class Judged:
             yield "The difference was in the opposite direction."
         else:
             yield self._left_open()
-        yield from self._scope()
+        yield from self.scope()
 
     def _within_margin(self) -> Iterator[str]:
         """A difference can be real, and yet too small to matter."""
@@ -179,21 +185,20 @@ class Judged:
             return f"{capital(said)}, but crosses the margin."
         return f"{capital(said)}."
 
-    def _scope(self) -> Iterator[str]:
+    def scope(self) -> Iterator[str]:
         """What its sentence does not say of the conditions that it was tested in."""
-        hypothesis, conditions, weights = (
-            self.hypothesis,
-            self.found.layout.conditions,
-            self.tested.weights,
-        )
+        hypothesis, layout = self.hypothesis, self.found.layout
         if further := {k: v for k, v in self.tested.at.items() if k not in hypothesis.at}:
             where = held_at(structs.replace(hypothesis, at=further), self.label)
             yield f"It was tested {where}."
-        if weights is not None and self.used.sum() == 2:
-            first, second = (conditions[each] for each in np.flatnonzero(self.used))
-            others = (k for k in first | second if first.get(k) != second.get(k))
-            if nouns := [factor_noun(k, self.label) for k in others if k != hypothesis.factor]:
-                yield f"Its two conditions also differ in {listed(nouns)}."
+        sides = cells_by_levels(self.found, self.factors, self.used).values()
+
+        def differs(name: str) -> bool:
+            met = {frozenset(layout.conditions[cell].get(name) for cell in own) for own in sides}
+            return name not in hypothesis.factors and len(met) > 1
+
+        if others := [factor_noun(f.name, self.label) for f in layout.originals if differs(f.name)]:
+            yield f"Its conditions also differ in {listed(others)}."
         if self.found.outcome.has_bounds:
             yield "Some thresholds are capped at a bound, so the true difference may be larger."
 
@@ -202,5 +207,5 @@ def verdict_lines(dataset: Dataset, hypotheses: list[TestedHypothesis]) -> Itera
     """For the command line."""
     for each in hypotheses:
         judged = Judged(each, dataset)
-        why = f" {each.result.untested}" * bool(each.result.untested)
-        yield plain("Simulated data: " * dataset.simulated + judged.opening + why)
+        more = judged.meaning() if judged.ruling is Ruling.UNTESTED else judged.scope()
+        yield plain("Simulated data: " * dataset.simulated + " ".join([judged.opening, *more]))
