@@ -181,7 +181,7 @@ def _order_sentences(moved: list[str], bounds: list[str], when: str) -> Iterator
     if bounds:
         asked = "such a change in the rest" if moved else f"whether the outcomes changed {when}"
         yield (
-            f"The data leave open {asked}: at 95%, they rule out a change a session of more than "
+            f"The data leave open {asked}: the 95% intervals rule out a change per session of more than "
             f"{text.either(bounds[:_MOST_BOUNDS])}."
         )
         yield "The table has the other intervals." * bool(bounds[_MOST_BOUNDS:])
