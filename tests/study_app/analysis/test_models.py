@@ -218,7 +218,7 @@ def test_a_list_that_is_not_crossed_is_one_factor_with_curves_along_its_rows(tmp
     assert curve(y, "linear", delay_ms=0)["b"] == pytest.approx(-9, rel=0.1)
     text = report_texts(*arguments).report
     assert "were not fully crossed, so their combinations form one factor" in text
-    assert "With loss at 0%, a change in delay from 0 ms to 300 ms made a difference of −" in text
+    assert "With packet loss at 0%, a change in delay from 0 ms to 300 ms made a difference of −" in text
 
 
 def test_staircases_in_a_file_give_back_the_curve_that_made_them(tmp_path):

@@ -4,10 +4,10 @@ import io
 import zlib
 from collections.abc import Mapping
 from typing import Any
+from xml.sax.saxutils import escape
 
 import docx
 from docx.document import Document
-from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
@@ -18,8 +18,15 @@ from docx.text.paragraph import Paragraph as WordParagraph
 from study_app.analysis.report.document import Heading, Paragraph, Report, ReportTable
 from study_app.analysis.report.text import Style, plain, show, spans
 
+Links = Mapping[str, str]  # by each anchor in the other document, the id of the link to its file
+
 _TEXT_WIDTH_IN, _MARGIN_IN = 7.0, 0.75
 _CHARACTER_IN, _PADDING_IN, _MOST_CHARACTERS = 0.064, 0.19, 48
+_FORMATS = {
+    Style.ITALIC: "<w:rPr><w:i/></w:rPr>",
+    Style.LOW: '<w:rPr><w:vertAlign w:val="subscript"/></w:rPr>',
+    Style.GAP: '<w:rPr><w:highlight w:val="yellow"/></w:rPr>',
+}
 _RULE = '<w:{} w:val="single" w:sz="8" w:color="000000"/>'
 _TABLE_STYLE = f"""
 <w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="Ruled">
@@ -44,27 +51,24 @@ def _mark(paragraph: WordParagraph, anchor: str, number: int) -> None:
     paragraph._p.append(OxmlElement("w:bookmarkEnd", own))
 
 
-def _link(paragraph: WordParagraph, anchor: str, document: str | None) -> None:
-    """It makes a link of the paragraph's last run."""
-    link = OxmlElement("w:hyperlink", {qn("w:anchor"): _bookmark(anchor)})
-    if document:
-        target = f"{document}.docx", RELATIONSHIP_TYPE.HYPERLINK
-        link.set(qn("r:id"), paragraph.part.relate_to(*target, is_external=True))
-    link.append(paragraph.runs[-1]._r)
-    paragraph._p.append(link)
-
-
-def _write(paragraph: WordParagraph, text: str, elsewhere: Mapping[str, str] = {}) -> WordParagraph:
+def _runs(text: str, links: Links) -> str:
+    """As XML. Built piece by piece with python-docx, the tables alone would take half a second."""
+    runs = []
     for style, words, target in spans(text):
-        run = paragraph.add_run(words)
-        if style is Style.ITALIC:
-            run.font.italic = True
-        elif style is Style.LOW:
-            run.font.subscript = True
-        elif style is Style.GAP:
-            run.font.highlight_color = WD_COLOR_INDEX.YELLOW
-        elif style is Style.LINK:
-            _link(paragraph, target, elsewhere.get(target))
+        run = f'<w:r>{_FORMATS.get(style, "")}<w:t xml:space="preserve">{escape(words)}</w:t></w:r>'
+        if style is Style.LINK:
+            file = f' r:id="{links[target]}"' if target in links else ""
+            run = f'<w:hyperlink w:anchor="{_bookmark(target)}"{file}>{run}</w:hyperlink>'
+        runs.append(run)
+    return "".join(runs)
+
+
+def _elements(xml: str) -> list[Any]:
+    return list(parse_xml(f"<w:body {nsdecls('w', 'r')}>{xml}</w:body>"))
+
+
+def _write(paragraph: WordParagraph, text: str, links: Links = {}) -> WordParagraph:
+    paragraph._p.extend(_elements(_runs(text, links)))
     return paragraph
 
 
@@ -84,19 +88,27 @@ def _widths_in(part: ReportTable) -> list[float]:
     return [a + share * (b - a) for a, b in zip(least, wanted, strict=True)]
 
 
-def _add_table(file: Document, part: ReportTable, elsewhere: Mapping[str, str]) -> None:
+def _add_table(file: Document, part: ReportTable, links: Links) -> None:
     widths, is_text = _widths_in(part), part.is_text
     table = file.add_table(0, len(widths), "Ruled")
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Inches(width)
-    for row in (part.header, *part.rows):
-        for box, cell, left in zip(table.add_row().cells, row, is_text, strict=True):
-            paragraph = _write(box.paragraphs[0], show(cell), elsewhere)
-            if not left:
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    starts = [
+        f'<w:tc><w:tcPr><w:tcW w:type="dxa" w:w="{Inches(width).twips}"/></w:tcPr><w:p>'
+        + '<w:pPr><w:jc w:val="right"/></w:pPr>' * (not left)
+        for width, left in zip(widths, is_text, strict=True)
+    ]
+    rows = (
+        "".join(
+            f"{start}{_runs(show(cell), links)}</w:p></w:tc>"
+            for start, cell in zip(starts, row, strict=True)
+        )
+        for row in (part.header, *part.rows)
+    )
+    table._tbl.extend(_elements("".join(f"<w:tr>{each}</w:tr>" for each in rows)))
     note = part.note and f"{Style.ITALIC.of('Note.')} {part.note}"
-    _write(file.add_paragraph(style="Note"), note, elsewhere)
+    _write(file.add_paragraph(style="Note"), note, links)
 
 
 def _add_contents(file: Document, headings: list[Heading]) -> None:
@@ -127,7 +139,11 @@ def _empty() -> Document:
 
 
 def document(report: Report) -> bytes:
-    file, elsewhere, contents = _empty(), report.elsewhere, report.contents
+    file, contents = _empty(), report.contents
+    links = {
+        anchor: file.part.relate_to(f"{name}.docx", RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+        for anchor, name in report.elsewhere.items()
+    }
     _write(file.add_heading(level=0), report.title)
     for place, part in enumerate(report.parts):
         if isinstance(part, Heading):
@@ -139,9 +155,7 @@ def document(report: Report) -> bytes:
             if part.number:
                 _mark(heading, part.anchor, place)
         elif isinstance(part, Paragraph):
-            _write(
-                file.add_paragraph(style="Quote" if part.is_caution else None), part.text, elsewhere
-            )
+            _write(file.add_paragraph(style="Quote" if part.is_caution else None), part.text, links)
         else:
             if not isinstance(part, ReportTable):
                 picture = file.add_paragraph()
@@ -151,9 +165,9 @@ def document(report: Report) -> bytes:
             caption = file.add_paragraph(style="Caption")
             caption.add_run(f"{part.kind} {part.number}. ").bold = True
             _mark(caption, part.anchor, place)
-            _write(caption, part.caption, elsewhere)
+            _write(caption, part.caption, links)
             if isinstance(part, ReportTable):
                 caption.paragraph_format.keep_with_next = True
-                _add_table(file, part, elsewhere)
+                _add_table(file, part, links)
     file.save(buffer := io.BytesIO())
     return buffer.getvalue()
