@@ -130,7 +130,7 @@ def _model(dataset: Dataset, found: Analysed) -> str:
         earlier=layout.earlier is not None and _numbers(layout.earlier + 1),
         seats=layout.is_contest and layout.tie and layout.tie.seats,
         ends=_numbers((0, 1) if outcome.answers else outcome.limits or ()),
-        yes_or_no=bool(outcome.answers and not layout.tie) and "TRUE",
+        is_binary=bool(outcome.answers and not layout.tie) and "TRUE",
     )
 
 

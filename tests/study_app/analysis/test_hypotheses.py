@@ -333,3 +333,9 @@ def test_the_script_counts_hypotheses_that_are_supported_at_their_margin(monkeyp
         return np.mean([is_made for error, _, is_made in made if error == false_support.MARGIN])
 
     assert supported(1) <= 0.25 and supported(3) == 1
+
+
+def test_one_erratic_condition_gives_no_evidence_that_the_main_test_lacks():
+    data = np.column_stack([Y[:, 0]] * 5 + [Y[:, 0] + np.tile([-5, 3, 15], 4)])
+    found = result(table(data, [LAG._replace(levels=list(range(6)))]))
+    assert found.p > 0.05 and found.bf10 == near(-1 / (math.e * found.p * math.log(found.p)))

@@ -60,11 +60,11 @@ def _test_effect(place: Located, hypothesis: Hypothesis, result: HypothesisResul
     if hypothesis.expect != "different":
         raise UntestableError("It has more than two levels, and does not say which to compare.")
     found = place.source.effect(place.weights)
-    if found.F is None or found.df2 is None:
+    if found.F is None or found.df2 is None or found.p is None:
         raise UntestableError(
             f"The differences were the same for all {place.found.layout.unit.many}, so their error "
             "is unknown."
         )
     result.F, result.df1, result.df2, result.p = found.F, found.df1, found.df2, found.p
     log = evidence.of_effect(place, hypothesis, found.F, found.df2)
-    result.set_bayes_factor(log, Prior(EFFECT_SCALE))
+    result.set_bayes_factor(min(log, evidence.most_at(found.p)), Prior(EFFECT_SCALE))

@@ -1,4 +1,4 @@
-"""The Bayes factor of a hypothesis.
+"""The logarithm of a hypothesis's Bayes factor.
 
 BayesFactor's models have one spread for all groups and no gaps. Here the estimate and its error are
 the main test's, and the design says only how many people they are worth. Where the main test's error
@@ -12,7 +12,7 @@ import numpy as np
 from scipy import linalg
 
 from study_app.analysis.inference.hypotheses.cells import Located
-from study_app.analysis.statistics import Floats
+from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.bayes import log_bf_of_effect, log_bf_of_t
 from study_app.analysis.statistics.main_test import split
 from study_app.design.analysis_plan import Hypothesis
@@ -58,6 +58,14 @@ def _compares_people(place: Located) -> bool:
         return bool(abs(rows.sum(axis=0)).max() < 1e-9 or place.is_between)
     has = layout.counts > 0  # In a list of conditions, each level may have people of its own.
     return not (has[:, rows[0] > 0].any(axis=1) & has[:, rows[0] < 0].any(axis=1)).any()
+
+
+def most_at(p: float) -> float:
+    """anovaBF's model assumes sphericity, and without that it can find strong evidence where the main
+    test finds none. So it then gets no more than Sellke's bound, -1 / (e p ln p), which is under 2.5."""
+    if p < ALPHA:
+        return math.inf
+    return -math.log(-math.e * p * math.log(p)) if p < 1 / math.e else 0
 
 
 def of_effect(place: Located, hypothesis: Hypothesis, f: float, df2: float) -> float:

@@ -4,7 +4,7 @@
 # cell, group by group. A zero-sum outcome in one group has the `seats` of a match. `ends` are those of
 # the outcome's scale. The further arguments choose the rows, as for `outcome_rows`.
 model_of <- function(cells, groups = 1, earlier = NULL, seats = 0, ends = NULL, once = FALSE,
-                     yes_or_no = FALSE, covariates = NULL, ...) {
+                     is_binary = FALSE, covariates = NULL, ...) {
   rows <- outcome_rows(...)
   if (is.null(rows)) return(NULL)
   data <- cbind(rows$data, .cell = NA)
@@ -19,7 +19,7 @@ model_of <- function(cells, groups = 1, earlier = NULL, seats = 0, ends = NULL, 
   group <- (data$.cell[match(rownames(y), data$.id)] - 1) %/% size + 1
   x <- read_covariates(covariates, rownames(y))
   list(fit = fit_main(y, group, earlier, x), y = y, group = group, x = x, cells = cells, seats = seats,
-       ends = ends, yes_or_no = yes_or_no, counts = by_cell(data, length), is_whole = all(data$.y %% 1 == 0))
+       ends = ends, is_binary = is_binary, counts = by_cell(data, length), is_whole = all(data$.y %% 1 == 0))
 }
 
 # Orthonormal rows that say the same as these.
@@ -52,7 +52,9 @@ untested <- function(name, why) list(name = name, why = why, result = list())
 test_whole <- function(h) {
   found <- test_effect(h$fit, h$among, h$inside)
   if (h$seats) found$p <- max(found$p, two_way_p(h$y, h$weights))
-  list(p = found$p, bf10 = bf_of_effect(h, found$F, found$df2))
+  # anovaBF assumes sphericity. Where the main test is not significant, Sellke's bound is the most it gets.
+  most <- if (found$p < 0.05) Inf else if (found$p < exp(-1)) -1 / (exp(1) * found$p * log(found$p)) else 1
+  list(p = found$p, bf10 = min(bf_of_effect(h, found$F, found$df2), most))
 }
 
 # For "same", p is the larger of the two one-sided tests'.
@@ -97,7 +99,7 @@ exact_p <- function(h, limit) {
 least_error <- function(h, limit) {
   if (!h$is_whole) return(0)
   step <- max(abs(h$weights)) / max(h$counts[h$has])
-  if (h$yes_or_no && step == 1 && abs(limit) < 1 && sum(h$used) == 2) return(score_error(h, limit))
+  if (h$is_binary && step == 1 && abs(limit) < 1 && sum(h$used) == 2) return(score_error(h, limit))
   sides <- 1 + (max(abs(rowSums(h$rows))) > 1e-9)
   step <- step * sum(rowSums(h$used) > 0) / sides
   part <- abs(limit) %% step
