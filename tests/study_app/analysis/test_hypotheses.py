@@ -129,8 +129,9 @@ def test_a_whole_effect_is_the_main_tests_and_its_bayes_factor_is_anovabfs():
     # anovaBF(y ~ lag + id, d, whichRandom = "id", iterations = 4e5), whose own error is 0.2%
     assert found.bf10 == near(58.42, 0.007)
     assert result(in_groups(*Y.T), factor="g").bf10 == near(1.857118, 3e-4)  # anovaBF(y ~ lag, d)
-    unequal = in_groups(Y[:, 0], Y[:3, 1], Y[:, 2])  # anovaBF(y ~ lag, d[-(16:24), ])
-    assert result(unequal, factor="g").bf10 == near(2.615115, 3e-4)
+    # anovaBF(y ~ lag, transform(d, y = y - 2 * (lag == 200))[-(16:24), ])
+    unequal = in_groups(Y[:, 0], Y[:3, 1], Y[:, 2] - 2)
+    assert result(unequal, factor="g").bf10 == near(111.7809, 3e-4)
 
 
 def test_groups_and_conditions_together_agree_with_emmeans():
