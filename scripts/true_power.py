@@ -128,6 +128,9 @@ CASES = {
     "groups, interaction": Case(GROUPS, [f"{BOTH}, effect = 1.5"], crossing(1.5)),
     "groups, two of three": Case(THREE_GROUPS, [f"{LAG}, effect = 0.9"], lag(0.9)),
     "groups, whole effect": Case(THREE_GROUPS, ['factor = "latency_ms", effect = 1.2'], lag(0.6)),
+    "groups, whole effect of few people": Case(
+        THREE_GROUPS, ['factor = "latency_ms", effect = 3.4'], lag(1.7)
+    ),
     "six groups, averaged": Case(SIX_GROUPS, [f"{WARP}, effect = 0.9"], warp(0.9)),
     "six groups, interaction": Case(SIX_GROUPS, [f"{BOTH}, effect = 2.5"], crossing(2.5)),
     "parties": Case(DUEL, [LOWER], lag(0.5)),
@@ -188,7 +191,7 @@ def study(random: np.random.Generator, case: Case, plan: Plan, n: int) -> Datase
     party, match, seat = np.indices(shape := condition.shape)
     skill, noise = random.normal(size=(n, 1, seats)), random.normal(size=shape)
     if case.values == "uneven":  # The noise grows with latency, so sphericity does not hold.
-        noise *= np.array([0.5 + each["latency_ms"] / 150 for each in conditions])[condition]
+        noise *= np.array([0.5 + float(each["latency_ms"]) / 150 for each in conditions])[condition]
     if seats > 1:
         noise += random.normal(0, 0.6, (n, 1, 1)) + random.normal(0, 0.6, (*shape[:2], 1))
     means = np.array([case.mean(each) for each in conditions], float)[condition]

@@ -48,7 +48,7 @@ class Prospect(NamedTuple):
             return 0
         # Groups differ in their covariates by chance, and to adjust for that adds to the error.
         inflation = 1 + self.covariates / (df - 1) if self.covariates else 1
-        se = self.sd * math.sqrt(self.shape.weight / each * inflation)
+        se = max(self.sd * math.sqrt(self.shape.weight / each * inflation), math.ulp(0))
         lost = self.jump / n / 2  # the correction for continuity
         if self.limits == (None, None):
             distance = min(max(abs(self.effect) - lost, 0) / se, _CERTAIN)
@@ -56,23 +56,32 @@ class Prospect(NamedTuple):
         low, high = self.limits
         above = math.inf if low is None else (self.effect - low - lost) / se
         below = math.inf if high is None else (high - self.effect - lost) / se
-        return _of_one_sided_tests(above, below, df, alpha)
+        return _of_one_sided_tests(above, below, df, stats.t.isf(alpha, self._estimated(df)[1]))
 
     def _of_f_test(self, noncentrality: float, df: float, alpha: float) -> float:
-        """The main test estimates epsilon, and from few people its estimate is too low. So the critical
-        value is that of the expected estimate: E[tr(S)²] / E[tr(S²)] for a Wishart matrix S."""
-        among, true = self.shape.among, self.shape.within * self.epsilon
-        estimated = (df * true + 2) / (df + true + 1)
-        critical = stats.f.isf(alpha, among * estimated, df * estimated)
-        scaled = noncentrality * self.epsilon
-        return float(stats.ncf.sf(critical, among * true, df * true, scaled))
+        true = self.shape.within * self.epsilon
+        critical, scaled = stats.f.isf(alpha, *self._estimated(df)), noncentrality * self.epsilon
+        return float(stats.ncf.sf(critical, self.shape.among * true, df * true, scaled))
+
+    def _estimated(self, df: float) -> tuple[float, float]:
+        """The degrees of freedom that the main test can be expected to give, if the true ones are `df`.
+
+        It estimates sphericity and each group's spread. From few people these look uneven by chance,
+        which costs degrees of freedom. Each estimate is a ratio of traces of Wishart matrices, and
+        here it is the ratio of their expectations.
+        """
+        among, groups, true = self.shape.among, self.shape.used, self.shape.within * self.epsilon
+        within = (df * true + 2) / (df + true + 1)
+        uneven = 2 / (df * true)  # the squared relative error of the pooled variance
+        kept = [(1 + uneven) / (1 + uneven * count) for count in (among, groups)]
+        return among * within * kept[0], df * within * kept[1]
 
 
-def _of_one_sided_tests(above: float, below: float, df: float, alpha: float) -> float:
+def _of_one_sided_tests(above: float, below: float, df: float, critical: float) -> float:
     """The exact chance that both t tests pass, if the true difference is so many standard errors
     `above` the lower limit and `below` the upper one. The two share an estimate of the error, which is
     `ratio` times the true one, and so it is an integral over that."""
-    critical, ratios = stats.t.isf(alpha, df), stats.chi(df, scale=df**-0.5)
+    ratios = stats.chi(df, scale=df**-0.5)
     least, most = ratios.ppf([1e-10, 1 - 1e-10])
     if critical > 0:  # With any more, both cannot pass, or one has no chance to speak of.
         most = min(most, min((above + below) / 2, above + 7, below + 7) / critical)

@@ -71,8 +71,8 @@ def compared_in(
     every = [each for each in every if not visits or each.get(VISIT) in (None, *range(visits + 1))]
     if (weights := weights_of(hypothesis, factors, every)) is None:
         raise UnplannableError("The design's conditions cannot test it.")
-    is_used = weights.any(axis=0)
-    cells, weights = list(itertools.compress(every, is_used)), weights[:, is_used]
+    used = np.flatnonzero(weights.any(axis=0))
+    cells, weights = [every[each] for each in used], weights[:, used]
     counts = Counter(filter(None, _met_by_groups(plan, cells, is_per_match=not outcome.limited)))
     parts = [_part(hypothesis, cells, weights, list(each)) for each in counts]
     if len({each.within for each in parts}) > 1 or sum(map(len, counts)) > len(cells):
@@ -131,4 +131,4 @@ def _one_difference(hypothesis: Hypothesis, cells: Sequence[Condition]) -> Float
     for name in hypothesis.factors:
         first, second = _levels(cells, name)[:2]
         signs *= [(each[name] == second) - (each[name] == first) for each in cells]
-    return signs * 2 ** len(hypothesis.factors) / np.count_nonzero(signs)
+    return np.asarray(signs * 2 ** len(hypothesis.factors) / np.count_nonzero(signs))

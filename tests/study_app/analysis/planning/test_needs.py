@@ -52,10 +52,17 @@ def planned(*options):
     ],
 )
 def test_it_agrees_with_r(folder, more, hypothesis, needed, power):
+    slack = 5e-3 if more else 6e-4  # R's tests pool the groups, and ours has Welch's fewer df.
     more = f"{more or '[design]'}\nparticipants = {needed}\n"
     write_plan(folder, f"{hypothesis}, sd = 10", more=more)
     [found] = planned()["hypotheses"]
-    assert (found["needed"], found["power_at_planned"]) == (needed, pytest.approx(power, abs=6e-4))
+    assert (found["needed"], found["power_at_planned"]) == (needed, pytest.approx(power, abs=slack))
+
+
+def test_very_small_groups_have_the_power_of_welchs_test(folder):
+    # mean(replicate(3e4, t.test(rnorm(4, 2.5), rnorm(4))$p.value < .05)) is 0.79, and Student's 0.84.
+    write_plan(folder, LAG + "effect = 2.5, sd = 1", more=f"{BETWEEN}participants = 12\n")
+    assert planned()["hypotheses"][0]["power_at_planned"] == pytest.approx(0.79, abs=0.02)
 
 
 def test_hypotheses_share_alpha_and_parties_fill_whole_squares(folder):
@@ -200,7 +207,7 @@ def test_the_stated_share_of_simulated_studies_support_a_hypothesis():
         "within, same",
         "within, not lower",
         "within, whole effect",
-        "groups, two of three",
+        "groups, whole effect of few people",
         "parties, a win",
         "three hypotheses, one true",
     ],
