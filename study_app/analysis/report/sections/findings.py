@@ -225,4 +225,4 @@ def findings(
     if said and found.outcome.has_bounds:
         yield CAPPED
     if said and found.adjustment.covariates:
-        yield "The means and differences of groups are adjusted for the covariates, but figures and curves are not."
+        yield "Groups' means and differences are adjusted for the covariates, but figures and curves are not."

@@ -21,7 +21,7 @@ from study_app.analysis.report.text import Style, plain, show, spans
 Links = Mapping[str, str]  # by each anchor in the other document, the id of the link to its file
 
 _TEXT_WIDTH_IN, _MARGIN_IN = 7.0, 0.75
-_CHARACTER_IN, _PADDING_IN, _MOST_CHARACTERS = 0.064, 0.19, 48
+_CHARACTER_IN, _PADDING_IN, _MOST_CHARACTERS = 0.064, 0.23, 48
 _FORMATS = {
     Style.ITALIC: "<w:rPr><w:i/></w:rPr>",
     Style.LOW: '<w:rPr><w:vertAlign w:val="subscript"/></w:rPr>',
@@ -67,8 +67,8 @@ def _elements(xml: str) -> list[Any]:
     return list(parse_xml(f"<w:body {nsdecls('w', 'r')}>{xml}</w:body>"))
 
 
-def _write(paragraph: WordParagraph, text: str, links: Links = {}) -> WordParagraph:
-    paragraph._p.extend(_elements(_runs(text, links)))
+def _write(paragraph: WordParagraph, text: str, links: Links | None = None) -> WordParagraph:
+    paragraph._p.extend(_elements(_runs(text, links or {})))
     return paragraph
 
 
@@ -99,14 +99,10 @@ def _add_table(file: Document, part: ReportTable, links: Links) -> None:
         + '<w:pPr><w:jc w:val="right"/></w:pPr>' * (not left)
         for width, left in zip(widths, is_text, strict=True)
     ]
-    rows = (
-        "".join(
-            f"{start}{_runs(show(cell), links)}</w:p></w:tc>"
-            for start, cell in zip(starts, row, strict=True)
-        )
-        for row in (part.header, *part.rows)
-    )
-    table._tbl.extend(_elements("".join(f"<w:tr>{each}</w:tr>" for each in rows)))
+    for row in (part.header, *part.rows):
+        cells = zip(starts, (_runs(show(each), links) for each in row), strict=True)
+        xml = "".join(f"{start}{runs}</w:p></w:tc>" for start, runs in cells)
+        table._tbl.extend(_elements(f"<w:tr>{xml}</w:tr>"))
     note = part.note and f"{Style.ITALIC.of('Note.')} {part.note}"
     _write(file.add_paragraph(style="Note"), note, links)
 
