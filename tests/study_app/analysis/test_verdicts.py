@@ -19,7 +19,7 @@ from study_app.analysis.inference.everything import analyse_everything
 from study_app.analysis.report import unclear
 from study_app.analysis.report.document import Paragraph, Report
 from study_app.analysis.report.hypotheses.section import add_hypotheses, bayes_factor
-from study_app.analysis.report.hypotheses.verdicts import Judged, Ruling
+from study_app.analysis.report.hypotheses.verdicts import Conclusion, WeighedHypothesis
 from study_app.analysis.report.text import plain
 from study_app.design.analysis_plan import AnalysisTable, Hypothesis
 from study_app.design.statuses import Kind
@@ -91,14 +91,14 @@ def test_a_verdict_never_conflicts_with_its_interval(tmp_path):
         plan = [{"expect": each} for each in ("lower", "higher", "different")]
         plan += ({"expect": each, "margin": 2} for each in ("same", "not lower", "not higher"))
         dataset = dataset_with(tmp_path, NOISE + shift, *plan)
-        for each in (Judged(e, dataset) for e in analyse_everything(dataset).hypotheses):
+        for each in (WeighedHypothesis(e, dataset) for e in analyse_everything(dataset).hypotheses):
             (low, high), (above, below) = each.ends, each.hypothesis.limits
             above, below = -np.inf if above is None else above, np.inf if below is None else below
             holds = low * high > 0 if each.percent == 95 else above < low and high < below
             is_withheld = "Holm's correction alone withholds" in " ".join(each.meaning())
-            assert holds == (each.ruling is Ruling.SUPPORTED or is_withheld)
-            assert (high < above or low > below) == (each.ruling is Ruling.CONTRADICTED)
-            seen.add((each.ruling, is_withheld))
+            assert holds == (each.conclusion is Conclusion.SUPPORTED or is_withheld)
+            assert (high < above or low > below) == (each.conclusion is Conclusion.CONTRADICTED)
+            seen.add((each.conclusion, is_withheld))
     assert len(seen) == 4
 
 

@@ -4,7 +4,7 @@ import bisect
 import itertools
 from collections.abc import Iterator
 
-from study_app.analysis.dataset import Dataset
+from study_app.analysis.dataset import Dataset, VariedFactor
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
@@ -15,7 +15,7 @@ from study_app.analysis.report.hypotheses.tables import (
     add_tests_table,
     add_verdicts_table,
 )
-from study_app.analysis.report.hypotheses.verdicts import Judged, Ruling
+from study_app.analysis.report.hypotheses.verdicts import Conclusion, WeighedHypothesis
 from study_app.analysis.report.text import capital, fixed, listed, p_is, symbol
 from study_app.analysis.report.unclear import amount_apart, cells_by_levels, from_to
 from study_app.analysis.report.wording import Words, at_level
@@ -28,24 +28,30 @@ _MOST_IN_PROSE = 6  # hypotheses. The figures of more are easier to read in a ta
 _STRENGTHS = {1: "weak", 3: "moderate", 10: "strong", 30: "very strong", 100: "extreme"}
 
 
-def _means_by_levels(judged: Judged) -> dict[tuple[Level, ...], float]:
-    found, weights = judged.found, judged.tested.weights
+def _means_by_levels(weighed: WeighedHypothesis) -> dict[tuple[Level, ...], float]:
+    found, weights = weighed.found, weighed.tested.weights
     assert found.source and weights is not None
     means = found.source.fit.fit_for(weights).means
-    cells = cells_by_levels(found, judged.factors, judged.used)
+    cells = cells_by_levels(found, weighed.factors, weighed.used)
     return {levels: float(means[own].mean()) for levels, own in cells.items()}
 
 
-def _means(judged: Judged) -> str:
+def _at(weighed: WeighedHypothesis, factor: VariedFactor, level: Level) -> str:
+    """Its sentence has just named the factor, so an amount with a unit says enough."""
+    if factor.label.unit and not factor.label.word(level):
+        return at_level(factor, level, again=True)
+    return weighed.where({factor.name: level})
+
+
+def _means(weighed: WeighedHypothesis) -> str:
     """What the difference is between, as a sentence's start. An interaction of many cells has none."""
-    found, factors, means = judged.found, judged.factors, _means_by_levels(judged)
-    words, start = Words(found), f"adjusted for {judged.covariates}, " * bool(judged.covariates)
+    found, factors, means = weighed.found, weighed.factors, _means_by_levels(weighed)
+    words, start = Words(found), f"adjusted for {weighed.covariates}, " * bool(weighed.covariates)
     if len(factors) == 1:
-        levels = judged.hypothesis.compare or [level for (level,) in means]
+        levels = weighed.hypothesis.compare or [level for (level,) in means]
         pair = levels[::-1] if len(levels) == 2 else sorted(levels, key=lambda x: means[x,])
         first, last = (
-            f"{words.amount(means[x,])} {at_level(factors[0], x, again=True)}"
-            for x in (pair[0], pair[-1])
+            f"{words.amount(means[x,])} {_at(weighed, factors[0], x)}" for x in (pair[0], pair[-1])
         )
         noun = "rates" if found.outcome.answers else "means"
         said = f"were {first} and {last}" if len(levels) == 2 else f"ran from {first} to {last}"
@@ -54,27 +60,29 @@ def _means(judged: Judged) -> str:
         return start.removesuffix(", ")
     (low, one), (_, other), (high, _), _ = means
     changes = (
-        f"by {amount_apart(found, means[high, x] - means[low, x])} {at_level(factors[1], x)}"
+        f"by {amount_apart(found, means[high, x] - means[low, x])} {weighed.where({factors[1].name: x})}"
         for x in (other, one)
     )
-    return f"{start}{from_to(factors[0], (low, high)).strip()} it changed {listed(changes)}"
+    return (
+        f"{start}{from_to(factors[0], (low, high)).strip()} {words.noun} changed {listed(changes)}"
+    )
 
 
-def _difference(judged: Judged) -> str:
-    words = Words(judged.found)
-    more = judged.decimals - words.decimals
-    kind = "a difference" if len(judged.factors) < 3 else "an interaction"
-    said = f"{kind} of {amount_apart(judged.found, judged.result.estimate or 0, more)}"
-    if judged.result.t is None:
+def _difference(weighed: WeighedHypothesis) -> str:
+    words = Words(weighed.found)
+    more = weighed.decimals - words.decimals
+    kind = "a difference" if len(weighed.factors) < 3 else "an interaction"
+    said = f"{kind} of {amount_apart(weighed.found, weighed.result.estimate or 0, more)}"
+    if weighed.result.t is None:
         said += " without exception"
-    if not judged.ends:
+    if not weighed.ends:
         return said
-    low, high = (words.scale * each for each in judged.ends)
-    return f"{said}, {judged.percent}% CI {text.bounds((low, high), judged.decimals)}"
+    low, high = (words.scale * each for each in weighed.ends)
+    return f"{said}, {weighed.percent}% CI {text.bounds((low, high), weighed.decimals)}"
 
 
-def _statistic(judged: Judged) -> str:
-    result = judged.result
+def _statistic(weighed: WeighedHypothesis) -> str:
+    result = weighed.result
     if result.F is not None and result.df1 and result.df2:
         degrees = f"{text.degrees(result.df1)}, {text.degrees(result.df2)}"
         return f"{symbol('F')}({degrees}) = {fixed(result.F)}"
@@ -83,14 +91,14 @@ def _statistic(judged: Judged) -> str:
     return f"{symbol('t')}({text.degrees(result.df)}) = {fixed(result.t)}"
 
 
-def _test(judged: Judged, is_one_of_many: bool) -> Iterator[str]:
-    result, hypothesis = judged.result, judged.hypothesis
+def _test(weighed: WeighedHypothesis, is_one_of_many: bool) -> Iterator[str]:
+    result, hypothesis = weighed.result, weighed.hypothesis
     assert result.p is not None and result.p_holm is not None
     if any(hypothesis.limits):
         yield f"against the {'nearer ' * (hypothesis.expect == 'same')}margin"
-    yield _statistic(judged)
+    yield _statistic(weighed)
     kind = ("exact " if result.t is None else "conservative ") * result.is_exact
-    yield f"{kind}{'one-sided ' * (judged.percent == 90)}{p_is(result.p)}"
+    yield f"{kind}{'one-sided ' * (weighed.percent == 90)}{p_is(result.p)}"
     yield f"Holm's {p_is(result.p_holm)}" * is_one_of_many
     if result.F is not None and result.df1 and result.df2:
         yield f"{text.ETA} = {text.share(partial_eta_squared(result.F, result.df1, result.df2)[0])}"
@@ -104,12 +112,14 @@ def bayes_factor(log10: float) -> str:
     )
 
 
-def _evidence(judged: Judged) -> str:
-    if (log10 := judged.result.log10_bf10) is None:
+def _evidence(weighed: WeighedHypothesis) -> str:
+    if (log10 := weighed.result.log10_bf10) is None:
         return ""
     shown = round(10 ** min(abs(log10), 4), 1)
     strength = list(_STRENGTHS.values())[bisect.bisect(list(_STRENGTHS), shown) - 1]
-    if judged.hypothesis.expect == "same":  # It weighs any difference against none, not the margin.
+    if (
+        weighed.hypothesis.expect == "same"
+    ):  # It weighs any difference against none, not the margin.
         side = "for some difference" if log10 > 0 else "for a difference of 0"
     else:
         side = "for it" if log10 > 0 else "against it"
@@ -117,16 +127,16 @@ def _evidence(judged: Judged) -> str:
     return f"{bayes_factor(log10)} ({said})"
 
 
-def _figures(judged: Judged, is_one_of_many: bool) -> str:
-    difference = "" if judged.result.estimate is None else _difference(judged)
-    test = ", ".join(filter(None, (*_test(judged, is_one_of_many), _evidence(judged))))
-    if len(judged.factors) > 1 and len(_means_by_levels(judged)) > 4:
+def _figures(weighed: WeighedHypothesis, is_one_of_many: bool) -> str:
+    difference = "" if weighed.result.estimate is None else _difference(weighed)
+    test = ", ".join(filter(None, (*_test(weighed, is_one_of_many), _evidence(weighed))))
+    if len(weighed.factors) > 1 and len(_means_by_levels(weighed)) > 4:
         found = ", ".join(filter(None, (difference, test)))
-        return capital(", ".join(filter(None, (_means(judged), f"the test gave {found}."))))
-    return capital(f"{', '.join(filter(None, (_means(judged), difference)))}; {test}.")
+        return capital(", ".join(filter(None, (_means(weighed), f"the test gave {found}."))))
+    return capital(f"{', '.join(filter(None, (_means(weighed), difference)))}; {test}.")
 
 
-def _how_tested(every: list[Judged], references: str) -> Iterator[str]:
+def _how_tested(every: list[WeighedHypothesis], references: str) -> Iterator[str]:
     results = [each.result for each in every]
     is_many, p = len(every) > 1, symbol("p")
     holm, bare = "Holm's " * is_many, "; intervals are uncorrected" * is_many
@@ -155,7 +165,7 @@ def _standing(dataset: Dataset, kind: Kind | None) -> Iterator[str]:
 def add_hypotheses(report: Report, analysis: Analysis, kind: Kind | None) -> None:
     """`kind` is that of a study's participants, and None for anyone's table."""
     dataset = analysis.dataset
-    if not (every := [Judged(each, dataset) for each in analysis.hypotheses]):
+    if not (every := [WeighedHypothesis(each, dataset) for each in analysis.hypotheses]):
         if dataset.plan_changes:
             report.heading("Analysis plan")
             report.say(*_standing(dataset, kind))
@@ -164,7 +174,7 @@ def add_hypotheses(report: Report, analysis: Analysis, kind: Kind | None) -> Non
     is_in_prose = len(every) <= _MOST_IN_PROSE
     for each in every:
         paragraph = report.say(each.opening)
-        if is_in_prose and each.ruling is not Ruling.UNTESTED:
+        if is_in_prose and each.conclusion is not Conclusion.UNTESTED:
             paragraph.add(_figures(each, len(every) > 1))
         paragraph.add(*each.meaning())
     paragraph = report.say(*_standing(dataset, kind))

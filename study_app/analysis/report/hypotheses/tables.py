@@ -2,7 +2,7 @@
 
 from study_app.analysis.report import text
 from study_app.analysis.report.document import Report
-from study_app.analysis.report.hypotheses.verdicts import Judged, Ruling
+from study_app.analysis.report.hypotheses.verdicts import Conclusion, WeighedHypothesis
 from study_app.analysis.report.text import NumberCell, Style, symbol
 from study_app.analysis.report.wording import Words
 from study_app.analysis.statistics.bootstrap import Interval
@@ -11,16 +11,16 @@ BF10, BF01 = (f"BF{Style.LOW.of(each)}" for each in ("10", "01"))
 MOST_SHOWN = 1000  # of a Bayes factor
 
 
-def _shown(judged: Judged, value: float | None) -> NumberCell | None:
-    scale = Words(judged.found).scale
-    return text.number_cell(None if value is None else scale * value, judged.decimals)
+def _shown(weighed: WeighedHypothesis, value: float | None) -> NumberCell | None:
+    scale = Words(weighed.found).scale
+    return text.number_cell(None if value is None else scale * value, weighed.decimals)
 
 
-def _interval(judged: Judged, ends: Interval | None) -> NumberCell | None:
-    (low, high), scale = ends or (None, None), Words(judged.found).scale
+def _interval(weighed: WeighedHypothesis, ends: Interval | None) -> NumberCell | None:
+    (low, high), scale = ends or (None, None), Words(weighed.found).scale
     if low is None or high is None:
         return None
-    return text.interval_cell((scale * low, scale * high), judged.decimals)
+    return text.interval_cell((scale * low, scale * high), weighed.decimals)
 
 
 def _bayes_factor(bf10: float | None) -> NumberCell | None:
@@ -32,19 +32,24 @@ def _bayes_factor(bf10: float | None) -> NumberCell | None:
     return NumberCell(shown, (bf10,))
 
 
-def _verdict_row(judged: Judged) -> list[object]:
-    result, ruling = judged.result, judged.ruling
-    verdict = ruling.name.capitalize() + " (not planned)" * judged.is_late
-    if ruling is Ruling.UNTESTED:
-        return [judged.name, verdict, *[None] * 6]
+def _verdict_row(weighed: WeighedHypothesis) -> list[object]:
+    result, conclusion = weighed.result, weighed.conclusion
+    verdict = conclusion.name.capitalize() + " (not planned)" * weighed.is_late
+    if conclusion is Conclusion.UNTESTED:
+        return [weighed.name, verdict, *[None] * 6]
     return [
-        *(judged.name, verdict, _shown(judged, result.estimate), _interval(judged, judged.ends)),
-        judged.ends and NumberCell(f"{judged.percent}%", (judged.percent,)),
+        *(
+            weighed.name,
+            verdict,
+            _shown(weighed, result.estimate),
+            _interval(weighed, weighed.ends),
+        ),
+        weighed.ends and NumberCell(f"{weighed.percent}%", (weighed.percent,)),
         *(text.p_cell(result.p), text.p_cell(result.p_holm), _bayes_factor(result.bf10)),
     ]
 
 
-def add_verdicts_table(report: Report, every: list[Judged]) -> str:
+def add_verdicts_table(report: Report, every: list[WeighedHypothesis]) -> str:
     p, results = symbol("p"), [each.result for each in every]
     notes = [
         "A difference is in its outcome's unit, and that of two rates in percentage points.",
@@ -63,19 +68,22 @@ def add_verdicts_table(report: Report, every: list[Judged]) -> str:
     )
 
 
-def _test_row(judged: Judged) -> list[object]:
-    result, words = judged.result, Words(judged.found)
+def _test_row(weighed: WeighedHypothesis) -> list[object]:
+    result, words = weighed.result, Words(weighed.found)
     degrees = (result.df1, result.df if result.F is None else result.df2)
     return [
-        *(judged.name, result.n, *map(words.cell, judged.tested.means or (None, None))),
-        *(_interval(judged, result.ci95), result.t if result.F is None else result.F),
+        *(weighed.name, result.n, *map(words.cell, weighed.tested.means or (None, None))),
+        *(_interval(weighed, result.ci95), result.t if result.F is None else result.F),
         *(each and NumberCell(text.degrees(each), (each,)) for each in degrees),
         result.size,
     ]
 
 
-def add_tests_table(report: Report, every: list[Judged]) -> str:
-    tested, many = [e for e in every if e.ruling is not Ruling.UNTESTED], every[0].dataset.unit.many
+def add_tests_table(report: Report, every: list[WeighedHypothesis]) -> str:
+    tested, many = (
+        [e for e in every if e.conclusion is not Conclusion.UNTESTED],
+        every[0].dataset.unit.many,
+    )
     m, df, d = (symbol(each) for each in ("M", "df", "d"))
     one, two = map(Style.LOW.of, "12")
     exact = text.listed(each.name for each in tested if each.result.is_exact)

@@ -28,13 +28,14 @@ from study_app.analysis.report.wording import Words
 from study_app.analysis.statistics import ALPHA, Bools
 from study_app.analysis.statistics.paired import two_way_p
 from study_app.design.describing.hypotheses import factor_noun, held_at, sentence
+from study_app.design.factors import Condition
 from study_app.design.labels import Label, Labels
 
 # On which side of 0 it matters what the interval rules out, or 0 for both
 _SIDES = {"lower": -1, "not lower": -1, "higher": 1, "not higher": 1, "same": 0, "different": 0}
 
 
-class Ruling(enum.StrEnum):
+class Conclusion(enum.StrEnum):
     SUPPORTED = "supported"
     CONTRADICTED = "not supported: the data contradict it"
     OPEN = "not supported, and remains open"
@@ -42,7 +43,7 @@ class Ruling(enum.StrEnum):
     UNTESTED = "could not be tested"
 
 
-class Judged:
+class WeighedHypothesis:
     """One tested hypothesis, with all that its words need."""
 
     def __init__(self, tested: TestedHypothesis, dataset: Dataset) -> None:
@@ -75,8 +76,13 @@ class Judged:
     def label(self, name: str) -> Label:
         if self._outcome and name == self._outcome.name:
             return self._outcome.label
-        every = (*self.dataset.factors, *self.dataset.covariates)
-        return next((each.label for each in every if each.name == name), Labels()(name))
+        known = {each.name: each.label for each in self.dataset.covariates}
+        known |= {each.name: each.label for each in self.dataset.factors}
+        return known.get(name) or Labels()(name)
+
+    def where(self, levels: Condition) -> str:
+        """Such as "with time warp off", as its own sentence would put it."""
+        return held_at(structs.replace(self.hypothesis, at=levels), self.label)
 
     @property
     def covariates(self) -> str:
@@ -116,37 +122,39 @@ class Judged:
         return bool(len(own)) and two_way_p(own, np.ones((1, 1))) / 2 >= ALPHA
 
     @property
-    def ruling(self) -> Ruling:
+    def conclusion(self) -> Conclusion:
         result, (above, below) = self.result, self._range
         if result.p is None:
-            return Ruling.UNTESTED
+            return Conclusion.UNTESTED
         if result.supported:
-            return Ruling.SUPPORTED
+            return Conclusion.SUPPORTED
         if self._passed is not None and not self._may_be_chance(self._passed):
-            return Ruling.CONTRADICTED
+            return Conclusion.CONTRADICTED
         is_opposed = not self.ends and not above <= (result.estimate or 0) <= below
-        return Ruling.OPPOSED if is_opposed else Ruling.OPEN
+        return Conclusion.OPPOSED if is_opposed else Conclusion.OPEN
 
     @property
     def opening(self) -> str:
         """Such as "H1 was supported. It states that the score is lower at…"."""
         name = self.name if re.fullmatch(r"H\d+[a-z]?", self.name) else f"Hypothesis “{self.name}”"
         late = ", which dates from after the first participant," * self.is_late
-        verdict = "was " * (self.ruling is not Ruling.UNTESTED) + Style.ITALIC.of(self.ruling)
+        verdict = "was " * (self.conclusion is not Conclusion.UNTESTED) + Style.ITALIC.of(
+            self.conclusion
+        )
         return f"{name}{late} {verdict}. It states that {self.claim[0].lower()}{self.claim[1:]}"
 
     def meaning(self) -> Iterator[str]:
         """Why that is the verdict, wherever the verdict does not say it all."""
-        ruling, has_margin = self.ruling, any(self.hypothesis.limits)
-        if ruling is Ruling.UNTESTED:
+        conclusion, has_margin = self.conclusion, any(self.hypothesis.limits)
+        if conclusion is Conclusion.UNTESTED:
             yield self.result.untested or ""
             return
-        if ruling is Ruling.SUPPORTED:
+        if conclusion is Conclusion.SUPPORTED:
             yield from self._within_margin() if has_margin else ()
-        elif ruling is Ruling.CONTRADICTED:
+        elif conclusion is Conclusion.CONTRADICTED:
             where = "beyond the margin" if has_margin else "in the opposite direction"
             yield f"The whole interval lies {where}."
-        elif ruling is Ruling.OPPOSED:
+        elif conclusion is Conclusion.OPPOSED:
             yield "The difference was in the opposite direction."
         else:
             yield self._left_open()
@@ -189,8 +197,7 @@ class Judged:
         """What its sentence does not say of the conditions that it was tested in."""
         hypothesis, layout = self.hypothesis, self.found.layout
         if further := {k: v for k, v in self.tested.at.items() if k not in hypothesis.at}:
-            where = held_at(structs.replace(hypothesis, at=further), self.label)
-            yield f"It was tested {where}."
+            yield f"It was tested {self.where(further)}."
         sides = cells_by_levels(self.found, self.factors, self.used).values()
 
         def differs(name: str) -> bool:
@@ -206,6 +213,6 @@ class Judged:
 def verdict_lines(dataset: Dataset, hypotheses: list[TestedHypothesis]) -> Iterator[str]:
     """For the command line."""
     for each in hypotheses:
-        judged = Judged(each, dataset)
-        more = judged.meaning() if judged.ruling is Ruling.UNTESTED else judged.scope()
-        yield plain("Simulated data: " * dataset.simulated + " ".join([judged.opening, *more]))
+        weighed = WeighedHypothesis(each, dataset)
+        more = weighed.meaning() if weighed.conclusion is Conclusion.UNTESTED else weighed.scope()
+        yield plain("Simulated data: " * dataset.simulated + " ".join([weighed.opening, *more]))
