@@ -17,7 +17,7 @@ from study_app.analysis.files.joining.parts import in_file, joined, read_numbers
 from study_app.analysis.files.joining.paths import people_named_after
 from study_app.analysis.files.levels import require_filled
 from study_app.analysis.files.options import FileOptions, quoted
-from study_app.analysis.files.people import ID_KEYS, identities
+from study_app.analysis.files.people import ID_KEYS, identities, without_summaries
 from study_app.analysis.files.plan.reading import FilePlan
 from study_app.analysis.files.sheets import TableFile, Top, Wanted
 from study_app.analysis.files.wide.guessing import wide_command
@@ -87,10 +87,12 @@ class Gatherer:
             self._settle(file, is_one_of_many)
         plain, wide = self._plain, self._wide
         wanted = Wanted(plain, MARKS if self._options.subject else MARKS | ID_KEYS)
+        subject = self._options.subject
         if not wide:
-            return list(file.parts(plain, lambda _: wanted, notes))
+            parts = file.parts(plain, lambda _: wanted, notes)
+            return [without_summaries(each, subject, notes) if subject else each for each in parts]
         parts = file.parts(wide.landmarks(file, plain), lambda top: wide.wanted(top, wanted), notes)
-        return [wide.long(each, plain, notes) for each in parts]
+        return [wide.long(without_summaries(each, subject, notes), plain, notes) for each in parts]
 
     def _settle(self, file: TableFile, is_one_of_many: bool) -> None:
         """By the first file's header."""

@@ -1,5 +1,6 @@
 """Who each row belongs to, and who is marked to be left out."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ ID_KEYS |= {
     for who in ("participant", "subject", "person", "player")
     for ending in ("", "id", "_id", "_nr", "_no", "_number", "_code")
 }
+_SUMMARY = re.compile(r"(?:means?|averages?|avg|median|totals?|sum|std|stdev|mittelwert)\b")
+_MOST_SUMMARIES = 8
 _GROUPS = re.compile(
     r"gro?up|grp|cohort|between|(?<![a-z])(arm|site|team|class)(?![a-z])", re.IGNORECASE
 )
@@ -133,6 +136,24 @@ def without_the_marked(
             "If a question's wording was edited, run analyze on the study itself."
         )
     return sheet, reasons
+
+
+def without_summaries(sheet: Sheet, subject: str | None, notes: list[str]) -> Sheet:
+    """A spreadsheet often has each column's mean in a last row. But SD alone may be someone's initials."""
+    column = sheet.column(
+        subject or next((x for x in sheet.others if x in ID_KEYS), sheet.header[0])
+    )
+    if not column or not (subject or len(column.values) == len(column.codes)):
+        return sheet
+    last = [folded(column.values[code]) for code in column.codes[1:][-_MOST_SUMMARIES:]]
+    below = list(itertools.dropwhile(lambda text: not _SUMMARY.match(text), last))
+    if not below or len(set(below)) < len(below) or re.search(r"\d", "".join(below)):
+        return sheet
+    first = len(column.codes) - len(below)
+    notes.append(
+        f"Row {column.numbers[first]} and any below it were taken for summaries, not people."
+    )
+    return sheet.take(np.arange(len(column.codes)) < first)
 
 
 def find_people(column: FileColumn, between: Sequence[Levels], notes: list[str]) -> People:

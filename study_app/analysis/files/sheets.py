@@ -280,6 +280,8 @@ class _Part:
 
 
 def _refuse_long(column: FileColumn) -> None:
+    if max(map(len, map(str, column.values))) <= LONGEST:  # This is far quicker than the loop.
+        return
     for code, value in enumerate(column.values):
         if isinstance(value, str) and len(value) > LONGEST:
             raise StudyError(

@@ -1,7 +1,6 @@
 """Makes a wide table long, with a row for each person and condition."""
 
 import itertools
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,15 @@ import numpy as np
 from drizzle.errors import TableError
 from drizzle.files import Value, as_text, excerpt, folded, to_number
 from study_app.analysis.files.cells import is_blank
-from study_app.analysis.files.columns import SLOT, FileColumn, Sheet, end_to_end, key_of, name_in
+from study_app.analysis.files.columns import (
+    FILE,
+    SLOT,
+    FileColumn,
+    Sheet,
+    end_to_end,
+    key_of,
+    name_in,
+)
 from study_app.analysis.files.exports import MARKS, OF_SESSION, is_ours
 from study_app.analysis.files.options import FileOptions, quoted
 from study_app.analysis.files.people import ID_KEYS
@@ -24,8 +31,6 @@ from study_app.results.wide import SESSIONS
 
 _FIRST_ROWS = 50  # among which the header is looked for
 _UNNAMED = "value"
-_UNDER_TABLE = re.compile(r"(?:means?|averages?|avg|median|totals?|sum|std|stdev|mittelwert)\b")
-_MOST_SUMMARIES = 8
 
 
 class Lengthener:
@@ -108,7 +113,6 @@ class Lengthener:
         return (*OF_SESSION, SESSIONS, *(key_of(each + ASKED) for each in self.outcomes))
 
     def long(self, sheet: Sheet, plain: Sequence[str], notes: list[str]) -> Sheet:
-        sheet = _without_summaries(sheet, notes)
         found = self.columns_in(Top(0, list(sheet.header), []), plain, notes)
         columns = {self.outcomes[at]: self._by_levels(at, found[at]) for at in self._used}
         cells = list(dict.fromkeys(levels for own in columns.values() for levels in own))
@@ -168,21 +172,6 @@ class TooFewColumnsError(StudyError):
     """Another pattern may be the right one."""
 
 
-def _without_summaries(sheet: Sheet, notes: list[str]) -> Sheet:
-    """A spreadsheet often has each column's mean in a last row. But SD alone may be someone's initials."""
-    for column in (*sheet.named.values(), *sheet.others.values()):
-        if key_of(column.name) not in {key_of(sheet.header[0]), *ID_KEYS}:
-            continue
-        is_named = column.where(lambda x: _UNDER_TABLE.match(folded(x)))
-        if 0 < (first := int(is_named.argmax())) >= len(is_named) - _MOST_SUMMARIES:
-            below = np.arange(len(is_named)) >= first
-            if not column.where(lambda x: re.search(r"\d", as_text(x)))[below].any():
-                number = column.numbers[first]
-                notes.append(f"Row {number} and any below it were taken for summaries, not people.")
-                return sheet.take(~below)
-    return sheet
-
-
 def _meaning(levels: Levels) -> tuple[Value, ...]:
     numbers = (to_number(each.replace(",", "."), ".") for each in levels)
     return tuple(folded(x) if n is None else n for x, n in zip(levels, numbers, strict=True))
@@ -206,11 +195,13 @@ def _outcomes(patterns: list[Pattern], given: FileOptions) -> list[str]:
 
 
 def without_gaps(sheet: Sheet, subject: str, outcomes: Sequence[str]) -> Sheet:
-    """An empty cell is a condition that the person did not meet. Everyone keeps a row, to be named."""
+    """An empty cell is a condition that the person did not meet. Everyone keeps a row, to be named.
+    So does every condition, but in our own export, where it may be one of those who are left out."""
     is_empty = np.all([sheet.named[each].where(is_blank) for each in outcomes], axis=0)
-    who = sheet.named[subject].codes
-    first = np.unique(who, return_index=True)[1]
-    is_empty[first[~np.isin(who[first], who[~is_empty])]] = False
+    slots = sheet.first.numbers % FILE // SLOT
+    for codes in (sheet.named[subject].codes, *[slots] * (not is_ours(sheet.header))):
+        first = np.unique(codes, return_index=True)[1]
+        is_empty[first[~np.isin(codes[first], codes[~is_empty])]] = False
     return sheet.take(~is_empty)
 
 

@@ -107,6 +107,10 @@ def test_means_under_the_table_are_nobody():
     save("a.csv", f"name,t_0,t_1,t_2 / {ROWS} / Mean:,415,480,545 / SD,28,19,34")
     for more in ("", "--subject name"):
         assert means(read(f"a.csv --wide t_{{lag}} {more}")) == {"t": RIGHT}
+    save("a.csv", "id,lag,t / 1,0,1.5 / 1,5,2 / 2,0,2.5 / 2,5,4 / Total,10,10")
+    assert means(read("a.csv --subject id --within lag --outcome t")) == {"t": (2, [2, 3])}
+    save("a.csv", "skill,t_0,t_1 / low,1.5,2 / low,2.5,4 / average,2,3")
+    assert means(read("a.csv --wide t_{lag}")) == {"t": (3, [2, 3])}
     save("a.csv", f"id,t_0,t_1,t_2 / {ROWS} / ,415,480,545")
     assert "Row 7, column id: it is empty" in refusal("a.csv --wide t_{lag}")
 
@@ -116,6 +120,11 @@ def test_a_column_of_words_is_not_advised_away_as_missing():
     message = refusal("a.csv --wide {device}")
     assert "column hand" in message and "--missing" not in message
     assert '--wide "{device=A,B}"' in refusal("a.csv --subject id --within device --outcome t")
+
+
+def test_an_empty_column_is_still_a_condition():
+    save("a.csv", "id,t_0,t_1,t_2 / 1,1.5,2, / 2,2.5,4,")
+    assert levels(read("a.csv --wide t_{lag}")) == {"lag": [0, 1, 2]}
 
 
 def test_a_long_table_is_not_taken_for_a_wide_one():
