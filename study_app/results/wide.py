@@ -21,8 +21,8 @@ from study_app.workflow.playing.summary import mean_of
 # These columns let `analyze` read the table back.
 WITHIN_FACTORS, BETWEEN_FACTORS, SESSIONS = "within_factors", "between_factors", "sessions"
 _LISTED = {
-    WITHIN_FACTORS: "The factors that are in the columns' names, separated by semicolons.",
-    BETWEEN_FACTORS: "The factors that have a column each, separated by semicolons.",
+    WITHIN_FACTORS: "The factors that are in the columns' names, each in braces.",
+    BETWEEN_FACTORS: "The factors that have a column each, each in braces.",
 }
 _COUNT = Column(SESSIONS, "integer", "", str)
 _TALLY = "how many"  # what the sessions are counted under. No column has that name.
@@ -104,7 +104,8 @@ def wide_table(
     listed = {WITHIN_FACTORS: within * bool(spread), BETWEEN_FACTORS: between}
     listed = {name: factors for name, factors in listed.items() if factors and name not in taken}
     columns += (Column(name, "string", _LISTED[name], str) for name in listed)
-    ends = [";".join(each) for each in listed.values()]
+    # Without the braces, a row would have a cell that is a column's name, as only a header should.
+    ends = ["".join(f"{{{name}}}" for name in each) for each in listed.values()]
     return Table(columns, ([*row, *ends] for row in _rows(people, iter(everyone), is_whole)))
 
 

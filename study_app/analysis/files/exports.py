@@ -1,5 +1,6 @@
 """What our own exports say of themselves, by their columns."""
 
+import re
 from collections.abc import Sequence
 
 from drizzle.files import as_text, folded
@@ -26,7 +27,7 @@ def is_ours(header: Sequence[str]) -> bool:
 def listed_in(top: Top, column: str) -> list[str]:
     """The factors that a column of the wide export names."""
     cells = top.cells(column) if column in top.names else []
-    return as_text(cells[0]).split(";") if cells and cells[0] else []
+    return re.findall(r"\{(.+?)\}", as_text(cells[0])) if cells else []
 
 
 def factors_among(header: Sequence[str]) -> list[str]:

@@ -68,7 +68,13 @@ def require_the_same(folder, named, ending="csv"):
         refusal(shlex.join([wide, "--sheet", "wide", "--plan", plan[1].as_posix()]))
     )
     assert rounded(analysed(*shlex.split(command))["hypotheses"]) == wanted
-    found = analysed(*shlex.split(command_in(refusal(wide))), "--outcome", "score")
+    command = command_in(refusal(wide))
+    assert (
+        command_in(refusal(f"{wide} --sheet wide {named}")).count("--wide")
+        == command.count("--wide")
+        > 0
+    )
+    found = analysed(*shlex.split(command), "--outcome", "score")
     usual = analysed(long, "--subject", "participant", "--outcome", "score", *named.split())
     # Whoever was never given sessions has no row in the long export, and so cannot be named by it.
     assert usual["left_out"].items() <= found["left_out"].items()

@@ -127,6 +127,22 @@ def test_an_empty_column_is_still_a_condition():
     assert levels(read("a.csv --wide t_{lag}")) == {"lag": [0, 1, 2]}
 
 
+def test_our_export_says_where_its_names_divide_and_what_cannot_be_taken_apart():
+    ends = [f"_my_mode_{mode}_gain_{gain}" for mode in ("fast_a", "fast_b") for gain in (0.25, 1)]
+    spread = ",".join(name + end for name in ("score", "sessions", "unlike_seats") for end in ends)
+    text = (
+        f"participant,kind,participant_status,excluded,{spread},within_factors / "
+        "P1,real,finished,false,11,12,13,14,2,2,2,2,1,1,1,1,{my_mode}{gain}"
+    )
+    save("a.csv", text)
+    found = read(command := command_in(refusal("a.csv")))
+    assert levels(found) == {"my_mode": ["fast_a", "fast_b"], "gain": [0.25, 1]}
+    assert means(found) == {"score": (1, [11, 12, 13, 14])}
+    for old, new in (("1,{", "1.5,{"), (",11,", ",Yes;No,")):
+        save("a.csv", text.replace(old, new))
+        assert "is of several sessions" in refusal(command)
+
+
 def test_a_long_table_is_not_taken_for_a_wide_one():
     save("a.csv", "id,lag,q1,q2 / 1,0,3,4 / 1,100,2,2 / 2,0,5,4 / 2,100,1,2")
     assert "--wide" not in refusal("a.csv") + refusal("a.csv --subject id --within lg --outcome q1")
