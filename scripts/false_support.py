@@ -64,12 +64,12 @@ def hypotheses(design: Design | Parties) -> list[Hypothesis]:
     """The first two are contrasts that a shift moves."""
     of = partial(Hypothesis, outcome="")
     if isinstance(design, Parties):
-        pair, other = [0, 200], "other_latency_ms"
+        other = "other_latency_ms"
         return [
-            of(factor="latency_ms", compare=pair, at={other: 0}),
-            of(factor="latency_ms", compare=pair),
+            of(factor="latency_ms", compare=[0, 200], at={other: 0}),
+            of(factor="latency_ms", compare=[0, 200]),
             of(factor="latency_ms"),
-            of(factor=other, compare=pair, at={"latency_ms": 0}),
+            of(factor=other, compare=[0, 200], at={"latency_ms": 0}),
             of(factor=other),
         ]
     last = {"latency_ms": 800, "time_warp": True}

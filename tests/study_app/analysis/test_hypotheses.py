@@ -209,7 +209,7 @@ def test_a_cell_that_one_person_has_blocks_only_the_hypotheses_that_use_it():
     data[1:, 2] = np.nan
     usable, whole = plan_of(table(data), {"compare": [0, 100]}, {})
     assert (usable.result.p, usable.result.bf10) == near((0.007443717316, 7.526064808))
-    assert "Only one participant has a value for lag 200" in whole.result.untested
+    assert "has a value in one of its conditions (lag 200)" in whole.result.untested
 
 
 def test_a_level_without_values_is_not_replaced_by_the_one_that_has_them():
@@ -223,7 +223,7 @@ def test_a_later_visit_is_compared_by_the_change_in_those_who_came_back():
     visits = table(data, [VariedFactor("visit", Label("Visit"), [1, 2, 3], is_visit=True)])
     second, third = plan_of(visits, *({"factor": "visit", "compare": [1, x]} for x in (2, 3)))
     assert second.result.estimate == near((Y[:8, 1] - Y[:8, 0]).mean())
-    assert "Only one participant has a value for visit 3" in third.result.untested
+    assert "has a value in one of its conditions (visit 3)" in third.result.untested
 
 
 def test_each_game_is_tested_on_its_own_scale():

@@ -146,5 +146,5 @@ def _too_few(layout: Layout, weights: Floats) -> str:
     having = (layout.in_all_cells(layout.counts, 0) > 0).sum(axis=0)
     if not len(scarce := np.flatnonzero(weights.any(axis=0) & (having < 2))):
         return f"Fewer than two {layout.unit.many} have its conditions in each visit and the one before."
-    where = " and ".join(in_words(layout.conditions[scarce[0]], layout.originals))
-    return f"Only one {layout.unit.one} has a value for {where}, and a test needs two."
+    where = ", ".join(in_words(layout.conditions[scarce[0]], layout.originals))
+    return f"Only one {layout.unit.one} has a value in one of its conditions ({where}), and a test needs two."
