@@ -29,7 +29,7 @@ def _log_t_cdf(t: Floats, df: float) -> Floats:
     chance = special.stdtr(df, t)
     x = df / (df + np.square(t.clip(max=-1)))
     tail = df / 2 * np.log(x) - np.log1p(-x) / 2 - math.log(df) - special.betaln(df / 2, 0.5)
-    return np.where(chance > 1e-290, np.log(chance.clip(1e-290)), tail)
+    return np.asarray(np.where(chance > 1e-290, np.log(chance.clip(1e-290)), tail))
 
 
 def log_bf_of_t(t: float, n: float, df: float, side: int = 0) -> float:

@@ -118,9 +118,9 @@ class MainFit(NamedTuple):
         return self._test("", *split(contrasts.reshape(len(contrasts), len(self.groups), -1)))
 
     def _test(self, name: str, among: Floats, within: Floats) -> MainEffect:
-        if self.adjusted and self.fit_for(np.kron(among, within)) is self.adjusted:
+        if self.adjusted and self.fit_for(np.kron(among, within).astype(float)) is self.adjusted:
             return self.adjusted._test(name, among, within)
-        used = among.any(axis=0)
+        used = np.asarray(among.any(axis=0))
         error = self._error([(each, within) for each in itertools.compress(self.groups, used)])
         if error is None:
             return MainEffect(name)

@@ -4,7 +4,6 @@ That is its outcome's main test. If cells that the hypothesis does not use stand
 test, it is the same test without them.
 """
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -109,7 +108,7 @@ def locate(dataset: Dataset, whole: Analysed, hypothesis: Hypothesis) -> Located
 
 
 def _used(layout: Layout, weights: Floats) -> list[Condition]:
-    return list(itertools.compress(layout.conditions, weights.any(axis=0)))
+    return [layout.conditions[each] for each in np.flatnonzero(weights.any(axis=0))]
 
 
 def _has_bounds(dataset: Dataset, outcome: Outcome, cells: list[Condition]) -> bool:

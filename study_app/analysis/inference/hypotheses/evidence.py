@@ -72,7 +72,7 @@ def of_effect(place: Located, hypothesis: Hypothesis, f: float, df2: float) -> f
     """The data are each person's means over whatever the hypothesis averages over."""
     layout, used = place.found.layout, place.used
     among, within = split(place.weights.reshape(len(place.weights), *used.shape))
-    groups = used.any(axis=1)
+    groups = np.asarray(used.any(axis=1))
     sample = _sample(place, within, min(df2 / len(within), place.n - 1))
     df = (sample.df if groups.sum() > 1 else sample.sizes[0] - 1) * len(within)
     variances, turned = linalg.eigh(among[:, groups] / sample.sizes @ among[:, groups].T)
