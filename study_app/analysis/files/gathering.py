@@ -52,7 +52,7 @@ def naming(path: Path | None) -> Iterator[None]:
         raise StudyError(f"{path}: {said}" if path else said) from None
 
 
-class Gatherer:
+class TableGatherer:
     def __init__(self, typed: Sequence[Path], given: FileOptions, plan: FilePlan) -> None:
         self._typed, self._given, self._plan = [each.as_posix() for each in typed], given, plan
         self._options, self._wide = given, Lengthener(given) if given.wide else None

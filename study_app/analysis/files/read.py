@@ -17,7 +17,7 @@ from study_app.analysis.dataset import (
 from study_app.analysis.files.cells import Cells, is_blank_label
 from study_app.analysis.files.columns import Sheet
 from study_app.analysis.files.exports import is_asked_once, is_ours, visit_in, with_visit
-from study_app.analysis.files.gathering import Gathered, Gatherer, naming
+from study_app.analysis.files.gathering import Gathered, TableGatherer, naming
 from study_app.analysis.files.joining.paths import find_files, folder_of
 from study_app.analysis.files.levels import Levels, read_levels, refuse_slip
 from study_app.analysis.files.options import FileOptions
@@ -51,7 +51,7 @@ def read_file(files: Path | Sequence[Path], options: FileOptions) -> Dataset:
     """Several files are read as one table."""
     typed, notes = [files] if isinstance(files, Path) else files, list[str]()
     paths, plan = find_files(typed, notes), FilePlan(options.plan)
-    gathered = Gatherer(typed, options, plan).read(paths, notes)
+    gathered = TableGatherer(typed, options, plan).read(paths, notes)
     title = (
         f"{len(paths):,} files in {folder_of(paths).name or 'several folders'}"
         if paths[1:]
