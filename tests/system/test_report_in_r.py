@@ -2,7 +2,6 @@
 
 import itertools
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from study_app.workflow.experimenter import changes
 from tests.support.designs import listed
 from tests.support.parties import write_party_study
 from tests.support.party_tables import CROSSED, FIVE_CELLS, party_rows, party_table
+from tests.support.r import in_r
 from tests.support.reports import FIXTURES, MIXED, analysed, staircase_table, write_table
 from tests.support.studies import run, write_study
 
@@ -19,14 +19,6 @@ pytestmark = [
     pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed"),
 ]
 MAIN = "F", "df1", "df2", "p"
-
-
-def in_r(*arguments, cwd=None):
-    done = subprocess.run(
-        ["Rscript", *arguments], capture_output=True, encoding="utf-8", cwd=cwd, timeout=300
-    )
-    assert (done.returncode, "Error" in done.stderr) == (0, False), done.stderr
-    return done.stdout
 
 
 def expected_tests(printed):

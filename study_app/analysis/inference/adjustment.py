@@ -24,7 +24,8 @@ class Adjustment(msgspec.Struct):
     covariates: list[str] = []  # those that every comparison of groups is adjusted for
     unused: dict[str, str] = {}  # the others, each with a clause that says why
     imputed: dict[str, list[str]] = {}  # by covariate, who was given their group's mean of it
-    notes: list[str] = []  # the last two as sentences
+    on_unused: list[str] = []  # the same two, as sentences
+    on_imputed: list[str] = []
     cells: list[CellSummary] = []  # the adjusted means, at the covariates' means over everyone
 
 
@@ -48,13 +49,15 @@ def choose_covariates(dataset: Dataset, layout: Layout) -> Chosen:
         values[lacking | alone] = np.nan
         if why := _why_no_groups(dataset, layout) or _why_not(layout, taken, values, alone):
             result.unused[each.name] = why
-            result.notes.append(f"We did not adjust for {each.label.noun}, because {why}.")
+            result.on_unused.append(f"We did not adjust for {each.label.noun}, because {why}.")
             continue
         taken = np.column_stack([taken, values])
         result.covariates.append(each.name)
         if (lacking | alone).any():
             result.imputed[each.name] = subjects[lacking | alone].tolist()
-            result.notes += _imputed(each, subjects[lacking].tolist(), subjects[alone].tolist())
+            result.on_imputed += _imputed(
+                each, subjects[lacking].tolist(), subjects[alone].tolist()
+            )
     return Chosen(result, taken if result.covariates else None)
 
 

@@ -1,11 +1,13 @@
 """Every analysis of a dataset. The report is written from this, and `analyze --json` prints it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from study_app.analysis.dataset import Dataset, Scale
+from study_app.analysis.inference.adjustment import Adjustment
 from study_app.analysis.inference.fitts import FittsLine, fit_fitts
 from study_app.analysis.inference.hypotheses import TestedHypothesis, run_plan
 from study_app.analysis.inference.outcomes import Analysed, OutcomeAnalysis, analyse
@@ -56,21 +58,27 @@ class Analysis(NamedTuple):
         ]
 
     @property
-    def covariate_notes(self) -> list[str]:
-        """One that is true of only some outcomes names them."""
-        found = [
-            each for each in self.tested if each.adjustment.covariates or each.adjustment.unused
-        ]
-        notes = []
-        for note in dict.fromkeys(note for each in found for note in each.adjustment.notes):
-            own = [each.outcome for each in found if note in each.adjustment.notes]
-            nouns = ", ".join(" in ".join([each.label.noun, *each.where]) for each in own)
-            notes.append(note if len(own) == len(found) else f"For {nouns}: {note}")
-        return notes
+    def on_unused_covariates(self) -> list[str]:
+        return self._said_once(lambda each: each.on_unused)
+
+    @property
+    def on_imputed_covariates(self) -> list[str]:
+        return self._said_once(lambda each: each.on_imputed)
 
     @property
     def notes(self) -> list[str]:
-        return [*self.dataset.notes, *self.covariate_notes]
+        return [*self.dataset.notes, *self.on_unused_covariates, *self.on_imputed_covariates]
+
+    def _said_once(self, sentences: Callable[[Adjustment], list[str]]) -> list[str]:
+        """One that is true of only some outcomes names them."""
+        found = [e for e in self.tested if e.adjustment.covariates or e.adjustment.unused]
+        said = []
+        for note in dict.fromkeys(note for each in found for note in sentences(each.adjustment)):
+            own = [each.outcome for each in found if note in sentences(each.adjustment)]
+            nouns = ", ".join(" in ".join([each.label.noun, *each.where]) for each in own)
+            is_of_all = len(own) == len(found)
+            said.append(note if is_of_all else f"For {nouns}, {note[0].lower()}{note[1:]}")
+        return said
 
     def as_json(self) -> dict[str, object]:
         dataset = self.dataset

@@ -133,6 +133,10 @@ def _adjustment(analysis: Analysis) -> Iterator[str]:
     nouns = listed(each.label.noun for each in analysis.dataset.covariates if each.name in used)
     if nouns:
         yield f"Comparisons between groups were adjusted for {nouns}, with slopes common to the groups."
+    yield from analysis.on_unused_covariates
+    if imputed := analysis.on_imputed_covariates:
+        yield "Where a covariate's value was missing or unusable, the group's mean stood in."
+        yield from map(Detail, imputed)
 
 
 def _planned(analysis: Analysis) -> Iterator[str]:
