@@ -194,7 +194,7 @@ def test_the_rules_hold_in_an_export_and_a_missing_package_costs_only_its_part(
         tx.get_one(Attempt, 3).flags = ["stalled"]
     printed = analysed_for_r(tmp_path / "r", "--kind", "simulated")
     assert "sessions flagged “stalled” were left out" in " ".join(printed["notes"])
-    assert printed["hypotheses"][1]["adjusted_for"] == ["years"]
+    assert printed["hypotheses"][1]["adjusted_for"] == ["q_years"]
     for each in printed["hypotheses"]:
         each["bf10"] = None
     bare = "requireNamespace <- function(...) FALSE; message <- cat; source('analysis.R')"

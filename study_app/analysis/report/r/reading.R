@@ -43,11 +43,15 @@ read_table <- function(table) {
   merge(rows, people[c(id_column, setdiff(names(people), names(rows)))])
 }
 
+as_number <- function(cells) {
+  suppressWarnings(as.numeric(sub("^(false|no)$", "0", sub("^(true|yes)$", "1", tolower(cells)))))
+}
+
 # Which cells of a column have this level, however a number or a switch is written.
 is_level <- function(column, level) {
   if (level %in% column) return(column == level)
   both <- tolower(c(level, column))
-  numbers <- suppressWarnings(as.numeric(sub("^false$", "0", sub("^true$", "1", both))))
+  numbers <- as_number(both)
   if (is.na(numbers[1])) both[-1] == both[1] else numbers[-1] %in% numbers[1]
 }
 
@@ -82,8 +86,8 @@ outcome_rows <- function(table, outcome, only = NULL, held = NULL, aside = NULL,
   if (length(aside)) keep <- keep & !paste(rows[[id_column]], rows[["position"]]) %in% aside
   for (i in 2 * seq_len(length(held) / 2)) keep <- keep & is_level(rows[[held[i - 1]]], held[i])
   rows <- rows[if (is.null(only)) keep else keep & rows[[only[1]]] == only[2], ]
-  cells <- sub("^false$", "0", sub("^true$", "1", rows[[outcome]]))
-  y <- if (is.null(yes)) as.numeric(cells) else as.numeric(cells == yes | cells == paste0(yes, ".0"))
+  cells <- rows[[outcome]]
+  y <- if (is.null(yes)) as_number(cells) else as.numeric(is_level(cells, yes))
   who <- rows[[id_column]]
   list(columns = rows, data = data.frame(.id = factor(units[match(who, analysed)]), .who = if (tied) "" else who, .y = y))
 }
