@@ -3,7 +3,7 @@
 from drizzle.files.delimited import split_text
 from drizzle.files.durable import flush_file, sync_file, sync_folder, write_durably, writing_durably
 from drizzle.files.grid import Grid, Row, Value, as_text, check_extent, clean, folded, narrow
-from drizzle.files.header import find_header
+from drizzle.files.header import Header, find_header
 from drizzle.files.limits import check_size, excerpt, gunzip, tail_of
 from drizzle.files.numbers import decimal_marks, is_ambiguous, plain_numbers, to_number
 from drizzle.files.packages import (

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drizzle.files import (
+    Header,
     Row,
     Value,
     check_extent,
@@ -24,7 +25,6 @@ from drizzle.files import (
     read_workbook,
     split_text,
 )
-from drizzle.files.header import Header
 from study_app.analysis.files.columns import LONGEST, FileColumn, Sheet, key_of, name_in, unwrap
 from study_app.errors import StudyError
 from study_app.results.tables import CODEBOOK
