@@ -10,7 +10,7 @@ hypotheses and the kinds of outcome.
   t tests, and have no guard against that.
 - "BF > 3" and "BF > 10": nothing has an effect, and a two-sided Bayes factor is that high.
 
-It fails if one of the first three is over the limit in any row.
+Run it as `python -m scripts.false_support`. It fails if one of the first three is over the limit in any row.
 """
 
 import argparse
