@@ -92,7 +92,8 @@ class _Results:
         models.add_reliability(report, analysis)
 
     def tell(self, parts: list[Analysed]) -> list[str]:
-        analysis, stairs, said, references = self.analysis, self.analysis.dataset.staircases, [], []
+        analysis, stairs, said = self.analysis, self.analysis.dataset.staircases, []
+        references: list[str] = []
         if stairs and parts[0].outcome.name == "threshold":
             said.append(
                 f"A threshold is the least {stairs.label.noun} that a participant could notice."

@@ -7,7 +7,8 @@ from study_app.analysis.report.writers import latex, page, spreadsheet, word
 
 def files_of(report: Report, stamp: str = "") -> dict[str, bytes]:
     """Every file, by its path in the report's folder. `stamp` tells which data it shows."""
-    beside, exhibits = dict(report.attachments), {}
+    beside = dict(report.attachments)
+    exhibits: dict[str, bytes] = {}
     for each in report.documents:
         beside[f"{each.name}.tex"] = latex.document(each)
         beside[f"{each.name}.docx"] = word.document(each)
