@@ -177,7 +177,8 @@ def midpoint_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
             amount = f"{label.with_unit(fixed(each.level, decimals))} {where}".strip()
             crossings.append(amount + interval * in_full)
         if crossings:
-            said = (", and " if in_full else " and ").join(f"at {each}" for each in crossings)
+            places = [f"at {each}" for each in crossings]
+            said = ", and ".join(places) if in_full else text.listed(places)
             yield f"As {label.noun} increased, the curve of {words.noun} crossed {_middle(found)} {said}."
         yield from map(capital, others * in_full)
 

@@ -16,6 +16,7 @@ from study_app.analysis.report.sections.results import CAPPED, mean_in_words
 from study_app.analysis.report.text import capital, count, listed
 from study_app.analysis.report.unclear import all_left_open, left_open, with_article
 from study_app.analysis.report.wording import Words, at_level, opening, runs
+from study_app.design.treatment import Level
 
 _MOST_INTERACTIONS = 2  # that are told in full
 _MOST_ROWS = 3
@@ -48,6 +49,13 @@ def _amount(found: Analysed, test: Contrast) -> str:
     return effects.difference_in_words(found, test).removeprefix("a difference of ")
 
 
+def _rather_than(factor: VariedFactor, level: Level, reference: Level) -> str:
+    """Such as "with time warp on rather than off". The factor is named once."""
+    first, second = (at_level(factor, each, briefly=True) for each in (level, reference))
+    named = f"with {factor.label.noun} "
+    return f"{first} rather than {second.removeprefix(named * first.startswith(named))}"
+
+
 def _on_average(found: Analysed, switch: VariedFactor) -> str:
     assert found.source
     off, on = switch.levels
@@ -57,12 +65,12 @@ def _on_average(found: Analysed, switch: VariedFactor) -> str:
 
 
 def _range_of_switch(found: Analysed, across: VariedFactor, switch: VariedFactor) -> str:
-    off, on = (at_level(switch, each) for each in switch.levels)
+    off, on = switch.levels
     where = [f"{side} {runs(across, at)}" for side, at in found.switch_sides.items() if at]
     levels = [level for at in found.switch_sides.values() for level in at]
     clear = (each for each in found.along_switch if each.at[across.name] in levels)
     widest = max(clear, key=lambda each: abs(each.test.difference))
-    said = f"{on} rather than {off}, {Words(found).noun} came out {', and '.join(where)}"
+    said = f"{_rather_than(switch, on, off)}, {Words(found).noun} came out {', and '.join(where)}"
     if len(levels) == 1:
         return f"{said}, {effects.difference_in_words(found, widest.test)}"
     at = at_level(across, widest.at[across.name], briefly=True, again=True)
@@ -88,9 +96,7 @@ def _simple_effects(found: Analysed, factor: VariedFactor, other: VariedFactor) 
         f"{_amount(found, each.test)} {at_level(other, each.at[other.name], briefly=True)}"
         for each in ends
     )
-    level = at_level(factor, low.level, briefly=True)
-    reference = at_level(factor, first, briefly=True, again=True)
-    return f"{level} rather than {reference}, the difference was {', and '.join(said)}"
+    return f"{_rather_than(factor, low.level, first)}, the difference was {', and '.join(said)}"
 
 
 def _rows_of_list(found: Analysed) -> Iterator[str]:
