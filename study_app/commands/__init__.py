@@ -37,7 +37,7 @@ from drizzle.commands import late_commands
         (
             "analyze",
             "analysis",
-            "Write the report on this study, or on a long-format CSV, TSV or xlsx FILE.",
+            "Write the report on this study, or on one or more CSV, TSV or xlsx files.",
         ),
         (
             "power",

@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from scipy import stats
 
 from tests.support.reports import (
     FIXTURES,
@@ -218,7 +217,10 @@ def test_a_list_that_is_not_crossed_is_one_factor_with_curves_along_its_rows(tmp
     assert curve(y, "linear", delay_ms=0)["b"] == pytest.approx(-9, rel=0.1)
     text = report_texts(*arguments).report
     assert "were not fully crossed, so their combinations form one factor" in text
-    assert "With packet loss at 0%, a change in delay from 0 ms to 300 ms made a difference of −" in text
+    assert (
+        "With packet loss at 0%, a change in delay from 0 ms to 300 ms made a difference of −"
+        in text
+    )
 
 
 def test_staircases_in_a_file_give_back_the_curve_that_made_them(tmp_path):
@@ -260,7 +262,7 @@ def test_alpha_of_a_score_with_a_reversed_item(tmp_path):
         "--score",
         "flow=a,b,-c",
     )
-    assert "--scale flow=1:7" in run("analyze", *arguments).stderr
+    assert "--scale flow=LOW:HIGH" in run("analyze", *arguments).stderr
     arguments += "--scale", "flow=1:5"
     printed = analysed(*arguments)
     alpha = 1.5 * (1 - items.var(axis=0).sum() / items.sum(axis=1).var())
