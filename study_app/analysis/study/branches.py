@@ -2,10 +2,11 @@
 
 from study_app.analysis.dataset import Outcome, why_only_described
 from study_app.analysis.study.data import StudyData
-from study_app.design.questions.answer_sets import either, in_words
+from study_app.design.questions.answer_sets import in_words
 from study_app.design.questions.branch_rules import ASKED
 from study_app.design.questions.branching import behind, by_name
 from study_app.design.questions.question import Question
+from study_app.design.wording.prose import either
 
 
 def when_asked(data: StudyData, question: Question) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from study_app.design.analysis_plan import AnalysisTable, Hypothesis
-from study_app.design.describing.hypotheses import LabelOf, factor_noun, joined, sentence
+from study_app.design.describing.hypotheses import LabelOf, factor_noun, sentence
 from study_app.design.hypotheses.cells import cells_of
 from study_app.design.hypotheses.exclusion import failures_in_words, flags_in_words, rules_in_words
 from study_app.design.hypotheses.fitting import claim_of
@@ -16,6 +16,7 @@ from study_app.design.hypotheses.outcomes import (
 )
 from study_app.design.labels import study_labels
 from study_app.design.plan import Plan
+from study_app.design.wording.prose import listed
 
 _TESTS = {
     **dict.fromkeys(("lower", "higher"), "A one-sided test"),
@@ -40,9 +41,9 @@ def _how_tested(hypothesis: Hypothesis, plan: Plan, labels: LabelOf) -> Iterator
     if not (nouns := [factor_noun(each, labels) for each in varied]):
         yield f"{test}."
     elif len(cells) == len({tuple(map(each.get, hypothesis.factors)) for each in cells}):
-        yield f"{test}. Its conditions also differ in {joined(nouns)}."
+        yield f"{test}. Its conditions also differ in {listed(nouns)}."
     else:
-        yield f"{test}, averaged over {joined(nouns)}."
+        yield f"{test}, averaged over {listed(nouns)}."
     if name not in outcomes:
         close = "".join(f" Did you mean {x}?" for x in difflib.get_close_matches(name, outcomes, 1))
         yield (

@@ -1,7 +1,6 @@
 """Says a hypothesis as a plain sentence, for `check` and for the report."""
 
 import re
-from collections.abc import Iterable
 from itertools import groupby
 from typing import Protocol
 
@@ -11,6 +10,7 @@ from study_app.design.labels import Label
 from study_app.design.settings import GAME, VISIT
 from study_app.design.treatment import Level
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import capital, listed
 
 _PLACES = re.compile(r"\b(group|condition|mode|version|scenario|cohort|task|game|site|arm)$")
 # What neither "a" nor "an" surely fits: abbreviations, "upload" and "unit", "hour" and "hit".
@@ -19,11 +19,6 @@ _NO_ARTICLE = re.compile(r"[^a-z]|[uh]|eu|on[ec]|own |other|the |.\b")
 
 class LabelOf(Protocol):
     def __call__(self, name: str, /) -> Label: ...
-
-
-def joined(words: Iterable[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def is_plural(noun: str) -> bool:
@@ -77,7 +72,7 @@ def held_at(hypothesis: Hypothesis, labels: LabelOf) -> str:
     phrases = (_with_level(k, labels(k), v).partition(" ") for k, v in hypothesis.at.items())
     ordered = sorted(phrases, key=lambda each: ("in", "at", "with").index(each[0]))
     runs = groupby(ordered, key=lambda each: each[0])
-    return " ".join(f"{word} {joined(rest for *_, rest in run)}" for word, run in runs)
+    return " ".join(f"{word} {listed(rest for *_, rest in run)}" for word, run in runs)
 
 
 def factor_noun(name: str, labels: LabelOf) -> str:
@@ -105,7 +100,7 @@ def sentence(hypothesis: Hypothesis, labels: LabelOf, *, is_yes_or_no: bool = Fa
     outcome, many = f"the {label.noun}", is_plural(label.noun)
     factors = [factor_noun(each, labels) for each in hypothesis.factors]
     if len(factors) > 2:
-        said = f"{joined(factors)} interact in their effect on {outcome}"
+        said = f"{listed(factors)} interact in their effect on {outcome}"
     elif len(factors) == 2:
         said = f"the effect of {factors[0]} on {outcome} depends on {factors[1]}"
     elif not hypothesis.compare:
@@ -121,5 +116,4 @@ def sentence(hypothesis: Hypothesis, labels: LabelOf, *, is_yes_or_no: bool = Fa
         )
     margin = hypothesis.margin and margin_in_words(hypothesis.margin, label, is_yes_or_no)
     parts = (said, held_at(hypothesis, labels), margin and f"within a margin of {margin}")
-    text = ", ".join(each for each in parts if each)
-    return f"{text[0].upper()}{text[1:]}."
+    return capital(", ".join(each for each in parts if each)) + "."

@@ -10,7 +10,7 @@ from study_app.design.factors import Condition, show_condition, show_level
 from study_app.design.hypotheses.cells import cells_of, narrowed
 from study_app.design.hypotheses.covariates import study_covariates
 from study_app.design.hypotheses.exclusion import check_rules
-from study_app.design.hypotheses.fitting import fit_all, names_like
+from study_app.design.hypotheses.fitting import fit_all, names_like, require_room
 from study_app.design.hypotheses.outcomes import (
     SCORE,
     PlannedOutcome,
@@ -27,7 +27,6 @@ from study_app.design.questions.question import Question
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import show
 from study_app.design.settings import GAME
-from study_app.design.wording.numerals import in_full
 
 
 class GameYields(NamedTuple):
@@ -60,7 +59,7 @@ def _checked(written: AnalysisTable, plan: Plan, yields: GameYields) -> Analysis
         cells = cells_of(hypothesis, conditions)
         if outcome.question:
             _require_asked(outcome.question, key, cells, outcome.over)
-            _require_room(hypothesis, key, outcome.question)
+            require_room(hypothesis, key, outcome.question.parts[0].limits, outcome.is_yes_or_no)
         elif outcome.metric:
             lesson = _only_lesson(hypothesis, key, cells, plan)
             _require_given(outcome.metric, key, lesson, plan, yields)
@@ -105,23 +104,6 @@ def _require_asked(
                     f"{item.name} is asked only if {rule_in_words(item)}, and so not where "
                     f"{show_condition(cell)}. Use compare and at to keep to where it is asked.",
                 )
-
-
-def _require_room(hypothesis: Hypothesis, key: str, question: Question) -> None:
-    """With so wide a margin, the hypothesis could not be false."""
-    margin, (low, high) = hypothesis.margin or 0, question.parts[0].limits
-    if question.no_and_yes and margin >= 1:
-        raise Problem(
-            f"{key}.margin",
-            f"{question.name} is a yes or a no, so its margin is a share between 0 and 1, such as "
-            "0.1 for 10 percentage points.",
-        )
-    if margin and low is not None and high is not None and margin >= high - low:
-        raise Problem(
-            f"{key}.margin",
-            f"{question.name} runs from {in_full(low)} to {in_full(high)}, so no difference can be "
-            f"beyond a margin of {in_full(margin)}. Choose one below {in_full(high - low)}.",
-        )
 
 
 def _only_lesson(

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from study_app.design.analysis_plan import ANALYSIS, ExcludeTable
 from study_app.design.plan import Plan
-from study_app.design.questions.answer_sets import either
 from study_app.design.reading.problems import Problem, report
+from study_app.design.wording.prose import either
 
 EXCLUDE = f"{ANALYSIS}.exclude"
 

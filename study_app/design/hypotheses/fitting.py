@@ -16,6 +16,7 @@ from study_app.design.reading.problems import Problem, are_sound, at
 from study_app.design.reading.values import one_of, show
 from study_app.design.settings import GAME
 from study_app.design.treatment import Level
+from study_app.design.wording.numerals import in_full
 
 T = TypeVar("T")
 
@@ -124,6 +125,25 @@ def fit_all(
                 _require_new(hypothesis, fitted, key)
                 fitted.append(hypothesis)
     return fitted
+
+
+def require_room(
+    hypothesis: Hypothesis, key: str, ends: tuple[float | None, float | None], is_yes_or_no: bool
+) -> None:
+    """With a margin as wide as its outcome's scale, the hypothesis could not be false."""
+    name, margin, (low, high) = hypothesis.outcome, hypothesis.margin or 0, ends
+    if is_yes_or_no and margin >= 1:
+        raise Problem(
+            f"{key}.margin",
+            f"{name} is a yes or a no, so its margin is a share between 0 and 1, such as "
+            "0.1 for 10 percentage points.",
+        )
+    if margin and low is not None and high is not None and margin >= high - low:
+        raise Problem(
+            f"{key}.margin",
+            f"{name} runs from {in_full(low)} to {in_full(high)}, so no difference can be "
+            f"beyond a margin of {in_full(margin)}. Choose one below {in_full(high - low)}.",
+        )
 
 
 def claim_of(hypothesis: Hypothesis) -> object:

@@ -1,7 +1,7 @@
 """Some of a question's answers, as `eligible` and `show_if` name them: a list, or a range."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec import structs
@@ -10,6 +10,7 @@ from study_app.design.questions.question import Question, Value
 from study_app.design.reading.problems import Problem
 from study_app.design.reading.values import MOST_VALUES, read_table, read_value, wrong
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import either
 
 Range = dict[str, float]  # `min`, `max` or both, which are themselves inside it
 AnswerSet = list[Any] | Range
@@ -81,11 +82,6 @@ def telling_answers(question: Question, sets: Sequence[AnswerSet]) -> list[Value
         return [question.read(each) for each in (*([one] for one in options), *lists, options)]
     named = [x for each in sets for x in (each.values() if isinstance(each, dict) else each)]
     return question.answers_round(named)
-
-
-def either(words: Iterable[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} or {last}" if first else last
 
 
 def in_words(values: AnswerSet) -> str:

@@ -1,1 +1,1 @@
-"""Words and numbers in the language that is in force."""
+"""Words and numbers for participants, in the language that is in force, and for the researcher."""

@@ -7,13 +7,10 @@ from dataclasses import dataclass, field
 from study_app.design.describing.edits import compare
 from study_app.design.plan import Plan
 from study_app.design.statuses import Kind
+from study_app.design.wording.prose import count
 from study_app.workflow.merging.admitting import some
 
 _MOST_CHANGES = 8
-
-
-def _count(number: int, one: str, several: str = "") -> str:
-    return f"{number} {one if number == 1 else several or one + 's'}"
 
 
 @dataclass
@@ -39,13 +36,13 @@ class Account:
         return bool(list(self._lines()))
 
     def lines(self) -> list[str]:
-        entries = _count(self.log_entries, "entry", "entries")
+        entries = count(self.log_entries, "entry", "entries")
         return [*self._lines(), *[f"Added {entries} to the log."] * bool(self.log_entries)]
 
     def _lines(self) -> Iterator[str]:
         for kind, number in Counter(kind for kind, _ in self.added).items():
             codes = some(code for of, code in self.added if of is kind)
-            yield f"Added {_count(number, f'{kind} participant')}: {codes}."
+            yield f"Added {count(number, f'{kind} participant')}: {codes}."
         for words, people in (
             ("Brought up to date", self.updated),
             ("Took the notes or exclusions of", self.remarked),
@@ -61,7 +58,7 @@ class Account:
             "past lock": self.locks,
         }
         if any(counts.values()):
-            yield f"Stored {', '.join(_count(n, noun) for noun, n in counts.items() if n)}."
+            yield f"Stored {', '.join(count(n, noun) for noun, n in counts.items() if n)}."
 
 
 def other_version(ours: Plan, theirs: Plan, codes: Collection[str], *, hide_levels: bool) -> str:
@@ -71,7 +68,7 @@ def other_version(ours: Plan, theirs: Plan, codes: Collection[str], *, hide_leve
     lines = [f"{some(codes)} took another version of the study. From theirs to this machine's:"]
     lines += edit.changes[:_MOST_CHANGES]
     if more := len(edit.changes[_MOST_CHANGES:]):
-        lines.append(f"That leaves {_count(more, 'other change')} unlisted.")
+        lines.append(f"That leaves {count(more, 'other change')} unlisted.")
     lines.append(
         "They are in this version's pool, so the report analyses them together with it."
         if theirs.pool == ours.pool

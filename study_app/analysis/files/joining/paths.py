@@ -8,6 +8,7 @@ from pathlib import Path
 
 from drizzle.files import check_size
 from study_app.analysis.files.cells import is_blank_label
+from study_app.analysis.files.options import quoted
 from study_app.analysis.files.people import identity
 from study_app.analysis.files.sheets import MOST_MB
 from study_app.errors import StudyError
@@ -32,13 +33,17 @@ def find_files(typed: Sequence[Path], notes: list[str]) -> list[Path]:
 
 
 def _expanded(path: Path) -> list[Path]:
-    if Path(path).is_dir():
-        raise StudyError(f'{path} is a folder. Name its files, as in "{path.as_posix()}/*.csv".')
-    if Path(path).exists():
+    if path.is_dir():
+        example = quoted((path / "*.csv").as_posix())
+        raise StudyError(f"{path} is a folder. Name its files, as in {example}.")
+    if path.exists():
         return [path]
     if not glob.has_magic(str(path)):
         raise StudyError(f"The file {path} does not exist.")
-    files = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (It may be absolute.)
+    # The brackets of a folder that is called "Study [2027]" are no pattern.
+    folder = next((each for each in path.parents if each.is_dir()), path.parents[-1])
+    names = glob.glob(str(path.relative_to(folder)), root_dir=folder, recursive=True)  # noqa: PTH207
+    files = sorted(folder / each for each in names)  # Path.glob would take hidden files too.
     # Excel keeps a file that begins so beside each that it has open.
     if not (found := [x for x in files if x.is_file() and not x.name.startswith("~$")]):
         raise StudyError(f"No file matches {path}.")

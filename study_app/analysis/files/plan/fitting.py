@@ -18,7 +18,7 @@ from study_app.analysis.study.covariates import as_categories, for_subjects
 from study_app.design.analysis_plan import Hypothesis
 from study_app.design.factors import distinct
 from study_app.design.hypotheses.cells import narrowed
-from study_app.design.hypotheses.fitting import fit_all, names_like
+from study_app.design.hypotheses.fitting import fit_all, names_like, require_room
 from study_app.design.labels import Labels
 from study_app.design.lessons import MODE
 from study_app.design.questions.sets import READY_SETS, STANDARD_NAMES
@@ -75,13 +75,7 @@ def add_hypotheses(dataset: Dataset, plan: FilePlan, sheet: Sheet) -> None:
         for name in outcome.only.keys() - hypothesis.at.keys():
             message = f"Each {name}'s {outcome.name} has a scale of its own. Name one {name} in at."
             raise Problem(f"{key}.at", message)
-        room = 1 if outcome.answers else np.ptp(outcome.limits or (0, np.inf))
-        if (hypothesis.margin or 0) >= room:
-            kind = (
-                "is a yes or a no, so its margin is a share" if outcome.answers else "is a rating"
-            )
-            message = f"{outcome.name} {kind}, and no difference can be beyond {room:g}."
-            raise Problem(f"{key}.margin", f"{message} Choose a margin below that.")
+        require_room(hypothesis, key, outcome.limits or (None, None), bool(outcome.answers))
         return hypothesis
 
     with gathering(plan.path):

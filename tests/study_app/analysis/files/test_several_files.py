@@ -122,6 +122,9 @@ def test_what_names_no_files_or_too_many_is_refused(three, monkeypatch):
     assert report_folder([Path("1*.csv")]) == Path("1_task-report")
     for typed, cause in {"*.tsv": "No file matches", "x.csv": "not exist", ".": "folder"}.items():
         assert cause in refusal(f"{typed} {NAMED}")
+    Path("run [1]").mkdir()
+    save("run [1]/a.txt", "")
+    assert paths.find_files([Path("run [1]/*.txt")], []) == [Path("run [1]/a.txt")]
     monkeypatch.setattr(paths, "MOST_MB", 0.0003)
     assert "MB in all" in refusal(f"*.csv {NAMED}")
     monkeypatch.setattr(paths, "MOST_FILES", 2)

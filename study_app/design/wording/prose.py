@@ -1,0 +1,20 @@
+"""Lists and counts for the researcher, who always reads English."""
+
+from collections.abc import Iterable
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def listed(items: Iterable[object], joint: str = "and") -> str:
+    *most, last = list(dict.fromkeys(str(item) for item in items if item is not None)) or [""]
+    return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def either(items: Iterable[object]) -> str:
+    return listed(items, "or")
