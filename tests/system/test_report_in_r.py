@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from importlib import resources
 
 import numpy as np
 import pytest
@@ -61,6 +62,17 @@ def test_the_script_reproduces_a_file_with_groups_gaps_and_yes_or_no(tmp_path):
     arguments = *MIXED, "--outcome", "score", "--outcome", "hit", "--output", tmp_path / "my report"
     printed = analysed(FIXTURES / "synthetic_gaps.csv", *arguments)
     assert script_agrees(printed, tmp_path / "my report") == {"main", "anova", "mixed", "gee"}
+
+
+def test_a_mode_of_one_of_several_games_has_only_its_own_rows(tmp_path):
+    rows = [(1, "duel", "carry", 1), (1, "duel", "peek", 2), (1, "other", "peek", 3)]
+    write_table(tmp_path / "analysis-a.csv", "id,game,mode,y", rows)
+    (tmp_path / "a.R").write_bytes(
+        resources.files("study_app.analysis.report").joinpath("r", "reading.R").read_bytes()
+        + b"id_column <- 'id'; analysed <- units <- '1'\n"
+        + b"cat(outcome_rows('a', 'y', only = c('game', 'duel', 'mode', 'peek'))$data$.y)"
+    )
+    assert in_r(tmp_path / "a.R") == "2"
 
 
 def test_visits_that_some_stayed_away_from(tmp_path):

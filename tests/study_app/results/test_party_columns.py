@@ -91,7 +91,9 @@ def test_anonymous_partners_stay_linked_in_an_order_that_tells_nothing(folder, d
         play_together(database, people, metrics={"arrival": number})
 
     tables = package("--anonymous")
-    assert not re.search(r"PARTY\d|MATCH\d|\bP00\d", str(tables))
+    [wide, *_] = exported("--wide", "--anonymous")
+    assert wide["match"] in cells(tables["sessions"], "match")
+    assert not re.search(r"PARTY\d|MATCH\d|\bP00\d", str([tables, wide]))
     assert disclosure.UNDECLARED not in str(tables["removed"])
     links = set(cells(tables["sessions"], "arrival party match"))
     assert len(links) == 5 and links == set(cells(tables["attempts"], "arrival party match"))

@@ -45,7 +45,7 @@ test_gee <- function(rows, between, within) {
 # The `settled` effects repeat another or can only be 0. An export repeats an answer that was asked `once`.
 analyse <- function(outcome, tests, between = list(), within = list(), only = NULL, held = NULL, visit = NULL,
                     contest = FALSE, settled = NULL, once = FALSE, covariates = NULL, ...) {
-  title <- paste(c(outcome, only[2]), collapse = " in ")
+  title <- if (length(only)) paste(outcome, "in", paste(only[c(FALSE, TRUE)], collapse = "-")) else outcome
   if (length(held)) title <- paste(c(title, "at", held), collapse = " ")
   rows <- outcome_rows(outcome = outcome, only = only, held = held, visit = visit, ...)
   if (is.null(rows)) return(cat("\n==", title, "is not in this file. Give the package.\n"))

@@ -73,7 +73,7 @@ ruled_out <- function(rows) {
 # The rows that an outcome is analysed from, or NULL if the file lacks it. `.id` is what the tests
 # count, and `.y` is the value.
 #
-# `only` has the game. `held` has factors and the levels that they are held at. `aside` has further
+# `only` (for the game and mode) and `held` have factors and their levels. `aside` has further
 # sessions that are left out, each as a participant and a position. `too_few_in` has the visits that are
 # left out. If the outcome is `tied` (zero-sum, or shared), a party's members are not told apart.
 outcome_rows <- function(table, outcome, only = NULL, held = NULL, aside = NULL, without = NULL,
@@ -84,8 +84,9 @@ outcome_rows <- function(table, outcome, only = NULL, held = NULL, aside = NULL,
   if (length(too_few_in)) keep <- keep & !rows[[visit]] %in% too_few_in
   if (!is.na(export) && (!dir.exists(export) || "position" %in% names(rows))) keep <- keep & !ruled_out(rows)
   if (length(aside)) keep <- keep & !paste(rows[[id_column]], rows[["position"]]) %in% aside
+  held <- c(only, held)
   for (i in 2 * seq_len(length(held) / 2)) keep <- keep & is_level(rows[[held[i - 1]]], held[i])
-  rows <- rows[if (is.null(only)) keep else keep & rows[[only[1]]] == only[2], ]
+  rows <- rows[keep, ]
   cells <- rows[[outcome]]
   y <- if (is.null(yes)) as_number(cells) else as.numeric(is_level(cells, yes))
   who <- rows[[id_column]]
