@@ -1,18 +1,21 @@
 """What kind of outcome each of a file's columns is, and the scores that are made of several."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 
-from drizzle.files import as_text, folded
+from drizzle.files import as_text, folded, to_number
 from study_app.analysis.dataset import Dataset, Outcome, Scale, why_only_described
 from study_app.analysis.files.cells import Cells
 from study_app.analysis.files.columns import Sheet
+from study_app.analysis.files.exports import is_ours
 from study_app.analysis.files.options import FileOptions, quoted
 from study_app.analysis.statistics import Floats
 from study_app.design.labels import Labels
 from study_app.design.questions.branch_rules import ASKED
 from study_app.errors import StudyError
+from study_app.results.wide import SESSIONS
 
 Results = dict[str, tuple[Floats, bool]]  # by column: its values, and whether they are yes and no
 _LARGEST_GUESSED, _MOST_POINTS = 10, 21
@@ -32,15 +35,16 @@ def add_outcomes(
     for name in (each for each in options.outcomes if each in results):
         values, is_binary = results[name]
         outcome = Outcome(name, labels(name), rows, values, over)
+        is_whole = _is_whole(_totals(sheet, values))
         if name not in told:
             outcome = (
                 outcome._replace(answers=("0", "1"))
                 if is_binary
-                else _guessed(outcome, dataset.notes)
+                else _guessed(outcome, dataset.notes, is_whole=is_whole)
             )
         elif limits := told[name]:
             _require_within(sheet, cells, name, values, limits)
-            is_stepped = _is_whole(np.append(values, limits)) and np.ptp(limits) < _MOST_POINTS
+            is_stepped = is_whole and _is_whole(np.array(limits)) and np.ptp(limits) < _MOST_POINTS
             points = range(int(limits[0]), int(limits[1]) + 1) if is_stepped else None
             outcome = outcome._replace(limits=limits, points=points)
             if points and len(points) == 2:
@@ -89,6 +93,16 @@ def _as_asked(outcome: Outcome, sheet: Sheet, columns: Iterable[str]) -> Outcome
     return outcome
 
 
+def _totals(sheet: Sheet, values: Floats) -> Floats:
+    """A cell of our wide export is the mean of its sessions, so a rating may be a fraction there."""
+    if not (is_ours(sheet.header) and (column := sheet.others.get(SESSIONS))):
+        return values
+    if np.ptp(np.append(values[~np.isnan(values)], 1)) <= 1:  # Shares of yes are no rating.
+        return values
+    counts = np.array([to_number(as_text(each), ".") or 1 for each in column.values])
+    return (values * counts[column.codes]).round(6)  # The export has rounded each mean.
+
+
 def _is_whole(values: Floats) -> bool:
     return bool((values[~np.isnan(values)] % 1 == 0).all())
 
@@ -102,16 +116,13 @@ def _require_within(
         raise cells.refusal(column, column.codes[outside.argmax()], fault)
 
 
-def _guessed(outcome: Outcome, notes: list[str]) -> Outcome:
+def _guessed(outcome: Outcome, notes: list[str], *, is_whole: bool) -> Outcome:
     """A few small whole numbers are taken for a rating. It has a midpoint only if its lowest and
     highest value are the ends of a usual scale."""
     given = outcome.values[~np.isnan(outcome.values)]
-    if (
-        not (len(given) and np.ptp(given) and _is_whole(given))
-        or abs(given).max() > _LARGEST_GUESSED
-    ):
+    if not (len(given) and np.ptp(given) and is_whole) or abs(given).max() > _LARGEST_GUESSED:
         return outcome
-    low, high = int(given.min()), int(given.max())
+    low, high = math.floor(given.min()), math.ceil(given.max())
     limits = (low, high) if (low, high) in _USUAL_SCALES else None
     notes.append(
         f"{outcome.label.text} is taken for a rating"

@@ -34,4 +34,7 @@ def plan_for(data: StudyData, dataset: Dataset) -> AnalysisTable:
             return fit(hypothesis, factors, outcomes)
         return hypothesis
 
-    return structs.replace(table, hypotheses=list(map(fitted, table.hypotheses)))
+    rules = table.exclude
+    if not any(each.study.attention_checks for each in data.plans):
+        rules = structs.replace(rules, attention_failures=None)  # The methods would imply checks.
+    return structs.replace(table, hypotheses=list(map(fitted, table.hypotheses)), exclude=rules)

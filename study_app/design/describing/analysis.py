@@ -7,7 +7,12 @@ from typing import NamedTuple
 from study_app.design.analysis_plan import AnalysisTable, Hypothesis
 from study_app.design.describing.hypotheses import LabelOf, factor_noun, sentence
 from study_app.design.hypotheses.cells import cells_of
-from study_app.design.hypotheses.exclusion import failures_in_words, flags_in_words, rules_in_words
+from study_app.design.hypotheses.exclusion import (
+    failures_in_words,
+    flags_in_words,
+    idle_rules,
+    rules_in_words,
+)
 from study_app.design.hypotheses.fitting import claim_of
 from study_app.design.hypotheses.outcomes import (
     conditions_of,
@@ -76,6 +81,7 @@ def analysis_lines(plan: Plan) -> Iterator[str]:
         )
     if rules := list(rules_in_words(table.exclude, plan)):
         yield f"Exclusion: {' '.join(rules)}"
+    yield from (f"  {each}" for each in idle_rules(table.exclude, plan))
     if "short" in table.exclude.flags:
         yield "  Short games are commoner in hard conditions, so leaving them out flatters those."
 

@@ -9,7 +9,6 @@ from study_app.design.analysis_plan import AnalysisTable, Hypothesis
 from study_app.design.factors import Condition, show_condition, show_level
 from study_app.design.hypotheses.cells import cells_of, narrowed
 from study_app.design.hypotheses.covariates import study_covariates
-from study_app.design.hypotheses.exclusion import check_rules
 from study_app.design.hypotheses.fitting import fit_all, names_like, require_room
 from study_app.design.hypotheses.outcomes import (
     SCORE,
@@ -67,7 +66,6 @@ def _checked(written: AnalysisTable, plan: Plan, yields: GameYields) -> Analysis
 
     hypotheses = fit_all(written.hypotheses, factors_of(plan), outcomes, testable)
     covariates = study_covariates(written.covariates, plan, yields.lacks_score)
-    check_rules(written.exclude, plan)
     return AnalysisTable(hypotheses=hypotheses, covariates=covariates, exclude=written.exclude)
 
 

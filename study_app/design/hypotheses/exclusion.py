@@ -1,17 +1,14 @@
-"""The plan's rules for exclusion: which a study can have, and how they are put into words."""
+"""The plan's rules for exclusion, in words."""
 
 from collections.abc import Iterator
 
-from study_app.design.analysis_plan import ANALYSIS, ExcludeTable
+from study_app.design.analysis_plan import ExcludeTable
 from study_app.design.plan import Plan
-from study_app.design.reading.problems import Problem, report
 from study_app.design.wording.prose import either
 
-EXCLUDE = f"{ANALYSIS}.exclude"
 
-
-def check_rules(rules: ExcludeTable, plan: Plan) -> None:
-    """It reports a rule about attention that could never leave anyone out."""
+def idle_rules(rules: ExcludeTable, plan: Plan) -> Iterator[str]:
+    """What is said of a rule about attention that could never leave anyone out."""
     times = {"session": plan.session_count, "block": max(len(e.blocks) for e in plan.groups)}
     most = sum(
         times[stage] * plan.design.visit_count if stage in times else 1
@@ -19,12 +16,13 @@ def check_rules(rules: ExcludeTable, plan: Plan) -> None:
         for each in asked
         if each.is_check
     )
-    none = "The study has no attention check. Give a question the key expect, or remove this rule."
-    if "attention" in rules.flags and not most:
-        report(Problem(f"{EXCLUDE}.flags", none))
-    if (rules.attention_failures or 0) > most:
-        fewer = f"Nobody can fail {rules.attention_failures}, since a person meets at most {most}."
-        report(Problem(f"{EXCLUDE}.attention_failures", fewer if most else none))
+    if not most and ("attention" in rules.flags or rules.attention_failures):
+        yield (
+            "The study has no attention check, so nobody can fail one. To add one, give a question "
+            "the key expect."
+        )
+    elif (rules.attention_failures or 0) > most:
+        yield f"Nobody can fail {rules.attention_failures}, since a person meets at most {most}."
 
 
 def failures_in_words(count: int) -> str:

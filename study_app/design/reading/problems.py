@@ -40,7 +40,7 @@ class ProblemsError(StudyError):
         first, *others = map(str, self.problems)
         if others:
             count = f"over {MOST_SHOWN}" if problems[MOST_SHOWN:] else len(problems)
-            message = "\n- ".join([f"The study {path} has {count} problems:", first, *others])
+            message = "\n- ".join([f"{path} has {count} problems:", first, *others])
         else:
             message = first if first.startswith(str(path.parent)) else f"{path}: {first}"
         super().__init__(message)

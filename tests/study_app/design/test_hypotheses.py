@@ -203,11 +203,13 @@ def test_a_covariate_is_something_that_everyone_has_beforehand(folder):
     ]
 
 
-def test_a_rule_that_could_never_apply_is_refused(folder):
+def test_a_rule_that_could_never_apply_is_pointed_out(folder):
     rules = "[analysis.exclude]\nflags = 'stall'\nattention_failures = 2\n"
-    flag, failures = problems(folder, rules + question("end", "awake", more="expect = 2"))
-    assert "Did you mean stalled?" in flag
-    assert "a person meets at most 1" in failures
+    assert "Did you mean stalled?" in problems(folder, rules)[0]
+    check = question("end", "awake", more="expect = 2")
+    for asked, said in (("", "has no attention check"), (check, "a person meets at most 1")):
+        plan = planned(folder, rules.replace("stall", "stalled") + asked)
+        assert said in " ".join(analysis_lines(plan))
 
 
 @pytest.mark.parametrize(

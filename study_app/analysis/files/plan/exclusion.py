@@ -58,8 +58,8 @@ def without_the_ruled_out(
             sheet.notes.append(f"Left out, because each {why}, {BY_THE_PLAN}: {', '.join(names)}.")
         return sheet.take(~(gone | rows))
 
-    if (most := rules.attention_failures) and len(sheet.first.codes):
-        column = sheet.others[FAILURES]
+    most, column = rules.attention_failures, sheet.others.get(FAILURES)
+    if most and column and len(sheet.first.codes):
         counts = np.array([_failures(column, code) for code in range(len(column.values))])
         sheet = without(
             counts[column.codes] >= most, f"failed {failures_in_words(most)}", whole=True

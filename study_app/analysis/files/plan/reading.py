@@ -9,7 +9,7 @@ from study_app.analysis.files.columns import Sheet, key_of
 from study_app.analysis.files.exports import FAILURES, factors_of, is_ours
 from study_app.analysis.files.options import FileOptions
 from study_app.analysis.files.sheets import Top
-from study_app.design.analysis_plan import AnalysisTable
+from study_app.design.analysis_plan import PRACTICE_SCORE, AnalysisTable
 from study_app.design.factors import level_key
 from study_app.design.hypotheses.covariates import fit_covariates
 from study_app.design.hypotheses.fitting import find_name, names_like
@@ -87,6 +87,12 @@ class FilePlan:
             alike = (each for each in known if key_of(each) == key_of(name))
             return next(alike, None) or find_name(key, name, known, "column")
 
+        if PRACTICE_SCORE in self.table.covariates and not names_like(PRACTICE_SCORE, known):
+            raise StudyError(
+                f"The plan has the covariate {PRACTICE_SCORE}, but there is no such column, and our "
+                "exports have none. Run analyze on the study itself, or add a column with each "
+                "person's score in their first practice."
+            )
         with gathering(self.path):
             for index, each in enumerate(self.table.hypotheses):
                 with at(key := key_in_plan(index)):
@@ -108,7 +114,8 @@ class FilePlan:
 
     def _require_marks(self, top: Top) -> None:
         rules, keys = self.table.exclude, list(map(key_of, top.names))
-        if rules.attention_failures and FAILURES not in keys:
+        # Our own export lacks the column only if its study has no attention check.
+        if rules.attention_failures and FAILURES not in keys and not is_ours(top.names):
             raise StudyError(
                 f"The plan leaves people out by attention_failures, but there is no column {FAILURES}. "
                 "Add one, with the number of checks that each person failed."

@@ -47,6 +47,8 @@ def test_the_rules_for_exclusion_need_their_columns():
     for column in ("flags", "attention_failures"):
         save("a.csv", LONG.replace(column, "other"))
         assert f"no column {column}" in refusal(PLANNED)
+    save("plan.toml", f"analysis.covariates = ['practice_score'] / {H1}")
+    assert "Run analyze on the study itself" in refusal(PLANNED)
 
 
 def test_what_the_table_cannot_test_is_an_error():

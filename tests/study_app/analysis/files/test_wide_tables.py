@@ -138,6 +138,9 @@ def test_our_export_says_where_its_names_divide_and_what_cannot_be_taken_apart()
     found = read(command := command_in(refusal("a.csv")))
     assert levels(found) == {"my_mode": ["fast_a", "fast_b"], "gain": [0.25, 1]}
     assert means(found) == {"score": (1, [11, 12, 13, 14])}
+    for cells, points in (("1.5,2,3,4.5", range(1, 6)), ("1.2,2,3,4", None), ("0,0.5,1,1", None)):
+        save("a.csv", text.replace("11,12,13,14", cells))  # Each is the mean of two sessions.
+        assert read(command).outcomes[0].points == points
     for old, new in (("1,{", "1.5,{"), (",11,", ",Yes;No,")):
         save("a.csv", text.replace(old, new))
         assert "is of several sessions" in refusal(command)
