@@ -14,70 +14,44 @@ players, or those with the lowest scores in the first.
 
 With covariates, only the tests that compare groups are counted. `with_covariates` says what the kinds are.
 
-It fails if the main test or its follow-ups are over the limit in any row.
+It fails if a rate of the main test or its follow-ups is further over 5% than chance can take it.
 """
 
-import argparse
-import dataclasses
-import itertools
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
-from study_app.analysis.dataset import Covariate, Dataset, Outcome, Rows, VariedFactor
-from study_app.analysis.inference.layout import are_at, crossed
-from study_app.analysis.inference.outcomes import Analysed, main_test, with_checks, with_sides
-from study_app.analysis.inference.parties import by_party
-from study_app.analysis.statistics import ALPHA, Floats
-from study_app.design.labels import Label
+from scripts.simulated.running import measured, options, require_level
+from scripts.simulated.studies import (
+    Adjusted,
+    AnyDesign,
+    Design,
+    Parties,
+    Visits,
+    datasets,
+    each_outcome,
+    party_study,
+    with_covariates,
+)
+from study_app.analysis.dataset import Dataset
+from study_app.analysis.inference.comparisons import family
+from study_app.analysis.inference.outcomes import (
+    Analysed,
+    fit_outcome,
+    main_test,
+    with_checks,
+    with_sides,
+)
+from study_app.analysis.inference.ties import Said
+from study_app.analysis.statistics import ALPHA
+from study_app.analysis.statistics.terms import name_of, orthonormal, terms
 
-LIMIT_PERCENT = 6.5
-SHAPE = (5, 2)
-WITHIN = [
-    VariedFactor("latency_ms", Label("Latency"), [0, 100, 200, 400, 800]),
-    VariedFactor("time_warp", Label("Time warp"), [False, True]),
-]
 IGNORING = ("normal", "lead", "shared")  # the outcomes that are also tested by person
 MAIN, FOLLOW_UPS = "main test", "follow-ups"
 
 
-class Design(NamedTuple):
-    sizes: tuple[int, ...]  # of the groups
-    spread: float = 1  # how many times as much the first group varies
-    gaps: float = 0  # the share of all values that are missing
-    having_last: int = 0  # if only so many people have the last condition
-    answers: int = 0  # of yes or no in each condition, in place of numbers
-    spherical: bool = False
-    within: bool = True  # Without it each person has one value, which is also tried with a ceiling.
-
-
-class Parties(NamedTuple):
-    sizes: tuple[int, ...]  # of the groups, in parties
-    players: int = 2
-    own: tuple[int, ...] = (0, 100, 200)  # the levels, as a study file would have them
-    other: tuple[int, ...] = (0, 100, 200)
-    gaps: float = 0  # the share of matches that are missing, and of single ratings
-    one_each: bool = False  # whether the latencies are between parties
-
-
-class Visits(NamedTuple):
-    people: int
-    leaving: str  # who stays away
-    groups: int = 1
-
-
-class Adjusted(NamedTuple):
-    design: Design | Parties | Visits  # with groups
-    kind: str  # of covariates
-
-
-AnyDesign = Design | Parties | Visits | Adjusted
 DESIGNS: dict[str, AnyDesign] = {
     **{f"{n} people": Design((n,)) for n in (10, 30)},
     "12 people, one gap": Design((12,), gaps=1 / 120),
@@ -127,194 +101,46 @@ _TO_ADJUST: dict[str, Design | Parties | Visits] = {
 DESIGNS |= {
     f"{kind} covariates, {name}": Adjusted(design, kind)
     for name, design in _TO_ADJUST.items()
-    for kind in ("useful", "useless", "unbalanced", "skipped")
+    for kind in ("useful", "useless", "unbalanced", "skipped", "wide")
+    if kind != "wide" or "times the SD" in name
 }
-
-
-def outcomes(
-    random: np.random.Generator, design: Design, shift: Floats | float = 0
-) -> dict[str, Floats]:
-    """By participant and condition. Without a `shift`, each has one mean in all conditions and groups."""
-    n = sum(design.sizes)
-    person, noise = random.normal(0, 0.7, (n, 1, 1)), random.normal(0, 0.5, (n, *SHAPE))
-    drifting = noise if design.spherical else noise.cumsum(axis=1)
-    steady = noise if design.spherical else drifting / np.sqrt(np.arange(1, 6))[:, None]
-    normal = person + drifting
-    normal[: design.sizes[0]] *= design.spread
-    normal, person = normal + shift, person + shift
-    if design.answers:
-        chances = {
-            "even": special.expit(normal),
-            "mostly yes": special.expit(1.5 + person + steady),
-        }
-        return {
-            kind: random.binomial(design.answers, p) / design.answers for kind, p in chances.items()
-        }
-    found = {"normal": normal, "ratings": (2.5 + normal).round().clip(0, 5)}
-    if design.spread == 1:  # With another spread, these would have another mean.
-        found["skewed"] = np.exp(person + steady)
-        if not design.within:
-            found["capped"] = normal.clip(max=0.5)
-    return found
-
-
-def dataset_of(random: np.random.Generator, design: Design, data: Floats) -> Dataset:
-    count = len(design.sizes)
-    groups = [VariedFactor("group", Label("Group"), list("abc"[:count]), between=True)]
-    factors = groups * (count > 1) + WITHIN * design.within
-    values = data.reshape(len(data), -1)[:, : None if design.within else 1].copy()
-    values.flat[random.choice(values.size, round(design.gaps * values.size), False)] = np.nan
-    values[design.having_last or len(values) :, -1] = np.nan
-    subject, cell = np.nonzero(~np.isnan(values))
-    condition = np.repeat(np.arange(count), design.sizes)[subject] * values.shape[1] + cell
-    rows, values = Rows("", subject, condition), values[subject, cell]
-    if design.answers:  # Each share goes back into its single answers.
-        yeses = (values[:, None] * design.answers).round()
-        values = (np.arange(design.answers) < yeses).ravel().astype(np.float64)
-        rows = Rows("", subject.repeat(design.answers), condition.repeat(design.answers))
-    names = [each.name for each in factors]
-    answers = ("no", "yes") if design.answers else None
-    outcome = Outcome("y", Label("Y"), rows, values, names, answers=answers)
-    people = [str(each) for each in range(len(data))]
-    return Dataset("", factors, crossed(factors), people, rows, [outcome])
-
-
-def over_visits(random: np.random.Generator, design: Visits) -> Dataset:
-    """People differ more than their days do, so it matters who comes back."""
-    n, factors = design.people, [VariedFactor("visit", Label("Visit"), [1, 2, 3], is_visit=True)]
-    skill, day = random.normal(0, 1, (n, 1, 1)), random.normal(0, 0.3, (n, 3, 1))
-    values = skill + day + random.normal(0, 0.5, (n, 3, 2))
-    by = {"anyone": random.random(n), "poor players": skill, "low scores": values[:, 0].mean(1)}
-    leavers = np.argsort(by[design.leaving].ravel())
-    values[leavers[: round(0.15 * n)], 1:] = values[leavers[: round(0.3 * n)], 2] = np.nan
-    values, factors = values.reshape(n, -1), [*factors, WITHIN[1]]
-    subject, cell = np.nonzero(~np.isnan(values))
-    if design.groups > 1:
-        factors.insert(0, VariedFactor("group", Label("Group"), list(range(design.groups)), True))
-    rows = Rows("", subject, subject % design.groups * values.shape[1] + cell)
-    names = [each.name for each in factors]
-    outcome = Outcome("y", Label("Y"), rows, values[subject, cell], names)
-    people = list(map(str, range(n)))
-    return Dataset("", factors, crossed(factors), people, rows, [outcome])
-
-
-def party_outcomes(
-    random: np.random.Generator, design: Parties, spread: Floats, shift: Floats
-) -> dict[str, Floats]:
-    """By party, match and seat. `spread` is each match's."""
-    n, seats = sum(design.sizes), design.players
-    party, person = random.normal(0, 0.5, (n, 1, 1)), random.normal(0, 0.4, (n, 1, seats))
-    together = party + random.normal(0, 0.6, (n, len(spread), 1)) * spread[:, None]
-    alone = shift.reshape(n, -1, seats) + person + random.normal(0, 0.4, (n, len(spread), seats))
-    lost = np.where(random.random(together.shape) < design.gaps, np.nan, 0)
-    unrated = np.where(random.random(alone.shape) < design.gaps, np.nan, 0)
-    found = {
-        "normal": together + alone + unrated,
-        "ratings": (2.5 + together + alone).round().clip(0, 5) + unrated,
-        "yes or no": (together + alone > 0) + unrated,
-        "lead": (alone - alone.mean(axis=2, keepdims=True)) * spread[:, None],
-        "share": (100 * special.softmax(alone, axis=2)).round(1),
-        "win, yes or no": alone == alone.max(axis=2, keepdims=True),
-        "shared": together.repeat(seats, axis=2),
-        "shared, yes or no": (together > 0).repeat(seats, axis=2),
-    }
-    return {kind: each + lost for kind, each in found.items()}
-
-
-def party_study(
-    random: np.random.Generator, design: Parties, shift: float = 0
-) -> tuple[Dataset, list[str]]:
-    """Its people as the subjects, and the party of each. Whoever has the highest latency has the `shift`."""
-    written, n = list(itertools.product(design.own, design.other)), sum(design.sizes)
-    levels = sorted({*design.own, *design.other})
-    factors = [VariedFactor("group", Label("Group"), ["a", "b"], between=True)] * (
-        len(design.sizes) > 1
-    )
-    factors += [VariedFactor(x, Label(x), list(levels)) for x in ("latency_ms", "other_latency_ms")]
-    party, match, seat = np.indices((n, len(written), design.players)).reshape(3, -1)
-    is_singled_out = seat == (party + match) % design.players
-    first, second = np.searchsorted(levels, np.array(written)[match]).T
-    own, other = np.where(is_singled_out, [first, second], [second, first])
-    group = np.repeat(np.arange(len(design.sizes)), design.sizes)[party]
-    rows = Rows(
-        "",
-        party * design.players + seat,
-        (group * len(levels) + own) * len(levels) + other,
-        match=match,
-        unlike_seats=(own != other) * np.where(is_singled_out, design.players - 1, 1),
-    )
-    is_played = (match == party % len(written)) | (not design.one_each)
-    made = [
-        Outcome(
-            kind,
-            Label(kind),
-            rows,
-            np.where(is_played, values.ravel(), np.nan),
-            [each.name for each in factors],
-            answers=("no", "yes") if "yes" in kind else None,
-        )
-        for kind, values in party_outcomes(
-            random, design, 1 + np.sum(written, axis=1) / 400, shift * (own == len(levels) - 1)
-        ).items()
-    ]
-    people = [str(each) for each in range(n * design.players)]
-    parties = [str(each // design.players) for each in range(len(people))]
-    return Dataset("", factors, crossed(factors), people, rows, made), parties
-
-
-def with_covariates(random: np.random.Generator, dataset: Dataset, kind: str) -> Dataset:
-    """The groups do not differ, once these are allowed for.
-
-    - useful: one that goes with each person's mean
-    - useless: a number and four categories, two of them rare, that go with nothing
-    - unbalanced: one that is 1 SD higher in the first group, and raises the outcome, more in some
-      conditions than in others. It does nothing to yes or no, or to a zero-sum or shared outcome.
-    - skipped: the same, but a quarter of the people lack it
-    """
-    [outcome] = dataset.outcomes
-    rows, n = outcome.rows, len(dataset.subjects)
-    columns = [x := random.normal(size=n)]
-    if kind == "useful":
-        means = np.array([np.nanmean(outcome.values[rows.subject == each]) for each in range(n)])
-        x += 2 * means
-    elif kind == "useless":
-        columns.append(np.eye(4)[random.choice(4, n, p=[0.5, 0.35, 0.1, 0.05]), 1:])
-    else:
-        first = are_at(dataset.conditions, {"group": dataset.factors[0].levels[0]})
-        x[np.unique(rows.subject[first[rows.condition]])] += 1
-        if not (outcome.answers or outcome.tie):
-            slopes = np.resize(np.linspace(1, 2, first.sum()), len(first))
-            raised = outcome.values + x[rows.subject] * slopes[rows.condition]
-            outcome = outcome._replace(values=raised)
-        x[random.choice(n, n // 4 * (kind == "skipped"), False)] = np.nan
-    made = [Covariate(str(i), Label(str(i)), each.reshape(n, -1)) for i, each in enumerate(columns)]
-    return dataclasses.replace(dataset, covariates=made, outcomes=[outcome])
 
 
 def study(
     random: np.random.Generator, design: AnyDesign, checks: bool
 ) -> Iterator[tuple[str, str, float | None]]:
     """The p values of one simulated study, as `p_values` gives them."""
-    design, covariates = design if isinstance(design, Adjusted) else (design, "")
-    if isinstance(design, Design):
-        made = {kind: dataset_of(random, design, x) for kind, x in outcomes(random, design).items()}
-    elif isinstance(design, Visits):
-        made = {"normal": over_visits(random, design)}
-    else:
+    if isinstance(design, Adjusted):
+        for kind, dataset in datasets(random, design.design).items():
+            for test, case, p in of_groups(with_covariates(random, dataset, design.kind)):
+                yield test, f"{kind} {case}", p
+        return
+    if isinstance(design, Parties):
         people, parties = party_study(random, design)
-        for outcome in (
-            each for each in people.outcomes if each.name in IGNORING and not covariates
-        ):
+        for outcome in (each for each in people.outcomes if each.name in IGNORING):
             for effect in main_test(people, outcome).effects:
                 yield "ignoring parties", f"{outcome.name} {effect.effect}", effect.p
-        whole = by_party(people, parties)
-        made = {each.name: dataclasses.replace(whole, outcomes=[each]) for each in whole.outcomes}
+        made = each_outcome(people, parties)
+    else:
+        made = datasets(random, design)
     for kind, dataset in made.items():
-        given = with_covariates(random, dataset, covariates) if covariates else dataset
-        found = with_sides(given, main_test(given, given.outcomes[0]))
-        for test, case, p in p_values(with_checks(found) if checks and not covariates else found):
-            if "group" in case or not covariates:
-                yield test, f"{kind} {case}", p
+        found = with_sides(dataset, main_test(dataset, dataset.outcomes[0]))
+        for test, case, p in p_values(with_checks(found) if checks else found):
+            yield test, f"{kind} {case}", p
+
+
+def of_groups(dataset: Dataset) -> Iterator[tuple[str, str, float | None]]:
+    """As `p_values`, but it makes only the tests that compare groups, which are the first factor."""
+    found = fit_outcome(dataset, dataset.outcomes[0])
+    layout, said = found.layout, Said(found.layout.free)
+    if not found.source:
+        return
+    for term in terms(len(layout.shape)):
+        if 0 in term and said.is_new(contrasts := orthonormal(layout.shape, term)):
+            yield MAIN, name_of(term, layout.names), found.source.effect(contrasts).p
+    compared = family(layout, found.source.for_follow_ups, layout.factors[0], Said(layout.free))
+    corrected = [each.test.p_holm for each in compared if each.test.p_holm is not None]
+    yield FOLLOW_UPS, "group", min(corrected, default=None)
 
 
 def p_values(found: Analysed) -> Iterator[tuple[str, str, float | None]]:
@@ -322,9 +148,9 @@ def p_values(found: Analysed) -> Iterator[tuple[str, str, float | None]]:
     yield from ((MAIN, each.effect, each.p) for each in found.effects)
     for side in found.sides.values():
         yield from ((MAIN, f"side {each.effect}", each.p) for each in side.effects)
-    for factor, family in (found.comparisons | {"along": found.along_switch}).items():
-        if family:
-            corrected = (each.test.p_holm for each in family)
+    for factor, compared in (found.comparisons | {"along": found.along_switch}).items():
+        if compared:
+            corrected = (each.test.p_holm for each in compared)
             yield FOLLOW_UPS, factor, min((p for p in corrected if p is not None), default=None)
     results = found.results
     for effect in results.anova:
@@ -337,9 +163,9 @@ def p_values(found: Analysed) -> Iterator[tuple[str, str, float | None]]:
             yield "GEE, small-sample", wald.effect, wald.p_small_sample
 
 
-def rates(design: AnyDesign, studies: int, checks: bool) -> dict[str, list[float]]:
+def rates(design: AnyDesign, studies: int, checks: bool, seed: int = 0) -> dict[str, list[float]]:
     """By test, the percentage of studies in which each of its cases was significant."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     rejected: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for _ in range(studies):
         for test, case, p in study(random, design, checks):
@@ -351,22 +177,13 @@ def rates(design: AnyDesign, studies: int, checks: bool) -> dict[str, list[float
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000, help="of each kind")
-    parser.add_argument("--checks", action="store_true", help="the checks too, which are slow")
-    parser.add_argument("--only", default="", help="the rows whose names have this text")
-    given, highest = parser.parse_args(), 0.0
-    measure = partial(rates, studies=given.studies, checks=given.checks)
-    chosen = {name: design for name, design in DESIGNS.items() if given.only in name}
-    if not chosen:
-        parser.error(f"no row has {given.only!r} in its name")
-    with ProcessPoolExecutor() as pool:
-        for name, found in zip(chosen, pool.map(measure, chosen.values()), strict=True):
-            for test, each in found.items():
-                print(f"{test:<19}{min(each):>5.1f}% to{max(each):>5.1f}%  {name}", flush=True)
-            highest = max(highest, *found[MAIN], *found[FOLLOW_UPS])
-    if highest > LIMIT_PERCENT:
-        sys.exit(f"{highest:.1f}% is over the limit of {LIMIT_PERCENT}%.")
+    given, held = options(__doc__, "the checks too, which are slow"), []
+    measure = partial(rates, studies=given.studies, checks=given.checks, seed=given.seed)
+    for name, found in measured(DESIGNS, given.only, measure):
+        for test, each in found.items():
+            print(f"{test:<19}{min(each):>5.1f}% to{max(each):>5.1f}%  {name}", flush=True)
+        held += [(name, each) for each in found[MAIN] + found[FOLLOW_UPS]]
+    require_level(held, given.studies)
 
 
 if __name__ == "__main__":

@@ -6,30 +6,27 @@ hypotheses and the kinds of outcome.
 - "one-sided": nothing has an effect, and each direction is counted by itself.
 - "family": nothing has an effect, and any of five hypotheses is supported after Holm's correction.
 - "margin": the true difference is just the margin of "same", "not lower" or "not higher".
-- "margin, skewed": the same for skewed scores, whose differences are then skewed too. The tests are
-  t tests, and have no guard against that.
-- "BF > 3" and "BF > 10": nothing has an effect, and a two-sided Bayes factor is that high.
+- "skewed": the same for skewed scores. The tests are t tests, which do not keep their level there.
+- "skewed, unflagged": those of them that the check for skew lets pass, so that the report has no warning.
+- "BF > 3" and "BF > 10", with --checks: nothing has an effect, and a two-sided Bayes factor is that high.
 
-Run it as `python -m scripts.false_support`. It fails if one of the first three is over the limit in any row.
+It fails if a rate of the first three is further over 5% than chance can take it.
 """
 
-import argparse
 import dataclasses
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
 from scripts import false_positives
-from scripts.false_positives import LIMIT_PERCENT, Design, Parties
+from scripts.simulated.running import measured, options, require_level
+from scripts.simulated.studies import Design, Parties, datasets
 from study_app.analysis.dataset import Dataset
 from study_app.analysis.inference.hypotheses import HypothesisResult, run_plan
-from study_app.analysis.inference.outcomes import main_test
-from study_app.analysis.inference.parties import by_party
+from study_app.analysis.inference.outcomes import fit_outcome
 from study_app.analysis.statistics import ALPHA
 from study_app.design.analysis_plan import AnalysisTable, Hypothesis
 
@@ -57,6 +54,9 @@ ROWS = (
 DESIGNS = {name: false_positives.DESIGNS[name] for name in ROWS} | {
     "40 people, one yes or no": Design((40,), answers=1),
     "groups of 30 and 30, one yes or no": Design((30, 30), answers=1),
+    "groups of 30 and 30, one yes or no near the ceiling": Design(
+        (30, 30), answers=1, log_odds=3.5
+    ),
 }
 
 
@@ -90,24 +90,16 @@ def hypotheses(design: Design | Parties) -> list[Hypothesis]:
     ]
 
 
-def datasets(
-    random: np.random.Generator, design: Design | Parties, shift: float = 0
-) -> dict[str, Dataset]:
-    """By kind of outcome. The shift is in the first group or, without groups, at the highest latency."""
-    if isinstance(design, Parties):
-        whole = by_party(*false_positives.party_study(random, design, shift))
-        return {each.name: dataclasses.replace(whole, outcomes=[each]) for each in whole.outcomes}
-    shifts = np.zeros((sum(design.sizes), *false_positives.SHAPE))
-    shifts[np.s_[: design.sizes[0]] if design.sizes[1:] else np.s_[:, -1]] = shift
-    made = false_positives.outcomes(random, design, shifts)
-    return {kind: false_positives.dataset_of(random, design, x) for kind, x in made.items()}
-
-
-def results(dataset: Dataset, *plans: list[Hypothesis]) -> Iterator[list[HypothesisResult]]:
-    found = main_test(dataset, dataset.outcomes[0])
+def results(
+    dataset: Dataset, *plans: list[Hypothesis], bayes: bool = False
+) -> Iterator[list[HypothesisResult]]:
+    found = fit_outcome(dataset, dataset.outcomes[0])
     for plan in plans:
         own = AnalysisTable(hypotheses=[replace(h, outcome=found.outcome.name) for h in plan])
-        yield [each.result for each in run_plan(dataclasses.replace(dataset, plan=own), [found])]
+        yield [
+            each.result
+            for each in run_plan(dataclasses.replace(dataset, plan=own), [found], bayes=bayes)
+        ]
 
 
 def true_differences(design: Design | Parties) -> dict[str, list[float]]:
@@ -116,23 +108,26 @@ def true_differences(design: Design | Parties) -> dict[str, list[float]]:
     large = large._replace(having_last=0) if isinstance(large, Design) else large
     return {
         kind: [each.estimate or 0 for each in next(results(dataset, hypotheses(design)[:2]))]
-        for kind, dataset in datasets(np.random.default_rng(1), large, SHIFT).items()
+        for kind, dataset in datasets(np.random.default_rng(2**32), large, SHIFT).items()
         if "shared" not in kind  # A shift does not move those.
     }
 
 
 def study(
-    random: np.random.Generator, design: Design | Parties, truths: dict[str, list[float]]
+    random: np.random.Generator,
+    design: Design | Parties,
+    truths: dict[str, list[float]],
+    bayes: bool = False,
 ) -> Iterator[tuple[str, str, bool]]:
     """A kind of error, one of its cases, and whether the study made it."""
     family = hypotheses(design)
     sided = [replace(h, expect=way) for h in family[:2] for way in ("lower", "higher")]
     for kind, dataset in datasets(random, design).items():
-        together, alone = results(dataset, family, sided)
+        together, alone = results(dataset, family, sided, bayes=bayes)
         yield FAMILY, kind, any(each.supported for each in together)
         for place, each in enumerate(alone):
             yield ONE_SIDED, f"{kind} {place}", each.p is not None and each.p < ALPHA
-        for place, each in enumerate(together):
+        for place, each in enumerate(together * bayes):
             yield from ((f"BF > {x}", f"{kind} {place}", (each.bf10 or 0) > x) for x in (3, 10))
     for kind, dataset in datasets(random, design, SHIFT).items():
         at_margin = [
@@ -141,41 +136,33 @@ def study(
             for way in ("same", "not lower" if truth < 0 else "not higher")
         ]
         for place, each in enumerate(next(results(dataset, at_margin))):
-            error = MARGIN + ", skewed" * (kind == "skewed")
-            yield error, f"{kind} {place}", each.p is not None and each.p < ALPHA
+            case, is_made = f"{kind} {place}", each.p is not None and each.p < ALPHA
+            yield "skewed" if kind == "skewed" else MARGIN, case, is_made
+            if kind == "skewed":
+                yield "skewed, unflagged", case, is_made and (each.p_skewed or 0) < ALPHA
 
 
-def rates(design: Design | Parties, studies: int) -> dict[str, dict[str, float]]:
+def rates(
+    design: Design | Parties, studies: int, bayes: bool, seed: int
+) -> dict[str, dict[str, float]]:
     """By kind of error and case, the percentage of studies that made it."""
-    random, truths = np.random.default_rng(0), true_differences(design)
+    random, truths = np.random.default_rng(seed), true_differences(design)
     made: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for _ in range(studies):
-        for error, case, is_made in study(random, design, truths):
+        for error, case, is_made in study(random, design, truths, bayes):
             made[error][case] += 100 * is_made / studies
     return {error: dict(cases) for error, cases in made.items()}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000, help="of each kind")
-    parser.add_argument("--only", default="", help="the rows whose names have this text")
-    given, highest = parser.parse_args(), 0.0
-    chosen = {name: design for name, design in DESIGNS.items() if given.only in name}
-    if not chosen:
-        parser.error(f"no row has {given.only!r} in its name")
-    with ProcessPoolExecutor() as pool:
-        measured = pool.map(partial(rates, studies=given.studies), chosen.values())
-        for name, found in zip(chosen, measured, strict=True):
-            for error, cases in found.items():
-                low, high, worst = (
-                    min(cases.values()),
-                    max(cases.values()),
-                    max(cases, key=cases.__getitem__),
-                )
-                print(f"{error:<15}{low:>5.1f}% to{high:>5.1f}%  {name} ({worst})", flush=True)
-                highest = max(highest, high * (error in (ONE_SIDED, FAMILY, MARGIN)))
-    if highest > LIMIT_PERCENT:
-        sys.exit(f"{highest:.1f}% is over the limit of {LIMIT_PERCENT}%.")
+    given, held = options(__doc__, "the Bayes factors too, which are slow"), []
+    measure = partial(rates, studies=given.studies, bayes=given.checks, seed=given.seed)
+    for name, found in measured(DESIGNS, given.only, measure):
+        for error, cases in found.items():
+            low, worst = min(cases.values()), max(cases, key=cases.__getitem__)
+            print(f"{error:<18}{low:>5.1f}% to{cases[worst]:>5.1f}%  {name} ({worst})", flush=True)
+        held += [(name, x) for error in (ONE_SIDED, FAMILY, MARGIN) for x in found[error].values()]
+    require_level(held, given.studies)
 
 
 if __name__ == "__main__":

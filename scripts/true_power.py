@@ -6,15 +6,14 @@ the share in which each hypothesis was supported stands the power that was state
 
 With several hypotheses, the stated power is a lower bound, which is met where the others are false.
 
-It fails if a share is under the stated power by more than 3 points and twice its standard error.
+It fails if a share is under the stated power by more than 3 points and what chance can add. The 3
+points are for the error of the pilot's spread, and for whole numbers.
 """
 
-import argparse
 import math
 import sys
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,9 +21,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
+from scripts.simulated.running import highest_by_chance, measured, options
 from study_app.analysis.dataset import Covariate, Dataset, Outcome, Rows, VariedFactor
 from study_app.analysis.inference.hypotheses import run_plan
-from study_app.analysis.inference.outcomes import main_test
+from study_app.analysis.inference.outcomes import fit_outcome
 from study_app.analysis.inference.parties import by_party
 from study_app.analysis.planning.needs import needs_of
 from study_app.analysis.statistics import ALPHA
@@ -225,15 +225,15 @@ class Rate(NamedTuple):
     found: float
 
 
-def rates(name: str, studies: int, pilot: int = PILOT) -> list[Rate]:
-    case, random = CASES[name], np.random.default_rng(0)
+def rates(name: str, studies: int, pilot: int = PILOT, seed: int = 0) -> list[Rate]:
+    case, random = CASES[name], np.random.default_rng(seed)
     plan, alpha = plan_of(case), ALPHA / len(case.hypotheses)
     first = study(random, case, plan, pilot // plan.study.players)
     needs = needs_of(plan, lambda: first, alpha, 0.8)
     n, supported = max(each.least or 0 for each in needs), []
     for _ in range(studies):
         dataset = study(random, case, plan, n)
-        tested = run_plan(dataset, [main_test(dataset, each) for each in dataset.outcomes])
+        tested = run_plan(dataset, [fit_outcome(dataset, *dataset.outcomes)], bayes=False)
         supported.append([each.result.supported for each in tested])
     found = [
         Rate(need.hypothesis.name, n, need.prospect.power(n, alpha) if need.prospect else 1, share)
@@ -243,21 +243,18 @@ def rates(name: str, studies: int, pilot: int = PILOT) -> list[Rate]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000, help="of each kind")
-    parser.add_argument("--only", default="", help="the rows whose names have this text")
-    given, short = parser.parse_args(), []
-    if not (chosen := [name for name in CASES if given.only in name]):
-        parser.error(f"no row has {given.only!r} in its name")
-    limit = SLACK + 2 * math.sqrt(0.8 * 0.2 / given.studies)
+    given, every = options(__doc__), {}
+    measure = partial(rates, studies=given.studies, seed=given.seed)
     print("    n  stated   found")
-    with ProcessPoolExecutor() as pool:
-        results = pool.map(partial(rates, studies=given.studies), chosen)
-        for name, found in zip(chosen, results, strict=True):
-            for each in found:
-                row = name + f": {each.name}" * (len(found) > 1)
-                print(f"{each.n:>5}{each.stated:>8.1%}{each.found:>8.1%}  {row}", flush=True)
-                short += [row] * (each.found < each.stated - limit)
+    for name, found in measured({name: name for name in CASES}, given.only, measure):
+        for each in found:
+            every[row := name + f": {each.name}" * (len(found) > 1)] = each
+            print(f"{each.n:>5}{each.stated:>8.1%}{each.found:>8.1%}  {row}", flush=True)
+    short = [
+        row
+        for row, each in every.items()
+        if 1 - each.found > highest_by_chance(1 - each.stated + SLACK, given.studies, len(every))
+    ]
     if short:
         sys.exit(f"The power is less than was stated for: {'; '.join(short)}.")
 

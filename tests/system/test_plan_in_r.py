@@ -63,6 +63,9 @@ def cases(root):
 
     arms = "--between", "arm"
     yield "within", table("within", rows_of("a")), plan(OF_LAG)
+    rows = [[*row[:6], round(np.exp(row[6]), 3), row[7]] for row in rows_of("aab", 21)]
+    margins = [each | {"expect": "same", "margin": 60} for each in (LAGS, ARMS)]
+    yield "skewed", table("skewed", rows, *arms), plan(margins)
     yield "groups", table("groups", rows_of(), *arms), plan(OF_ARM)
     yield "adjusted", table("adjusted", rows_of(), *arms), COVARIATES + plan(OF_ARM)
 
@@ -116,6 +119,9 @@ def assert_agrees(printed, tables):
         assert (name, supported) == (ours["name"], str(ours["supported"]).upper())
         assert figures == pytest.approx(numbers(cells[:5]), rel=1e-5, abs=1e-9, nan_ok=True), name
         assert bf10 == pytest.approx(numbers(cells[5:]), rel=2e-3, nan_ok=True), name
+    skewed = {name: float(p) for name, p in tables.get("margins, allowing for skew", [])}
+    ours = {each["name"]: each["p_skewed"] for each in printed["hypotheses"] if each["p_skewed"]}
+    assert ours == pytest.approx(skewed, rel=1e-5)
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +143,8 @@ def analysed_for_r(output, *arguments):
 
 
 @pytest.mark.parametrize(
-    "case", ["within", "groups", "adjusted", "gaps", "yes", "visits", "uncrossed", "parties"]
+    "case",
+    ["within", "skewed", "groups", "adjusted", "gaps", "yes", "visits", "uncrossed", "parties"],
 )
 def test_the_script_gives_the_same_hypotheses(results, case):
     assert_agrees(*results[case])

@@ -92,7 +92,8 @@ def _why_not(layout: Layout, taken: Floats, values: Floats, alone: Bools) -> str
     both = filled(np.column_stack([taken, values]), groups)
     if ranks(both, groups)[0] == (ranks(both[:, : taken.shape[1]], groups)[0] if taken.size else 0):
         return "it only repeated the covariates before it"
-    for has in np.unique(~np.isnan(steps_of(layout.means, layout.earlier)[0].T), axis=0):
+    having = ~np.isnan(steps_of(layout.means, layout.earlier)[0].T)
+    for _, has in sorted({each.tobytes(): each for each in having}.items()):
         overall, within = ranks(both[has], groups[has])
         # With more slopes than this, the residuals no longer show which group varies more.
         if 2 * overall > has.sum() - layout.group_count:

@@ -85,6 +85,10 @@ class Main(NamedTuple):
     layout: Layout
     is_one_of_many: bool = False
 
+    @property
+    def for_follow_ups(self) -> "Main":
+        return self._replace(is_one_of_many=len(self.layout.conditions) > 2)
+
     def mean(self, cells: Ints, between: bool = False) -> float:
         """One that is to be compared `between` groups is adjusted for any covariates."""
         fit = self.fit.adjusted if between and self.fit.adjusted else self.fit

@@ -47,7 +47,7 @@ from study_app.analysis.statistics.anova import Effect, anova
 from study_app.analysis.statistics.friedman import friedman
 from study_app.analysis.statistics.gee import WaldEffect, fit_gee
 from study_app.analysis.statistics.independent import Independent
-from study_app.analysis.statistics.main_test import MainEffect, MainFit, fit_main
+from study_app.analysis.statistics.main_test import MainEffect, fit_main
 from study_app.analysis.statistics.mixed import fit_mixed
 from study_app.analysis.statistics.paired import Paired, two_way_p
 from study_app.analysis.statistics.terms import orthonormal, terms
@@ -156,8 +156,8 @@ class Analysed:
         return {"higher": self.results.switch_raises_at, "lower": self.results.switch_lowers_at}
 
 
-def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
-    """Without the checks and the curves."""
+def fit_outcome(dataset: Dataset, outcome: Outcome) -> Analysed:
+    """Only the main test's model, which is all that a hypothesis needs."""
     outcome, layout = with_enough_people(dataset, outcome)
     kept = layout.complete | bool(outcome.answers)  # GEE needs nobody to have every condition.
     lacking = {*layout.absent, *np.array(layout.subjects)[~kept].tolist()}
@@ -171,36 +171,47 @@ def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
     results.tie = Tied(outcome.tie.kind, outcome.tie.total) if outcome.tie else UNSET
     results.factors = {each.name: each.levels for each in layout.factors}
     main.n = len(layout.subjects)
-    everyone = np.ones(main.n, bool)
-    main.cells = share_cells(layout) if outcome.answers else observed_cells(layout, everyone)
     results.visits_left_out = list(outcome.too_few_in) or UNSET
     if outcome.is_only_described:
         results.untested = outcome.untested
         return found
     fit = fit_main(layout.means, layout.groups, layout.earlier)
     if fit and layout.factors:
-        if layout.earlier is not None and not outcome.answers:
-            main.cells, found.is_modelled = modelled_cells(layout, fit), True
         if dataset.covariates:
-            fit, main.adjustment = _adjusted(dataset, layout)
+            main.adjustment, columns = choose_covariates(dataset, layout)
+            fit = fit_main(layout.means, layout.groups, layout.earlier, columns) or fit
         found.source = Main(fit, layout)
-        main.effects = fit.effects(layout.names, layout.shape, len(layout.between))
-        corrected = Main(fit, layout, is_one_of_many=len(layout.conditions) > 2)
-        main.comparisons = _families(layout, corrected)
-        _compare_along_switch(found, corrected)
-    if results.tie and layout.free is not None:
-        _count_once(found, results.tie)
     return found
 
 
-def _adjusted(dataset: Dataset, layout: Layout) -> tuple[MainFit, Adjustment]:
-    result, columns = choose_covariates(dataset, layout)
-    fit = fit_main(layout.means, layout.groups, layout.earlier, columns)
-    assert fit
-    result.cells = modelled_cells(layout, fit.adjusted) if fit.adjusted else []
-    for cell in result.cells:
-        cell.cm95_half = None
-    return fit, result
+def main_test(dataset: Dataset, outcome: Outcome) -> Analysed:
+    """Without the checks and the curves."""
+    found = fit_outcome(dataset, outcome)
+    if not found.layout.subjects:
+        return found
+    _add_cells(found)
+    if found.source:
+        layout, main = found.layout, found.results.main
+        main.effects = found.source.fit.effects(layout.names, layout.shape, len(layout.between))
+        main.comparisons = _families(layout, found.source.for_follow_ups)
+        _compare_along_switch(found, found.source.for_follow_ups)
+    if found.results.tie and found.layout.free is not None and not found.outcome.is_only_described:
+        _count_once(found, found.results.tie)
+    return found
+
+
+def _add_cells(found: Analysed) -> None:
+    layout, main, fit = found.layout, found.results.main, found.source and found.source.fit
+    if found.outcome.answers:
+        main.cells = share_cells(layout)
+    elif fit and layout.earlier is not None:
+        main.cells, found.is_modelled = modelled_cells(layout, fit), True
+    else:
+        main.cells = observed_cells(layout, np.ones(main.n, bool))
+    if fit and fit.adjusted:
+        found.adjustment.cells = modelled_cells(layout, fit.adjusted)
+        for cell in found.adjustment.cells:
+            cell.cm95_half = None
 
 
 def _count_once(found: Analysed, tie: Tied) -> None:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import integrate, special, stats
 
+from study_app.analysis.inference.hypotheses.guards import most_df
 from study_app.analysis.statistics import Floats
 from study_app.analysis.statistics.power import fewest
 
@@ -36,6 +37,9 @@ class Prospect(NamedTuple):
     covariates: int = 0  # each costs a degree of freedom
     epsilon: float = 1  # of sphericity
     jump: float = 0  # between the only two results that a party can have, if an exact test is used
+    family: int = (
+        0  # the plan's hypotheses, if it is a contrast between groups, whose df they may cap
+    )
 
     def needed(self, alpha: float, power: float) -> int | None:
         return fewest(lambda n: self.power(n, alpha), power, self.shape.groups)
@@ -50,17 +54,18 @@ class Prospect(NamedTuple):
         inflation = 1 + self.covariates / (df - 1) if self.covariates else 1
         se = max(self.sd * math.sqrt(self.shape.weight / each * inflation), math.ulp(0))
         lost = self.jump / n / 2  # the correction for continuity
+        df1, df2 = self._estimated(df)
+        df2 = min(df2, most_df(np.full(self.shape.used, int(each)), self.family) or df2)
         if self.limits == (None, None):
             distance = min(max(abs(self.effect) - lost, 0) / se, _CERTAIN)
-            return self._of_f_test(distance**2, df, alpha)
+            return self._of_f_test(distance**2, df, stats.f.isf(alpha, df1, df2))
         low, high = self.limits
         above = math.inf if low is None else (self.effect - low - lost) / se
         below = math.inf if high is None else (high - self.effect - lost) / se
-        return _of_one_sided_tests(above, below, df, stats.t.isf(alpha, self._estimated(df)[1]))
+        return _of_one_sided_tests(above, below, df, stats.t.isf(alpha, df2))
 
-    def _of_f_test(self, noncentrality: float, df: float, alpha: float) -> float:
-        true = self.shape.within * self.epsilon
-        critical, scaled = stats.f.isf(alpha, *self._estimated(df)), noncentrality * self.epsilon
+    def _of_f_test(self, noncentrality: float, df: float, critical: float) -> float:
+        true, scaled = self.shape.within * self.epsilon, noncentrality * self.epsilon
         return float(stats.ncf.sf(critical, self.shape.among * true, df * true, scaled))
 
     def _estimated(self, df: float) -> tuple[float, float]:

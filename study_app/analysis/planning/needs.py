@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.inference.hypotheses.guards import least_variance
 from study_app.analysis.planning.chance import Prospect
 from study_app.analysis.planning.comparison import Compared, UnplannableError, compared_in
 from study_app.analysis.planning.pilot import Spread, pilot_of
 from study_app.analysis.statistics.power import MOST
+from study_app.analysis.statistics.whole_numbers import Shares, least_error
 from study_app.design.analysis_plan import Hypothesis
 from study_app.design.hypotheses.outcomes import PlannedOutcome, of_game, outcomes_of
 from study_app.design.plan import Plan
@@ -134,8 +136,15 @@ def _consult_pilot(
 def _prospect(need: Requirement, plan: Plan, outcome: PlannedOutcome) -> Prospect | None:
     if need.effect is None or need.sd is None or need.compared is None:
         return None
-    sd = max(need.sd, _least_sd(need.hypothesis, need.compared, plan, outcome))
-    prospect = Prospect(need.compared.shape, need.hypothesis.limits, need.effect, sd)
+    prospect = Prospect(need.compared.shape, need.hypothesis.limits, need.effect, need.sd)
+    if (least := _least_sd(prospect, need.compared, plan, outcome)) > need.sd:
+        prospect = prospect._replace(sd=least)
+    if (
+        need.hypothesis.compare
+        and need.compared.is_between
+        and (table := plan.study.settings.analysis)
+    ):
+        prospect = prospect._replace(family=len(table.hypotheses))
     if spread := need.spread:
         return prospect._replace(covariates=spread.slopes, epsilon=spread.epsilon, jump=spread.jump)
     return prospect._replace(covariates=_slopes(plan) * need.compared.is_between)
@@ -148,15 +157,25 @@ def _slopes(plan: Plan) -> int:
     return sum(counts.get(name, 1) for name in table.covariates) if table else 0
 
 
-def _least_sd(
-    hypothesis: Hypothesis, compared: Compared, plan: Plan, outcome: PlannedOutcome
-) -> float:
+def _least_sd(prospect: Prospect, compared: Compared, plan: Plan, outcome: PlannedOutcome) -> float:
     """Against a margin, the test gives answers in whole numbers no less error than this does."""
-    question, design, shape = outcome.question, plan.design, compared.shape
-    if not (hypothesis.margin and question and (question.points or question.no_and_yes)):
+    question, design, effect = outcome.question, plan.design, prospect.effect
+    limits = [each for each in prospect.limits if each]
+    if not (limits and question and (question.points or question.no_and_yes)):
         return 0
     answers = design.repetitions if design.rate == "every" and not outcome.limited else 1
     answers *= 1 if plan.other_factors else plan.study.players
-    each_side = shape.used / (1 + compared.is_between)  # in groups
-    step = abs(compared.weights).max() / answers * each_side
-    return math.sqrt(least_variance(hypothesis.margin, step) / each_side / shape.weight)
+    sizes = np.ones(compared.shape.used, int)
+
+    def shares() -> Shares:
+        """Those that have this effect and this SD."""
+        half = np.array([effect, -effect]) / 2
+        if not compared.is_between:
+            return Shares((min(prospect.sd**2 + effect**2, 1) / 2 + half).clip(0), sizes)
+        middle = 0.5 + math.sqrt(max(0.25 - prospect.sd**2 - effect**2 / 4, 0))
+        return Shares((middle - half).clip(0, 1), sizes)
+
+    nearest = min(limits, key=lambda each: abs(effect - each))
+    yes_or_no = shares if question.no_and_yes else None
+    error = least_error(nearest, compared.weights, answers, sizes, compared.is_between, yes_or_no)
+    return error / math.sqrt(compared.shape.weight)

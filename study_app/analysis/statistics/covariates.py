@@ -8,6 +8,7 @@ Whoever lacks a covariate is given their own group's mean of it. The mean of all
 part of the groups' difference in the covariate unadjusted.
 """
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,8 @@ class Regressed(NamedTuple):
 
 
 def _group_means(values: Floats, groups: Ints) -> Floats:
-    return np.array([np.nanmean(values[groups == g], axis=0) for g in range(groups.max() + 1)])
+    members, known = 1.0 * (groups == np.arange(groups.max() + 1)[:, None]), ~np.isnan(values)
+    return np.asarray(members @ np.where(known, values, 0) / (members @ known))
 
 
 def filled(covariates: Floats, groups: Ints) -> Floats:
@@ -50,19 +52,23 @@ def regress(data: Floats, groups: Ints, covariates: Floats) -> Regressed:
     values, residuals = np.full(data.shape, np.nan), np.zeros(data.shape)
     shifts = np.zeros((count, data.shape[1], len(data)))  # each value's weight in each adjustment
     df_kept = np.ones(data.shape[1])
-    for cell, column in enumerate(data.T):
-        has = ~np.isnan(column)
-        x, y, own = whole[has], column[has], groups[has]
+    alike = defaultdict(list)  # The cells that the same people have are fitted together.
+    for cell, column in enumerate(np.isnan(data).T):
+        alike[column.tobytes()].append(cell)
+    for cells in alike.values():
+        has = np.flatnonzero(~np.isnan(data[:, cells[0]]))
+        block = np.ix_(has, cells)
+        x, y, own = whole[has], data[block], groups[has]
         centres, means = _group_means(x, own), _group_means(y, own)
         x, y = x - centres[own], y - means[own]
         solver = np.linalg.pinv(x, _ROUNDING) if abs(x).max() > _ROUNDING else 0 * x.T
         slopes, df = solver @ y, len(y) - count - round(np.trace(solver @ x))
-        df_kept[cell] = df / (len(y) - count)
+        df_kept[cells] = df / (len(y) - count)
         rest = y - (x * pull[has]) @ slopes
         rest -= _group_means(rest, own)[own]
-        values[has, cell] = (means - centres @ slopes)[own] + rest / np.sqrt(df_kept[cell])
-        residuals[has, cell] = rest / np.sqrt(df)
-        shifts[:, cell, has] = centres @ solver
+        values[block] = (means - centres @ slopes)[own] + rest / np.sqrt(df_kept[cells])
+        residuals[block] = rest / np.sqrt(df)
+        shifts[np.ix_(np.arange(count), cells, has)] = (centres @ solver)[:, None]
     weights = shifts.reshape(-1, len(data))
     covariance = weights @ weights.T * np.tile(residuals.T @ residuals, (count, count))
     return Regressed(values, covariance, df_kept)

@@ -145,17 +145,19 @@ class MainFit(NamedTuple):
         """Of each group's contrasts among its cells. None if they are the same for everyone."""
         contrasts = [(group, rows @ self.sums) for group, rows in contrasts]
         parts = np.array([rows @ group.covariance @ rows.T for group, rows in contrasts])
-        shares = np.trace(parts, axis1=1, axis2=2)
-        by_cell = [np.square(rows).sum(axis=0) * np.diag(g.covariance) for g, rows in contrasts]
-        if shares.sum() <= max(self.negligible, 1e-12 * np.sum(by_cell)):
+        shares = parts.trace(axis1=1, axis2=2)
+        by_cell = np.array(
+            [(rows**2).sum(axis=0) * g.covariance.diagonal() for g, rows in contrasts]
+        )
+        if (total := shares.sum()) <= max(self.negligible, 1e-12 * by_cell.sum()):
             return None
         dfs = [group.df(own) for (group, _), own in zip(contrasts, by_cell, strict=True)]
         people = np.array([len(group.present) for group, _ in contrasts])
         pooled = (shares * people) @ (people - 1) / (people - 1).sum() * (1 / people).sum()
-        df = shares.sum() ** 2 / (np.square(shares) / dfs).sum()
+        df = total**2 / (np.square(shares) / dfs).sum()
         if self.df_kept is not None:
-            df *= self.df_kept[np.sum(by_cell, axis=0) > 0].min()
-        return _Error(parts, max(float(pooled / shares.sum()), 1), float(df))
+            df *= self.df_kept[by_cell.sum(axis=0) > 0].min()
+        return _Error(parts, max(float(pooled / total), 1), float(df))
 
 
 def split(contrasts: Floats) -> tuple[Floats, Floats]:

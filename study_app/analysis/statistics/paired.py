@@ -94,12 +94,22 @@ def two_way_p(data: Floats, contrasts: Floats) -> float:
     return min(2 * float(np.min(tails)), 1)
 
 
+def skewness(values: Floats) -> float:
+    """It is 0 where it cannot be told."""
+    if (n := len(values)) < 3 or np.ptp(values) <= 1e-12 * abs(values).max():
+        return 0
+    cubes = ((values - values.mean()) ** 3).sum()
+    return float(cubes / values.std(ddof=1) ** 3 * n / ((n - 1) * (n - 2)))
+
+
+def unskewed(t: float, skew: float) -> float:
+    """Hall's transformation, which takes out of `t` the effect of its estimate's skewness."""
+    return t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
+
+
 def skewed_p(differences: Floats) -> float:
-    """The p of a t test after Hall's transformation, which takes out the effect of skew."""
+    """The p of a t test after Hall's transformation."""
     if (n := len(differences)) < 3 or not np.ptp(differences):
         return 0
-    sd = differences.std(ddof=1)
-    skew = ((differences - differences.mean()) ** 3).sum() / sd**3 * n / ((n - 1) * (n - 2))
-    size = differences.mean() / sd
-    t = math.sqrt(n) * (size + skew * size**2 / 3 + skew**2 * size**3 / 27 + skew / (6 * n))
-    return float(2 * special.stdtr(n - 1, -abs(t)))
+    t = differences.mean() / differences.std(ddof=1) * math.sqrt(n)
+    return float(2 * special.stdtr(n - 1, -abs(unskewed(t, skewness(differences) / math.sqrt(n)))))

@@ -30,6 +30,11 @@ def over_cells(shape: Sequence[int], part: Callable[[int, int], Floats]) -> Floa
 
 
 def orthonormal(shape: Sequence[int], term: Term) -> Floats:
+    return _orthonormal(tuple(shape), term).copy()
+
+
+@functools.lru_cache(64)
+def _orthonormal(shape: tuple[int, ...], term: Term) -> Floats:
     def part(place: int, size: int) -> Floats:
         basis = linalg.helmert(size, full=True)
         return basis[1:] if place in term else basis[:1]

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from scripts import false_positives
+from scripts.simulated import studies
 from study_app.analysis.dataset import Covariate
 from study_app.analysis.inference.outcomes import main_test
 from study_app.analysis.statistics.main_test import fit_main
@@ -35,8 +35,8 @@ def test_two_equal_groups_have_the_estimate_and_the_error_of_emmeans():
 
 
 def adjusted(sizes=(6, 6), **covariates):
-    random, design = np.random.default_rng(1), false_positives.Design(sizes)
-    dataset = false_positives.dataset_of(random, design, random.normal(size=(sum(sizes), 5, 2)))
+    random, design = np.random.default_rng(1), studies.Design(sizes)
+    dataset = studies.dataset_of(random, design, random.normal(size=(sum(sizes), 5, 2)))
     made = [Covariate(k, Label(k), np.reshape(v, (sum(sizes), -1))) for k, v in covariates.items()]
     return main_test(dataclasses.replace(dataset, covariates=made), dataset.outcomes[0])
 

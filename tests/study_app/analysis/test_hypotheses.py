@@ -8,7 +8,8 @@ import msgspec
 import numpy as np
 import pytest
 
-from scripts import false_positives, false_support
+from scripts import false_support
+from scripts.simulated import studies
 from study_app.analysis.dataset import (
     Covariate,
     Dataset,
@@ -235,8 +236,8 @@ def test_each_game_is_tested_on_its_own_scale():
 
 
 def test_in_a_contest_a_tie_is_named_and_wins_get_the_binomial_test():
-    design = false_positives.Parties((16,), own=(0, 200), other=(0, 200))
-    duels = by_party(*false_positives.party_study(np.random.default_rng(0), design, -0.5))
+    design = studies.Parties((16,), own=(0, 200), other=(0, 200))
+    duels = by_party(*studies.party_study(np.random.default_rng(0), design, -0.5))
     fixed, side, wins = (
         each.result
         for each in plan_of(
@@ -325,7 +326,7 @@ def test_thresholds_that_are_only_bounds_cannot_show_that_groups_are_the_same():
 
 def test_the_script_counts_hypotheses_that_are_supported_at_their_margin(monkeypatch):
     monkeypatch.setattr(false_support, "TO_FIND_THE_TRUTH", 2000)
-    design, random = false_positives.Design((200,), answers=1), np.random.default_rng(0)
+    design, random = studies.Design((200,), answers=1), np.random.default_rng(0)
     truths = false_support.true_differences(design)
 
     def supported(times):

@@ -54,6 +54,16 @@ def opening(dataset, kind=None):
     return [plain(each.text) for each in report.parts if isinstance(each, Paragraph)]
 
 
+def test_support_that_may_be_owed_to_skew_is_said_to_be_unconfirmed(tmp_path):
+    # x <- -c(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.1, 1.9, 4.1); t <- t.test(x, mu = -1.8)$statistic
+    # g <- sum(scale(x)^3) * 10 / 72 / sqrt(10); pt(-(t + g * t^2 / 3 + g^2 * t^3 / 27 + g / 6), 9)
+    losses = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.1, 1.9, 4.1])
+    said, _ = opening(dataset_with(tmp_path, -losses, {"expect": "not lower", "margin": 1.8}))
+    assert said.startswith("H1 was supported") and "does not confirm it (p = .147)" in said
+    said, _ = opening(dataset_with(tmp_path, NOISE, {"expect": "not lower", "margin": 1.5}))
+    assert said.startswith("H1 was supported") and "skew" not in said
+
+
 def test_a_hypothesis_has_its_verdict_and_then_its_figures(tmp_path):
     # t.test(c(-3, 1, 2, 0, -1, 4, -2, -1, 3, -3) - 2.5, alternative = "less")
     said, how = opening(dataset_with(tmp_path, NOISE - 2.5, {"expect": "lower"}))

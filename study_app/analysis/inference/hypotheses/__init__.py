@@ -21,15 +21,18 @@ from study_app.design.analysis_plan import Hypothesis
 __all__ = ["HypothesisResult", "Prior", "TestedHypothesis", "run_plan"]
 
 
-def run_plan(dataset: Dataset, outcomes: Sequence[Analysed]) -> list[TestedHypothesis]:
-    tested = [_test(dataset, outcomes, each) for each in dataset.plan.hypotheses]
+def run_plan(
+    dataset: Dataset, outcomes: Sequence[Analysed], *, bayes: bool = True
+) -> list[TestedHypothesis]:
+    """The Bayes factors take most of the time, so simulations do without them."""
+    tested = [_test(dataset, outcomes, each, bayes) for each in dataset.plan.hypotheses]
     for each, p in zip(tested, holm([each.result.p for each in tested]), strict=True):
         each.result.p_holm, each.result.supported = p, p is not None and p < ALPHA
     return tested
 
 
 def _test(
-    dataset: Dataset, outcomes: Sequence[Analysed], hypothesis: Hypothesis
+    dataset: Dataset, outcomes: Sequence[Analysed], hypothesis: Hypothesis, bayes: bool
 ) -> TestedHypothesis:
     result = HypothesisResult(hypothesis.name)
     tested = TestedHypothesis(hypothesis, result, None, at=hypothesis.at)
@@ -42,21 +45,22 @@ def _test(
         result.n = place.n
         result.adjusted_for = place.found.adjustment.covariates * place.is_adjusted
         if len(place.weights) > 1:
-            _test_effect(place, hypothesis, result)
+            _test_effect(place, hypothesis, result, bayes)
         else:
             if len(hypothesis.factors) == 1:
                 tested = tested._replace(means=means_of(place))
-            if hypothesis.compare:
-                tested = tested._replace(
-                    most_df=guards.most_df(place, len(dataset.plan.hypotheses))
-                )
-            test_difference(place, tested)
+            if hypothesis.compare and place.is_between:
+                most_df = guards.most_df(place.sizes, len(dataset.plan.hypotheses))
+                tested = tested._replace(most_df=most_df)
+            test_difference(place, tested, bayes)
     except UntestableError as error:
         result.untested = str(error)
     return tested
 
 
-def _test_effect(place: Located, hypothesis: Hypothesis, result: HypothesisResult) -> None:
+def _test_effect(
+    place: Located, hypothesis: Hypothesis, result: HypothesisResult, bayes: bool
+) -> None:
     if hypothesis.expect != "different":
         raise UntestableError("It has more than two levels, and does not say which to compare.")
     found = place.source.effect(place.weights)
@@ -66,5 +70,6 @@ def _test_effect(place: Located, hypothesis: Hypothesis, result: HypothesisResul
             "is unknown."
         )
     result.F, result.df1, result.df2, result.p = found.F, found.df1, found.df2, found.p
-    log = evidence.of_effect(place, hypothesis, found.F, found.df2)
-    result.set_bayes_factor(min(log, evidence.most_at(found.p)), Prior(EFFECT_SCALE))
+    if bayes:
+        log = evidence.of_effect(place, hypothesis, found.F, found.df2)
+        result.set_bayes_factor(min(log, evidence.most_at(found.p)), Prior(EFFECT_SCALE))

@@ -5,7 +5,8 @@ test, it is the same test without them.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,40 +22,42 @@ from study_app.design.analysis_plan import Hypothesis
 from study_app.design.factors import Condition
 
 
-class Located(NamedTuple):
+@dataclass
+class Located:
     found: Analysed
     source: Main
     weights: Floats  # by contrast and cell
 
-    @property
+    @cached_property
     def used(self) -> Bools:
         """By group, and cell within it."""
         return self.weights.any(axis=0).reshape(self.found.layout.group_count, -1)
 
-    @property
+    @cached_property
     def has(self) -> Bools:
         """By subject, which of the cells that it uses they have."""
         return self.used[self.found.layout.groups] & (self.found.layout.counts > 0)
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         """How many have any of those, in each group that it uses."""
-        return np.unique(self.found.layout.groups[self.has.any(axis=1)], return_counts=True)[1]
+        counts = np.bincount(self.found.layout.groups[self.has.any(axis=1)])
+        return counts[counts > 0]
 
-    @property
+    @cached_property
     def n(self) -> int:
         return int(self.sizes.sum())
 
-    @property
+    @cached_property
     def is_between(self) -> bool:
         """Whether it compares the groups' own means, and not differences within them."""
         return bool(abs(self.weights.reshape(-1, self.used.shape[1]).sum(axis=1)).max() > 1e-9)
 
-    @property
+    @cached_property
     def is_adjusted(self) -> bool:
         return self.source.fit.fit_for(self.weights) is not self.source.fit
 
-    @property
+    @cached_property
     def at(self) -> Condition:
         first, *others = _used(self.found.layout, self.weights)
         return {k: v for k, v in first.items() if all(each.get(k) == v for each in others)}

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from study_app.analysis.inference.comparisons import Contrast
-from study_app.analysis.inference.hypotheses import evidence, guards
+from study_app.analysis.inference.hypotheses import evidence, guards, skew
 from study_app.analysis.inference.hypotheses.cells import Located
 from study_app.analysis.inference.hypotheses.results import (
     HypothesisResult,
@@ -26,7 +26,7 @@ def means_of(place: Located) -> tuple[float, float]:
     return float(means[row < 0].mean()), float(means[row > 0].mean())
 
 
-def test_difference(place: Located, tested: TestedHypothesis) -> None:
+def test_difference(place: Located, tested: TestedHypothesis, bayes: bool) -> None:
     hypothesis, result = tested.hypothesis, tested.result
     limits = [
         (x, side) for x, side in zip(hypothesis.limits, (1, -1), strict=True) if x is not None
@@ -54,6 +54,11 @@ def test_difference(place: Located, tested: TestedHypothesis) -> None:
     wide, narrow = special.stdtrit(df, [0.975, 0.95]) * result.se
     result.ci95 = estimate - float(wide), estimate + float(wide)
     result.ci90 = estimate - float(narrow), estimate + float(narrow)
+    if hypothesis.margin:
+        allowing = (skew.p_of(place, (estimate - x) / result.se, df, side) for x, side in limits)
+        result.p_skewed = max(filter(None, allowing), default=None)
+    if not bayes:
+        return
 
     null, side = limits[0] if len(limits) == 1 else (0, 0)
     t = (estimate - null) / (result.se if null else error)

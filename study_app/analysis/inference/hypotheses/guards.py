@@ -3,23 +3,21 @@
 `scripts/false_support.py` measures them, and `report/r/hypotheses.R` has the same in R.
 """
 
-import math
-
 import numpy as np
-from scipy import optimize, special
 
 from study_app.analysis.inference.hypotheses.cells import Located
+from study_app.analysis.statistics import Ints, whole_numbers
 from study_app.analysis.statistics.paired import skewed_p, two_way_p
+from study_app.analysis.statistics.whole_numbers import Shares
 
 # Holm's correction reads a p far out in the tail, where Welch's df are too many for a small group.
 # From 6 people on, or with two hypotheses, the family's error stays close to 5% without a cap.
 _SMALL_GROUP, _MANY_HYPOTHESES = 5, 3
 
 
-def most_df(place: Located, hypotheses: int) -> float | None:
+def most_df(sizes: Ints, hypotheses: int) -> float | None:
     """Of a contrast between groups: those of the smallest, as in the main test's follow-ups."""
-    sizes = place.sizes
-    if place.is_between and hypotheses >= _MANY_HYPOTHESES and sizes.min() <= _SMALL_GROUP:
+    if hypotheses >= _MANY_HYPOTHESES and sizes.min() <= _SMALL_GROUP:
         return float(sizes.min() - 1) * len(sizes) / 2
     return None
 
@@ -36,43 +34,20 @@ def exact_p(place: Located, limit: float) -> float:
 
 
 def least_error(place: Located, limit: float) -> float:
-    """Whole numbers cannot differ by a part of one on average without varying. If 10% lose a point
-    and nobody gains one, a sample in which only one did so still has the error of 10%."""
-    layout, outcome = place.found.layout, place.found.outcome
+    layout, outcome, [row] = place.found.layout, place.found.outcome, place.weights
     if not limit or (np.nan_to_num(outcome.values) % 1).any():
         return 0
-    step = abs(place.weights).max() / layout.counts[place.has].max()
-    is_single = step == 1 and np.count_nonzero(place.weights) == 2
-    if outcome.answers and is_single and not layout.tie and abs(limit) < 1:
-        return _score_error(place, limit)
-    # The people who differ may all be in one of two groups.
-    sides, groups = 1 + place.is_between, len(place.sizes)
-    return math.sqrt(least_variance(limit, step * groups / sides) * sides / place.n)
 
+    def shares() -> Shares:
+        both = layout.in_all_cells(layout.means)[:, [row.argmin(), row.argmax()]]
+        if len(changes := np.diff(both[~np.isnan(both).any(axis=1)])):
+            return Shares(
+                np.array([changes > 0, changes < 0]).mean(axis=(1, 2)), np.array([len(changes)])
+            )
+        return Shares(np.nanmean(both, axis=0), (~np.isnan(both)).sum(axis=0))
 
-def least_variance(mean: float, step: float) -> float:
-    """Of multiples of `step` that have this mean."""
-    part = abs(mean) % step
-    return part * (step - part)
-
-
-def _score_error(place: Located, limit: float) -> float:
-    """Of a difference in single yes/no answers, at the likeliest shares that differ by the limit. This
-    is Tango's error for pairs, and Farrington and Manning's for two groups."""
-    layout, [row] = place.found.layout, place.weights
-    both = layout.in_all_cells(layout.means)[:, [row.argmin(), row.argmax()]]
-    changes = np.diff(both[~np.isnan(both).any(axis=1)])
-    if len(changes):
-        rises, falls = np.mean(changes > 0), np.mean(changes < 0)
-        b = (2 - rises + falls) * limit - rises - falls
-        fall = (math.sqrt(max(b * b + 8 * falls * limit * (1 - limit), 0)) - b) / 4
-        return math.sqrt(max(2 * fall + limit * (1 - limit), 0) / len(changes))
-    n, yes, apart = (~np.isnan(both)).sum(axis=0), np.nansum(both, axis=0), np.array([0, limit])
-
-    def misfit(first: float) -> float:
-        shares = first + apart
-        return -float(np.sum(special.xlogy(yes, shares) + special.xlog1py(n - yes, -shares)))
-
-    ends = max(-limit, 0), min(1 - limit, 1)
-    shares = optimize.minimize_scalar(misfit, bounds=ends, options={"xatol": 1e-9}).x + apart
-    return math.sqrt((shares * (1 - shares) / n).sum())
+    answers, yes_or_no = (
+        layout.counts[place.has].max(),
+        shares if outcome.answers and not layout.tie else None,
+    )
+    return whole_numbers.least_error(limit, row, answers, place.sizes, place.is_between, yes_or_no)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from study_app.analysis.inference.outcomes import Analysed
-from study_app.analysis.statistics import Floats
+from study_app.analysis.statistics import ALPHA, Floats
 from study_app.analysis.statistics.bootstrap import Interval
 from study_app.design.analysis_plan import Hypothesis
 from study_app.design.treatment import Level
@@ -49,8 +49,16 @@ class HypothesisResult(msgspec.Struct):
     df1: float | None = None
     df2: float | None = None
     is_exact: bool = False  # whether `p` is from an exact test or a guard, and not from `t` or `F`
+    p_skewed: float | None = (
+        None  # against a margin, if the values are skewed and that is allowed for
+    )
     adjusted_for: list[str] = []
     untested: str | None = None  # a sentence, if the data cannot test it
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether its support may be owed to skew."""
+        return self.supported and (self.p_skewed or 0) >= ALPHA
 
     def set_bayes_factor(self, log: float, prior: Prior) -> None:
         self.log10_bf10, self.prior = log / math.log(10), prior

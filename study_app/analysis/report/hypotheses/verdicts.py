@@ -16,7 +16,7 @@ from msgspec import structs
 from study_app.analysis.dataset import Dataset, VariedFactor
 from study_app.analysis.inference.hypotheses import TestedHypothesis
 from study_app.analysis.inference.outcomes import Analysed
-from study_app.analysis.report.text import Style, capital, listed, plain
+from study_app.analysis.report.text import Style, capital, listed, p_is, plain
 from study_app.analysis.report.unclear import (
     TOO_WIDE,
     Ends,
@@ -194,8 +194,13 @@ class WeighedHypothesis:
         return f"{capital(said)}."
 
     def scope(self) -> Iterator[str]:
-        """What its sentence does not say of the conditions that it was tested in."""
+        """What its sentence does not say of the data that it was tested in."""
         hypothesis, layout = self.hypothesis, self.found.layout
+        if self.result.is_doubtful:
+            yield (
+                "But the data are skewed, and a test that allows for this does not confirm it "
+                f"({p_is(self.result.p_skewed or 1)})."
+            )
         if further := {k: v for k, v in self.tested.at.items() if k not in hypothesis.at}:
             yield f"It was tested {self.where(further)}."
         sides = cells_by_levels(self.found, self.factors, self.used).values()

@@ -78,6 +78,7 @@ test_difference <- function(h) {
   t <- (estimate - null) / if (null != 0) se else own_se
   if (exact_p(h, null) > 2 * pt(-abs(t), df) * (1 + 1e-6)) t <- -sign(t) * qt(exact_p(h, null) / 2, df)
   list(estimate = estimate, ci = estimate + qt(c(0.025, 0.975), df) * se, p = p,
+       p_skewed = if (any(h$limits != 0) && !h$is_binary) max(0, mapply(skewed_p, (estimate - h$limits) / se, h$sides, MoreArgs = list(h = h, df = df))),
        bf10 = bf_of_contrast(h, t, df, if (is_one_sided) h$sides else 0))
 }
 
@@ -90,9 +91,36 @@ exact_p <- function(h, limit) {
   if (!n) return(0)
   p <- if (limit == 0) two_way_p(h$y, h$weights) else two_way_p(matrix(own), matrix(1))
   if (h$seats < 3 || n < 3 || sd(own) == 0 || (limit == 0 && h$is_whole_effect)) return(p)
-  skew <- sum((own - mean(own))^3) / sd(own)^3 * n / ((n - 1) * (n - 2))
-  size <- mean(own) / sd(own)
-  max(p, 2 * pt(-abs(sqrt(n) * (size + skew * size^2 / 3 + skew^2 * size^3 / 27 + skew / (6 * n))), n - 1))
+  max(p, 2 * pt(-abs(unskewed(mean(own) / sd(own) * sqrt(n), skewness(own) / sqrt(n))), n - 1))
+}
+
+skewness <- function(x, n = length(x)) {
+  if (n < 3 || diff(range(x)) <= 1e-12 * max(abs(x))) 0 else sum((x - mean(x))^3) / sd(x)^3 * n / ((n - 1) * (n - 2))
+}
+
+unskewed <- function(t, skew) t + skew * t^2 / 3 + skew^2 * t^3 / 27 + skew / 6 # Hall's transformation
+
+# The one-sided p against a margin, by the skewness of the differences or, if it is more, that of the
+# values. It is 0 if neither is skewed.
+skewed_p <- function(t, side, h, df) {
+  variance <- third <- 0
+  standardised <- NULL
+  for (g in which(rowSums(h$used) > 0)) {
+    row <- h$rows[g, h$used[g, ]]
+    own <- na.omit(h$y[h$group == g, h$used[g, ], drop = FALSE])
+    if (nrow(own) < 2) next
+    contrast <- drop(own %*% row)
+    variance <- variance + (share <- var(contrast) / nrow(own))
+    third <- third + skewness(contrast) * share^1.5 / sqrt(nrow(own))
+    for (cells in split(seq_along(row), row > 0)) {
+      x <- rowMeans(own[, cells, drop = FALSE])
+      if (diff(range(round(x, 9)))) standardised <- c(standardised, (x - mean(x)) / sqrt(mean((x - mean(x))^2)))
+    }
+  }
+  if (!variance || is.null(standardised)) return(0)
+  root <- sqrt(min(table(h$group[rowSums(h$has) > 0])))
+  worst <- max(-side * third / variance^1.5 * root, abs(skewness(standardised)))
+  if (worst > 0.5) pt(-unskewed(side * t, -worst / root), df) else 0
 }
 
 # Whole numbers cannot differ by a part of one on average without varying.
@@ -156,6 +184,11 @@ report_plan <- function(...) {
     ci_high = column("ci", 2), p = column("p"), p_holm, bf10 = column("bf10"), supported = p_holm < 0.05 & !is.na(p_holm)
   ))
   for (h in plan) if (!is.null(h$why)) cat(h$name, "was not tested.", h$why, "\n")
+  skewed <- data.frame(name = sapply(plan, `[[`, "name"), p_skewed = column("p_skewed"))[which(column("p_skewed") > 0), ]
+  if (nrow(skewed)) {
+    cat("\n== margins, allowing for skew\n")
+    print(skewed, digits = 8, row.names = FALSE)
+  }
   familiar <- do.call(rbind, lapply(plan, familiar_calls))
   if (is.null(familiar)) return(invisible())
   cat("\n== the familiar calls\n")

@@ -106,6 +106,10 @@ def test_whole_numbers_have_the_least_error_that_the_test_gives_them(folder):
     write_plan(folder, hypothesis, more=YES_OR_NO)
     # power.t.test(delta = 0.1, sd = sqrt(0.1 * 0.9), power = 0.8, "paired", "one.sided")
     assert planned()["needed"] == 58
+    # With 95% of yes in each group, the likeliest shares at the margin are p = c(0.9703, 0.8703).
+    # power.t.test(delta = 0.1, sd = sqrt(mean(p * (1 - p))), power = 0.8, alternative = "one.sided")
+    write_plan(folder, hypothesis.replace("0.01", "0.2179"), more=BETWEEN + YES_OR_NO)
+    assert planned()["needed"] == 3 * 89
 
 
 def test_a_pilot_gives_the_spread_and_never_the_effect(folder):
