@@ -3,8 +3,11 @@
 import math
 from typing import NamedTuple
 
+from study_app.analysis.planning.chance import Prospect
 from study_app.analysis.planning.needs import Requirement
 from study_app.design.plan import Plan
+
+_USUAL_SIZES = (0.2, 0.5, 0.8)  # in SDs: Cohen's small, medium and large
 
 
 class SampleSize(NamedTuple):
@@ -50,6 +53,17 @@ class SampleSize(NamedTuple):
     def rounded(self, count: int) -> int:
         return math.ceil(count / self.square) * self.square
 
+    def guide(self, need: Requirement) -> dict[float, int | None]:
+        """For a hypothesis that has no effect: how many it needs, by the effect in SDs."""
+        if need.effect is not None or need.compared is None:
+            return {}
+        hypothesis, shape = need.hypothesis, need.compared.shape
+        sign = -1 if hypothesis.expect == "lower" else 1
+        return {
+            size: Prospect(shape, hypothesis.limits, sign * size, 1).needed(self.alpha, self.wanted)
+            for size in _USUAL_SIZES
+        }
+
     def power(self, need: Requirement, count: int | None) -> float | None:
         if need.prospect is None or count is None:
             return None
@@ -84,6 +98,7 @@ class SampleSize(NamedTuple):
                 "sd_from": kind if each.spread else each.sd and "plan",
                 "pilot_n": each.spread and each.spread.n,
                 "pilot_difference": each.seen,
+                "participants_by_size": {size: people(n) for size, n in self.guide(each).items()},
             }
             for each in self.needs
         ]

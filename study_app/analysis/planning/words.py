@@ -49,6 +49,8 @@ class Advice(NamedTuple):
             yield ""
         if self.sample.answered:
             yield from self._in_all()
+        if self.kind is Kind.SIMULATED and any(each.spread for each in self.sample.needs):
+            yield "The SDs from simulated data are those of bots. People's will differ."
 
     def _people(self, units: int) -> str:
         players = self.sample.players
@@ -154,6 +156,18 @@ class Advice(NamedTuple):
                 f"{more} the line sd = NUMBER to it. That is the SD of "
                 f"{self._varying(need, need.compared)}, {number}."
             )
+        yield from self._guide(need)
+
+    def _guide(self, need: Requirement) -> Iterator[str]:
+        if not (guide := self.sample.guide(need)):
+            return
+        if need.sd and need.compared:
+            sd = self._amount(need, _rough(need.sd))
+            yield f"The SD of {self._varying(need, need.compared)} is {sd}, {self._whence(need)}."
+        yield "Until it has an effect, here is a rough guide, in whole squares:"
+        for size, least in guide.items():
+            amount = f", or {self._amount(need, _rough(size * need.sd))}," if need.sd else ""
+            yield f"An effect of {size} SD{amount} needs {self._rounded(least)}."
 
     def _powers(self, units: int) -> str:
         sample = self.sample
@@ -183,8 +197,6 @@ class Advice(NamedTuple):
             )
         who = "make every visit" if sample.plan.design.visit_count > 1 else "finish"
         yield f"These numbers count only those who {who} and are not excluded, so recruit more."
-        if self.kind is Kind.SIMULATED and any(each.spread for each in sample.needs):
-            yield "The SDs from simulated data are those of bots. People's will differ."
 
 
 def _share(power: float) -> str:

@@ -54,10 +54,10 @@ def for_hypotheses(kind: Kind, alpha: float, wanted: float, as_json: bool) -> No
     each = alpha / len(table.hypotheses)
     sample = SampleSize(plan, needs_of(plan, read_pilot, each, wanted), each, wanted)
     words = Advice(sample, _labels(folder, plan), kind)
-    if not sample.answered:
+    if not (sample.answered or any(map(sample.guide, sample.needs))):
         raise StudyError("\n".join(["No sample size can be given yet.\n", *words.lines()]).strip())
     if not as_json:
-        click.echo("\n".join(words.lines()))
+        click.echo("\n".join(words.lines()).strip())
         return
     for need in (each for each in sample.needs if not each.least):
         click.echo(f"{need.hypothesis.name}: {' '.join(words.why_not(need))}", err=True)

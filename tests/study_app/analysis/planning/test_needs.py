@@ -84,7 +84,6 @@ def test_hypotheses_share_alpha_and_parties_fill_whole_squares(folder):
         ("", "--df 3", "--df goes with --effect-size"),
         ("", "--effect-size 1 --kind pilot", "does not go with --kind"),
         ("", "--alpha nan", "must be numbers"),
-        (LAG + "sd = 1", "", "Add the line effect = NUMBER"),
         (LAG + "effect = 1", "", "sd = NUMBER to it. That is the SD of one participant's diff"),
         (LAG + "effect = 0, sd = 1", "", "no sample can find that"),
         (LAG + "effect = 1e-9, sd = 1", "", "over 100,000 participants"),
@@ -117,13 +116,16 @@ def test_a_pilot_gives_the_spread_and_never_the_effect(folder):
     hypotheses = rating + "effect = 0.5", rating + "expect = 'lower'"
     write_plan(folder, *hypotheses, factors="latency_ms = [0, 100]", session_seconds=0.1)
     run("simulate", "--participants", 6)
-    assert "none can be taken from the pilot runs" in run("power").stderr
+    said = run("power").stdout
+    assert "none can be taken from the pilot runs" in said and "Add the line effect =" in said
     tested, found = analysed("--kind", "simulated")["hypotheses"][0], planned("--kind", "simulated")
     first, second = found["hypotheses"]
     assert first["sd"] == pytest.approx(tested["se"] * math.sqrt(6))
     assert first["sd_high"] == pytest.approx(first["sd"] * math.sqrt(5 / stats.chi2.ppf(0.1, 5)))
     assert first["participants_at_sd_high"] > first["participants"]
     assert second["pilot_difference"] == pytest.approx(tested["estimate"])
+    # power.t.test(delta = 0.5, sig.level = 0.025, power = 0.8, "paired", "one.sided"): 33.4
+    assert second["participants_by_size"] == {"0.2": 200, "0.5": 34, "0.8": 16}
     assert second["participants"] is None and found["participants"] is None
     said = run("power", "--kind", "simulated").stdout
     assert "does not yet allow for H2" in said and "those of bots" in said
