@@ -13,6 +13,7 @@ from study_app.design.analysis_plan import PRACTICE_SCORE, AnalysisTable
 from study_app.design.factors import level_key
 from study_app.design.hypotheses.covariates import fit_covariates
 from study_app.design.hypotheses.fitting import find_name, names_like
+from study_app.design.hypotheses.outcomes import THRESHOLD
 from study_app.design.hypotheses.reading import key_of as key_in_plan
 from study_app.design.hypotheses.reading import read_plan_file
 from study_app.design.labels import Label, read_labels
@@ -64,7 +65,7 @@ class FilePlan:
         return [*self.covariates, *self._maybe]
 
     def lacking(self, top: Top, options: FileOptions) -> str | None:
-        known = [*top.names, *options.items()]
+        known = [*top.names, *options.items(), *[THRESHOLD] * options.staircase]
         return next((x for x in self.names if not (names_like(x, known) or top.find(x))), None)
 
     def wishes(self, options: FileOptions) -> FileOptions:
@@ -96,7 +97,8 @@ class FilePlan:
         with gathering(self.path):
             for index, each in enumerate(self.table.hypotheses):
                 with at(key := key_in_plan(index)):
-                    outcomes.append(column(f"{key}.outcome", each.outcome))
+                    if not options.staircase:  # Its one outcome, the threshold, is no column.
+                        outcomes.append(column(f"{key}.outcome", each.outcome))
                     factors += (column(f"{key}.factor", name) for name in each.factors)
                     factors += (column(f"{key}.at", name) for name in each.at)
             used = {options.subject, options.party, *options.factors, *outcomes, *factors}
@@ -104,11 +106,14 @@ class FilePlan:
             self.covariates = fit_covariates(
                 self.table.covariates, known, lambda name: refusals.get(name, "")
             )
+        self._require_marks(top)
+        if options.staircase:  # Only groups can differ in it.
+            groups = (each for each in dict.fromkeys(factors) if each not in options.factors)
+            return options._replace(between=[*options.between, *groups])
         self._maybe = [each for each in factors_of(top) if key_of(each) not in taken]
         is_found_anyway = {*options.factors, *self._maybe, *[VISIT] * is_ours(top.names)}
         added = [each for each in dict.fromkeys(factors) if each not in is_found_anyway]
         self.supplied = [*added, *self._maybe]
-        self._require_marks(top)
         outcomes = [each for each in dict.fromkeys(outcomes) if each not in options.items()]
         return options._replace(outcomes=outcomes, within=[*options.within, *added])
 

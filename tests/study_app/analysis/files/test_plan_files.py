@@ -51,6 +51,25 @@ def test_the_rules_for_exclusion_need_their_columns():
     assert "Run analyze on the study itself" in refusal(PLANNED)
 
 
+def test_a_plan_for_staircases_is_about_their_thresholds():
+    walks = (
+        f"{who},{'ab'[who % 2]},{lag},{int(lag == 40)}"
+        for who in range(4)
+        for lag in (40, 20 + who, 40, 20 + who, 40)
+    )
+    save("a.csv", " / ".join(["id,arm,lag,right", *walks]))
+    plan, stairs = (
+        "[[analysis.hypotheses]] / factor = 'arm' / outcome = ",
+        "--within lag --outcome right",
+    )
+    save("plan.toml", f"{plan}'threshold'")
+    found = read(command := f"{PLANNED} {stairs} --staircase")
+    assert (found.between, means(found)) == (["arm"], {"threshold": (4, [30.5, 31])})
+    assert found.plan.hypotheses[0].outcome == "threshold"
+    save("plan.toml", f"{plan}'right'")
+    assert "threshold" in refusal(command)
+
+
 def test_what_the_table_cannot_test_is_an_error():
     save("a.csv", LONG)
     for plan, cause in {
