@@ -17,6 +17,7 @@ from study_app.design.describing.analysis import differences
 from study_app.design.hypotheses.fitting import claim_of
 from study_app.design.labels import Labels
 from study_app.design.plan import Plan
+from study_app.design.wording.prose import count
 from study_app.storage.models import Participant
 from study_app.workflow.experimenter.standing_plan import StandingPlan, analysis_of
 
@@ -71,7 +72,7 @@ def _at_site(spell: _Spell) -> str:
 
 
 def _enrolled(spell: _Spell) -> str:
-    return f"{spell.enrolled:,} participant{'s' * (spell.enrolled > 1)} had enrolled"
+    return f"{count(spell.enrolled, 'participant')} had enrolled"
 
 
 def _steps(people: Sequence[Participant], now: Plan, by: datetime | None) -> list[_Step]:

@@ -1,21 +1,21 @@
-"""The cells that a hypothesis is about, and their weights. The tests, `power` and R all use these.
+"""The weights of the cells that a hypothesis is about. The tests, `power` and R all use these.
 
-They go by the design's own factors, so it does not matter whether those are crossed. With the
-conditions (0 ms, 0%), (100 ms, 0%) and (0 ms, 2%), latency is tested in the first two.
+`cells_of` chooses the cells, as it does for `check`, so it does not matter whether factors are crossed.
 """
 
 import itertools
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import structs
 
 from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.statistics import Floats
 from study_app.analysis.statistics.terms import orthonormal
 from study_app.design.analysis_plan import Hypothesis
 from study_app.design.factors import Condition
-from study_app.design.treatment import Level
+from study_app.design.hypotheses.cells import cells_of
+from study_app.design.reading.problems import Problem
 
 
 def weights_of(
@@ -29,27 +29,19 @@ def weights_of(
     """
     names, known = hypothesis.factors, {each.name: each.levels for each in factors}
     at = {name: level for name, level in hypothesis.at.items() if name in known}
-    # For each combination of the other factors, the cell of each of the hypothesis's own
-    blocks: dict[object, dict[tuple[Level | None, ...], int]] = defaultdict(dict)
-    for cell, condition in enumerate(conditions):
-        if condition.items() >= at.items():
-            others = frozenset(each for each in condition.items() if each[0] not in names)
-            blocks[others][tuple(map(condition.get, names))] = cell
-    met = [key for block in blocks.values() for key in block]
-    levels = [
-        hypothesis.compare or [x for x in known.get(name, []) if any(k[place] == x for k in met)]
-        for place, name in enumerate(names)
-    ]
-    shape, wanted = [len(each) for each in levels], list(itertools.product(*levels))
-    cells = [[each[key] for key in wanted] for each in blocks.values() if each.keys() >= {*wanted}]
-    if not cells and len(names) == 1 and all(met.count(key) == 1 for key in wanted):
-        # Each level names one condition, though they differ in something else as well.
-        cells = [[each[key] for key in wanted for each in blocks.values() if key in each]]
-    if not cells or min(shape) < 2:
+    try:
+        cells = cells_of(structs.replace(hypothesis, at=at), conditions)
+    except Problem:
         return None
-    own = orthonormal(shape, tuple(range(len(shape))))
-    own = np.sign(own * own[0, -1]) / len(cells) if len(own) == 1 else own / np.sqrt(len(cells))
+    levels = [
+        hypothesis.compare or [x for x in known[name] if any(each[name] == x for each in cells)]
+        for name in names
+    ]
+    crossed = list(itertools.product(*levels))
+    own = orthonormal([len(each) for each in levels], tuple(range(len(names))))
+    averaged = len(cells) / len(crossed)  # combinations of the other factors
+    own = np.sign(own * own[0, -1]) / averaged if len(own) == 1 else own / np.sqrt(averaged)
     weights = np.zeros((len(own), len(conditions)))
     for each in cells:
-        weights[:, each] = own
+        weights[:, conditions.index(each)] = own[:, crossed.index(tuple(each[x] for x in names))]
     return weights
