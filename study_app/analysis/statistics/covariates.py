@@ -21,7 +21,7 @@ _ROUNDING = 1e-8  # in standard deviations
 class Regressed(NamedTuple):
     values: Floats  # by participant and cell: their group's adjusted mean, plus their residual
     covariance: Floats  # that the slopes' own errors add to the means, by group and cell
-    df_kept: Floats  # by cell, the share of its degrees of freedom that the slopes leave
+    df_kept: Floats  # by group and cell, the share of its degrees of freedom that the slopes leave
 
 
 def _group_means(values: Floats, groups: Ints) -> Floats:
@@ -44,6 +44,16 @@ def ranks(covariates: Floats, groups: Ints) -> tuple[int, int]:
     return overall, within
 
 
+def _kept_by_group(groups: Ints, leverages: Floats, overall: float) -> Floats:
+    """The share of each group's degrees of freedom that the slopes leave. They follow a group whose
+    covariates vary more, which then looks steadier than it is. Equal groups' spreads are only added up,
+    so one share does for them all, as in `lm`."""
+    df = np.bincount(groups) - 1
+    if not np.ptp(df):
+        return np.full(len(df), overall)
+    return np.asarray((df - np.bincount(groups, leverages)).clip(1) / df)
+
+
 def regress(data: Floats, groups: Ints, covariates: Floats) -> Regressed:
     """`data` has a column for each cell, in which each group has someone. Both may have NaN."""
     whole, count = filled(covariates, groups), int(groups.max()) + 1
@@ -51,7 +61,7 @@ def regress(data: Floats, groups: Ints, covariates: Floats) -> Regressed:
     pull = 1 / _group_means(1.0 - np.isnan(covariates), groups)[groups]
     values, residuals = np.full(data.shape, np.nan), np.zeros(data.shape)
     shifts = np.zeros((count, data.shape[1], len(data)))  # each value's weight in each adjustment
-    df_kept = np.ones(data.shape[1])
+    df_kept = np.ones((count, data.shape[1]))
     alike = defaultdict(list)  # The cells that the same people have are fitted together.
     for cell, column in enumerate(np.isnan(data).T):
         alike[column.tobytes()].append(cell)
@@ -63,10 +73,11 @@ def regress(data: Floats, groups: Ints, covariates: Floats) -> Regressed:
         x, y = x - centres[own], y - means[own]
         solver = np.linalg.pinv(x, _ROUNDING) if abs(x).max() > _ROUNDING else 0 * x.T
         slopes, df = solver @ y, len(y) - count - round(np.trace(solver @ x))
-        df_kept[cells] = df / (len(y) - count)
+        kept = _kept_by_group(own, (x * solver.T).sum(axis=1), df / (len(y) - count))
+        df_kept[:, cells] = kept[:, None]
         rest = y - (x * pull[has]) @ slopes
         rest -= _group_means(rest, own)[own]
-        values[block] = (means - centres @ slopes)[own] + rest / np.sqrt(df_kept[cells])
+        values[block] = (means - centres @ slopes)[own] + rest / np.sqrt(kept[own, None])
         residuals[block] = rest / np.sqrt(df)
         shifts[np.ix_(np.arange(count), cells, has)] = (centres @ solver)[:, None]
     weights = shifts.reshape(-1, len(data))

@@ -55,6 +55,7 @@ class _Group(NamedTuple):
     present: Bools  # by participant and step
     means: Floats  # of the cells
     covariance: Floats  # of the steps' means
+    df_kept: Floats  # by step, the share of its degrees of freedom that any covariates leave
 
     def df(self, shares: Floats) -> float:
         """One less than the number of people whom an error rests on, if each cell has this share
@@ -75,7 +76,6 @@ class MainFit(NamedTuple):
     sums: Floats  # by cell, the steps that add up to it. Without visits, each cell is one step.
     adjusted: "MainFit | None" = None  # for covariates. All comparisons of groups are passed to it.
     slopes: Floats | None = None  # if this is that fit, the covariance that they add to the means
-    df_kept: Floats | None = None  # and by step, the share of its df that they leave
 
     @property
     def means(self) -> Floats:
@@ -151,12 +151,14 @@ class MainFit(NamedTuple):
         )
         if (total := shares.sum()) <= max(self.negligible, 1e-12 * by_cell.sum()):
             return None
-        dfs = [group.df(own) for (group, _), own in zip(contrasts, by_cell, strict=True)]
+        steps = by_cell.any(axis=0)
+        dfs = [
+            g.df(own) * g.df_kept[steps].min()
+            for (g, _), own in zip(contrasts, by_cell, strict=True)
+        ]
         people = np.array([len(group.present) for group, _ in contrasts])
         pooled = (shares * people) @ (people - 1) / (people - 1).sum() * (1 / people).sum()
         df = total**2 / (np.square(shares) / dfs).sum()
-        if self.df_kept is not None:
-            df *= self.df_kept[by_cell.sum(axis=0) > 0].min()
         return _Error(parts, max(float(pooled / total), 1), float(df))
 
 
@@ -181,7 +183,7 @@ def steps_of(data: Floats, earlier: Ints | None) -> tuple[Floats, Floats]:
     return steps, sums
 
 
-def _group(steps: Floats, sums: Floats) -> _Group:
+def _group(steps: Floats, sums: Floats, df_kept: Floats) -> _Group:
     present = ~np.isnan(steps)
     having = present.sum(axis=0)
     means = np.nanmean(steps, axis=0)
@@ -193,7 +195,7 @@ def _group(steps: Floats, sums: Floats) -> _Group:
     pooled = np.bincount(kind, spreads * (having - 1)) / np.bincount(kind, having - 1)
     lacking = (pooled[kind] - spreads).clip(0)
     covariance += np.diag(lacking * (1 / having - 1 / len(steps)))
-    return _Group(present, sums @ means, covariance)
+    return _Group(present, sums @ means, covariance, df_kept)
 
 
 def fit_main(
@@ -207,13 +209,17 @@ def fit_main(
     if any((~np.isnan(steps[each])).sum(axis=0).min() < 2 for each in members):
         return None
     negligible = 1e-24 * float(np.nanmean(np.square(data)))
-    fit = MainFit([_group(steps[each], sums) for each in members], negligible, sums)
+    fit = MainFit(
+        [_group(steps[each], sums, np.ones(len(sums))) for each in members], negligible, sums
+    )
     if covariates is None:
         return fit
     found, to_cells = regress(steps, groups, covariates), np.kron(np.eye(len(members)), sums)
     adjusted = fit._replace(
-        groups=[_group(found.values[each], sums) for each in members],
+        groups=[
+            _group(found.values[each], sums, kept)
+            for each, kept in zip(members, found.df_kept, strict=True)
+        ],
         slopes=to_cells @ found.covariance @ to_cells.T,
-        df_kept=found.df_kept,
     )
     return fit._replace(adjusted=adjusted)

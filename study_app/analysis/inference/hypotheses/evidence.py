@@ -38,8 +38,8 @@ def _sample(place: Located, contrasts: Floats, model_df: float) -> _Sample:
         return _Sample(n, model_df)
     df = float((n - 1).sum())
     share = min(variances @ (n - 1) / df * (1 / n).sum() / (variances / n).sum(), 1)
-    kept = place.source.fit.fit_for(place.weights).df_kept
-    return _Sample(n, max(model_df, df * share * (1 if kept is None else kept.min())))
+    kept = min(each.df_kept.min() for each in place.source.fit.fit_for(place.weights).groups)
+    return _Sample(n, max(model_df, df * share * kept))
 
 
 def of_contrast(place: Located, t: float, df: float, side: int) -> float:

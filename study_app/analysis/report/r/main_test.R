@@ -11,7 +11,7 @@ fit_main <- function(y, group, earlier = NULL, x = NULL) {
     sums[i, ] <- sums[i, ] + sums[earlier[i], ]
   }
   is_change <- rowSums(sums) > 1
-  fit_of <- function(steps, slopes = 0, df_kept = rep(1, ncol(y))) {
+  fit_of <- function(steps, slopes = 0, df_kept = matrix(1, max(group), ncol(y))) {
     groups <- lapply(split(seq_len(nrow(y)), group), function(who) {
       own <- steps[who, , drop = FALSE]
       n <- colSums(!is.na(own))
@@ -19,7 +19,8 @@ fit_main <- function(y, group, earlier = NULL, x = NULL) {
       pulls <- t((t(own) - m) / sqrt(n * (n - 1)))
       v <- crossprod(replace(pulls, is.na(pulls), 0))
       lacking <- pmax(ave(diag(v) * n * (n - 1), is_change) / ave(n - 1, is_change) - diag(v) * n, 0)
-      list(has = !is.na(own), m = drop(sums %*% m), v = v + diag(lacking * (1 / n - 1 / nrow(own)), length(n)))
+      list(has = !is.na(own), m = drop(sums %*% m), v = v + diag(lacking * (1 / n - 1 / nrow(own)), length(n)),
+           df_kept = df_kept[group[who[1]], ])
     })
     to_cells <- kronecker(diag(length(groups)), sums)
     list(groups = groups, sums = sums, m = unlist(lapply(groups, `[[`, "m")), df_kept = df_kept,
@@ -38,7 +39,7 @@ filled <- function(x, group) {
 }
 
 # Takes the covariates out of each cell, by slopes that all groups share. It gives the adjusted values,
-# the covariance that the slopes add to the means, and the share of each cell's df that they leave.
+# the covariance that the slopes add to the means, and the share of each group's df in each cell that they leave.
 regress <- function(y, group, x) {
   varies <- apply(x, 2, function(v) diff(range(v, na.rm = TRUE)) > 0)
   x <- x[, varies, drop = FALSE]
@@ -47,7 +48,7 @@ regress <- function(y, group, x) {
   count <- max(group)
   residuals <- matrix(0, nrow(y), ncol(y))
   shifts <- matrix(0, count * ncol(y), nrow(y))
-  df_kept <- numeric(ncol(y))
+  df_kept <- matrix(1, count, ncol(y))
   for (cell in seq_len(ncol(y))) {
     has <- !is.na(y[, cell])
     own <- group[has]
@@ -58,10 +59,12 @@ regress <- function(y, group, x) {
     solver <- parts$v[, kept, drop = FALSE] %*% (t(parts$u[, kept, drop = FALSE]) / parts$d[kept])
     slopes <- solver %*% y[has, cell]
     df <- sum(has) - count - sum(kept)
-    df_kept[cell] <- df / (sum(has) - count)
+    # The slopes follow a group whose covariates vary more. With equal groups that does no harm.
+    free <- tabulate(own) - 1
+    df_kept[, cell] <- if (sd(free) > 0) pmax(free - rowsum(rowSums(apart * t(solver)), own), 1) / free else df / sum(free)
     rest <- drop(y[has, cell] - (apart * pull[has, , drop = FALSE]) %*% slopes)
     rest <- rest - ave(rest, own)
-    y[has, cell] <- ave(y[has, cell], own) - (centres %*% slopes)[own] + rest / sqrt(df_kept[cell])
+    y[has, cell] <- ave(y[has, cell], own) - (centres %*% slopes)[own] + rest / sqrt(df_kept[own, cell])
     residuals[has, cell] <- rest / sqrt(df)
     shifts[(seq_len(count) - 1) * ncol(y) + cell, has] <- centres %*% solver
   }
@@ -83,12 +86,11 @@ error_of <- function(fit, groups, rows) {
   if (sum(shares) <= max(fit$negligible, 1e-12 * sum(unlist(by_cell)))) return(NULL)
   dfs <- unlist(Map(function(g, share) {
     own <- g$has %*% (share / colSums(g$has))
-    if (any(own > 0)) sum(own)^2 / sum(own^2) - 1 else 1
+    min(g$df_kept[Reduce(`+`, by_cell) > 0]) * if (any(own > 0)) sum(own)^2 / sum(own^2) - 1 else 1
   }, groups, by_cell))
   people <- sapply(groups, function(g) nrow(g$has))
   pooled <- weighted.mean(shares * people, people - 1) * sum(1 / people)
-  list(parts = parts, pooling = max(pooled / sum(shares), 1),
-       df = sum(shares)^2 / sum(shares^2 / dfs) * min(fit$df_kept[Reduce(`+`, by_cell) > 0]))
+  list(parts = parts, pooling = max(pooled / sum(shares), 1), df = sum(shares)^2 / sum(shares^2 / dfs))
 }
 
 # The test of an effect, whose orthonormal contrasts are the products of those `among` the groups and
