@@ -34,6 +34,13 @@ def test_two_equal_groups_have_the_estimate_and_the_error_of_emmeans():
     assert f == pytest.approx(1.680250187)
 
 
+def test_each_of_unequal_groups_loses_the_df_that_the_slope_takes_from_it():
+    fit = fit_main(Y[:, :1], np.repeat([0, 1], [8, 4]), covariates=AGE[:, None])
+    # m <- lm(y1 ~ g + age); df <- tapply(1 - hatvalues(m), g, sum)
+    # v <- tapply(resid(m)^2, g, sum) / df / table(g); sum(v)^2 / sum(v^2 / df)
+    assert fit.estimate(np.array([-1.0, 1]))[2] == pytest.approx(3.53962006)
+
+
 def adjusted(sizes=(6, 6), **covariates):
     random, design = np.random.default_rng(1), studies.Design(sizes)
     dataset = studies.dataset_of(random, design, random.normal(size=(sum(sizes), 5, 2)))
