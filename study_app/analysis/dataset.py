@@ -150,6 +150,11 @@ class Outcome(NamedTuple):
         return bool(self.untested and self.asked_if)
 
     @property
+    def ends(self) -> tuple[float, float] | None:
+        """The least and the most that a value can be, if that is known."""
+        return (0, 1) if self.answers else self.limits
+
+    @property
     def at(self) -> Condition:
         """The levels of all its conditions."""
         return {**self.only, **self.held}

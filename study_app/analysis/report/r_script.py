@@ -129,7 +129,7 @@ def _model(dataset: Dataset, found: Analysed) -> str:
         groups=layout.group_count > 1 and layout.group_count,
         earlier=layout.earlier is not None and _numbers(layout.earlier + 1),
         seats=layout.is_contest and layout.tie and layout.tie.seats,
-        ends=_numbers((0, 1) if outcome.answers else outcome.limits or ()),
+        ends=_numbers(outcome.ends or ()),
         is_binary=bool(outcome.answers and not layout.tie) and "TRUE",
     )
 

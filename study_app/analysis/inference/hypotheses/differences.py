@@ -39,7 +39,9 @@ def test_difference(place: Located, tested: TestedHypothesis, bayes: bool) -> No
         return
 
     def guarded(limit: float) -> float:
-        return guards.exact_p(place, limit) if limit else plain.p or 0
+        return (
+            guards.exact_p(place.found.layout, place.weights[0], limit) if limit else plain.p or 0
+        )
 
     nearest = min((x for x, _ in limits), key=lambda x: abs(estimate - x), default=0)
     result.se = max(error, guards.least_error(place, nearest))
@@ -87,7 +89,7 @@ def _without_variance(
     the sample missed, and on a scale with ends there must be a good share of those."""
     layout, outcome, estimate = place.found.layout, place.found.outcome, result.estimate or 0
     estimate = result.estimate = round(estimate, 12) + 0.0
-    ends = (0, 1) if outcome.answers else outcome.limits
+    ends = outcome.ends
     farthest = (ends[1] - ends[0]) * float(abs(place.weights).sum()) / 2 if ends else None
     whole = ~(place.used[layout.groups] & (layout.counts == 0)).any(axis=1)
     n = int(np.bincount(layout.groups, whole)[place.used.any(axis=1)].min())

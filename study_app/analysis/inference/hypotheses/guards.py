@@ -6,7 +6,8 @@
 import numpy as np
 
 from study_app.analysis.inference.hypotheses.cells import Located
-from study_app.analysis.statistics import Ints, whole_numbers
+from study_app.analysis.inference.layout import Layout
+from study_app.analysis.statistics import Floats, Ints, whole_numbers
 from study_app.analysis.statistics.paired import skewed_p, two_way_p
 from study_app.analysis.statistics.whole_numbers import Shares
 
@@ -22,9 +23,8 @@ def most_df(sizes: Ints, hypotheses: int) -> float | None:
     return None
 
 
-def exact_p(place: Located, limit: float) -> float:
+def exact_p(layout: Layout, row: Floats, limit: float) -> float:
     """What the two-sided p of a contest must not be less than, as in the main test."""
-    layout, [row] = place.found.layout, place.weights
     if not (layout.is_contest and layout.tie):
         return 0
     own = layout.means[:, row != 0] @ row[row != 0] - limit

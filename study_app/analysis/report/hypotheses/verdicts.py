@@ -14,7 +14,8 @@ import numpy as np
 from msgspec import structs
 
 from study_app.analysis.dataset import Dataset, VariedFactor
-from study_app.analysis.inference.hypotheses import TestedHypothesis
+from study_app.analysis.inference.hypotheses.guards import exact_p
+from study_app.analysis.inference.hypotheses.results import TestedHypothesis
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.text import Style, capital, listed, p_is, plain
 from study_app.analysis.report.unclear import (
@@ -26,7 +27,6 @@ from study_app.analysis.report.unclear import (
 )
 from study_app.analysis.report.wording import Words
 from study_app.analysis.statistics import ALPHA, Bools
-from study_app.analysis.statistics.paired import two_way_p
 from study_app.design.describing.hypotheses import factor_noun, held_at, sentence
 from study_app.design.factors import Condition
 from study_app.design.labels import Label, Labels
@@ -114,12 +114,8 @@ class WeighedHypothesis:
 
     def _may_be_chance(self, limit: float) -> bool:
         """A t interval is too narrow for a few wins and losses, as in the main test."""
-        layout, weights = self.found.layout, self.tested.weights
-        if not layout.is_contest or weights is None:
-            return False
-        own = layout.means[:, self.used] @ weights[:, self.used].T - limit
-        own = own[~np.isnan(own[:, 0])]
-        return bool(len(own)) and two_way_p(own, np.ones((1, 1))) / 2 >= ALPHA
+        weights = self.tested.weights
+        return weights is not None and exact_p(self.found.layout, weights[0], limit) / 2 >= ALPHA
 
     @property
     def conclusion(self) -> Conclusion:
