@@ -21,7 +21,7 @@ from study_app.analysis.inference.comparisons import Contrast
 from study_app.analysis.inference.layout import crossed
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.text import capital, decimals_for, either, fixed, listed
-from study_app.analysis.report.wording import Words
+from study_app.analysis.report.wording import Words, rather_than
 from study_app.analysis.statistics import Bools, Floats
 from study_app.design.treatment import Level
 
@@ -146,8 +146,9 @@ def rules_out(found: Analysed, term: Factors, used: Bools | None = None) -> str:
         return _beyond(found, intervals, f"a difference … between any two {which}")
     if not (said := beyond_ends(found, ends := intervals[0])):
         return TOO_WIDE
-    levels = [level for (level,) in cells_by_levels(found, term, used)]
-    return f"the 95% interval rules out {said}{from_to(factor, levels) * (ends[0] < 0 < ends[1])}"
+    (first,), (second,) = cells_by_levels(found, term, used)
+    where = f" {rather_than(factor, second, first)}" * (ends[0] < 0 < ends[1])
+    return f"the 95% interval rules out {said}{where}"
 
 
 def all_rule_out(found: Analysed, tests: Iterable[Contrast]) -> str:
@@ -187,6 +188,7 @@ def all_left_open(found: Analysed, terms: Sequence[Factors], start: str = "") ->
         order = min(map(len, own))  # Differences of unlike orders have no common measure.
         each = [_intervals(found, term) for term in own if len(term) == order]
         intervals = [ends for one in each for ends in one] * all(each)
+        which = ""
         if own is mains:
             factors = either(with_article(term[0]) for term in own)
             asked = f"whether {factors} changes {Words(found).noun}"
@@ -196,7 +198,13 @@ def all_left_open(found: Analysed, terms: Sequence[Factors], start: str = "") ->
             asked = f"{len(own)} interactions" + f" ({', '.join(names)})" * (
                 len(own) <= _MOST_NAMED
             )
-            what = f"one …{f' among those of {order} factors' * (len(each) < len(own))}"
-        yield capital(
-            f"{start}the data leave open {asked}: {_beyond(found, intervals, what, order)}."
-        )
+            which = f"for the {order}-way interaction{'s' * bool(each[1:])}, " * (
+                len(each) < len(own)
+            )
+            what = (
+                "an interaction …"
+                if order > 2
+                else "a change … in one factor's effect due to another"
+            )
+        ruled_out = _beyond(found, intervals, what, order)
+        yield capital(f"{start}the data leave open {asked}: {which}{ruled_out}.")

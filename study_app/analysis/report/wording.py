@@ -41,6 +41,13 @@ def at_level(
     return f"at {amount}" if is_clear else f"with {label.noun} at {amount}"
 
 
+def rather_than(factor: VariedFactor, level: Level, reference: Level) -> str:
+    """Such as "with time warp on rather than off". The factor is named once."""
+    first, second = (at_level(factor, each, briefly=True) for each in (level, reference))
+    named = f"with {factor.label.noun} "
+    return f"{first} rather than {second.removeprefix(named * first.startswith(named))}"
+
+
 def at_levels(levels: Condition, factors: Iterable[VariedFactor]) -> str:
     """Such as "in the group “expert” with time warp off and speed at 20"."""
     phrases = (

@@ -8,7 +8,7 @@ from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.document import Paragraph, Report, see
-from study_app.analysis.report.sections import models, results, staircases
+from study_app.analysis.report.sections import models, overview, results, staircases
 from study_app.analysis.report.sections.cross_checks import disputed
 from study_app.analysis.report.sections.doubts import Doubt, Doubts
 from study_app.analysis.report.sections.findings import findings
@@ -17,6 +17,11 @@ from study_app.analysis.report.wording import Words
 
 _MOST_NAMED = 4
 _MOST_GAMES = 3  # whose results share a paragraph
+_PARTIES = "The tests count parties, not people."
+_ADJUSTED = (
+    "Where the text compares groups, their means are adjusted for the covariates. Tables, figures "
+    "and curves are as observed."
+)
 
 
 def _heading(dataset: Dataset) -> str:
@@ -95,9 +100,7 @@ class _Results:
         analysis, stairs, said = self.analysis, self.analysis.dataset.staircases, []
         references: list[str] = []
         if stairs and parts[0].outcome.name == "threshold":
-            said.append(
-                f"A threshold is the least {stairs.label.noun} that a participant could notice."
-            )
+            said.append(staircases.definition(stairs))
             said += staircases.median_sentences(analysis, stairs)
             references += self.psychometric, self.staircases
             parts = [each for each in parts if each.layout.factors]  # Else the median says it all.
@@ -112,10 +115,10 @@ class _Results:
 
 def _the_rest(analysis: Analysis, main: list[Analysed], section: str) -> str:
     told = {Words(each).name for each in main}
-    rest = [
-        w.noun for w in map(Words, (e for e in analysis.tested if e.cells)) if w.name not in told
-    ]
-    which = count(len(rest), "further outcome") if rest[_MOST_NAMED:] else listed(rest)
+    rest = [each for each in analysis.tested if each.cells and Words(each).name not in told]
+    which = listed(Words(each).noun for each in rest)
+    if rest[_MOST_NAMED:] or any(each.outcome.where for each in rest[1:]):  # Each names its game.
+        which = count(len(rest), "further outcome")
     return f"The supplement also covers {which}{see(section)}." * bool(rest)
 
 
@@ -126,15 +129,16 @@ def add_results(
     report.heading(_heading(dataset))
     opening, section = report.say(), ""
     if any(each.cells for each in analysis.outcomes):
-        opening.add(
-            _status(dataset), "The tests count parties, not people." * bool(dataset.party_of)
-        )
+        if any(each.layout.factors for each in analysis.outcomes):  # Else nothing is tested.
+            opening.add(_status(dataset), _PARTIES * bool(dataset.party_of))
         opening.add(*_about_the_factors(analysis))
+        opening.add(_ADJUSTED * any(each.adjustment.covariates for each in every))
     else:
         opening.add("There are no scores, ratings or thresholds, so there is nothing to test.")
     if analysis.outcomes or analysis.fitts:
         section = report.supplement.heading(f"{_heading(dataset)} in full")
         report.supplement.say(_status(dataset), *_about_the_factors(analysis))
+    opening.add(overview.add_means(report, dataset, main))
     writer = _Results(report, analysis, looks)
     paragraphs = list(map(writer.make_room, main))
     writer.add_in_full(every)

@@ -123,7 +123,8 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis, doubts: 
             "told from how hard those games were."
         )
         return
-    rows, curves, moved, bounds = [], {}, [], []
+    rows, curves, bounds = [], {}, []
+    moved: list[tuple[Analysed, Doubt]] = []
     for found in _per_session(analysis):
         if found.outcome.tie and found.outcome.tie.total is not None:
             continue  # What one player gains with time, the others lose.
@@ -148,7 +149,7 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis, doubts: 
                 int(each): float(rest[position == each].mean()) for each in np.unique(position)
             }
             if test.p_paired_t is not None and test.p_paired_t < ALPHA:
-                moved.append(found)
+                moved.append((found, Doubt.ROSE if test.difference > 0 else Doubt.FELL))
             elif ends:
                 most = max(map(abs, ends)) / words.scale
                 bounds.append(f"{amount_apart(found, most, 1)} in {words.noun}")
@@ -157,7 +158,7 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis, doubts: 
             "check-order",
             f"Order effects: the mean of the {analysis.dataset.unit.many}' slopes over position, without the "
             "conditions' means.",
-            ["Outcome", symbol("n"), "Change a session", "95% CI", symbol("p")],
+            ["Outcome", symbol("n"), "Change per session", "95% CI", symbol("p")],
             rows,
         )
         figure = lines.by_position(dict(list(curves.items())[:_MOST_PANELS]))
@@ -167,8 +168,9 @@ def _order_effects(report: Report, data: StudyData, analysis: Analysis, doubts: 
         when = "from early sessions to late ones" + " within a visit" * bool(
             data.plans[0].design.visits
         )
-        doubts.note(Doubt.ORDER, moved, table_reference)
-        nouns = [Words(each).noun for each in moved]
+        for found, doubt in moved:
+            doubts.note(doubt, [found], table_reference)
+        nouns = [Words(found).noun for found, _ in moved]
         report.say(*_order_sentences(nouns, bounds, when + see(table_reference, shown)))
 
 

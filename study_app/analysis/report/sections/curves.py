@@ -134,7 +134,9 @@ def _add_reading_tables(report: Report, found: Analysed) -> tuple[str, str]:
 
 def _middle(found: Analysed) -> str:
     limits = found.outcome.limits
-    return f"its midpoint of {in_full(sum(limits) / 2).replace('-', '−')}" if limits else "50%"
+    return (
+        f"the scale's midpoint of {in_full(sum(limits) / 2).replace('-', '−')}" if limits else "50%"
+    )
 
 
 def _range(found: Analysed, name: str, at: Condition) -> tuple[float, float]:
@@ -179,7 +181,7 @@ def midpoint_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
         if crossings:
             places = [f"at {each}" for each in crossings]
             said = ", and ".join(places) if in_full else text.listed(places)
-            yield f"As {label.noun} increased, the curve of {words.noun} crossed {_middle(found)} {said}."
+            yield f"The curve of {words.noun} on {label.noun} crossed {_middle(found)} {said}."
         yield from map(capital, others * in_full)
 
 
@@ -199,6 +201,8 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
         lag, technique = _factor(found, last.factor), _factor(found, last.technique)
         start = opening(wanted, (each for each in originals if each is not technique))
         [name] = [technique.label.noun] if last.level is True else in_words(wanted, [technique])
+        if technique.is_numeric:
+            name = f"{technique.label.noun} at {technique.label.amount(last.level)}"
         known = [(each, each.worth) for each in rows if each.worth is not None]
         bounded = [each for each in known if None not in each[0].ci95]
         known = bounded or known * (in_full or found.n < LEAST_PEOPLE)
@@ -214,8 +218,8 @@ def worth_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
             within = float(level) - highest, float(level) - lowest
             interval = text.with_interval(each.ci95, decimals, within)
             yield capital(
-                f"{start}{name} was worth {amount}{interval}: "
-                f"{at_level(lag, level, briefly=True)} it gave {noun} that was reached at {same} "
+                f"{start}{at_level(lag, level, briefly=True)}, {name} was worth {amount} of "
+                f"{lag.label.noun}{interval}: it gave {noun} expected at {same} "
                 f"{at_level(technique, each.reference)}."
             )
 

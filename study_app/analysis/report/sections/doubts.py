@@ -15,10 +15,11 @@ _MOST_REFERENCES = 3
 class Doubt(enum.Enum):
     """Each has a place for the outcomes, and one for the references."""
 
-    CHECK = "another model, run as a check, differs from the main test of {} on some effect{}."
+    CHECK = "another model, run as a check, disagrees about which effects on {} are significant{}."
     FLAGGED = "leaving out the flagged sessions changes which effects on {} are significant{}."
     MOSTLY_FLAGGED = "without the flagged sessions, too little is left to test {}{}."
-    ORDER = "there was an order effect: {} changed from early sessions to late ones{}."
+    ROSE = "there was an order effect: {} rose from early sessions to late ones{}."
+    FELL = "there was an order effect: {} fell from early sessions to late ones{}."
     ONE_ORDER = "everyone had the same order, so learning and tiredness are part of every difference in {}{}."
 
 

@@ -15,8 +15,7 @@ from study_app.analysis.report.sections.effects import Verdict
 from study_app.analysis.report.sections.results import CAPPED, mean_in_words
 from study_app.analysis.report.text import capital, count, listed
 from study_app.analysis.report.unclear import all_left_open, left_open, with_article
-from study_app.analysis.report.wording import Words, at_level, opening, runs
-from study_app.design.treatment import Level
+from study_app.analysis.report.wording import Words, at_level, opening, rather_than, runs
 
 _MOST_INTERACTIONS = 2  # that are told in full
 _MOST_ROWS = 3
@@ -49,32 +48,30 @@ def _amount(found: Analysed, test: Contrast) -> str:
     return effects.difference_in_words(found, test).removeprefix("a difference of ")
 
 
-def _rather_than(factor: VariedFactor, level: Level, reference: Level) -> str:
-    """Such as "with time warp on rather than off". The factor is named once."""
-    first, second = (at_level(factor, each, briefly=True) for each in (level, reference))
-    named = f"with {factor.label.noun} "
-    return f"{first} rather than {second.removeprefix(named * first.startswith(named))}"
-
-
 def _on_average(found: Analysed, switch: VariedFactor) -> str:
     assert found.source
     off, on = switch.levels
     rises = compare(found.layout, found.source, switch, on, off, {}).test.difference > 0
     side = "higher" if rises else "lower"
-    return f"{Words(found).noun} was on average {side} {at_level(switch, on, briefly=True)}"
+    return f"{Words(found).noun} came out {side} on average {at_level(switch, on, briefly=True)}"
 
 
 def _range_of_switch(found: Analysed, across: VariedFactor, switch: VariedFactor) -> str:
     off, on = switch.levels
-    where = [f"{side} {runs(across, at)}" for side, at in found.switch_sides.items() if at]
+    everywhere = f"at every level of {with_article(across)}"
+    where = [
+        f"{side} {runs(across, at) if len(at) < len(across.levels) else everywhere}"
+        for side, at in found.switch_sides.items()
+        if at
+    ]
     levels = [level for at in found.switch_sides.values() for level in at]
     clear = (each for each in found.along_switch if each.at[across.name] in levels)
     widest = max(clear, key=lambda each: abs(each.test.difference))
-    said = f"{_rather_than(switch, on, off)}, {Words(found).noun} came out {', and '.join(where)}"
+    said = f"{rather_than(switch, on, off)}, {Words(found).noun} came out {', and '.join(where)}"
     if len(levels) == 1:
         return f"{said}, {effects.difference_in_words(found, widest.test)}"
     at = at_level(across, widest.at[across.name], briefly=True, again=True)
-    return f"{said}. The widest gap, {at}, was {_amount(found, widest.test)}"
+    return f"{said}. The largest difference, {at}, was {_amount(found, widest.test)}"
 
 
 def _simple_effects(found: Analysed, factor: VariedFactor, other: VariedFactor) -> str:
@@ -96,7 +93,7 @@ def _simple_effects(found: Analysed, factor: VariedFactor, other: VariedFactor) 
         f"{_amount(found, each.test)} {at_level(other, each.at[other.name], briefly=True)}"
         for each in ends
     )
-    return f"{_rather_than(factor, low.level, first)}, the difference was {', and '.join(said)}"
+    return f"{rather_than(factor, low.level, first)}, the difference was {', and '.join(said)}"
 
 
 def _rows_of_list(found: Analysed) -> Iterator[str]:
@@ -149,6 +146,15 @@ def _interaction(found: Analysed, test: Verdict, figures: str, *, is_first: bool
         yield capital(f"{_simple_effects(found, factor, other)}.")
 
 
+def _pooled(factor: VariedFactor, clear: Sequence[Verdict]) -> str:
+    """Such as "pooled over time warp, ". Where a factor interacts, no line of the figure has its means."""
+    others = (
+        f for each in clear if factor in each.factors for f in each.factors if f is not factor
+    )
+    names = listed(map(with_article, others))
+    return f"pooled over {names}, " * bool(names)
+
+
 def _tests(found: Analysed, planned: dict[str, str], *, in_full: bool) -> Iterator[str]:
     words, layout, settled = Words(found), found.layout, sides.without_test(found)
     told = [e for e in effects.verdicts(layout, found.effects) if e.test.effect not in settled]
@@ -176,6 +182,8 @@ def _tests(found: Analysed, planned: dict[str, str], *, in_full: bool) -> Iterat
                 continue
             rows = list(_rows_of_list(found)) if factor in layout.lists and in_full else []
             is_new = not rows and (each.test.effect not in planned or len(factor.levels) > 2)
+            if pooled := _pooled(factor, clear):
+                subject = capital(start + pooled + words.noun)
             yield f"{subject} {effects.course(found, factor, in_full=is_new)}{figures(each)}."
             yield from rows
             subject = capital(words.noun) if rows else "It"
@@ -192,12 +200,15 @@ def _tests(found: Analysed, planned: dict[str, str], *, in_full: bool) -> Iterat
     unclear = [
         e for e in told if e.is_tested and not e.is_significant and e.test.effect not in planned
     ]
+    said: list[str] = []
     for is_interaction in (False, True):
         own = [each for each in unclear if bool(each.factors[1:]) is is_interaction]
         if len(own) == 1:
-            yield left_open(found, _across_first(found, own[0]), _figures(own[0]), start)
+            said.append(left_open(found, _across_first(found, own[0]), _figures(own[0]), start))
         else:
-            yield from all_left_open(found, [each.factors for each in own], start)
+            said += all_left_open(found, [each.factors for each in own], start)
+    yield from said[:1]
+    yield from (each.replace("data leave open", "data also leave open", 1) for each in said[1:])
     if in_full and (clear or found.sides):
         readings = itertools.chain(
             curves.worth_sentences(found, in_full=False),
@@ -230,5 +241,3 @@ def findings(
         yield f"{capital(words.noun)} has no tests but those of {listed(planned.values())}."
     if said and found.outcome.has_bounds:
         yield CAPPED
-    if said and found.adjustment.covariates:
-        yield "Groups' means and differences are adjusted for the covariates, but figures and curves are not."

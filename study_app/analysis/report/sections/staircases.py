@@ -22,15 +22,23 @@ def _percent(share: float) -> str:
     return f"{round(100 * share, 1):g}%"
 
 
+def definition(stairs: Staircases) -> str:
+    return (
+        f"A threshold estimates the {stairs.label.noun} at which a participant answers correctly "
+        f"{_percent(stairs.target)} of the time."
+    )
+
+
 def add_psychometric_figure(report: Report, analysis: Analysis, stairs: Staircases) -> str:
     if not (fits := analysis.psychometric):
         return ""
     has_lines = any(each.result.scale and each.result.shape for each in fits)
+    curves = " Each curve is" if fits[1:] else " The curve is"
     names = [series_name(each.result.at, analysis.dataset.factors) for each in fits]
     return report.figure(
         "psychometric",
-        f"Right answers at each level of {stairs.label.noun}. Larger marks have more answers."
-        f"{' Curves are the fitted Weibull functions.' * has_lines} The grey line is "
+        f"Right answers at each level of {stairs.label.noun}. Larger marks stand for more answers."
+        f"{f'{curves} a fitted Weibull function.' * has_lines} The grey line is "
         f"{_percent(stairs.target)}.",
         lines.psychometric(stairs, fits, names),
     )

@@ -1,6 +1,7 @@
 """A report or its supplement as a Word document, with tables ruled as APA style has them."""
 
 import io
+import re
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +9,7 @@ from xml.sax.saxutils import escape
 
 import docx
 from docx.document import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
@@ -27,6 +29,8 @@ _FORMATS = {
     Style.LOW: '<w:rPr><w:vertAlign w:val="subscript"/></w:rPr>',
     Style.GAP: '<w:rPr><w:highlight w:val="yellow"/></w:rPr>',
 }
+# The spaces in "100 ms" and "p < .001", at which no line may break.
+_TIED = re.compile(r"(?<=\d) (?=m?s\b)|^ (?=[=<>] )|(?<=[)²]) (?== )|(?<= [=<>]) ")
 _RULE = '<w:{} w:val="single" w:sz="8" w:color="000000"/>'
 _TABLE_STYLE = f"""
 <w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="Ruled">
@@ -55,7 +59,8 @@ def _runs(text: str, links: Links) -> str:
     """As XML. Built piece by piece with python-docx, the tables alone would take half a second."""
     runs = []
     for style, words, target in spans(text):
-        run = f'<w:r>{_FORMATS.get(style, "")}<w:t xml:space="preserve">{escape(words)}</w:t></w:r>'
+        safe = escape(_TIED.sub("\N{NO-BREAK SPACE}", words))
+        run = f'<w:r>{_FORMATS.get(style, "")}<w:t xml:space="preserve">{safe}</w:t></w:r>'
         if style is Style.LINK:
             file = f' r:id="{links[target]}"' if target in links else ""
             run = f'<w:hyperlink w:anchor="{_bookmark(target)}"{file}>{run}</w:hyperlink>'
@@ -131,6 +136,9 @@ def _empty() -> Document:
         style: ParagraphStyle = styles[name]
         style.font.color.rgb = RGBColor(0, 0, 0)
     styles["Caption"].font.bold = False
+    [footer] = file.sections[0].footer.paragraphs
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.extend(_elements('<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
     return file
 
 
