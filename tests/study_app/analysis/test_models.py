@@ -1,6 +1,7 @@
 """The test for each design, the curves, and what is read from them."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -150,15 +151,20 @@ def test_a_midpoint_and_a_worth_are_read_only_within_the_levels_tested(tmp_path)
     assert 280 < off["ci95"][0] < 300 < off["ci95"][1] < 320
     assert [each["worth"] for each in first["worth"]] == [None, *[pytest.approx(150)] * 3]
     text = report_text(*arguments)
-    assert "crossed its midpoint of 5 at 300 ms with time warp off, 95% CI [" in text
-    assert "With time warp on, the Y did not cross its midpoint" in text
-    assert "Time warp was worth 150 ms" in text
+    assert "crossed the scale's midpoint of 5 at 300 ms with time warp off, 95% CI [" in text
+    assert "With time warp on, the Y did not cross the scale's midpoint" in text
+    assert "At 400 ms, time warp was worth 150 ms of latency" in text
 
 
 def test_the_findings_say_where_a_technique_helps_and_where_it_harms(tmp_path):
     arguments = rated(tmp_path, lambda ms, warp: 7 if warp else 9 - ms / 100, noise=0.1)
     text = report_texts(*arguments).report
     assert "came out higher at 300 and 400 ms, and lower at 0 and 100 ms." in text
+    assert "Pooled over time warp, the Y fell as latency increased" in text
+    means = re.findall(r"(\d+) \| (off|on) \| ([\d.]+) \| 0\.[01]\d* \|", text)
+    assert len(means) == 10 and "Observed means in each condition (10 participants each)" in text
+    for ms, warp, mean in means:
+        assert float(mean) == pytest.approx(7 if warp == "on" else 9 - int(ms) / 100, abs=0.15)
 
 
 def test_a_flat_row_of_means_keeps_its_line_and_only_latency_gives_a_worth(tmp_path):

@@ -51,7 +51,7 @@ def test_a_report_follows_the_study_names_who_is_left_out_and_marks_bots(folder,
     assert (
         short.index("Methods") < short.index("every test is exploratory") < short.index("Figure 2.")
     )
-    assert ("There was an order effect" in short) == ("changed significantly" in texts.supplement)
+    assert ("from early sessions" in short) == ("changed significantly" in texts.supplement)
     for name, page in pages.items():
         links = re.findall(r'<a href="([a-z.]*)#([^"]+)"', page)
         assert {file for file, _ in links} == {"", *pages} - {name}
@@ -122,7 +122,8 @@ def test_a_table_with_many_factors_and_outcomes_has_a_short_report(tmp_path):
         short, full = report_texts(path, "--subject=id", *options)
     assert "The supplement also covers the Y5" in short and "we analysed the Y5" in full
     assert short.count("The effect of lag depended on") == 4 * 2
-    assert len(short.partition("Results")[2].split()) < 4 * 350
+    assert len(short.partition("Results")[2].replace(" |", "").split()) < 4 * 350
+    assert "for the 2-way interactions, the 95% intervals rule out a change of more than" in short
 
 
 def test_the_range_in_which_warp_helps_is_stated(tmp_path):

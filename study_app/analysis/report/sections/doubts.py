@@ -18,8 +18,8 @@ class Doubt(enum.Enum):
     CHECK = "another model, run as a check, disagrees about which effects on {} are significant{}."
     FLAGGED = "leaving out the flagged sessions changes which effects on {} are significant{}."
     MOSTLY_FLAGGED = "without the flagged sessions, too little is left to test {}{}."
-    ROSE = "there was an order effect: {} rose from early sessions to late ones{}."
-    FELL = "there was an order effect: {} fell from early sessions to late ones{}."
+    ROSE = "{} rose significantly from early sessions to late ones{}."
+    FELL = "{} fell significantly from early sessions to late ones{}."
     ONE_ORDER = "everyone had the same order, so learning and tiredness are part of every difference in {}{}."
 
 
