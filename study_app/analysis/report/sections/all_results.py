@@ -28,7 +28,10 @@ def _heading(dataset: Dataset) -> str:
     return "Exploratory results" if dataset.plan.hypotheses else "Results"
 
 
-def _status(dataset: Dataset) -> str:
+def _status(analysis: Analysis) -> str:
+    dataset = analysis.dataset
+    if not any(each.layout.factors for each in analysis.outcomes):  # Nothing is tested.
+        return ""
     if dataset.plan.hypotheses:
         return "Every test but those of the hypotheses is exploratory."
     if dataset.plan_changes:  # It may have had hypotheses once.
@@ -129,15 +132,14 @@ def add_results(
     report.heading(_heading(dataset))
     opening, section = report.say(), ""
     if any(each.cells for each in analysis.outcomes):
-        if any(each.layout.factors for each in analysis.outcomes):  # Else nothing is tested.
-            opening.add(_status(dataset), _PARTIES * bool(dataset.party_of))
+        opening.add(_status(analysis), _PARTIES * bool(dataset.party_of))
         opening.add(*_about_the_factors(analysis))
         opening.add(_ADJUSTED * any(each.adjustment.covariates for each in every))
     else:
         opening.add("There are no scores, ratings or thresholds, so there is nothing to test.")
     if analysis.outcomes or analysis.fitts:
         section = report.supplement.heading(f"{_heading(dataset)} in full")
-        report.supplement.say(_status(dataset), *_about_the_factors(analysis))
+        report.supplement.say(_status(analysis), *_about_the_factors(analysis))
     opening.add(overview.add_means(report, dataset, main))
     writer = _Results(report, analysis, looks)
     paragraphs = list(map(writer.make_room, main))

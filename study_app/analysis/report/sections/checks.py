@@ -97,7 +97,8 @@ def _balance(report: Report, data: StudyData, dataset: Dataset) -> None:
     )
 
     def times(low: int, high: int) -> str:
-        return count(low, "time") if low == high else f"from {low} to {high} times"
+        exactly = {1: "once", 2: "twice"}.get(low, f"{low} times")
+        return exactly if low == high else f"{low} to {high} times"
 
     paragraph.add(
         f"{'Counting every player, each' if dataset.party_of else 'Each'} condition came in each "

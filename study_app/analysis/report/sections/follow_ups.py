@@ -152,14 +152,15 @@ def _along(found: Analysed, factor: VariedFactor, table: str) -> Iterator[str]:
         own = [each for each in significant if each.at == at]
         if factor.is_numeric:
             first = own[0]
+            there = f"at {factor.label.amount(first.level)} there was " * bool(own[1:])
             yield capital(
                 f"{start}the difference from {factor.label.amount(first.reference)} was significant "
-                f"{runs(factor, [each.level for each in own])}, {'starting with' if own[1:] else 'with'} "
-                f"{_in_words(found, factor, first.test)}."
+                f"{runs(factor, [each.level for each in own])}: "
+                f"{there}{_in_words(found, factor, first.test)}."
             )
         else:
             first = _largest(own)[0]
-            many = f"{len(own)} comparisons were significant, and the largest was "
+            many = f"of the {len(own)} significant comparisons, the largest was "
             yield capital(
                 f"{start}{many if own[1:] else 'the one significant comparison was '}"
                 f"{_pair(factor, first)}: {_in_words(found, factor, first.test)}."
@@ -168,7 +169,7 @@ def _along(found: Analysed, factor: VariedFactor, table: str) -> Iterator[str]:
     others = f"the other {rest} comparisons" if rest > 1 else "the other comparison"
     if whole := [at for at in places if all(each.at != at for each in significant)]:
         where = listed(at_levels(at, found.layout.factors) for at in whole)
-        others += f", among them all {where}" if rest > 1 else f", {where}"
+        others += f", including all those {where}" if rest > 1 else f", {where}"
     yield from _unclear(found, comparisons, others if significant else f"all {rest} comparisons")
 
 
@@ -191,11 +192,8 @@ def _range_of_switch(
             where = runs(across, levels)
             yield capital(f"{where}, {Words(found).noun} came out {side} {on} than {off}.")
     largest = _largest(significant)[0]
-    yield (
-        f"The {'widest ' * (len(significant) > 1)}gap, "
-        f"{at_level(across, largest.at[across.name], briefly=True)}, was "
-        f"{_in_words(found, switch, largest.test)}."
-    )
+    widest = f"The gap was widest {at_level(across, largest.at[across.name], briefly=True)}, with"
+    yield f"{widest if significant[1:] else 'That was'} {_in_words(found, switch, largest.test)}."
     if rest := [each.at[across.name] for each in comparisons if each not in significant]:
         yield from _unclear(found, comparisons, f"the difference {runs(across, rest)}")
 
