@@ -36,7 +36,7 @@ def at_level(
     if isinstance(level, bool):
         return f"with {label.noun} {amount}"
     if isinstance(level, str):
-        return f"{'in' if factor.between else 'with'} the {label.noun} “{amount}”"
+        return f"{'in' if label.noun.endswith('group') else 'with'} the {label.noun} “{amount}”"
     is_clear = (briefly and _unit_says_enough(factor)) or (again and label.unit)
     return f"at {amount}" if is_clear else f"with {label.noun} at {amount}"
 

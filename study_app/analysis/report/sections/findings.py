@@ -17,6 +17,8 @@ from study_app.analysis.report.text import capital, count, listed
 from study_app.analysis.report.unclear import all_left_open, left_open, with_article
 from study_app.analysis.report.wording import Words, at_level, opening, rather_than, runs
 
+Planned = dict[str, list[str]]  # by effect, the hypotheses whose test is that effect's
+
 _MOST_INTERACTIONS = 2  # that are told in full
 _MOST_ROWS = 3
 _MOST_READINGS = 2  # midpoints of curves, and what techniques are worth
@@ -26,9 +28,9 @@ def _figures(test: Verdict) -> str:
     return test.in_apa(with_interval=False)
 
 
-def _planned(found: Analysed, hypotheses: Sequence[TestedHypothesis]) -> dict[str, str]:
-    """By effect, the name of a hypothesis whose test is that effect's."""
-    names, own = {}, (found.outcome.name, found.outcome.only)
+def _planned(found: Analysed, hypotheses: Sequence[TestedHypothesis]) -> Planned:
+    names: Planned = {}
+    own = found.outcome.name, found.outcome.only
     for test, each in itertools.product(effects.verdicts(found.layout, found.effects), hypotheses):
         plan, other = each.hypothesis, each.found and each.found.outcome
         is_whole = not plan.compare or len(test.factors[0].levels) == 2
@@ -39,7 +41,7 @@ def _planned(found: Analysed, hypotheses: Sequence[TestedHypothesis]) -> dict[st
             and is_whole
             and plan.at.items() <= found.outcome.at.items()
         ):
-            names[test.test.effect] = each.result.name
+            names.setdefault(test.test.effect, []).append(each.result.name)
     return names
 
 
@@ -155,7 +157,7 @@ def _pooled(factor: VariedFactor, clear: Sequence[Verdict]) -> str:
     return f"pooled over {names}, " * bool(names)
 
 
-def _tests(found: Analysed, planned: dict[str, str], *, in_full: bool) -> Iterator[str]:
+def _tests(found: Analysed, planned: Planned, *, in_full: bool) -> Iterator[str]:
     words, layout, settled = Words(found), found.layout, sides.without_test(found)
     told = [e for e in effects.verdicts(layout, found.effects) if e.test.effect not in settled]
     if found.sides:  # They have said what the list of conditions would.
@@ -165,8 +167,8 @@ def _tests(found: Analysed, planned: dict[str, str], *, in_full: bool) -> Iterat
     start = opening(dict(found.outcome.held), (found.whole or found).layout.originals)
 
     def figures(test: Verdict) -> str:
-        name = planned.get(test.test.effect)
-        return f" (see {name})" if name else f", {_figures(test)}"
+        names = planned.get(test.test.effect)
+        return f" (see {listed(names)})" if names else f", {_figures(test)}"
 
     subject = capital(start + words.noun)
     for each in (each for each in told if len(each.factors) == 1):
@@ -238,6 +240,6 @@ def findings(
     if not said and not any(each.p is not None for each in found.effects):
         yield f"The data on {words.noun} vary too little for any test."
     elif not said and planned:
-        yield f"{capital(words.noun)} has no tests but those of {listed(planned.values())}."
+        yield f"For the tests of {words.noun}, see {listed(itertools.chain(*planned.values()))}."
     if said and found.outcome.has_bounds:
         yield CAPPED
