@@ -12,8 +12,9 @@ import numpy as np
 
 from study_app.analysis.dataset import Dataset, Movements
 from study_app.analysis.inference.layout import part_of
-from study_app.analysis.statistics import Floats, Ints, curves
+from study_app.analysis.statistics import Floats, Ints
 from study_app.analysis.statistics.bootstrap import Interval, estimate, resampled_sums
+from study_app.analysis.statistics.curves import means as curves
 from study_app.design.factors import Condition, distinct
 
 _MOST_PAIRS = 40  # Where each target has its own, they are put into steps of

@@ -13,8 +13,8 @@ import numpy as np
 
 from study_app.analysis.dataset import Staircases
 from study_app.analysis.statistics import Floats
-from study_app.analysis.statistics.binomial import fit_binomial, two_choices
 from study_app.analysis.statistics.bootstrap import Interval, estimate, resampled_sums
+from study_app.analysis.statistics.curves.shares import fit_binomial, two_choices
 from study_app.design.factors import Condition, distinct
 
 

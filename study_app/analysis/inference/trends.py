@@ -17,9 +17,10 @@ import numpy as np
 from study_app.analysis.dataset import VariedFactor, across_of
 from study_app.analysis.inference.layout import Layout, part_of
 from study_app.analysis.inference.ties import Said
-from study_app.analysis.statistics import Floats, curves
-from study_app.analysis.statistics.binomial import fit_binomial, logit
+from study_app.analysis.statistics import Floats
 from study_app.analysis.statistics.bootstrap import Interval, estimate, resampled_sums
+from study_app.analysis.statistics.curves import means as curves
+from study_app.analysis.statistics.curves.shares import fit_binomial, logit
 from study_app.design.factors import Condition
 from study_app.design.treatment import Level
 

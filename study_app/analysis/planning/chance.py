@@ -13,8 +13,8 @@ import numpy as np
 from scipy import integrate, special, stats
 
 from study_app.analysis.inference.hypotheses.guards import most_df
+from study_app.analysis.planning.power import fewest
 from study_app.analysis.statistics import Floats
-from study_app.analysis.statistics.power import fewest
 
 _CERTAIN = 1e4  # standard errors. SciPy gives no answer for far more.
 

@@ -10,7 +10,7 @@ from study_app.analysis.dataset import Dataset
 from study_app.analysis.planning.chance import Prospect
 from study_app.analysis.planning.comparison import Compared, UnplannableError, compared_in
 from study_app.analysis.planning.pilot import Spread, pilot_of
-from study_app.analysis.statistics.power import MOST
+from study_app.analysis.planning.power import MOST
 from study_app.analysis.statistics.whole_numbers import Shares, least_error
 from study_app.design.analysis_plan import Hypothesis
 from study_app.design.hypotheses.outcomes import PlannedOutcome, of_game, outcomes_of

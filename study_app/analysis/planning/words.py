@@ -7,9 +7,9 @@ from study_app.analysis.dataset import PARTICIPANT, PARTY, Unit
 from study_app.analysis.planning.comparison import Compared
 from study_app.analysis.planning.needs import Requirement
 from study_app.analysis.planning.pilot import CONFIDENCE
+from study_app.analysis.planning.power import MOST
 from study_app.analysis.planning.sample import SampleSize
 from study_app.analysis.report.text import count, decimals_for, listed
-from study_app.analysis.statistics.power import MOST
 from study_app.design.describing.hypotheses import (
     LabelOf,
     factor_noun,

@@ -5,7 +5,7 @@ import math
 import click
 
 from drizzle.commands import echo_json
-from study_app.analysis.statistics.power import MOST, PlannedTest, of_anova
+from study_app.analysis.planning.power import MOST, PlannedTest, of_anova
 from study_app.commands.context import plan_in, study_folder
 from study_app.design.compiling.studyfile import default_plan
 from study_app.errors import StudyError

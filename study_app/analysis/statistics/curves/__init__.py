@@ -1,0 +1,1 @@
+"""Curves along a factor: through means, and through shares of yes."""
