@@ -35,6 +35,7 @@ from study_app.results.columns.game_columns import factor_columns
 from study_app.results.tables import Tables
 from study_app.storage.database import Database
 from study_app.storage.models import Decline
+from study_app.workflow.experimenter.locking import DesignLock, all_locks
 from study_app.workflow.experimenter.standing_plan import StandingPlan, standing_plan
 from study_app.workflow.experimenter.versions import current_plan, plan_as_met
 from study_app.workflow.operation import current_labels, current_operation
@@ -71,6 +72,7 @@ class StudyData:
     after_debrief: list[tuple[str, int]]  # the sessions left out for it, by code and position
     flagged_out: list[tuple[str, int]]  # likewise, those that the plan's flags leave out
     standing: StandingPlan
+    locks: list[DesignLock]  # all that the study has had, the oldest first
     plan_changes: list[PlanChange]
     other_practice: set[str]  # those whose practice was not like most people's
 
@@ -116,7 +118,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         everyone = list(tables.people())
         newest = max(everyone, key=attrgetter("consented_at"), default=None)
         standing = standing_plan(database, tx, newest.plan if newest else None)
-        planned = standing.table.exclude
+        planned, locks = standing.table.exclude, all_locks(tx)
         declined = tx.scalar(sa.select(sa.func.count()).select_from(Decline)) or 0
         people, left_out, flow = select(everyone, planned, declined if kind is Kind.REAL else 0)
         kept_if = [each.kept for each in rules(everyone, planned)]
@@ -175,6 +177,7 @@ def read_study(database: Database, kind: Kind) -> StudyData:
         late,
         flagged,
         standing,
+        locks,
         changes,
         other_practice,
     )

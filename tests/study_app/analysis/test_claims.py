@@ -106,7 +106,7 @@ def test_eight_raters_can_show_an_effect_and_the_rank_test_says_that_it_cannot(t
         ("", "They were blind to the conditions."),
         (
             "game = ['saucer-shoot', 'target-selection']",
-            "They were blind to the levels of added latency. The levels of game were not hidden",
+            "They were blind to the added latency, but not to the game.",
         ),
     ],
 )

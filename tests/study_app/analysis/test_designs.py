@@ -99,7 +99,7 @@ def test_a_list_of_conditions_with_a_scored_scale_and_labels(folder, visit):
         "Ping (ms)",
         "no delay",
         "items of the absorption",
-        "came 2 times",
+        "came twice",
     ):
         assert said in text
     assert "has changed" not in run("check").output

@@ -40,7 +40,7 @@ def test_each_mode_is_analysed_apart_and_the_netcode_is_told_as_the_duels(folder
         "Hits are the same as the score",
         "it alone decided the score",
         "came on top of the measured round trip",
-        "The levels of mode were not hidden",
+        "but not to the mode",
     ):
         assert said in text
     assert "rolled the game back" not in text and "With victim protection" not in text

@@ -11,6 +11,7 @@ from study_app.workflow.experimenter import changes
 from study_app.workflow.people.enrolment import decline
 from study_app.workflow.people.withdrawal import withdraw
 from tests.support.designs import walks, write_design
+from tests.support.plans import hypothesis
 from tests.support.reports import analysed, report_texts
 from tests.support.studies import run
 
@@ -67,17 +68,31 @@ def test_each_is_counted_where_they_left(folder, database, visit):
         "10 came, 1 declined to consent, 1 was screened out, 1 withdrew, 3 did not finish, "
         "4 finished, 1 was left out and 3 were analysed." in report
     )
+    assert "The factor was added latency (0 and 100 ms)." in report
+    assert "Those analysed reported their years (M = 30.0, SD = 0.0)." in report
     assert "Analysed | | 3 | | By group | – | | Added latency 0 ms | 2 |" in supplement
     assert "P002 | excluded by the experimenter" in supplement and "P002" not in report
 
 
 @pytest.mark.system  # for its time alone
-def test_the_methods_tell_of_the_plan_and_of_a_lock_that_came_late(folder, visit):
+def test_the_methods_tell_of_the_plan_and_of_its_first_and_last_lock(folder, visit):
     write_design(folder, more=PLAN)
+    assert run("lock").exit_code == 0
     walks(visit().consents().submits())
+    assert run("unlock").exit_code == 0
+    assert "(hash" in (said := report_texts().report) and "That lock no longer held" in said
+    lower = hypothesis("responsiveness", compare=[0, 100], expect="lower")
+    same = hypothesis("consistency", compare=[0, 100], expect="same", margin=1)
+    write_design(folder, more=f"{PLAN}\n{lower}{same}")
     assert run("lock").exit_code == 0
     walks(visit().consents().submits())
     report, supplement = report_texts()
-    assert "The analysis plan excluded any session flagged “redone”." in report
-    assert re.search(r"plan were locked on \d+ \w+ \d+, after 1 participant had enrolled", report)
-    assert re.search(r"\(hash (\w{12})\)", report)[1] in supplement
+    assert (
+        "Each hypothesis was tested in the model of its outcome's main test, with α = .05 and "
+        "Holm's correction over both. We used a one-sided test for a predicted direction and two "
+        "one-sided tests for equivalence. The analysis plan excluded any session flagged “redone”."
+    ) in report
+    assert re.search(r"were first locked on \d+ \w+ \d+, before anyone had enrolled", report)
+    assert re.search(r"were last locked on \d+ \w+ \d+, after 1 participant had enrolled", report)
+    hashes = re.findall(r"\(hash (\w{12})\)", report)
+    assert len(set(hashes)) == 2 and all(f"is {each}" in supplement for each in hashes)

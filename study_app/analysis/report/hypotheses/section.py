@@ -16,6 +16,7 @@ from study_app.analysis.report.hypotheses.tables import (
     add_verdicts_table,
 )
 from study_app.analysis.report.hypotheses.verdicts import Conclusion, WeighedHypothesis
+from study_app.analysis.report.methods.statistics import all_of
 from study_app.analysis.report.text import capital, fixed, listed, p_is, symbol
 from study_app.analysis.report.unclear import amount_apart, cells_by_levels, from_to
 from study_app.analysis.report.wording import Words, at_level
@@ -54,6 +55,8 @@ def _means(weighed: WeighedHypothesis) -> str:
             f"{words.amount(means[x,])} {_at(weighed, factors[0], x)}" for x in (pair[0], pair[-1])
         )
         noun = "rates" if found.outcome.answers else "means"
+        if found.layout.earlier is not None:  # They allow for those who missed a visit.
+            noun = f"estimated {noun}"
         said = f"were {first} and {last}" if len(levels) == 2 else f"ran from {first} to {last}"
         return f"{start}the {noun} {said}"
     if len(means) > 4:
@@ -122,7 +125,7 @@ def _evidence(weighed: WeighedHypothesis) -> str:
     ):  # It weighs any difference against none, not the margin.
         side = "for some difference" if log10 > 0 else "for a difference of 0"
     else:
-        side = "for it" if log10 > 0 else "against it"
+        side = f"{'for' if log10 > 0 else 'against'} the hypothesis"
     said = f"{strength} evidence {side}" if shown > 1 else "evidence for neither side"
     return f"{bayes_factor(log10)} ({said})"
 
@@ -138,9 +141,12 @@ def _figures(weighed: WeighedHypothesis, is_one_of_many: bool) -> str:
 
 def _how_tested(every: list[WeighedHypothesis], references: str) -> Iterator[str]:
     results = [each.result for each in every]
+    if all(each.p is None for each in results):
+        return
     is_many, p = len(every) > 1, symbol("p")
     holm, bare = "Holm's " * is_many, "; intervals are uncorrected" * is_many
-    yield f"Support needs {holm}{p} < .05{f', over all {len(every)} hypotheses' * is_many}{bare}{references}."
+    over = f", over {all_of(len(every))} hypotheses" * is_many
+    yield f"Support needs {holm}{p} < .05{over}{bare}{references}."
     if any(each.is_exact and each.t is not None for each in results):
         yield f"A conservative {symbol('p')} allows for results that are just wins and losses, or skewed."
     priors = [each.prior for each in results if each.prior]

@@ -1,5 +1,6 @@
 """The methods section. What only the author can know is a marked gap."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 
@@ -35,6 +36,11 @@ def _versions(data: StudyData) -> Iterator[str]:
 
 def add_study_methods(report: Report, data: StudyData, analysis: Analysis) -> None:
     further = _begin(report)
+    # The results may call a factor by more than its label, as in "the told condition".
+    named = (each for each in analysis.dataset.factors if isinstance(each.levels[0], str))
+    as_in_results = {each.name.lower(): each.label for each in named}
+    labels = data.labels._replace(chosen={**data.labels.chosen, **as_in_results})
+    data = dataclasses.replace(data, labels=labels)
     add_participants(report, data, analysis)
     apparatus.add_apparatus(report, data)
     Topic(report, "Design").say(
@@ -44,7 +50,9 @@ def add_study_methods(report: Report, data: StudyData, analysis: Analysis) -> No
     topic.say(*procedure.procedure(data))
     add_told(topic, data)
     procedure.add_measures(report, data, analysis)
-    statistics.add_analysis(report, analysis, *statistics.lock(data), *_versions(data), further)
+    last = (*statistics.lock(data), *_versions(data), further)
+    has_checks = any(plan.study.attention_checks for plan in data.plans)
+    statistics.add_analysis(report, analysis, *last, has_checks=has_checks)
 
 
 def _marked(note: str) -> str:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from study_app.analysis.dataset import Dataset
+from study_app.analysis.dataset import Dataset, VariedFactor
 from study_app.analysis.report.text import capital, count, either, listed
 from study_app.analysis.study.data import StudyData
 from study_app.design.labels import Label, Labels
@@ -17,6 +17,10 @@ from study_app.design.wording.numerals import in_full
 def _levels(label: Label, levels: list[Level]) -> str:
     """The unit is said once, at the end."""
     return listed([*map(label.bare, levels[:-1]), label.amount(levels[-1])])
+
+
+def _times(number: int) -> str:
+    return "twice" if number == 2 else f"{number} times"
 
 
 def factors(dataset: Dataset) -> Iterator[str]:
@@ -36,9 +40,12 @@ def factors(dataset: Dataset) -> Iterator[str]:
         crossing = f"{' × '.join(map(str, sizes))} " * (len(sizes) > 1)
         yield f"The design was {kind}, with {crossing or f'{sizes[0]} '}conditions."
     among = dataset.unit.many if dataset.party_of else "subjects"
-    for each in varied:
-        how = f" varied {'between' if each.between else 'within'} {among}, and" * (len(kinds) > 1)
-        yield f"{each.label.text}{how} had the levels {_levels(each.label, each.levels)}."
+
+    def described(each: VariedFactor) -> str:
+        how = f"{'between' if each.between else 'within'} {among}: " * (len(kinds) > 1)
+        return f"{each.label.noun} ({how}{_levels(each.label, each.levels)})"
+
+    yield f"The {'factors were' if varied[1:] else 'factor was'} {listed(map(described, varied))}."
     if split := listed(each.label.noun for each in varied if each.name in dataset.split):
         yield f"Each person had one level of {split}, but partners could have different ones."
 
@@ -77,9 +84,9 @@ def _arranged(plan: Plan, labels: Labels) -> Iterator[str]:
     )
     repeated = {condition: times for condition, times in Counter(written).items() if times > 1}
     for condition, times in repeated.items():
-        yield f"the condition with {condition} came {times * design.repetitions} times."
+        yield f"the condition with {condition} came {_times(times * design.repetitions)}."
     if design.repetitions > 1:
-        yield f"each {'other ' * bool(repeated)}condition came {design.repetitions} times."
+        yield f"each {'other ' * bool(repeated)}condition came {_times(design.repetitions)}."
     if len(plan.example) > 1:
         sequences = plan.groups[0].sequences
         balanced = f", with {count(sequences, 'sequence')}" * (sequences > 1)
@@ -87,6 +94,6 @@ def _arranged(plan: Plan, labels: Labels) -> Iterator[str]:
     if design.block_by:
         least = f" of at least {in_full(design.rest_seconds)} s" * bool(design.rest_seconds)
         yield (
-            f"there was one block for each level of {labels(design.block_by).noun}, with a rest{least} "
+            f"the sessions were blocked by {labels(design.block_by).noun}, with a rest{least} "
             "between blocks. The blocks were ordered in the same way as the sessions inside them."
         )

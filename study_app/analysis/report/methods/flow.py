@@ -71,8 +71,8 @@ def _later_visits(data: StudyData) -> Iterator[list[Box]]:
 def _caption(boxes: list[Box]) -> str:
     """It is also the picture's text for those who cannot see it."""
     clauses = (
-        f"{each.n:,} {('was ' if each.n == 1 else 'were ') * (each.title in _PASSIVE)}"
-        + each.title.lower()
+        f"{f'{each.n:,}' if each.n else 'none'} "
+        f"{('was ' if each.n == 1 else 'were ') * (each.title in _PASSIVE)}" + each.title.lower()
         for each in boxes
     )
     return f"The flow of participants: {listed(clauses)}."
@@ -116,7 +116,7 @@ def _counted(data: StudyData, dataset: Dataset, figure: str, tables: str) -> Ite
         who = f"{'all' if kept > 2 else 'the'} {people}"
     together = f", in {count(len(dataset.subjects), *dataset.unit)}" * bool(dataset.party_of)
     if (kept, enrolled) == (0, 1):
-        yield f"We did not analyse the {people} who enrolled{see(figure)}."
+        yield f"We did not analyse the only {people.removeprefix('1 ')} who enrolled{see(figure)}."
     else:
         yield f"We analysed {who} who enrolled{together}{see(figure)}."
     yield Detail(f"We analysed those who {listed(data.rules)}.")

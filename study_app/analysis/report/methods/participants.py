@@ -54,9 +54,21 @@ def _summary(label: Label, given: list[str]) -> tuple[list[object], str, str]:
     )
 
 
+def _reported(about: dict[str, str]) -> Iterator[str]:
+    """`about` has, by question, a phrase such as "gender (“Male”: 4)", but for years a sentence."""
+    names = [*(e for e in _FIRST_TOLD if e in about), *(e for e in about if e not in _FIRST_TOLD)]
+    told = [name for name in names[:_MOST_TOLD] if not isinstance(about[name], Detail)]
+    rest = [name for name in names if name not in told]
+    if AGE_YEARS.name in told:
+        told.remove(AGE_YEARS.name)
+        yield about[AGE_YEARS.name]
+    for kind, some in ((str, told), (Detail, rest)):
+        yield kind(f"Those analysed reported their {listed(about[e] for e in some)}." * bool(some))
+
+
 def _add_demographics(topic: Topic, data: StudyData) -> None:
     tallies: dict[str, dict[str, int]] = {}
-    about: dict[str, str] = {}  # a sentence, by question
+    about: dict[str, str] = {}
     summaries: list[list[object]] = []
     notes: list[str] = []
     for stage, question, others in data.questions:
@@ -65,24 +77,20 @@ def _add_demographics(topic: Topic, data: StudyData) -> None:
         label, said = data.labels(question.name), ""
         if question.options:
             tallies[question.text] = tally = dict.fromkeys(question.options, 0) | Counter(given)
-            answers = [f"“{choice}” ({n})" for choice, n in tally.items() if n]
-            said = f"For {label.noun}, the answers were {listed(answers)}."
+            answers = [f"“{choice}”: {n}" for choice, n in tally.items() if n]
+            said = f"{label.noun} ({', '.join(answers)})"
             said = detail_unless(len(answers) <= _MOST_ANSWERS, said)
         if question.is_numeric:
             row, mean, span = _summary(label, given)
             summaries.append(row)
             is_age = question.name == AGE_YEARS.name
-            said = (
-                f"They were {span} years old ({mean})." if is_age else f"For {label.noun}, {mean}."
-            )
+            said = f"They were {span} years old ({mean})." if is_age else f"{label.noun} ({mean})"
         if said and stage == "before":
             about[question.name] = said
         notes += map(Detail, left_out_of(f"the answers on {label.noun}", others))
-    names = [*(e for e in _FIRST_TOLD if e in about), *(e for e in about if e not in _FIRST_TOLD)]
-    told = (detail_unless(index < _MOST_TOLD, about[name]) for index, name in enumerate(names))
     tables = _add_answers(topic, summaries, tallies)
     all_of = f"For all the answers to the questions that were asked once, see {tables}."
-    topic.say(*told, Detail(all_of * bool(tables)), *notes)
+    topic.say(*_reported(about), Detail(all_of * bool(tables)), *notes)
 
 
 def _add_answers(
@@ -127,7 +135,8 @@ def _sessions(data: StudyData) -> Iterator[str]:
 
 
 def _attention(data: StudyData) -> Iterator[str]:
-    if any(plan.study.attention_checks for plan in data.plans):
+    is_implied = data.standing.table.exclude.attention_failures == 1
+    if not is_implied and any(plan.study.attention_checks for plan in data.plans):
         careless = sum(bool(row.get("attention_failures")) for row in data.people)
         yield f"Of those analysed, {careless or 'none'} failed an attention check."
 

@@ -66,7 +66,7 @@ def procedure(data: StudyData) -> Iterator[str]:
         )
     else:
         sessions = either(count(plan.session_count, "session") for plan in plans)
-        who = "In a visit, each" if design.visits else "Each"
+        who = "In each visit, they" if design.visits else "Each"
         yield (
             f"{who} played {sessions} of {f'{design.trials} games of ' * (design.trials > 1)}up "
             f"to {limits} s."
@@ -103,8 +103,8 @@ def _of_games(data: StudyData, analysis: Analysis, main: set[str]) -> Iterator[s
 
 def _score(data: StudyData, scale: ScoredScale) -> str:
     labels = data.labels
-    items = listed(labels(each.name).noun for each in scale.items)
-    reverse = listed(labels(each).noun for each in scale.reverse)
+    items = listed(f"the {labels(each.name).noun}" for each in scale.items)
+    reverse = listed(f"the {labels(each).noun}" for each in scale.reverse)
     return (
         f"The {labels(scale.name).noun} is the mean of "
         f"{items}{f', with {reverse} reversed' * bool(reverse)}."

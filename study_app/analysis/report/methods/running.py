@@ -12,6 +12,7 @@ from study_app.analysis.report.text import either, gap, listed
 from study_app.analysis.study.data import StudyData
 from study_app.design.compiling.impairments import uses
 from study_app.design.describing.deception import is_ping_true
+from study_app.design.describing.hypotheses import factor_noun
 from study_app.design.factors import FACTORS, OTHERS
 from study_app.design.kinds import kind_of
 from study_app.design.kinds.kind import GameKind
@@ -99,7 +100,8 @@ class RunByUs:
         data = self.data
         treatments = [each for plan in data.plans for each in plan.treatments]
         kinds = sorted({kind_of(each) for each in treatments}, key=lambda kind: kind.rank)
-        games, modes = "the other games" if kinds[1:] else "the game", self.plan.streaming_modes
+        games = "each game" if len(data.study.games) > 1 else "the game"
+        games, modes = "the other games" if kinds[1:] else games, self.plan.streaming_modes
         have_played = any(row["end_reason"] != NOT_PLAYED for row in data.played)
         for kind in kinds:
             if kind.in_frame and data.kind is Kind.SIMULATED:
@@ -145,9 +147,13 @@ class RunByUs:
         if not (seen or is_exposed):
             yield "They were blind to the conditions." * bool(varied)
             return
-        yield f"They were blind to the levels of {self.nouns(hidden)}." * bool(hidden)
+        blind = listed(factor_noun(name, self.data.labels) for name in hidden)
+        shown = either(factor_noun(name, self.data.labels) for name in seen)
+        if hidden:
+            yield f"They were blind to {blind}{f', but not to {shown}' * bool(seen)}."
+        elif seen:
+            yield f"They were not blind to {shown}."
         yield "They were not blind to the latency, which the game showed." * is_exposed
-        yield f"The levels of {self.nouns(seen)} were not hidden from them." * bool(seen)
 
     def score(self) -> Iterator[str]:
         own = [game_title(e) for e in self.data.study.games.values() if e.name not in BUILT_IN]

@@ -11,17 +11,18 @@ from study_app.analysis.report.methods.parties import as_units
 from study_app.analysis.report.methods.topic import Detail, Topic
 from study_app.analysis.report.sections.effects import is_plain
 from study_app.analysis.report.sections.follow_ups import test_names
-from study_app.analysis.report.text import ETA, count, listed, symbol
+from study_app.analysis.report.text import ETA, count, gap, listed, symbol
 from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE, RESAMPLES, SEED
 from study_app.analysis.study.data import StudyData
 from study_app.design.analysis_plan import AnalysisTable
 from study_app.design.hypotheses.exclusion import failures_in_words, flags_in_words
 from study_app.design.statuses import Kind
+from study_app.workflow.experimenter.locking import DesignLock
 
 _HASH_START = 12  # characters. The whole would not fit a line of a paper's column.
 _WAYS = {
-    ("different",): "a two-sided test for a difference",
-    ("lower", "higher"): "a one-sided test for a direction",
+    ("different",): "a two-sided test for any difference",
+    ("lower", "higher"): "a one-sided test for a predicted direction",
     ("not lower", "not higher"): "a one-sided test against the margin for non-inferiority",
     ("same",): "two one-sided tests for equivalence",
 }
@@ -34,7 +35,7 @@ def _tests(analysis: Analysis) -> Iterator[str]:
         yield "A participant's values in one condition were averaged."
     yield Detail("Yes and no counted as 1 and 0." * any(each.outcome.answers for each in found))
     if any(each.outcome.only for each in found):
-        yield "Each game's own figures were analysed apart, because they are on different scales."
+        yield "Each game's own measures were analysed apart, because they are on different scales."
     if analysis.dataset.staircases:
         yield "A participant's threshold is the mean level at an even number of their last reversals."
         yield Detail(
@@ -46,7 +47,7 @@ def _tests(analysis: Analysis) -> Iterator[str]:
         )
     tested = [each for each in found if each.effects]
     if any(map(is_plain, tested)):
-        yield "The main test was repeated-measures ANOVA, always with the Greenhouse–Geisser correction."
+        yield "The main test was a repeated-measures ANOVA, always with the Greenhouse–Geisser correction."
     if not all(map(is_plain, tested)):
         which = (
             "With groups or missing values, it" if any(map(is_plain, tested)) else "The main test"
@@ -139,12 +140,16 @@ def _adjustment(analysis: Analysis) -> Iterator[str]:
         yield from map(Detail, imputed)
 
 
+def all_of(number: int) -> str:
+    return "both" if number == 2 else f"all {number}"
+
+
 def _planned(analysis: Analysis) -> Iterator[str]:
     tested = [each for each in analysis.hypotheses if not each.result.untested]
     if not tested:
         return
     expected, several = {each.hypothesis.expect for each in tested}, len(analysis.hypotheses) > 1
-    holm = f" and Holm's correction over all {len(analysis.hypotheses)}" * several
+    holm = f" and Holm's correction over {all_of(len(analysis.hypotheses))}" * several
     which = "Each hypothesis" if len(tested) > 1 else "The hypothesis"
     which = which if len(tested) == len(analysis.hypotheses) else "Each testable hypothesis"
     yield f"{which} was tested in the model of its outcome's main test, with α = .05{holm}."
@@ -152,42 +157,51 @@ def _planned(analysis: Analysis) -> Iterator[str]:
     yield f"We used {listed(ways)}."
 
 
-def _exclusion(dataset: Dataset) -> Iterator[str]:
+def _exclusion(dataset: Dataset, has_checks: bool) -> Iterator[str]:
     rules, whom = dataset.plan.exclude, []
     if rules.flags:
         whom.append(
             f"{'whoever had ' * bool(dataset.staircases)}any session {flags_in_words(rules.flags)}"
         )
-    if rules.attention_failures:
+    if rules.attention_failures and has_checks:
         whom.append(f"whoever failed {failures_in_words(rules.attention_failures)}")
     yield f"The analysis plan excluded {', and '.join(whom)}." * bool(whom)
 
 
-def lock(data: StudyData) -> Iterator[str]:
+def _locked(data: StudyData, each: DesignLock, how: str) -> Iterator[str]:
     """A lock shows that something was fixed beforehand only for those who enrolled after it."""
-    if held := data.standing.lock:
-        what = (
-            "design and the analysis plan were"
-            if data.standing.table != AnalysisTable()
-            else "design was"
-        )
-        earlier = sum(row["consented_at"] < held.at for row in data.participants)
-        when = f"after {count(earlier, 'participant')}" if earlier else "before anyone"
-        yield (
-            f"The {what} locked on {held.at.day} {held.at:%B %Y}"
-            f"{f', {when} had enrolled' * (data.kind is Kind.REAL)} (hash {held.hash[:_HASH_START]})."
-        )
-        yield Detail(f"The lock's whole SHA-256 hash is {held.hash}.")
+    what = "design and the analysis plan were" if each.study.settings.analysis else "design was"
+    earlier = sum(row["consented_at"] < each.at for row in data.participants)
+    when = f"after {count(earlier, 'participant')}" if earlier else "before anyone"
+    yield (
+        f"The {what} {how} on {each.at.day} {each.at:%B %Y}"
+        f"{f', {when} had enrolled' * (data.kind is Kind.REAL)} (hash {each.hash[:_HASH_START]})."
+    )
+    yield Detail(f"The whole SHA-256 hash that begins {each.hash[:_HASH_START]} is {each.hash}.")
+
+
+def lock(data: StudyData) -> Iterator[str]:
+    """The one that the study began under, or else its first, and the one that is in force."""
+    held, start = data.standing.lock, min(row["consented_at"] for row in data.participants)
+    first = [*data.locks[:1], *(each for each in data.locks if each.at <= start)][-1:]
+    lifted = [each for each in first if each.lifted and data.kind is Kind.REAL]
+    for each in lifted:
+        yield from _locked(data, each, "first locked")
+    if held:
+        yield from _locked(data, held, "last locked" if lifted else "locked")
+    elif lifted:
+        yield "That lock no longer held when we analysed the data."
     elif data.standing.table != AnalysisTable():
-        yield "No lock on the analysis plan was in force."
+        yield gap("whether and where the plan was pre-registered")
     yield data.standing.note
 
 
-def add_analysis(report: Report, analysis: Analysis, *last: str) -> None:
+def add_analysis(report: Report, analysis: Analysis, *last: str, has_checks: bool = True) -> None:
     topic = Topic(report, "Analysis")
     topic.say(*_tests(analysis), *_adjustment(analysis))
     topic.say(*map(Detail, _curves(analysis)))
-    topic.say(*_planned(analysis), *_exclusion(analysis.dataset), *last, Detail(_software()))
+    excluded = _exclusion(analysis.dataset, has_checks)
+    topic.say(*_planned(analysis), *excluded, *last, Detail(_software()))
 
 
 def _software() -> str:

@@ -6,6 +6,7 @@ from study_app.analysis.report.methods.topic import Detail, Topic
 from study_app.analysis.report.text import count, gap, listed
 from study_app.analysis.study.data import StudyData
 from study_app.design.describing.deception import deception_of, empty_notices
+from study_app.design.describing.hypotheses import factor_noun
 from study_app.design.factors import level_key
 from study_app.design.statuses import Kind
 
@@ -51,9 +52,9 @@ def _deception(data: StudyData) -> Iterator[str]:
     if not (found := deception_of(plan)):
         return
     empty = sorted({name for each in plan.treatments for name in empty_notices(each)})
-    nouns = listed(data.labels(name).noun for name in empty)
+    nouns = listed(factor_noun(name, data.labels) for name in empty)
     how = ["the shown ping was not always the true one"] * found.by_ping
-    how += [f"the levels of {nouns} changed nothing but the notice"] * found.by_notice
+    how += [f"{nouns} changed nothing but the notice"] * found.by_notice
     yield f"The study used deception: {', and '.join(how)}."
     yield "Those who had been misled were debriefed on the last page, once their part had ended."
     missed = sum(row.get("debriefed") is False for row in data.participants)

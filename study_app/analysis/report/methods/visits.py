@@ -61,7 +61,7 @@ def schedule(data: StudyData) -> Iterator[str]:
     repeated += ["the practice"] * any(e.game.session_seconds for e in data.plans[0].practices)
     yield (
         f"The study had {count(later[-1], 'visit')}, "
-        f"{apart if any(planned) else 'with no least time between them'}. Each had {listed(repeated)}, "
+        f"{apart if any(planned) else 'with no minimum interval'}. Each visit had {listed(repeated)}, "
         "and then all of a participant's conditions."
     )
     if data.plans[0].groups[0].sequences > 1:
