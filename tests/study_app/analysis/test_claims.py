@@ -31,12 +31,17 @@ def test_three_means_are_joined_and_no_curve_is_called_best(tmp_path):
 def test_means_that_pass_the_midpoint_are_never_said_not_to(tmp_path):
     text = report_text(*with_means(tmp_path, [9, 8, 4.5, 8, 7, 6.5]), "--scale", "y=0:10")
     assert "did not cross" not in text
-    assert "The means of the Y reached its midpoint of 5, but its curve does not say where" in text
+    assert (
+        "The means of the Y reached the scale's midpoint of 5, but its curve does not say where"
+        in text
+    )
 
 
 def test_an_interval_that_leaves_the_levels_is_written_with_its_bound(tmp_path):
     text = report_text(*with_means(tmp_path, [7.8, 6.8, 5.8, 4.8], 0.8), "--scale", "y=0:10")
-    assert re.search(r"crossed its midpoint of 5 at 280 ms, 95% CI \[2\d\d, > 300\]\.", text)
+    assert re.search(
+        r"crossed the scale's midpoint of 5 at 280 ms, 95% CI \[2\d\d, > 300\]\.", text
+    )
 
 
 @pytest.mark.parametrize(("other", "named"), [("hold_ms", "with lag at"), ("hold_px", "at")])
