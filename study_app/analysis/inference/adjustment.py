@@ -16,6 +16,7 @@ from study_app.analysis.inference.layout import Layout
 from study_app.analysis.statistics import Bools, Floats
 from study_app.analysis.statistics.covariates import filled, ranks
 from study_app.analysis.statistics.main_test import steps_of
+from study_app.design.wording.prose import either
 
 _MOST_NAMED = 10
 
@@ -42,14 +43,15 @@ def choose_covariates(dataset: Dataset, layout: Layout) -> Chosen:
     places = {name: place for place, name in enumerate(dataset.subjects)}
     rows, subjects = [places[each] for each in layout.subjects], np.array(layout.subjects)
     result, taken = Adjustment(), np.empty((len(rows), 0))
+    unused, of_all = list[tuple[str, str]](), _why_no_groups(dataset, layout)
     for each in dataset.covariates:
         values = each.values.reshape(len(places), -1)[rows].astype(float)
         lacking = np.isnan(values).any(axis=1)
         alone = _alone(values, ~lacking)
         values[lacking | alone] = np.nan
-        if why := _why_no_groups(dataset, layout) or _why_not(layout, taken, values, alone):
+        if why := of_all or _why_not(layout, taken, values, alone):
             result.unused[each.name] = why
-            result.on_unused.append(f"We did not adjust for {each.label.noun}, because {why}.")
+            unused.append((each.label.noun, why))
             continue
         taken = np.column_stack([taken, values])
         result.covariates.append(each.name)
@@ -58,6 +60,9 @@ def choose_covariates(dataset: Dataset, layout: Layout) -> Chosen:
             result.on_imputed += _imputed(
                 each, subjects[lacking].tolist(), subjects[alone].tolist()
             )
+    if of_all and unused:  # One sentence does for them all.
+        unused = [(either(noun for noun, _ in unused), of_all)]
+    result.on_unused += (f"We did not adjust for {noun}, because {why}." for noun, why in unused)
     return Chosen(result, taken if result.covariates else None)
 
 

@@ -10,7 +10,7 @@ from study_app.analysis.dataset import Covariate
 from study_app.analysis.inference.outcomes import main_test
 from study_app.analysis.statistics.main_test import fit_main
 from study_app.design.labels import Label
-from tests.support.reports import report_texts, write_table
+from tests.support.reports import analysed, report_texts, write_table
 
 NAN = np.nan
 GROUPS = np.repeat([0, 1], 6)
@@ -110,6 +110,8 @@ def test_the_report_says_what_is_adjusted_and_no_check_disputes_it(tmp_path):
     assert "Comparisons between groups were adjusted for age," in report
     assert "We did not adjust for site, because it did not vary." in report
     assert "run as a check" not in report
+    notes = analysed(path, *options.replace("--between arm", "").split(), "--plan", plan)["notes"]
+    assert sum("We did not adjust for age or site, because covariates" in x for x in notes) == 1
     assert "had no value for age were given their group's mean of it: P0." in supplement
     assert "a mixed ANOVA agrees on every test within participants" in supplement
     assert "Nothing here is adjusted for the covariates." in supplement
