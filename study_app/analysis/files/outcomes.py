@@ -100,7 +100,8 @@ def _totals(sheet: Sheet, values: Floats) -> Floats:
     if np.ptp(np.append(values[~np.isnan(values)], 1)) <= 1:  # Shares of yes are no rating.
         return values
     counts = np.array([to_number(as_text(each), ".") or 1 for each in column.values])
-    return (values * counts[column.codes]).round(6)  # The export has rounded each mean.
+    totals: Floats = values * counts[column.codes]
+    return totals.round(6)  # The export has rounded each mean.
 
 
 def _is_whole(values: Floats) -> bool:
