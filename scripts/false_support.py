@@ -25,7 +25,8 @@ from scripts import false_positives
 from scripts.simulated.running import measured, options, require_level
 from scripts.simulated.studies import Design, Parties, datasets
 from study_app.analysis.dataset import Dataset
-from study_app.analysis.inference.hypotheses import HypothesisResult, run_plan
+from study_app.analysis.inference.hypotheses import run_plan
+from study_app.analysis.inference.hypotheses.results import HypothesisResult
 from study_app.analysis.inference.outcomes import fit_outcome
 from study_app.analysis.statistics import ALPHA
 from study_app.design.analysis_plan import AnalysisTable, Hypothesis

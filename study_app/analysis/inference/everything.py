@@ -9,7 +9,8 @@ import numpy as np
 from study_app.analysis.dataset import Dataset, Scale
 from study_app.analysis.inference.adjustment import Adjustment
 from study_app.analysis.inference.fitts import FittsLine, fit_fitts
-from study_app.analysis.inference.hypotheses import TestedHypothesis, run_plan
+from study_app.analysis.inference.hypotheses import run_plan
+from study_app.analysis.inference.hypotheses.results import TestedHypothesis
 from study_app.analysis.inference.outcomes import Analysed, OutcomeAnalysis, analyse
 from study_app.analysis.inference.psychometric import Fitted, fit_psychometric
 from study_app.analysis.inference.thresholds import Summarised, medians

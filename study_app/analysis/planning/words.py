@@ -9,7 +9,7 @@ from study_app.analysis.planning.needs import Requirement
 from study_app.analysis.planning.pilot import CONFIDENCE
 from study_app.analysis.planning.power import MOST
 from study_app.analysis.planning.sample import SampleSize
-from study_app.analysis.report.text import count, decimals_for, listed
+from study_app.analysis.report.text import decimals_for
 from study_app.design.describing.hypotheses import (
     LabelOf,
     factor_noun,
@@ -19,6 +19,7 @@ from study_app.design.describing.hypotheses import (
 )
 from study_app.design.statuses import Kind
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import count, listed
 
 SOURCES = {
     Kind.PILOT: "the pilot runs",

@@ -8,7 +8,7 @@ text stays text.
 import enum
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from study_app.analysis.statistics.bootstrap import Interval
@@ -63,23 +63,6 @@ def symbol(name: str) -> str:
 
 ETA = f"η{Style.LOW.of('p')}²"
 R_SQUARED = f"{symbol('R')}²"
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def listed(items: Iterable[object], joint: str = "and") -> str:
-    *most, last = list(dict.fromkeys(str(item) for item in items if item is not None)) or [""]
-    return f"{', '.join(most)} {joint} {last}" if most else last
-
-
-def either(items: Iterable[object]) -> str:
-    return listed(items, "or")
 
 
 def fixed(value: float, decimals: int = 2) -> str:

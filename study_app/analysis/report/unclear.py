@@ -20,10 +20,11 @@ from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.inference.comparisons import Contrast
 from study_app.analysis.inference.layout import crossed
 from study_app.analysis.inference.outcomes import Analysed
-from study_app.analysis.report.text import capital, decimals_for, either, fixed, listed
+from study_app.analysis.report.text import decimals_for, fixed
 from study_app.analysis.report.wording import Words, rather_than
 from study_app.analysis.statistics import Bools, Floats
 from study_app.design.treatment import Level
+from study_app.design.wording.prose import capital, either, listed
 
 Factors = Sequence[VariedFactor]  # one factor for its effect, or several for their interaction
 Ends = tuple[float, float]
@@ -90,7 +91,7 @@ def _furthest(intervals: Iterable[Ends]) -> float:
 
 def _possible(found: Analysed, order: int = 1) -> float:
     """The largest difference, or difference of differences, that its scale has room for."""
-    low, high = (0, 1) if found.outcome.answers else found.outcome.limits or (0, math.inf)
+    low, high = found.outcome.ends or (0, math.inf)
     return float((high - low) * 2 ** (order - 1))
 
 

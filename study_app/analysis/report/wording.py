@@ -8,12 +8,13 @@ import numpy as np
 from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.inference.layout import in_words
 from study_app.analysis.inference.outcomes import Analysed
-from study_app.analysis.report.text import NumberCell, capital, count, decimals_for, fixed, listed
+from study_app.analysis.report.text import NumberCell, decimals_for, fixed
+from study_app.design.describing.hypotheses import in_or_with, outcome_label
 from study_app.design.factors import Condition
-from study_app.design.labels import Label
 from study_app.design.settings import GAME
 from study_app.design.treatment import Level
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import capital, count, listed
 
 
 def _unit_says_enough(factor: VariedFactor) -> bool:
@@ -36,7 +37,7 @@ def at_level(
     if isinstance(level, bool):
         return f"with {label.noun} {amount}"
     if isinstance(level, str):
-        return f"{'in' if label.noun.endswith('group') else 'with'} the {label.noun} “{amount}”"
+        return f"{in_or_with(label.noun)} the {label.noun} “{amount}”"
     is_clear = (briefly and _unit_says_enough(factor)) or (again and label.unit)
     return f"at {amount}" if is_clear else f"with {label.noun} at {amount}"
 
@@ -118,9 +119,8 @@ class Words:
     """All of an outcome's values have the same decimals, which suit their spread."""
 
     def __init__(self, found: Analysed) -> None:
-        outcome, label = found.outcome, found.outcome.label
-        if outcome.answers:
-            label = Label(label.text.removesuffix(" rate") + " rate", "%")
+        outcome = found.outcome
+        label = outcome_label(outcome.label, bool(outcome.answers))
         self.label, self.scale = label, 100 if outcome.answers else 1
         where = "".join(f" in {title}" for title in outcome.where)
         self.heading, self.noun = label.text + where, f"the {label.noun}{where}"

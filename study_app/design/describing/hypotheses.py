@@ -28,6 +28,11 @@ def is_plural(noun: str) -> bool:
     return bool(is_said or re.search(r"[^\WsuiA-Z]s$", head))
 
 
+def in_or_with(noun: str) -> str:
+    """One plays in a group or a mode, and with a weapon."""
+    return "in" if _PLACES.search(noun) else "with"
+
+
 def _with_article(noun: str) -> str:
     if noun.startswith(("own ", "one's ", "the ")):
         return "one's " * noun.startswith("own ") + noun
@@ -44,7 +49,7 @@ def _with_level(name: str, label: Label, level: Level) -> str:
     if isinstance(level, bool):
         return f"with {noun} {amount}"
     if isinstance(level, str):
-        return f"{'in' if _PLACES.search(noun) else 'with'} {_with_article(noun)} “{amount}”"
+        return f"{in_or_with(noun)} {_with_article(noun)} “{amount}”"
     amount = amount.replace("-", "−")
     if name == VISIT or (_PLACES.search(noun) and not label.unit):
         return f"in {noun} {amount}"

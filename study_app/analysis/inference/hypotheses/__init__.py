@@ -18,8 +18,6 @@ from study_app.analysis.statistics.bayes import EFFECT_SCALE
 from study_app.analysis.statistics.paired import holm
 from study_app.design.analysis_plan import Hypothesis
 
-__all__ = ["HypothesisResult", "Prior", "TestedHypothesis", "run_plan"]
-
 
 def run_plan(
     dataset: Dataset, outcomes: Sequence[Analysed], *, bayes: bool = True

@@ -19,10 +19,10 @@ from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.inference.trends import Trend
 from study_app.analysis.output.jobs import Looks
 from study_app.analysis.report.figures import sheet
-from study_app.analysis.report.text import capital, listed
 from study_app.analysis.report.wording import Words, series_name, units
 from study_app.analysis.statistics import Floats
 from study_app.design.factors import Condition, distinct
+from study_app.design.wording.prose import capital, listed
 
 _MOST_PANELS = 12  # in one figure
 _KEY = {

@@ -17,13 +17,14 @@ from study_app.analysis.report.hypotheses.tables import (
 )
 from study_app.analysis.report.hypotheses.verdicts import Conclusion, WeighedHypothesis
 from study_app.analysis.report.methods.statistics import all_of
-from study_app.analysis.report.text import capital, fixed, listed, p_is, symbol
+from study_app.analysis.report.text import fixed, p_is, symbol
 from study_app.analysis.report.unclear import amount_apart, cells_by_levels, from_to
 from study_app.analysis.report.wording import Words, at_level
 from study_app.analysis.statistics.bayes import CONTRAST_SCALE, EFFECT_SCALE
 from study_app.analysis.statistics.effect_size import partial_eta_squared
 from study_app.design.statuses import Kind
 from study_app.design.treatment import Level
+from study_app.design.wording.prose import capital, listed
 
 _MOST_IN_PROSE = 6  # hypotheses. The figures of more are easier to read in a table.
 _STRENGTHS = {1: "weak", 3: "moderate", 10: "strong", 30: "very strong", 100: "extreme"}

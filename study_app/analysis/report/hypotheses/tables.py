@@ -6,6 +6,7 @@ from study_app.analysis.report.hypotheses.verdicts import Conclusion, WeighedHyp
 from study_app.analysis.report.text import NumberCell, Style, symbol
 from study_app.analysis.report.wording import Words
 from study_app.analysis.statistics.bootstrap import Interval
+from study_app.design.wording.prose import listed
 
 BF10, BF01 = (f"BF{Style.LOW.of(each)}" for each in ("10", "01"))
 MOST_SHOWN = 1000  # of a Bayes factor
@@ -86,7 +87,7 @@ def add_tests_table(report: Report, every: list[WeighedHypothesis]) -> str:
     )
     m, df, d = (symbol(each) for each in ("M", "df", "d"))
     one, two = map(Style.LOW.of, "12")
-    exact = text.listed(each.name for each in tested if each.result.is_exact)
+    exact = listed(each.name for each in tested if each.result.is_exact)
     return report.table(
         "hypotheses-tests",
         "The tests of the hypotheses.",

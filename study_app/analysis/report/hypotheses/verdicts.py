@@ -17,7 +17,7 @@ from study_app.analysis.dataset import Dataset, VariedFactor
 from study_app.analysis.inference.hypotheses.guards import exact_p
 from study_app.analysis.inference.hypotheses.results import TestedHypothesis
 from study_app.analysis.inference.outcomes import Analysed
-from study_app.analysis.report.text import Style, capital, listed, p_is, plain
+from study_app.analysis.report.text import Style, p_is, plain
 from study_app.analysis.report.unclear import (
     TOO_WIDE,
     Ends,
@@ -30,6 +30,7 @@ from study_app.analysis.statistics import ALPHA, Bools
 from study_app.design.describing.hypotheses import factor_noun, held_at, sentence
 from study_app.design.factors import Condition
 from study_app.design.labels import Label, Labels
+from study_app.design.wording.prose import capital, listed
 
 # On which side of 0 it matters what the interval rules out, or 0 for both
 _SIDES = {"lower": -1, "not lower": -1, "higher": 1, "not higher": 1, "same": 0, "different": 0}

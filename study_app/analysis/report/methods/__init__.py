@@ -10,8 +10,9 @@ from study_app.analysis.report.methods import apparatus, design, parties, proced
 from study_app.analysis.report.methods.participants import add_participants
 from study_app.analysis.report.methods.told import add_told
 from study_app.analysis.report.methods.topic import Detail, Topic, detail_unless
-from study_app.analysis.report.text import Style, count, gap, listed
+from study_app.analysis.report.text import Style, gap
 from study_app.analysis.study.data import StudyData
+from study_app.design.wording.prose import count, listed
 
 _MOST_WORDS = 40  # of a note on a file, in the report
 

@@ -15,12 +15,13 @@ from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.methods.local import local_sentences
 from study_app.analysis.report.methods.running import how_run
 from study_app.analysis.report.methods.topic import Detail, Topic, detail_unless
-from study_app.analysis.report.text import NumberCell, count, fixed, gap, listed, number_cell
+from study_app.analysis.report.text import NumberCell, fixed, gap, number_cell
 from study_app.analysis.study.data import Row, StudyData
 from study_app.design.compiling.task_options import acting_options
 from study_app.design.kinds import kind_of
 from study_app.design.labels import game_title
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import count, listed
 
 _GAMES = {
     "saucer-shoot": "a side-scrolling game in which a ship shoots at saucers",

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from study_app.analysis.dataset import Dataset, VariedFactor
-from study_app.analysis.report.text import capital, count, either, listed
 from study_app.analysis.study.data import StudyData
 from study_app.design.labels import Label, Labels
 from study_app.design.plan import Plan
 from study_app.design.schedule import written_conditions
 from study_app.design.treatment import Level
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import capital, count, either, listed
 
 
 def _levels(label: Label, levels: list[Level]) -> str:

@@ -11,10 +11,11 @@ from study_app.analysis.report.figures.flow import Box
 from study_app.analysis.report.methods.recruitment import site_name
 from study_app.analysis.report.methods.topic import Detail, Topic
 from study_app.analysis.report.methods.visits import returns
-from study_app.analysis.report.text import capital, count, listed, symbol
+from study_app.analysis.report.text import symbol
 from study_app.analysis.report.wording import series_name
 from study_app.analysis.study.data import StudyData
 from study_app.design.statuses import Kind
+from study_app.design.wording.prose import capital, count, listed
 
 _EXITS = {
     Exit.DECLINED: "Declined to consent",

@@ -6,12 +6,12 @@ from typing import Any
 
 from drizzle.impairment import Impairment
 from study_app.analysis.report.methods.topic import Detail, detail_unless
-from study_app.analysis.report.text import either
 from study_app.analysis.study.data import StudyData
 from study_app.design.compiling.impairments import ping_sentences, uses
 from study_app.design.kinds import kind_of
 from study_app.design.statuses import Kind
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import either
 from study_app.storage.models import VIRTUAL_BACKEND
 from study_app.workflow.experimenter.versions import has_older_jitter
 

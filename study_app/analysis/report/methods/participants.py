@@ -14,20 +14,14 @@ from study_app.analysis.report.methods.recruitment import eligibility, recruitme
 from study_app.analysis.report.methods.topic import Detail, Topic, detail_unless
 from study_app.analysis.report.methods.visits import attendance
 from study_app.analysis.report.sections.results import left_out_of
-from study_app.analysis.report.text import (
-    count,
-    decimals_for,
-    fixed,
-    listed,
-    number_cell,
-    symbol,
-)
+from study_app.analysis.report.text import decimals_for, fixed, number_cell, symbol
 from study_app.analysis.report.wording import at_levels
 from study_app.analysis.study.data import StudyData
 from study_app.design.labels import Label
 from study_app.design.questions.question import Question
 from study_app.design.questions.sets import AGE_YEARS
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import count, listed
 
 _MOST_PANELS = 9
 # The report tells of this many questions, these first, and of none that got more different answers.

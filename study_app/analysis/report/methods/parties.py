@@ -6,10 +6,11 @@ from statistics import median
 from study_app.analysis.inference.everything import Analysis
 from study_app.analysis.inference.parties import among_unlike_others
 from study_app.analysis.report.methods.topic import Detail
-from study_app.analysis.report.text import count, either, fixed, listed, symbol
+from study_app.analysis.report.text import fixed, symbol
 from study_app.analysis.study.data import StudyData
 from study_app.design.factors import OTHERS
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import count, either, listed
 
 
 def _time(seconds: float) -> str:

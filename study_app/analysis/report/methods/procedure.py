@@ -8,7 +8,7 @@ from study_app.analysis.report.methods.running import how_run
 from study_app.analysis.report.methods.topic import Detail, Topic, detail_unless
 from study_app.analysis.report.methods.visits import schedule, visits_begun
 from study_app.analysis.report.sections.main_outcomes import main_outcomes
-from study_app.analysis.report.text import count, either, gap, listed
+from study_app.analysis.report.text import gap
 from study_app.analysis.study.branches import when_asked
 from study_app.analysis.study.data import StudyData
 from study_app.design.describing.branches import telling_factors
@@ -17,6 +17,7 @@ from study_app.design.plan import Plan
 from study_app.design.questions.question import Question
 from study_app.design.questions.scores import ScoredScale
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import count, either, listed
 
 _RATED = {"every": "each session", "once": "one session of each condition, chosen at random"}
 _MOST_QUOTED = 3  # questions, in the report

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from study_app.analysis.report.methods.topic import Detail
-from study_app.analysis.report.text import count, fixed, gap, listed, symbol
+from study_app.analysis.report.text import fixed, gap, symbol
 from study_app.analysis.study.data import StudyData
 from study_app.design.questions.eligibility import criterion
 from study_app.design.statuses import ParticipantStatus
 from study_app.design.study import Study
+from study_app.design.wording.prose import count, listed
 from study_app.results.columns.answer_columns import BY_THE_CHECK, SCREENED_OUT_BY
 
 _PLATFORMS = {"prolific": "Prolific", "sona": "SONA"}

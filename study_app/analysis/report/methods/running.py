@@ -8,7 +8,7 @@ from drizzle.local import LOCAL_IMPAIRMENTS
 from drizzle.network import NETWORK_IMPAIRMENTS
 from study_app.analysis.report.methods.local import impairment_sentences
 from study_app.analysis.report.methods.topic import Detail
-from study_app.analysis.report.text import either, gap, listed
+from study_app.analysis.report.text import gap
 from study_app.analysis.study.data import StudyData
 from study_app.design.compiling.impairments import uses
 from study_app.design.describing.deception import is_ping_true
@@ -20,6 +20,7 @@ from study_app.design.labels import game_title
 from study_app.design.statuses import Kind
 from study_app.design.treatment import BUILT_IN
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import either, listed
 from study_app.storage.models import VIRTUAL_BACKEND
 
 _BACKENDS = {

@@ -11,12 +11,13 @@ from study_app.analysis.report.methods.parties import as_units
 from study_app.analysis.report.methods.topic import Detail, Topic
 from study_app.analysis.report.sections.effects import is_plain
 from study_app.analysis.report.sections.follow_ups import test_names
-from study_app.analysis.report.text import ETA, count, gap, listed, symbol
+from study_app.analysis.report.text import ETA, gap, symbol
 from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE, RESAMPLES, SEED
 from study_app.analysis.study.data import StudyData
 from study_app.design.analysis_plan import AnalysisTable
 from study_app.design.hypotheses.exclusion import failures_in_words, flags_in_words
 from study_app.design.statuses import Kind
+from study_app.design.wording.prose import count, listed
 from study_app.workflow.experimenter.locking import DesignLock
 
 _HASH_START = 12  # characters. The whole would not fit a line of a paper's column.

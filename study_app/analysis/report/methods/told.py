@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from study_app.analysis.report.methods.topic import Detail, Topic
-from study_app.analysis.report.text import count, gap, listed
+from study_app.analysis.report.text import gap
 from study_app.analysis.study.data import StudyData
 from study_app.design.describing.deception import deception_of, empty_notices
 from study_app.design.describing.hypotheses import factor_noun
 from study_app.design.factors import level_key
 from study_app.design.statuses import Kind
+from study_app.design.wording.prose import count, listed
 
 
 def add_told(topic: Topic, data: StudyData) -> None:

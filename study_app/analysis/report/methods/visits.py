@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from statistics import median
 
 from study_app.analysis.report.methods.topic import Detail, detail_unless
-from study_app.analysis.report.text import count, either, fixed, listed
+from study_app.analysis.report.text import fixed
 from study_app.analysis.study.data import Row, StudyData
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import count, either, listed
 from study_app.results.columns.visit_columns import HOURS, VISITS_DONE
 
 _MOST_GAPS_TOLD = 3

@@ -12,8 +12,8 @@ from study_app.analysis.report.sections import models, overview, results, stairc
 from study_app.analysis.report.sections.cross_checks import disputed
 from study_app.analysis.report.sections.doubts import Doubt, Doubts
 from study_app.analysis.report.sections.findings import findings
-from study_app.analysis.report.text import count, listed
 from study_app.analysis.report.wording import Words
+from study_app.design.wording.prose import count, listed
 
 _MOST_NAMED = 4
 _MOST_GAMES = 3  # whose results share a paragraph

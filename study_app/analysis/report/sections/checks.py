@@ -19,7 +19,7 @@ from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import lines
 from study_app.analysis.report.sections import effects
 from study_app.analysis.report.sections.doubts import Doubt, Doubts
-from study_app.analysis.report.text import capital, count, listed, number_cell, p_cell, symbol
+from study_app.analysis.report.text import number_cell, p_cell, symbol
 from study_app.analysis.report.unclear import amount_apart
 from study_app.analysis.report.wording import Words, level_cells, titles
 from study_app.analysis.statistics import ALPHA, Floats
@@ -27,6 +27,7 @@ from study_app.analysis.statistics.paired import paired
 from study_app.analysis.study.data import Row, StudyData
 from study_app.design.orders.listed import Listed
 from study_app.design.steps.flags import ALL_MEANINGS
+from study_app.design.wording.prose import capital, count, either, listed
 
 _MOST_POSITIONS, _MOST_PANELS, _MOST_BOUNDS = 16, 9, 3
 
@@ -185,7 +186,7 @@ def _order_sentences(moved: list[str], bounds: list[str], when: str) -> Iterator
         asked = "such a change in the rest" if moved else f"whether the outcomes changed {when}"
         yield (
             f"The data leave open {asked}: the 95% intervals rule out a change per session of more than "
-            f"{text.either(bounds[:_MOST_BOUNDS])}."
+            f"{either(bounds[:_MOST_BOUNDS])}."
         )
         yield "The table has the other intervals." * bool(bounds[_MOST_BOUNDS:])
 

@@ -8,15 +8,7 @@ from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.sections import effects
 from study_app.analysis.report.sections.follow_ups import pair_cells, pair_titles
-from study_app.analysis.report.text import (
-    ETA,
-    count,
-    listed,
-    number_cell,
-    p_cell,
-    share_cell,
-    symbol,
-)
+from study_app.analysis.report.text import ETA, number_cell, p_cell, share_cell, symbol
 from study_app.analysis.report.wording import Words, at_levels, units
 from study_app.analysis.statistics import ALPHA
 from study_app.analysis.statistics.anova import Effect
@@ -24,6 +16,7 @@ from study_app.analysis.statistics.gee import WaldEffect
 from study_app.analysis.statistics.independent import Independent
 from study_app.analysis.statistics.main_test import MainEffect
 from study_app.analysis.statistics.paired import Paired
+from study_app.design.wording.prose import count, listed
 
 
 def add_cross_checks(report: Report, found: Analysed) -> Iterator[str]:

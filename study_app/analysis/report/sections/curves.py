@@ -10,7 +10,7 @@ from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.sections.effects import matters
 from study_app.analysis.report.sections.follow_ups import MOST_IN_PROSE
-from study_app.analysis.report.text import R_SQUARED, capital, fixed, symbol
+from study_app.analysis.report.text import R_SQUARED, fixed, symbol
 from study_app.analysis.report.wording import (
     Words,
     at_level,
@@ -22,6 +22,7 @@ from study_app.analysis.report.wording import (
 from study_app.analysis.statistics.bootstrap import LEAST_PEOPLE
 from study_app.design.factors import Condition, distinct
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import capital, listed
 
 _X, _Y = symbol("x"), symbol("y")
 
@@ -180,7 +181,7 @@ def midpoint_sentences(found: Analysed, *, in_full: bool) -> Iterator[str]:
             crossings.append(amount + interval * in_full)
         if crossings:
             places = [f"at {each}" for each in crossings]
-            said = ", and ".join(places) if in_full else text.listed(places)
+            said = ", and ".join(places) if in_full else listed(places)
             yield f"The curve of {words.noun} on {label.noun} crossed {_middle(found)} {said}."
         yield from map(capital, others * in_full)
 
@@ -260,4 +261,4 @@ def add_curves(report: Report, found: Analysed) -> None:
             )
     paragraph.add(*midpoint_sentences(found, in_full=True), *worth_sentences(found, in_full=True))
     if midpoints or worth:
-        paragraph.add(f"For every value, see {text.listed(filter(None, (midpoints, worth)))}.")
+        paragraph.add(f"For every value, see {listed(filter(None, (midpoints, worth)))}.")

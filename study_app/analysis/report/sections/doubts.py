@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.document import see
-from study_app.analysis.report.text import capital, listed
 from study_app.analysis.report.wording import Words
+from study_app.design.wording.prose import capital, listed
 
 _MOST_REFERENCES = 3
 

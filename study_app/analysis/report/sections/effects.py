@@ -27,6 +27,7 @@ from study_app.analysis.statistics.bootstrap import Interval
 from study_app.analysis.statistics.effect_size import partial_eta_squared
 from study_app.analysis.statistics.main_test import MainEffect
 from study_app.analysis.statistics.terms import name_of, terms
+from study_app.design.wording.prose import capital, listed
 
 ADJUSTED = "The effects of groups, and their interactions, are adjusted for the covariates."
 _WIGGLE = 0.15  # of their range, by which means may step back and still be said to rise or fall
@@ -47,9 +48,7 @@ class Verdict(NamedTuple):
     @property
     def name(self) -> str:
         nouns = [each.label.noun for each in self.factors]
-        return (
-            f"the interaction of {text.listed(nouns)}" if nouns[1:] else f"the effect of {nouns[0]}"
-        )
+        return f"the interaction of {listed(nouns)}" if nouns[1:] else f"the effect of {nouns[0]}"
 
     @property
     def title(self) -> str:
@@ -112,7 +111,7 @@ def test_name(found: Analysed) -> str:
 
 def add_main_table(report: Report, name: str, about: str, found: Analysed) -> str:
     kind = test_name(found).partition(" ")[2]
-    caption = f"{text.capital(kind)} of {about} ({units(found, found.n)})."
+    caption = f"{capital(kind)} of {about} ({units(found, found.n)})."
     anova = found.results.anova * is_plain(found)
     note = "" if anova else f"{ETA} is worked out from {symbol('F')}."
     if (tied := found.results.tie) and (tied.repeated or tied.fixed):

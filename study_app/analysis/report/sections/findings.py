@@ -7,15 +7,15 @@ import numpy as np
 
 from study_app.analysis.dataset import VariedFactor
 from study_app.analysis.inference.comparisons import Contrast, compare
-from study_app.analysis.inference.hypotheses import TestedHypothesis
+from study_app.analysis.inference.hypotheses.results import TestedHypothesis
 from study_app.analysis.inference.layout import are_at
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.sections import curves, effects, sides
 from study_app.analysis.report.sections.effects import Verdict
 from study_app.analysis.report.sections.results import CAPPED, mean_in_words
-from study_app.analysis.report.text import capital, count, listed
 from study_app.analysis.report.unclear import all_left_open, left_open, with_article
 from study_app.analysis.report.wording import Words, at_level, opening, rather_than, runs
+from study_app.design.wording.prose import capital, count, listed
 
 Planned = dict[str, list[str]]  # by effect, the hypotheses whose test is that effect's
 

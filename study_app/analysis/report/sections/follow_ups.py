@@ -9,11 +9,9 @@ from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.sections.effects import difference_in_words, difference_of, is_plain
 from study_app.analysis.report.text import (
     NumberCell,
-    capital,
     degrees,
     estimate_cells,
     fixed,
-    listed,
     p_cell,
     p_is,
     symbol,
@@ -30,6 +28,7 @@ from study_app.analysis.report.wording import (
 )
 from study_app.analysis.statistics import ALPHA
 from study_app.design.factors import distinct
+from study_app.design.wording.prose import capital, listed
 
 MOST_IN_PROSE = 4  # rows of means that get a sentence each
 

@@ -7,8 +7,9 @@ from study_app.analysis.report import text
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.figures import lines
 from study_app.analysis.report.sections.follow_ups import MOST_IN_PROSE
-from study_app.analysis.report.text import R_SQUARED, capital, count, fixed, symbol
+from study_app.analysis.report.text import R_SQUARED, fixed, symbol
 from study_app.analysis.report.wording import at_levels, level_cells, opening, series_name, titles
+from study_app.design.wording.prose import capital, count, listed
 
 _MOST_LINES = 12
 
@@ -24,7 +25,7 @@ def fitts_sentences(analysis: Analysis, *, in_full: bool) -> Iterator[str]:
             f"{moves.label.with_unit(fixed(each.b, decimals))} {at_levels(each.at, analysis.dataset.factors)}"
             for each in ends
         )
-        between = text.listed(map(str.strip, slopes))
+        between = listed(map(str.strip, slopes))
         yield f"By Fitts' law, each bit of difficulty took {'between ' * (len(results) > 1)}{between}."
         return
     for each in results if len(results) <= MOST_IN_PROSE else ends:

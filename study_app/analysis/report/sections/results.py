@@ -15,14 +15,7 @@ from study_app.analysis.report.sections import effects, sides
 from study_app.analysis.report.sections.cross_checks import add_cross_checks
 from study_app.analysis.report.sections.curves import add_curves
 from study_app.analysis.report.sections.follow_ups import add_follow_ups
-from study_app.analysis.report.text import (
-    NumberCell,
-    capital,
-    interval_cell,
-    listed,
-    symbol,
-    with_interval,
-)
+from study_app.analysis.report.text import NumberCell, interval_cell, symbol, with_interval
 from study_app.analysis.report.unclear import all_left_open, left_open
 from study_app.analysis.report.wording import (
     Words,
@@ -32,6 +25,7 @@ from study_app.analysis.report.wording import (
     titles,
     units,
 )
+from study_app.design.wording.prose import capital, listed
 
 _MOST_NAMED, _MOST_EFFECTS, _MOST_BARS, _MOST_POINTS = 30, 7, 40, 11
 CAPPED = (

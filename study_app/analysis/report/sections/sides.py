@@ -7,11 +7,11 @@ from study_app.analysis.inference.layout import part_of
 from study_app.analysis.inference.outcomes import Analysed
 from study_app.analysis.report.document import Report, see
 from study_app.analysis.report.sections import effects
-from study_app.analysis.report.text import capital, count, listed
 from study_app.analysis.report.unclear import left_open
 from study_app.analysis.report.wording import Words, at_levels, level_cells, opening, titles
 from study_app.design.factors import distinct
 from study_app.design.wording.numerals import in_full
+from study_app.design.wording.prose import capital, count, listed
 
 
 def add_grids(report: Report, found: Analysed) -> list[str]:

@@ -9,8 +9,9 @@ from study_app.analysis.report import text
 from study_app.analysis.report.document import Report
 from study_app.analysis.report.figures import lines
 from study_app.analysis.report.sections.results import left_out_of, named
-from study_app.analysis.report.text import capital, count, fixed, number_cell, symbol
+from study_app.analysis.report.text import fixed, number_cell, symbol
 from study_app.analysis.report.wording import level_cells, opening, series_name, titles
+from study_app.design.wording.prose import capital, count, listed
 
 
 def _decimals(stairs: Staircases) -> int:
@@ -131,7 +132,7 @@ def add_staircases(report: Report, analysis: Analysis, stairs: Staircases, figur
         "People differ, so a curve through everyone's answers is flatter than each person's own.",
     )
     paragraph.add(*median_sentences(analysis, stairs))
-    paragraph.add(f"For each participant, see {text.listed([*figures, people])}.")
+    paragraph.add(f"For each participant, see {listed([*figures, people])}.")
     [outcome] = (each.outcome for each in analysis.outcomes if each.outcome.name == "threshold")
     paragraph.add(*left_out_of("the median", outcome.left_out))
     if short := [
