@@ -13,7 +13,7 @@ from drizzle.errors import DrizzleError
 from drizzle.processes.channel import Channel
 from drizzle.processes.messages import GetProcessId, ProcessId, SharedSocket
 
-_GENTLY = Path(__file__).with_name("gently.py")
+_START = Path(__file__).with_name("start.py")
 
 
 class Child(Channel):
@@ -38,7 +38,7 @@ class Child(Channel):
         environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
         with log.open("ab") if log else contextlib.nullcontext() as errors:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", str(_GENTLY) if gently else "-m", module],
+                [sys.executable, "-P", str(_START), module, *["--gently"] * gently],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,

@@ -1,6 +1,7 @@
 """The child's side: it talks to the parent, and ends the process when the parent has gone."""
 
 import contextlib
+import gc
 import os
 import signal
 import socket
@@ -22,6 +23,8 @@ class Parent(Channel):
 
     def __init__(self, grace_s: float = 1.0) -> None:
         super().__init__("The parent process")
+        gc.freeze()  # No collection need look at what has been imported.
+        gc.enable()  # See start.py.
         self.gone = threading.Event()
         self._grace_s = grace_s
         # A terminal sends these signals to all of its processes. Only the topmost process acts on

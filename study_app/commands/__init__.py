@@ -1,5 +1,7 @@
 """The `drizzle-study` command. `flask` has the same subcommands."""
 
+import gc
+
 import click
 
 from drizzle.commands import late_commands
@@ -52,3 +54,5 @@ def main() -> None:
 
     The study's folder is $DRIZZLE_INSTANCE, or else ./instance.
     """
+    # The command is imported next. At the usual threshold, collecting would be a fifth of its start.
+    gc.set_threshold(20_000)

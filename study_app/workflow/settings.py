@@ -3,12 +3,16 @@
 import secrets
 from typing import Any
 
+import sqlalchemy as sa
+
 from study_app.storage.database import Transaction
 from study_app.storage.models import StudySetting
 
+_VALUE = sa.select(StudySetting.value).where(StudySetting.name == sa.bindparam("name"))
+
 
 def get(tx: Transaction, name: str, default: Any = None) -> Any:
-    setting = tx.get(StudySetting, name)
+    setting = tx.execute(_VALUE, {"name": name}).first()
     return default if setting is None else setting.value
 
 

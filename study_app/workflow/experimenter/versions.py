@@ -18,6 +18,13 @@ from study_app.workflow.operation import current_site
 
 MIXED_JITTER = 0  # stands for the version of someone who met more than one
 
+_LAST_ENROLLED = (
+    sa.select(Participant)
+    .where(~Participant.merged)
+    .order_by((Participant.kind == Kind.REAL).desc(), Participant.id.desc())
+    .limit(1)
+)
+
 
 class PendingEdit(NamedTuple):
     since: str  # the code of the last participant to enrol
@@ -60,10 +67,7 @@ def _last_enrolled(tx: Transaction) -> Participant | None:
 
     Nor does a merge change what is played here.
     """
-    newest_first = (Participant.kind == Kind.REAL).desc(), Participant.id.desc()
-    return tx.scalar(
-        sa.select(Participant).where(~Participant.merged).order_by(*newest_first).limit(1)
-    )
+    return tx.scalar(_LAST_ENROLLED)
 
 
 def pending_edit(tx: Transaction, plan: Plan, *, hide_levels: bool = False) -> PendingEdit | None:

@@ -1,6 +1,7 @@
 """Consenting and declining."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from importlib import metadata
 
 import msgspec
@@ -17,6 +18,8 @@ from study_app.workflow.lookup import find, token_hash
 from study_app.workflow.operation import current_site
 from study_app.workflow.people.recruits import id_hash, owner_of
 from study_app.workflow.procedure.ordering import is_full
+
+_version_of = cache(metadata.version)  # The first answer is that of the code that is running.
 
 
 def is_open(
@@ -62,7 +65,7 @@ def enrol(
             recruitment_hash=claimed and id_hash(database.folder, claimed.lower()),
             link_details=link.details if link else {},
             version=_pin(tx, study),
-            software=metadata.version("drizzle-study"),
+            software=_version_of("drizzle-study"),
             seed=settings.study_seed(tx) if seed is None else seed,
             answers=[
                 Answer(position=0, question=item.column, value=item.column in ticked)

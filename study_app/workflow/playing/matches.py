@@ -25,6 +25,12 @@ from study_app.workflow.procedure.ordering import form_party
 from study_app.workflow.procedure.screening import own_round_trip
 
 _LIVE = sa.select(Attempt.match_id, Attempt.status).where(Attempt.status.in_(LIVE))
+_FOLLOWER = (
+    sa.select(Attempt)
+    .join(Match)
+    .where(Attempt.status.in_(LIVE))
+    .where(Match.follows == sa.bindparam("match"), Attempt.seat == sa.bindparam("seat"))
+)
 
 
 def _seed(party: Party, position: int, retry: int) -> int:
@@ -125,8 +131,7 @@ def _retry(session: Session, follows: Match | None) -> int:
 
 def follower(tx: Transaction, attempt: Attempt) -> Attempt | None:
     """The same seat of the live match that is chained to this attempt's."""
-    live = sa.select(Attempt).join(Match).where(Attempt.status.in_(LIVE))
-    return tx.scalar(live.where(Match.follows == attempt.match_id, Attempt.seat == attempt.seat))
+    return tx.scalar(_FOLLOWER, {"match": attempt.match_id, "seat": attempt.seat})
 
 
 def call_off(match: Match) -> None:

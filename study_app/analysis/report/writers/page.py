@@ -17,6 +17,8 @@ _TAGS = {
     Style.GAP: Markup("<mark>{0}</mark>"),
     Style.LINK: Markup('<a href="{2}#{1}">{0}</a>'),
 }
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
+_TEMPLATES.filters |= {"plain": plain, "base64": base64.b64encode}
 
 
 def document(report: Report, stamp: str, beside: Mapping[str, bytes]) -> bytes:
@@ -28,8 +30,6 @@ def document(report: Report, stamp: str, beside: Mapping[str, bytes]) -> bytes:
             for style, text, target in spans(show(cell))
         )
 
-    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
-    templates.filters |= {"rich": marked_up, "plain": plain, "base64": base64.b64encode}
     digests = {name: digest(data) for name, data in beside.items()}
-    page = templates.get_template("report.html")
-    return page.render(report=report, stamp=stamp, digests=digests).encode()
+    page = _TEMPLATES.get_template("report.html")
+    return page.render(report=report, stamp=stamp, digests=digests, rich=marked_up).encode()
