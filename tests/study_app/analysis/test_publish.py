@@ -8,12 +8,13 @@ from study_app.analysis import publish
 from study_app.analysis.report.document import Report
 from study_app.workflow.experimenter import changes
 from study_app.workflow.people import withdrawal
+from tests.support.sharing import made_once
 from tests.support.studies import run, write_study
 
 
 @pytest.fixture(autouse=True)
-def two_people(folder, visit, monkeypatch):
-    """The supplement is one small table for each of them, which takes no time to make."""
+def small_reports(monkeypatch):
+    """The supplement is one small table for each person, which takes no time to make."""
 
     def small_report(data, analysis, looks):
         report = Report("Small", simulated=False)
@@ -22,6 +23,11 @@ def two_people(folder, visit, monkeypatch):
         return report
 
     monkeypatch.setattr(publish, "study_report", small_report)
+
+
+@pytest.fixture(autouse=True)
+@made_once
+def two_people(folder, visit):
     write_study(folder, "latency_ms = [0]", "on_withdrawal = 'erase'")
     for _ in range(2):
         visit().gets_ready().finishes()

@@ -13,6 +13,7 @@ from study_app.results.tables import TABLES
 from study_app.workflow.experimenter import changes
 from tests.support import questionnaires
 from tests.support.actors import prolific_link
+from tests.support.sharing import made_once
 from tests.support.studies import QUESTIONS, exported, run, write_study
 
 RECRUITMENT = "[recruitment]\nplatform = 'prolific'\ncompletion_code = 'SECRETCODE'"
@@ -20,6 +21,7 @@ TELLING = re.compile(r"SECRET|a{23}|c{23}|5{24}|\bP00\d|\d{4}-\d\d-\d\d")
 
 
 @pytest.fixture
+@made_once
 def people(folder, database, visit):
     """Each one's `hours` is their place in the order of enrolment."""
     write_study(folder, "latency_ms = [0]", "contact = 'SECRET@lab'\n" + QUESTIONS + RECRUITMENT)

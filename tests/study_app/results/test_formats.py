@@ -13,6 +13,7 @@ from openpyxl.utils.escape import unescape
 
 from study_app.results.tables import TABLES
 from tests.support.actors import COMPLETED
+from tests.support.sharing import made_once
 from tests.support.studies import QUESTIONS, exported, run, write_study
 
 pytestmark = pytest.mark.both_databases
@@ -21,7 +22,8 @@ TEXTS = ['=1+1, "é"\n第二行 🙂', "'@x", "  spaced _x0041_ \x0b", "#N/A"]
 
 
 @pytest.fixture
-def results(folder, visit, monkeypatch):
+@made_once
+def people(folder, visit):
     """Four who finished, each with an awkward text; one half way; and one who only consented."""
     write_study(folder, more=QUESTIONS)
     for text in TEXTS:
@@ -31,6 +33,10 @@ def results(folder, visit, monkeypatch):
         assert person.submits(q_comment=text.replace("\n", "\r\n")).step == "done"
     visit().gets_ready(q_devices="PC", q_hours="2.5").is_interrupted()
     visit().consents()
+
+
+@pytest.fixture
+def results(people):
     return json.loads(run("export-results", "--format", "json").stdout)
 
 

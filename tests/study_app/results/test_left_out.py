@@ -12,6 +12,7 @@ from study_app.workflow.experimenter import changes
 from study_app.workflow.people.withdrawal import withdraw
 from tests.support.actors import COMPLETED, DEMOGRAPHICS
 from tests.support.browser_games import PROBE, plays_trial, write_game, write_game_study
+from tests.support.sharing import made_once
 from tests.support.studies import exported, run, write_study
 
 ITEMS = """
@@ -32,6 +33,7 @@ WAIVED = "Needed_To_Publish = false\n"
 
 
 @pytest.fixture
+@made_once
 def people(folder, database, visit):
     """The first ticks both boxes. So does the last, who withdraws."""
     write_study(folder, "latency_ms = [0]", ITEMS)

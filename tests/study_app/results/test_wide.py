@@ -8,12 +8,14 @@ from msgspec import structs
 from study_app.results.tables import TABLES
 from tests.support.actors import COMPLETED
 from tests.support.designs import begins, write_design
+from tests.support.sharing import made_once
 from tests.support.studies import exported, run
 
 WHY = "[[questions.session]]\nname = 'why'\ntext = 'Why?'\ntype = 'text'"
 
 
 @pytest.fixture
+@made_once
 def played(folder, visit):
     """One in each group, with each latency twice, and one who only consented."""
     factors = "latency_ms = [0, 100]\ntime_warp = [false, true]\naim_assist = [0.5]"

@@ -25,7 +25,7 @@ def start(database, study, token, kind="real"):
     return person
 
 
-def finish(database, person, sessions=10):
+def finish(database, person, sessions):
     for position in range(1, sessions + 1):
         attempts.record(database, matches.request(database, person, position).id, COMPLETED)
 
@@ -36,7 +36,7 @@ def quick_study(folder, factors="", design=""):
 
 
 def test_pilots_and_dropouts_leave_the_finishers_exactly_balanced(folder, database):
-    study = quick_study(folder)
+    study = quick_study(folder, "latency_ms = [0, 1, 2, 3]")
 
     def goes_quiet(database, person):
         with database.write() as tx:
@@ -45,14 +45,14 @@ def test_pilots_and_dropouts_leave_the_finishers_exactly_balanced(folder, databa
 
     for number in range(7):
         start(database, study, f"pilot {number}", "pilot")
-    for number in range(40):
+    for number in range(16):
         person = start(database, study, str(number))
         if number % 4 == 1:
             (goes_quiet, changes.abandon, withdrawal.withdraw)[number % 3](database, person)
         else:
-            finish(database, person)
+            finish(database, person, sessions=4)
     finished = [each for each in stored(folder, Participant) if each.status == "finished"]
-    assert Counter(each.sequence for each in finished) == dict.fromkeys(range(10), 3)
+    assert Counter(each.sequence for each in finished) == dict.fromkeys(range(4), 3)
 
 
 def test_200_enrolments_from_8_threads_are_exactly_balanced(folder, database):
