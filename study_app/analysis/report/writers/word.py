@@ -72,6 +72,14 @@ def _elements(xml: str) -> list[Any]:
     return list(parse_xml(f"<w:body {nsdecls('w', 'r')}>{xml}</w:body>"))
 
 
+def _paragraph(file: Document, style_id: str | None = None) -> WordParagraph:
+    """Given a style's name, python-docx would search all the styles for each paragraph."""
+    paragraph = file.add_paragraph()
+    if style_id:
+        paragraph._p.style = style_id
+    return paragraph
+
+
 def _write(paragraph: WordParagraph, text: str, links: Links | None = None) -> WordParagraph:
     paragraph._p.extend(_elements(_runs(text, links or {})))
     return paragraph
@@ -95,7 +103,8 @@ def _widths_in(part: ReportTable) -> list[float]:
 
 def _add_table(file: Document, part: ReportTable, links: Links) -> None:
     widths, is_text = _widths_in(part), part.is_text
-    table = file.add_table(0, len(widths), "Ruled")
+    table = file.add_table(0, len(widths))
+    table._tbl.tblStyle_val = "Ruled"
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Inches(width)
@@ -109,12 +118,12 @@ def _add_table(file: Document, part: ReportTable, links: Links) -> None:
         xml = "".join(f"{start}{runs}</w:p></w:tc>" for start, runs in cells)
         table._tbl.extend(_elements(f"<w:tr>{xml}</w:tr>"))
     note = part.note and f"{Style.ITALIC.of('Note.')} {part.note}"
-    _write(file.add_paragraph(style="Note"), note, links)
+    _write(_paragraph(file, "Note"), note, links)
 
 
 def _add_contents(file: Document, headings: list[Heading]) -> None:
     """As links. Word would fill a list with page numbers only after asking the reader's leave."""
-    file.add_heading("Contents")
+    _paragraph(file, "Heading1").add_run("Contents")
     for each in headings:
         line = _write(
             file.add_paragraph(), Style.LINK.of(f"{each.number} {plain(each.text)}", each.anchor)
@@ -148,25 +157,25 @@ def document(report: Report) -> bytes:
         anchor: file.part.relate_to(f"{name}.docx", RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
         for anchor, name in report.elsewhere.items()
     }
-    _write(file.add_heading(level=0), report.title)
+    _write(_paragraph(file, "Title"), report.title)
     for place, part in enumerate(report.parts):
         if isinstance(part, Heading):
             if part in contents[:1]:
                 _add_contents(file, contents)
             heading = _write(
-                file.add_heading(level=part.level), f"{part.number} {part.text}".lstrip()
+                _paragraph(file, f"Heading{part.level}"), f"{part.number} {part.text}".lstrip()
             )
             if part.number:
                 _mark(heading, part.anchor, place)
         elif isinstance(part, Paragraph):
-            _write(file.add_paragraph(style="Quote" if part.is_caution else None), part.text, links)
+            _write(_paragraph(file, "Quote" if part.is_caution else None), part.text, links)
         else:
             if not isinstance(part, ReportTable):
                 picture = file.add_paragraph()
                 picture.paragraph_format.keep_with_next = True
                 png = io.BytesIO(part.drawn.files["png"])
                 picture.add_run().add_picture(png, Inches(part.drawn.width_in))
-            caption = file.add_paragraph(style="Caption")
+            caption = _paragraph(file, "Caption")
             caption.add_run(f"{part.kind} {part.number}. ").bold = True
             _mark(caption, part.anchor, place)
             _write(caption, part.caption, links)
