@@ -230,7 +230,10 @@ def verdict(folder, request):
 
 # Of a game that we only time, no factor acts on our side. test_manual_game.py sees them passed on.
 RUN_BY_US = [each for each in KINDS if not each.is_only_timed]
-each_kind = pytest.mark.parametrize("kind", RUN_BY_US, ids=lambda kind: kind.name)
+each_kind = pytest.mark.parametrize(  # A web game's factors act in a browser.
+    "kind",
+    [pytest.param(e, id=e.name, marks=[pytest.mark.system] * e.in_frame) for e in RUN_BY_US],
+)
 
 
 @each_kind

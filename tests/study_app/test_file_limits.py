@@ -6,6 +6,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.support.capped import capped
 
 ROOT = Path(__file__).parents[2]
@@ -150,6 +152,7 @@ CASES = {
 }
 
 
+@pytest.mark.system
 def test_a_file_past_its_limit_is_refused_in_a_few_words(tmp_path):
     """The cases share one process, because starting Python costs more than most of them."""
     for case, (files, _) in CASES.items():

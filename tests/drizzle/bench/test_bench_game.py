@@ -60,6 +60,7 @@ def test_latency_cannot_change_the_games_that_are_played_only_once(player):
     assert play_one(spec, player, 0) == play_one(spec, player, 800)
 
 
+@pytest.mark.system
 def test_the_json_has_each_player_at_each_latency():
     printed = json.loads(bench("--seeds=2", "--seconds=4", "--json").stdout)
     assert {name: list(cells) for name, cells in printed["players"].items()} == {

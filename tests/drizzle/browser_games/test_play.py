@@ -13,6 +13,7 @@ from drizzle.commands import main
 from drizzle.commands.impairments import local_options
 
 
+@pytest.mark.system
 def test_play_serves_a_folder_under_the_condition(tmp_path):
     (tmp_path / "index.html").write_text("<p>Hello", "utf-8")
     options = "--input-lag", "100", "--option", "speed=2", "--no-browser"

@@ -154,6 +154,7 @@ def test_the_window_tells_the_server_of_its_sound(tmp_path):
     assert got.delayed_sounds > 0 and got.audio_lag_p50_ms is not None
 
 
+@pytest.mark.system
 def test_connect_plays_on_serve_and_explains_a_closed_port():
     command = [sys.executable, "-m", "drizzle", "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
@@ -169,6 +170,7 @@ def test_connect_plays_on_serve_and_explains_a_closed_port():
     assert (refused.exit_code, "Cannot reach a game" in refused.stderr) == (1, True)
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("mode", MODES)
 def test_each_mode_shows_the_game_and_sounds_arrive(tmp_path, mode, monkeypatch):
     window, ship_colors = Window(), []
@@ -182,6 +184,7 @@ def test_each_mode_shows_the_game_and_sounds_arrive(tmp_path, mode, monkeypatch)
     assert set(window._speaker._sounds) == {"fire", "hit", "crash", "theme"}
 
 
+@pytest.mark.system
 def test_a_window_in_another_process_says_why_it_cannot_open(tmp_path, monkeypatch):
     check_window()
     monkeypatch.setenv("SDL_VIDEODRIVER", "no-such-driver")

@@ -52,6 +52,7 @@ def host_processes():
     return found
 
 
+@pytest.mark.system
 def test_our_games_share_a_process_up_to_a_limit_and_each_replays(tmp_path, monkeypatch):
     monkeypatch.setattr(hosts, "_LOAD_OF_A_HOST", 2)
     gentle = []
@@ -104,6 +105,7 @@ def test_in_one_process_an_error_or_a_hang_ends_only_its_own_game(
     assert read_result(tmp_path / "good").status == "completed"
 
 
+@pytest.mark.system
 def test_a_researchers_game_that_blocks_or_crashes_ends_only_itself(tmp_path):
     def start(name, trouble):
         source = OWN_GAME.format(trouble=trouble)

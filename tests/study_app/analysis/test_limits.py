@@ -98,6 +98,7 @@ def analysed(tmp_path_factory):
     return json.loads(done.stdout)
 
 
+@pytest.mark.system
 def test_ordinary_files_are_read_and_those_past_a_limit_get_a_short_refusal(analysed):
     plain = json.loads(analysed.pop("plain")[1])["outcomes"]
     assert [cell["mean"] for cell in plain["time_ms"]["cells"]] == [529, 629]

@@ -172,6 +172,7 @@ def test_no_ticks_collide_at_eleven_levels(tmp_path, levels, panels):
         assert max(len(line.get_xdata()) for line in axes.lines if line.get_alpha()) == 3 * 11
 
 
+@pytest.mark.system
 def test_the_dashboard_has_the_report_made_by_another_process(folder, experimenter):
     with job_lock(folder, "real"):  # as a report's process holds it
         assert "being made" in experimenter.opens("/dashboard/results").html

@@ -35,6 +35,7 @@ def test_the_required_columns_are_there_from_the_start(folder):
     assert (result.exit_code, "Cannot write" in result.stderr) == (1, True)
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("option", ["--port", "--game-port"])
 def test_a_busy_port_is_explained(folder, option):
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.studies import write_study
 
 ROOT = Path(__file__).parents[3]
@@ -27,6 +29,7 @@ print("-----" + run("export-results", "--kind", "simulated").stdout)
 """
 
 
+@pytest.mark.system
 def test_a_new_order_and_a_new_kind_of_step_are_one_file_each(folder, tmp_path):
     copy = tmp_path / "copy"
     for package in ("study_app", "migrations"):

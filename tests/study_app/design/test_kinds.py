@@ -65,6 +65,7 @@ def test_a_new_kind_is_one_file_from_the_study_file_to_the_report(
     assert "A stopwatch timed the game." in report.read_text("utf-8")
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("name", ["latency_ms", "weapon", "loss_percent"])
 def test_a_games_own_option_keeps_a_name_that_is_also_ours_and_check_says_so(folder, name):
     (folder.path / "catch.py").write_text(re.sub(r"\bfall\b", name, GAME), "utf-8")

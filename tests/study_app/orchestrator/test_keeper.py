@@ -1,10 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from drizzle.network.transport.sockets import LOOPBACK, listen
 from drizzle.processes import Child
 from study_app.orchestrator import keeper
 
 
+@pytest.mark.system
 def test_a_start_that_fails_is_not_repeated_for_each_who_waited(folder, monkeypatch):
     started = []
     monkeypatch.setattr(keeper, "Child", lambda *how: started.append(how) or Child(*how))

@@ -81,6 +81,7 @@ def test_a_simulated_study_has_its_events_inputs_and_log(folder, tmp_path, monke
     assert (book["events"]["M2"].value, book["events"]["M2"].data_type) == ("=1+1", "s")
 
 
+@pytest.mark.system
 def test_inputs_are_read_a_game_at_a_time_and_not_at_all_for_the_codebook(
     folder, database, monkeypatch
 ):
@@ -95,11 +96,13 @@ def test_inputs_are_read_a_game_at_a_time_and_not_at_all_for_the_codebook(
         assert (list(rows)[-1][0], len(read)) == ("SIM002", 8)
 
 
+@pytest.mark.system
 def test_a_simulated_game_that_fails_keeps_its_log(folder, database):
     assert "AssertionError" in simulates(folder, "key = [2]").stderr
     assert "at last" in (folder.attempt("SIM001", 1, 1) / LOG_FILE).read_text("utf-8")
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("policy", "left"), [("keep", {"SIM001", "SIM002"}), ("erase", {"SIM002"})]
 )

@@ -2,11 +2,14 @@ from collections import Counter
 from itertools import pairwise
 from statistics import fmean
 
+import pytest
+
 from study_app.storage.models import Participant
 from tests.support.parties import write_party_study
 from tests.support.studies import QUESTIONS, exported, run, stored, write_study
 
 
+@pytest.mark.system
 def test_thirty_bots_fill_the_square_three_times_and_stay_apart(folder, visit):
     write_study(folder, factors="", session_seconds=0.2)
     visit().gets_ready()
