@@ -65,7 +65,7 @@ def regress(data: Floats, groups: Ints, covariates: Floats) -> Regressed:
     alike = defaultdict(list)  # The cells that the same people have are fitted together.
     for cell, column in enumerate(np.isnan(data).T):
         alike[column.tobytes()].append(cell)
-    for cells in alike.values():
+    for cells in map(np.array, alike.values()):
         has = np.flatnonzero(~np.isnan(data[:, cells[0]]))
         block = np.ix_(has, cells)
         x, y, own = whole[has], data[block], groups[has]
