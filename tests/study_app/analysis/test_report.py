@@ -37,7 +37,7 @@ def test_a_report_follows_the_study_names_who_is_left_out_and_marks_bots(folder,
     assert all("These participants are simulated" in each for each in texts)
     assert "&lt;b&gt;$x$" in html and not re.search("https?:", html)
     for expected in (
-        "8 came, 0 were screened out, 1 withdrew, 1 did not finish, 6 finished, 1 was left out",
+        "8 came, none were screened out, 1 withdrew, 1 did not finish, 6 finished, 1 was left out",
         "Fun rating",
         "Added latency × Time warp × Jitter",
         "Still under way | 1 |",
