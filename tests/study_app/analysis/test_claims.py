@@ -125,7 +125,7 @@ def test_a_difference_without_exceptions_is_a_finding_and_sameness_has_no_checks
     options = "--subject", "id", "--between", "dev", "--outcome", "ok"
     rows = [(who, "ab"[who % 2], ("no", "yes")[who % 2]) for who in range(12)]
     text = report_texts(write_table(tmp_path / "a.csv", "id,dev,ok", rows), *options).report
-    assert "against 0.0% in the dev “a”. No participant departed from that" in text
+    assert "against 0.0% with the dev “a”. No participant departed from that" in text
 
     rows = [(who, "ab"[who % 2], 12.5) for who in range(12)]
     text = report_text(write_table(tmp_path / "a.csv", "id,dev,ok", rows), *options)
