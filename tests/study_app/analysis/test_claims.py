@@ -59,7 +59,7 @@ def test_a_factor_that_is_named_by_a_participle_is_not_made_a_noun(tmp_path):
     ]
     path = write_table(tmp_path / "a.csv", "id,told,y", rows)
     text = report_text(path, "--subject", "id", "--within", "told", "--outcome", "y")
-    assert "with the told condition “slow”" in text and "the told “" not in text
+    assert "in the told condition “slow”" in text and "the told “" not in text
 
 
 def test_a_caption_names_only_what_its_figure_has(tmp_path):
