@@ -90,9 +90,9 @@ class FilePlan:
 
         if PRACTICE_SCORE in self.table.covariates and not names_like(PRACTICE_SCORE, known):
             raise StudyError(
-                f"The plan has the covariate {PRACTICE_SCORE}, but there is no such column, and our "
-                "exports have none. Run analyze on the study itself, or add a column with each "
-                "person's score in their first practice."
+                f"The plan has the covariate {PRACTICE_SCORE}, but there is no such column. Add "
+                "one with each person's score in their first practice. Our own exports have it once "
+                "the study file names it as a covariate."
             )
         with gathering(self.path):
             for index, each in enumerate(self.table.hypotheses):

@@ -48,7 +48,7 @@ def test_the_rules_for_exclusion_need_their_columns():
         save("a.csv", LONG.replace(column, "other"))
         assert f"no column {column}" in refusal(PLANNED)
     save("plan.toml", f"analysis.covariates = ['practice_score'] / {H1}")
-    assert "Run analyze on the study itself" in refusal(PLANNED)
+    assert "once the study file names it as a covariate" in refusal(PLANNED)
 
 
 def test_a_plan_for_staircases_is_about_their_thresholds():
