@@ -183,7 +183,7 @@ def main() -> None:
         for test, each in found.items():
             print(f"{test:<19}{min(each):>5.1f}% to{max(each):>5.1f}%  {name}", flush=True)
         held += [(name, each) for each in found[MAIN] + found[FOLLOW_UPS]]
-    require_level(held, given.studies)
+    require_level(held, given.studies, 5 + 1.5 * (2000 / given.studies) ** 0.5)  # 6.5 by default
 
 
 if __name__ == "__main__":

@@ -49,9 +49,10 @@ def highest_by_chance(true: float, studies: int, rates: int) -> float:
     return float(stats.binom.isf(BY_CHANCE / rates, studies, true)) / studies
 
 
-def require_level(percents: Sequence[tuple[str, float]], studies: int) -> None:
+def require_level(percents: Sequence[tuple[str, float]], studies: int, most: float = 100) -> None:
     """Each rate of false findings comes with the name of its row."""
     limit = 100 * highest_by_chance(ALPHA, studies, len(percents))
     print(f"Chance can take the highest of {len(percents)} true rates of 5% to {limit:.1f}%.")
+    limit = min(limit, most)
     if over := dict.fromkeys(name for name, each in percents if each > limit + 1e-9):
-        sys.exit(f"These rows are over that limit: {'; '.join(over)}.")
+        sys.exit(f"These rows are over {limit:.1f}%: {'; '.join(over)}.")

@@ -13,7 +13,7 @@ from study_app.analysis.statistics.friedman import friedman
 from study_app.analysis.statistics.paired import holm, paired
 from tests.support.studies import run
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parents[1]
 R = json.loads((HERE / "synthetic_5x2.json").read_text("utf-8"))["outcomes"]
 
 

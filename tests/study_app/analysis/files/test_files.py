@@ -6,7 +6,9 @@ import pytest
 
 from tests.support.studies import run
 
-HEADER, *ROWS = (Path(__file__).parent / "synthetic_5x2.csv").read_text("utf-8").splitlines()[:41]
+HEADER, *ROWS = (
+    (Path(__file__).parents[1] / "synthetic_5x2.csv").read_text("utf-8").splitlines()[:41]
+)
 # Scores such as 1285.5, which have both a thousands mark and a decimal mark to get wrong.
 CELLS = [[*row[:3], 1000.5 + int(row[3]), *row[4:]] for row in (line.split(",") for line in ROWS)]
 OPTIONS = ["--subject", "participant", "--within", "latency_ms", "--within", "time_warp"]
