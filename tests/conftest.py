@@ -87,7 +87,8 @@ def folder(request, tmp_path, monkeypatch):
     if getattr(request, "param", None) == "postgres":
         server = request.getfixturevalue("postgres")
         template = server.migrated if "database" in request.fixturenames else "template0"
-        server.give_database(folder, template=template)
+        name = server.give_database(folder, template=template)
+        request.addfinalizer(lambda: server.drop(name))
     return folder
 
 

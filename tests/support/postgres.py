@@ -29,6 +29,7 @@ class Server:
     def __init__(self, programs, home, fsync="off"):
         self._programs, self._home, self._fsync = programs, home, fsync
         self._port, self._numbers = free_port(), itertools.count()
+        self._url = f"postgresql://study:{PASSWORD}@127.0.0.1:{self._port}"
         self._user = "postgres" if sys.platform != "win32" and os.geteuid() == 0 else None
         (home / "password").write_text(PASSWORD, "utf-8")
         if self._user:  # It refuses to run as root.
@@ -59,11 +60,17 @@ class Server:
 
     def give_database(self, folder, options="", template="template0"):
         name = f"study{next(self._numbers)}"
-        server = f"postgresql://study:{PASSWORD}@127.0.0.1:{self._port}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} {options}")
-        folder.postgres_file.write_text(f'url = "{server}/{name}"\n', "utf-8")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template} {options}")
+        folder.postgres_file.write_text(f'url = "{self._url}/{name}"\n', "utf-8")
         return name
+
+    def drop(self, name):
+        """Files that have reached the disk are slow to delete, and each database has hundreds."""
+        self._execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(f"{self._url}/postgres", autocommit=True) as connection:
+            connection.execute(statement)
 
     @functools.cached_property
     def migrated(self):
