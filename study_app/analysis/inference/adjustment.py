@@ -16,9 +16,7 @@ from study_app.analysis.inference.layout import Layout
 from study_app.analysis.statistics import Bools, Floats
 from study_app.analysis.statistics.covariates import filled, ranks
 from study_app.analysis.statistics.main_test import steps_of
-from study_app.design.wording.prose import either
-
-_MOST_NAMED = 10
+from study_app.design.wording.prose import either, some
 
 
 class Adjustment(msgspec.Struct):
@@ -112,6 +110,4 @@ def _imputed(covariate: Covariate, lacking: list[str], alone: list[str]) -> Iter
     noun = covariate.label.noun
     for who, which in ((lacking, "had no value for"), (alone, "were alone in a category of")):
         if who:
-            more = f" and {len(who) - _MOST_NAMED} more" * (len(who) > _MOST_NAMED)
-            named = ", ".join(who[:_MOST_NAMED]) + more
-            yield f"Those who {which} {noun} were given their group's mean of it: {named}."
+            yield f"Those who {which} {noun} were given their group's mean of it: {some(who)}."

@@ -18,3 +18,9 @@ def listed(items: Iterable[object], joint: str = "and") -> str:
 
 def either(items: Iterable[object]) -> str:
     return listed(items, "or")
+
+
+def some(codes: Iterable[str]) -> str:
+    """The first ten, and how many more there are."""
+    every = list(codes)
+    return ", ".join(every[:10]) + f" and {len(every) - 10} more" * (len(every) > 10)

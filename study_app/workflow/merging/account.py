@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from study_app.design.describing.edits import compare
 from study_app.design.plan import Plan
 from study_app.design.statuses import Kind
-from study_app.design.wording.prose import count
-from study_app.workflow.merging.admitting import some
+from study_app.design.wording.prose import count, some
 
 _MOST_CHANGES = 8
 

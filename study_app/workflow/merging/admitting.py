@@ -1,19 +1,15 @@
 """Whether a backup belongs in this study, and which codes its people get here."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from drizzle.files import excerpt
 from study_app.design.joining.sites import tag_of
 from study_app.design.plan import Plan
 from study_app.design.reading.values import show
+from study_app.design.wording.prose import some
 from study_app.errors import StudyError
 from study_app.workflow.merging.records import PersonRecord
-
-
-def some(codes: Iterable[str]) -> str:
-    listed = list(codes)
-    return ", ".join(listed[:10]) + f" and {len(listed) - 10} more" * (len(listed) > 10)
 
 
 def require_same_study(source: Path, theirs: Sequence[Plan], ours: Collection[Plan]) -> None:

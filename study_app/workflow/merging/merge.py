@@ -23,6 +23,7 @@ from study_app.design.joining.sites import read_site, tag_of
 from study_app.design.plan import Plan, plan_of_document
 from study_app.design.reading.toml import read_toml
 from study_app.design.statuses import UNDER_WAY, Kind, ParticipantStatus
+from study_app.design.wording.prose import some
 from study_app.storage import arrivals, ledger, received
 from study_app.storage.database import Database, Transaction, cause
 from study_app.storage.erased_rows import erase_rows, erased_in, found_in
@@ -33,7 +34,7 @@ from study_app.workflow.experimenter import locking
 from study_app.workflow.experimenter.changes import log
 from study_app.workflow.experimenter.versions import current_plan
 from study_app.workflow.merging.account import Account, other_version
-from study_app.workflow.merging.admitting import require_same_study, sites_of, some
+from study_app.workflow.merging.admitting import require_same_study, sites_of
 from study_app.workflow.merging.records import PersonRecord, Row, is_later, read_records, remarks
 from study_app.workflow.merging.rows import Copier, read_rows
 from study_app.workflow.operation import current_site
