@@ -19,7 +19,7 @@ from packaging.requirements import Requirement
 from tests.support.live import is_gone
 
 ROOT = Path(__file__).parents[2]
-PROGRAMS = ("wine", "wineserver", "micromamba")
+PROGRAMS = ("wine", "wineserver", "micromamba", "taskset")
 
 _PYTHON = "3.11"  # On 3.12, waitress and SQLAlchemy abort in Wine 8.
 _MARKERS = default_environment() | {
@@ -29,11 +29,16 @@ _MARKERS = default_environment() | {
     "platform_machine": "AMD64",
     "python_version": _PYTHON,
 }
-_TIMEOUT_S = 180
+_TIMEOUT_S = 400
 
 
 def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
+
+
+def _on_one_core(*command):
+    """A program waits for Wine's server at most calls, and waking another core is what takes long."""
+    return ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), *command]
 
 
 def _requirements():
@@ -83,7 +88,7 @@ class Wine:
     def command(self, *arguments):
         """Python cannot start with a Unix file as a standard stream, so each passes a pipe."""
         script = 'set -o pipefail; { : | wine "$@" 2>&1 >&3 | cat >&2; } 3>&1 | cat'
-        return ["bash", "-c", script, "wine", self._python, *arguments]
+        return _on_one_core("bash", "-c", script, "wine", self._python, *arguments)
 
     def options(self):
         """Keywords for `subprocess`."""
@@ -157,4 +162,6 @@ class Wine:
         # Wine's services inherit these streams and live on, so a pipe would never reach its end.
         with (self._home / "wine.log").open("ab") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            subprocess.run(command, **streams, **self.options(), timeout=_TIMEOUT_S, check=check)
+            subprocess.run(
+                _on_one_core(*command), **streams, **self.options(), timeout=_TIMEOUT_S, check=check
+            )

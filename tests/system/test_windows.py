@@ -1,5 +1,6 @@
 """The product on Windows Python, under Wine. The WinDivert driver cannot load there."""
 
+import contextlib
 import csv
 import io
 import shutil
@@ -7,6 +8,7 @@ import shutil
 import pytest
 
 from drizzle.match.recording import Recording, replay
+from tests.support.namespaces import own_network
 from tests.support.programs import write_server
 from tests.support.studies import write_study
 from tests.support.waiting import eventually
@@ -19,6 +21,11 @@ FAKE_DRIVER = windows_path(ROOT / "tests" / "support" / "fake_windivert.py")
 SLOW_TO_EXIT = (
     "import atexit, time, study_app.commands as c; atexit.register(time.sleep, 2); c.main()"
 )
+# A server's first start compiles all that it imports, which can take most of the usual limit.
+PATIENT = f"""
+import sys; sys.path.append({windows_path(ROOT / "tests" / "support")!r})
+from drizzle.hosting.programs import running; running.START_S = 150
+"""
 
 
 @pytest.fixture(scope="module")
@@ -26,11 +33,11 @@ def windows(tmp_path_factory):
     if missing := [name for name in PROGRAMS if not shutil.which(name)]:
         pytest.skip(f"Windows Python needs these on PATH: {', '.join(missing)}")
     wine = Wine(tmp_path_factory.mktemp("windows"))
-    try:
+    # To list the sockets, as a warden does, Wine stops all its programs for 5 ms a socket. Other
+    # tests leave thousands of closed ones, among which a server would take minutes to start.
+    with own_network(), contextlib.closing(wine):
         wine.install()
         yield wine
-    finally:
-        wine.close()
 
 
 def test_a_study_runs_stops_and_exports(windows, folder, serve):
@@ -78,7 +85,7 @@ except KeyboardInterrupt:
 """
     write_server(tmp_path, code, run_cmd="@python server.py %1")
     script = f"""
-import sys; sys.path.append({windows_path(ROOT / "tests" / "support")!r})
+{PATIENT}
 from programs import *
 with matches_in({windows_path(tmp_path)!r}) as matches:
     for command in (("python3", "server.py"), ("run",)):
@@ -95,11 +102,9 @@ with matches_in({windows_path(tmp_path)!r}) as matches:
 def test_the_duel_is_served(windows, tmp_path):
     """By QuickJS. V8 cannot load here, because it needs bcryptprimitives.dll, which Wine 8 lacks."""
     script = f"""
-import sys; sys.path.append({windows_path(ROOT / "tests" / "support")!r})
+{PATIENT}
 from duels import serves_a_duel
 from programs import matches_in
-from drizzle.hosting.programs import running
-running.START_S = 150  # Wine takes long over each file that a server opens.
 with matches_in({windows_path(tmp_path)!r}) as matches:
     serves_a_duel(matches)
 """
