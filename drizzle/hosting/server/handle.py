@@ -25,6 +25,7 @@ from drizzle.hosting.server.messages import (
     Lateness,
     OutputFile,
     Printed,
+    ProgramEnded,
     Release,
     ReleaseServer,
     ServerNews,
@@ -37,7 +38,7 @@ from drizzle.warden.messages import Bridge
 
 NewsT = TypeVar("NewsT", bound=ServerNews)
 
-_PATIENCE_S = 60  # A host's first news has to wait for its imports.
+_PATIENCE_S = 180  # A server's own limits are shorter, and their news names the cause.
 
 
 class Server:
@@ -75,14 +76,18 @@ class Server:
     def expect(self, kind: type[NewsT]) -> NewsT:
         """Wait for the next news of this kind, and pass over any other."""
         while not isinstance(news := self.poll(), kind):
+            if isinstance(news, ProgramEnded):
+                raise DrizzleError(f"The game's server has stopped. {news.detail}".strip())
             with self._changed:
                 self._changed.wait_for(lambda: self._news or not self.alive, _PATIENCE_S)
                 if not self._news:
-                    said = tail_of(self._log, 4000) if self._log.exists() else b""
-                    raise DrizzleError(
-                        f"The game's server has stopped. {said.decode(errors='replace')}".strip()
-                    )
+                    raise DrizzleError(self._why_no_news())
         return news
+
+    def _why_no_news(self) -> str:
+        state = f"has been silent for {_PATIENCE_S} s" if self.alive else "has stopped"
+        said = tail_of(self._log, 4000) if self._log.exists() else b""
+        return f"The game's server {state}. {said.decode(errors='replace')}".strip()
 
     def release(self, message: Release) -> None:
         self._send(ReleaseServer(self._key, message))

@@ -10,8 +10,10 @@ import psutil
 import pytest
 
 from drizzle.browser_games import scan_with_server
+from drizzle.errors import DrizzleError
 from drizzle.hosting import Listening, ProgramEnded, stop_all, try_program
 from drizzle.hosting.programs import running
+from drizzle.hosting.server import handle
 from drizzle.warden import output, ports
 from tests.support.live import is_gone
 from tests.support.programs import LISTENS, TICKET, ask, end, matches_in, pin, write_server
@@ -109,6 +111,15 @@ def test_a_server_that_never_listens_is_given_up(matches, monkeypatch):
     write_server(matches.home, "time.sleep(600)")
     ended = matches.start().expect(ProgramEnded)
     assert ended.stopped == "server_hung" and "within 0.05 s" in ended.detail
+
+
+def test_waiting_in_vain_tells_a_silent_server_from_one_that_ended(matches, monkeypatch):
+    write_server(matches.home, "time.sleep(600)")
+    with pytest.raises(DrizzleError, match=r"has stopped.*there is no program"):
+        matches.start("no-such-program").expect(Listening)
+    monkeypatch.setattr(handle, "_PATIENCE_S", 0)
+    with pytest.raises(DrizzleError, match="has been silent"):
+        matches.start().expect(Listening)
 
 
 @pytest.mark.system  # It takes 5 s.
